@@ -1,0 +1,1 @@
+"""Translators between each platform and `core.chat`."""

@@ -1,0 +1,85 @@
+"""What arrives from a platform, in one shape."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Chat:
+    """A channel, group or direct conversation. Files and settings never leave it."""
+
+    platform: str
+    id: str
+    workspace: str = ""
+    private: bool = field(default=False, compare=False)
+
+    @property
+    def key(self) -> str:
+        return f"{self.platform}:{self.workspace}:{self.id}"
+
+
+@dataclass(frozen=True)
+class User:
+    id: str
+    name: str = ""
+    member: bool = False
+    """The platform vouches for them, as Slack does for a workspace's own people."""
+
+
+@dataclass(frozen=True)
+class FileRef:
+    """A file that is still on the platform."""
+
+    id: str
+    """The same for every sighting of one file in one chat."""
+    name: str
+    size: int | None = None
+    locator: str = ""
+    """Whatever the adapter needs to fetch it. It is stored, so it never holds a token."""
+    shared_by: User | None = None
+    shared_at: float | None = None
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        sharer = data.get("shared_by")
+        return cls(**{**data, "shared_by": User(**sharer) if sharer else None})
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    """Unique in its chat. A redelivery has the same id; its files are merged and it runs once."""
+    chat: Chat
+    user: User
+    text: str = ""
+    """Plain text, free of platform markup and of the bot's name. A command starts with `/`."""
+    thread: str = ""
+    files: tuple[FileRef, ...] = ()
+    replied_files: tuple[FileRef, ...] = ()
+    """Files on the message replied to, or on the thread's root."""
+    addressed: bool = True
+    """False for what the bot only overheard: its files are noted and nothing is answered."""
+    opens_thread: bool = False
+    """It has no place in the chat yet, like a Slack slash command: the answer starts a conversation."""
+    personal: bool = False
+    """Each person has a conversation of their own here, as in a Telegram group."""
+    batch: str = ""
+    """Messages that share a batch, such as an album's items, become one job."""
+    settle: float = 0.0
+    """Seconds of quiet to wait for the rest of the batch, or for a fuller copy of this message."""
+    route: str = ""
+    """Whatever the adapter needs to answer. The core stores it and never looks inside."""
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        nested = {
+            "chat": Chat(**data["chat"]),
+            "user": User(**data["user"]),
+            "files": tuple(map(FileRef.from_json, data["files"])),
+            "replied_files": tuple(map(FileRef.from_json, data["replied_files"])),
+        }
+        return cls(**{**data, **nested})

@@ -1,0 +1,158 @@
+"""The seam between a platform and the core."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from core.chat._message import Chat, FileRef, Message, User
+from core.chat._reply import Reply
+
+
+@dataclass(frozen=True)
+class Command:
+    """A row of the command table."""
+
+    name: str
+    """Without the slash."""
+    description: str
+    argument_hint: str = ""
+    group: str = ""
+    example: str = ""
+    control: bool = False
+    """It acts on the bot's own state and is not a Skillpack."""
+    admin: bool = False
+    builtin: bool = True
+    unavailable: str = ""
+    """Why it can't run here; empty when it can."""
+
+
+@dataclass(frozen=True)
+class Menu:
+    """The commands to show to everyone, in one chat, or to one admin. Common ones come first."""
+
+    commands: tuple[Command, ...]
+    chat_id: str = ""
+    user_id: str = ""
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    max_upload_bytes: int | None = None
+    """The largest attachment that the bot can send."""
+    trusted: bool = False
+    """The adapter has authenticated the caller itself, so the allow list does not apply."""
+
+
+@dataclass(frozen=True)
+class Health:
+    connected: bool
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Posted:
+    """A message of the bot's. Later sends of the same job get this `thread` and `route`."""
+
+    id: str
+    thread: str = ""
+    route: str = ""
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of `slashsheet doctor`."""
+
+    name: str
+    ok: bool
+    detail: str = ""
+    fix: str = ""
+
+
+class DeliveryError(Exception):
+    """A platform call failed. The core tries again later unless the failure is `permanent`."""
+
+    def __init__(self, message: str, *, permanent: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.permanent = permanent
+        self.retry_after = retry_after
+
+
+class Notes(Protocol):
+    """Strings that outlive the process."""
+
+    async def get(self, key: str) -> str | None: ...
+
+    async def put(self, key: str, value: str) -> None: ...
+
+
+class Host(Protocol):
+    """What the core offers an adapter."""
+
+    @property
+    def state(self) -> Notes:
+        """Durable state shared by all processes. Prefix keys with the platform's name."""
+
+    async def submit(self, message: Message) -> None:
+        """Store the message durably. Acknowledge the platform only after this returns."""
+
+    async def admits(self, chat: Chat, user: User) -> bool: ...
+
+    async def lacks_file(self, message: Message) -> bool:
+        """Whether the sender may run this command, it needs a file, and the core knows of none."""
+
+    async def commands(self, chat: Chat | None = None, user: User | None = None) -> Sequence[Command]:
+        """The command table as that person sees it in that chat, or as everyone does."""
+
+    async def requester(self, chat: Chat, thread: str) -> str | None:
+        """The id of the person whose request the bot first answered in this thread."""
+
+    async def lease(self, name: str, seconds: float) -> bool:
+        """Take or renew a lease that only one process holds at a time."""
+
+    async def chat_moved(self, old: Chat, new: Chat) -> None:
+        """The platform gave a chat a new id; its files and access follow it."""
+
+
+class Adapter(Protocol):
+    """What a platform offers the core. Faults that a user can mend raise `UserError`."""
+
+    @property
+    def platform(self) -> str: ...
+
+    @property
+    def capabilities(self) -> Capabilities: ...
+
+    async def start(self, host: Host, *, receive: bool = True) -> None:
+        """Return at once and keep connecting in the background. A worker only sends: `receive=False`."""
+
+    async def stop_receiving(self) -> None:
+        """Take no more messages, while running jobs still send."""
+
+    async def close(self) -> None: ...
+
+    def health(self) -> Health: ...
+
+    def spell(self, command: str) -> str:
+        """How people type this command here, such as `/sheet files`."""
+
+    async def resolve(self, message: Message) -> Message:
+        """Fill in what was too slow to look up before acknowledging, such as the thread root's files."""
+
+    async def recent_files(self, chat: Chat) -> Sequence[FileRef]:
+        """Files that people shared lately, newest first; empty where the platform can't tell."""
+
+    async def fetch(self, file: FileRef, target: Path, max_bytes: int) -> None: ...
+
+    async def show_status(self, to: Message, text: str, receipts: Notes, status: Posted | None) -> Posted:
+        """Post a progress line, or edit `status` to it."""
+
+    async def send(self, to: Message, reply: Reply, receipts: Notes, status: Posted | None) -> Posted:
+        """Deliver a reply, in place of `status` if there is one.
+
+        After a crash or a `DeliveryError` it is called again with the same `receipts`, which belong to
+        this one send: record each part there once it is delivered, and skip those already recorded.
+        """
+
+    async def publish_commands(self, menus: Sequence[Menu]) -> None:
+        """Bring the platform's own command menus up to date. The first menu is everyone's."""

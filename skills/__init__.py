@@ -1,0 +1,1 @@
+"""The built-in Skillpacks, one folder each."""
