@@ -1,0 +1,15 @@
+"""Makes a repeated send skip what was already delivered."""
+
+from collections.abc import Awaitable, Callable
+
+from core.chat import Notes
+
+
+async def once(receipts: Notes, key: str, action: Callable[[], Awaitable[str]]) -> str:
+    """Run `action` and record its result, such as a message id; if one is recorded, return that instead."""
+    recorded = await receipts.get(key)
+    if recorded is not None:
+        return recorded
+    result = await action()
+    await receipts.put(key, result)
+    return result
