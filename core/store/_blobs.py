@@ -1,0 +1,48 @@
+"""File contents, stored per chat under their hash and never changed."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def chat_folder(chat: str) -> str:
+    """A folder name for a chat's key that no platform's ids can bend."""
+    return hashlib.sha256(chat.encode()).hexdigest()[:24]
+
+
+class Blobs:
+    def __init__(self, home: Path) -> None:
+        self.root = home / "chats"
+
+    def chat_dir(self, chat: str) -> Path:
+        return self.root / chat_folder(chat)
+
+    def path(self, chat: str, sha256: str) -> Path:
+        return self.chat_dir(chat) / "files" / sha256
+
+    @contextmanager
+    def staging(self, chat: str) -> Iterator[Path]:
+        """A path to download to, removed afterwards unless it was passed to `keep`."""
+        path = self.path(chat, f"incoming-{uuid.uuid4().hex}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
+
+    def keep(self, chat: str, staged: Path) -> str:
+        with staged.open("rb") as content:
+            sha256 = hashlib.file_digest(content, "sha256").hexdigest()
+            os.fsync(content.fileno())
+        staged.chmod(0o400)
+        staged.replace(self.path(chat, sha256))
+        return sha256
+
+    def copy_in(self, chat: str, source: Path) -> str:
+        with self.staging(chat) as staged:
+            shutil.copyfile(source, staged)
+            return self.keep(chat, staged)

@@ -1,0 +1,174 @@
+"""Jobs: each accepted message, its place in line, and what its finished steps produced."""
+
+import time
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from core.store._conversations import Place, conversation_at, set_current_at
+from core.store._database import Records, lock, stamped, transaction
+from core.store._files import note_file
+from core.store._schema import arrivals, jobs
+
+Lane = Literal["queue", "direct", "local"]
+"""In its conversation's order; at once, beside the queue; or inside a terminal's own process."""
+
+_MINUTE = 60
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    chat: str
+    person: str
+    command: str
+    lane: Lane
+    request: Mapping[str, Any]
+    batch: str = ""
+    ready_at: float = 0.0
+    conversation: str = ""
+    seq: int = 0
+    state: Literal["waiting", "running", "done"] = "waiting"
+    owner: str = ""
+    attempts: int = 0
+    """Starts since a step last finished."""
+    stop: bool = False
+    created_at: float = 0.0
+    results: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Load:
+    """How busy the bot is as a message arrives."""
+
+    recent: int
+    """The sender's messages in the last minute."""
+    unfinished: int
+
+
+class Superseded(Exception):
+    """Another worker has taken this job over, or it was erased."""
+
+
+class Inbox:
+    """The queries that accept one message, inside one transaction that holds its chat's lock."""
+
+    def __init__(self, db: sa.Connection, chat: str) -> None:
+        self._db = db
+        self._chat = chat
+        lock(db, chat)
+
+    def seen(self, message: str) -> bool:
+        return (
+            self._db.scalar(sa.select(arrivals.c.job).filter_by(chat=self._chat, message=message)) is not None
+        )
+
+    def job_of(self, message: str) -> Job | None:
+        job = sa.select(arrivals.c.job).filter_by(chat=self._chat, message=message).scalar_subquery()
+        return _first(self._db, jobs.c.id == job)
+
+    def open_batch(self, batch: str) -> Job | None:
+        return _first(self._db, jobs.c.chat == self._chat, jobs.c.batch == batch, jobs.c.state == "waiting")
+
+    def load(self, person: str) -> Load:
+        count = sa.select(sa.func.count()).select_from(jobs)
+        recent = count.where(jobs.c.person == person, jobs.c.created_at > time.time() - _MINUTE)
+        unfinished = count.where(jobs.c.state.in_(("waiting", "running")), jobs.c.lane == "queue")
+        return Load(
+            *self._db.execute(sa.select(recent.scalar_subquery(), unfinished.scalar_subquery())).one()
+        )
+
+    def latest_conversation(self, person: str) -> str | None:
+        query = sa.select(jobs.c.conversation).filter_by(chat=self._chat, person=person)
+        return self._db.scalar(query.where(jobs.c.lane != "direct").order_by(jobs.c.seq.desc()).limit(1))
+
+    def conversation(self, place: Place, requester: str) -> str:
+        return conversation_at(self._db, self._chat, place, requester)
+
+    def note_file(self, reference: Mapping[str, Any], current_at: Place | None = None) -> None:
+        file_id = note_file(self._db, self._chat, reference, time.time())
+        if current_at:
+            set_current_at(self._db, self._chat, current_at, file_id)
+
+    def add(self, message: str, job: Job) -> Job:
+        job = replace(job, created_at=time.time(), request=stamped(**job.request), results=stamped())
+        row = {name: value for name, value in vars(job).items() if name != "seq"}
+        seq = self._db.execute(jobs.insert().returning(jobs.c.seq), row).scalar_one()
+        self.record_arrival(message, job)
+        return replace(job, seq=seq)
+
+    def record_arrival(self, message: str, job: Job) -> None:
+        row = {"chat": self._chat, "message": message, "job": job.id, "created_at": time.time()}
+        self._db.execute(arrivals.insert(), row)
+
+    def amend(self, job: Job, request: Mapping[str, Any], command: str, ready_at: float) -> None:
+        values = {"request": stamped(**request), "command": command, "ready_at": ready_at}
+        self._db.execute(jobs.update().filter_by(id=job.id, state="waiting").values(values))
+
+
+class Jobs(Records):
+    @transaction
+    def get(self, db: sa.Connection, job_id: str) -> Job | None:
+        return _first(db, jobs.c.id == job_id)
+
+    @transaction
+    def claim(self, db: sa.Connection, job_id: str, owner: str) -> Job | None:
+        """Become the only one who may record this job's steps. None if it is finished or gone."""
+        claim = jobs.update().where(jobs.c.id == job_id, jobs.c.state != "done")
+        row = db.execute(claim.values(owner=owner, attempts=jobs.c.attempts + 1).returning(jobs)).first()
+        return _job(row) if row else None
+
+    @transaction
+    def start_when_ready(self, db: sa.Connection, job: Job) -> Job:
+        """Close the job to the rest of its batch, unless it is still waiting for quiet."""
+        lock(db, job.chat)
+        ready = jobs.update().where(
+            jobs.c.id == job.id, jobs.c.state == "waiting", jobs.c.ready_at <= time.time()
+        )
+        db.execute(ready.values(state="running"))
+        current = _first(db, jobs.c.id == job.id, jobs.c.owner == job.owner)
+        if current is None:
+            raise Superseded
+        return current
+
+    @transaction
+    def record(self, db: sa.Connection, job: Job, results: Mapping[str, Any], *, done: bool = False) -> Job:
+        values: dict[str, Any] = {"results": {**job.results, **results}, "attempts": 1}
+        if done:
+            values |= {"results": stamped(), "state": "done"}
+        if not db.execute(jobs.update().filter_by(id=job.id, owner=job.owner).values(values)).rowcount:
+            raise Superseded
+        return replace(job, **values)
+
+    @transaction
+    def unfinished(self, db: sa.Connection, chat: str | None = None) -> list[Job]:
+        query = jobs.select().where(jobs.c.state.in_(("waiting", "running"))).order_by(jobs.c.seq)
+        return [_job(row) for row in db.execute(query if chat is None else query.filter_by(chat=chat))]
+
+    @transaction
+    def count_unfinished(self, db: sa.Connection) -> int:
+        query = sa.select(sa.func.count()).where(
+            jobs.c.state.in_(("waiting", "running")), jobs.c.lane != "local"
+        )
+        return db.execute(query).scalar_one()
+
+    @transaction
+    def flag_stop(self, db: sa.Connection, job_ids: Collection[str]) -> None:
+        db.execute(jobs.update().where(jobs.c.id.in_(job_ids)).values(stop=True))
+
+    @transaction
+    def flags(self, db: sa.Connection, job_ids: Collection[str]) -> dict[str, tuple[str, bool]]:
+        """Each job's owner, and whether it was told to stop."""
+        rows = db.execute(sa.select(jobs.c.id, jobs.c.owner, jobs.c.stop).where(jobs.c.id.in_(job_ids)))
+        return {row.id: (row.owner, row.stop) for row in rows}
+
+
+def _first(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Job | None:
+    row = db.execute(jobs.select().where(*conditions)).first()
+    return _job(row) if row else None
+
+
+def _job(row: Any) -> Job:
+    return Job(**row._mapping)
