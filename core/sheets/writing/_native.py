@@ -1,0 +1,149 @@
+"""Excel's own charts and pivot tables, which stay live when the cells change."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from core.errors import UserError
+from core.sheets.writing._sheet import PivotSpec
+from core.sheets.writing._styles import INK, MUTED, RULE
+from core.sheets.writing._table import TableWriter
+from core.sheets.writing._values import stored
+
+if TYPE_CHECKING:
+    from core.sheets.charts import ChartSpec
+
+CHART_ROWS = 17
+_SIZE = {"width": 620, "height": 320}
+_MOST_MARKERS = 36
+_TYPES = {"bar": "column", "histogram": "column", "line": "line", "pie": "pie", "scatter": "scatter"}
+_FONT = {"color": MUTED, "size": 9}
+_FUNCTIONS = {"sum", "count", "average", "min", "max"}
+
+
+@dataclass(frozen=True)
+class ChartCells:
+    """Where a chart's labels and series stand in a table."""
+
+    table: TableWriter
+    labels: int
+    series: Sequence[int]
+
+    def span(self, column: int, count: int) -> list[Any]:
+        top = self.table.header_row + 1
+        return [self.table.page.name, top, column, top + count - 1, column]
+
+
+def find_cells(spec: ChartSpec, table: TableWriter) -> ChartCells | None:
+    """The columns whose first rows are what the chart shows, if the table has them all."""
+    rows = table.head[: len(spec.labels)]
+    if len(rows) < len(spec.labels):
+        return None
+    names = [field.name for field in table.sheet.fields]
+    columns = [[stored(value) for value in column] for column in zip(*rows, strict=True)]
+    found = []
+    for name, values in [(names[0], spec.labels), *spec.series.items()]:
+        wanted = [stored(value) for value in values]
+        matches = [index for index, column in enumerate(columns) if column == wanted]
+        if not matches:
+            return None
+        found.append(next((index for index in matches if names[index] == name), matches[0]))
+    return ChartCells(table, found[0], found[1:])
+
+
+def make_chart(book: Any, spec: ChartSpec, cells: ChartCells) -> Any:
+    chart = book.add_chart({"type": "bar" if spec.horizontal else _TYPES[spec.kind]})
+    count = len(spec.labels)
+    shown = list(zip(spec.series, cells.series, strict=True))[: 1 if spec.kind == "pie" else None]
+    for index, (name, column) in enumerate(shown):
+        ranges = {"categories": cells.span(cells.labels, count), "values": cells.span(column, count)}
+        if count > len(cells.table.head):  # XlsxWriter would cache blanks for the rows that it never saw
+            ranges |= {"categories_data": [], "values_data": []}
+        chart.add_series({"name": _literal(name), **ranges, **_series_look(spec, index)})
+    chart.set_title({"name": _literal(spec.title), "name_font": {"size": 12, "color": INK}})
+    legend = {"position": "right" if spec.kind == "pie" else "bottom", "font": _FONT}
+    chart.set_legend(legend if len(shown) > 1 or spec.kind == "pie" else {"none": True})
+    chart.set_chartarea({"border": {"color": RULE}})
+    chart.set_size(_SIZE)
+    if spec.kind != "pie":
+        _set_axes(chart, spec, cells)
+    return chart
+
+
+def _literal(text: str) -> str:
+    """XlsxWriter takes a name such as Q1!B2 for a reference."""
+    return re.sub(r"!(?=\$?[A-Z]+\$?\d)", "!\u200b", text)
+
+
+def _series_look(spec: ChartSpec, index: int) -> dict[str, Any]:
+    color = spec.color(index)
+    marker = {"type": "circle", "size": 5, "fill": {"color": color}, "border": {"color": color}}
+    if spec.kind == "pie":
+        points = [{"fill": {"color": spec.color(point)}} for point in range(len(spec.labels))]
+        return {"points": points, "data_labels": {"percentage": True, "position": "outside_end"}}
+    if spec.kind == "scatter":
+        return {"marker": marker}
+    if spec.kind == "line":
+        few = len(spec.labels) <= _MOST_MARKERS
+        return {"line": {"color": color, "width": 2}, "marker": marker if few else {"type": "none"}}
+    return {"fill": {"color": color}, "gap": 5 if spec.kind == "histogram" else 50}
+
+
+def _set_axes(chart: Any, spec: ChartSpec, cells: ChartCells) -> None:
+    def axis(title: str, **rest: Any) -> dict[str, Any]:
+        named = {"name": _literal(title), "name_font": _FONT | {"bold": False}} if title else {}
+        return {"num_font": _FONT, **named, **rest}
+
+    labels = axis(
+        spec.x_title, line={"color": RULE}, label_position="low", major_gridlines={"visible": False}
+    )
+    if pattern := cells.table.formats[cells.labels]:
+        labels["num_format"] = pattern
+    if spec.kind != "scatter":
+        labels["text_axis"] = True
+    grid = {"visible": True, "line": {"color": RULE}}
+    values = axis(spec.y_title, line={"none": True}, major_gridlines=grid, num_format=_axis_format(spec))
+    if spec.horizontal:
+        chart.set_y_axis(labels | {"reverse": True})
+        chart.set_x_axis(values | {"label_position": "high"})
+    else:
+        chart.set_x_axis(labels)
+        chart.set_y_axis(values)
+
+
+def _axis_format(spec: ChartSpec) -> str:
+    largest = max((abs(value) for values in spec.series.values() for value in values if value), default=0)
+    if spec.percent:
+        return "0%" if largest >= 0.1 else "0.0%"
+    symbol = '"{}"'.format(spec.currency.replace('"', "")) if spec.currency else ""
+    if largest >= 10**7:
+        return f'{symbol}#,##0,,"M"'
+    return symbol + ('#,##0,"K"' if largest >= 10**5 else "#,##0" if largest >= 10 else "#,##0.00")
+
+
+def add_pivot(page: Any, spec: PivotSpec, table: TableWriter) -> None:
+    names = [field.name for field in table.sheet.fields]
+    for name in (*spec.rows, *spec.columns, *(name for name, _ in spec.values)):
+        if name not in names:
+            raise UserError(f"The pivot table needs a column {name}, which sheet {table.sheet.name} lacks.")
+    values = []
+    for name, function in spec.values:
+        if function not in _FUNCTIONS:
+            raise UserError(f"Excel's pivot tables have no {function}. Use sum, count, average, min or max.")
+        pattern = "#,##0" if function == "count" else table.formats[names.index(name)] or "General"
+        values.append({"field": name, "function": function, "num_format": pattern})
+    options = {
+        "source": [table.page.name, table.header_row, 0, table.last_row, len(names) - 1],
+        "rows": list(spec.rows),
+        "columns": list(spec.columns),
+        "values": values,
+        "style": "PivotStyleMedium2",
+    }
+    page.write_string(
+        0, 0, "Excel fills in this pivot table once editing is enabled.", table.styles.get("note")
+    )
+    page.add_pivot_table(2, 0, options)
+    page.set_column(0, 0, 28)

@@ -1,0 +1,179 @@
+"""Writes one table on a worksheet: its header, rows and totals."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import islice
+from typing import IO, Any
+
+from xlsxwriter.utility import xl_col_to_name
+
+from core.errors import UserError
+from core.sheets.writing._bulk import rows_xml
+from core.sheets.writing._sheet import Figure, Sheet
+from core.sheets.writing._styles import Styles, column_width, format_of_value, number_format, text_width
+from core.sheets.writing._values import stored
+
+HEAD_ROWS = 1_000
+_HEAD_CELLS = 20_000
+_BATCH_CELLS = 50_000
+_LINE_POINTS = 15
+_MOST_HEADER_LINES = 4
+_NUMBERS = (int, float, Decimal)
+
+
+@dataclass
+class TableWriter:
+    page: Any
+    styles: Styles
+    sheet: Sheet
+    header_row: int
+    rows_before: int = 0
+    """How many of the table's rows went on earlier worksheets."""
+    look: str = "plain"
+    count: int = 0
+    head: list[Sequence[Any]] = field(default_factory=list)
+    """The first rows, which XlsxWriter writes and which settle formats."""
+    formats: list[str] = field(default_factory=list)
+    widths: list[float] = field(default_factory=list)
+    _sums: dict[int, Decimal] = field(default_factory=dict)
+
+    @property
+    def last_row(self) -> int:
+        return self.header_row + self.count
+
+    @property
+    def end_row(self) -> int:
+        return self.last_row + bool(self._sums)
+
+    def write(self, rows: Iterator[Sequence[Any]], spool: Callable[[], IO[bytes]]) -> IO[bytes] | None:
+        """Returns the XML of the rows after the head, if there are any."""
+        fields = self.sheet.fields
+        self.head = list(islice(rows, max(1, min(HEAD_ROWS, _HEAD_CELLS // len(fields)))))
+        columns = self._columns(self.head)
+        self.formats = [number_format(*pair) for pair in zip(fields, columns, strict=True)]
+        self.widths = [0.0] * len(fields)
+        self._take(columns, lambda values: values)
+        for row, values in enumerate(self.head, self.header_row + 1):
+            for column, value in enumerate(values):
+                self._write_cell(row, column, value)
+        rest = self._write_rest(rows, spool)
+        self._write_totals()
+        self._write_header(columns)
+        return rest
+
+    def _columns(self, rows: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
+        width = len(self.sheet.fields)
+        if odd := set(map(len, rows)) - {width}:
+            raise UserError(f"Sheet {self.sheet.name} has {width} columns, but a row has {odd.pop()} values.")
+        return list(zip(*rows, strict=True)) if rows else [()] * width
+
+    def _take(
+        self, columns: Sequence[Sequence[Any]], sample: Callable[[Sequence[Any]], Sequence[Any]]
+    ) -> None:
+        """Counts a batch of rows towards the totals and the widths."""
+        self.count += len(columns[0])
+        for index, (spec, values) in enumerate(zip(self.sheet.fields, columns, strict=True)):
+            self._widen(index, sample(values))
+            if spec.total and values:
+                self._sums[index] = self._sums.get(index, Decimal()) + _exact_sum(values)
+
+    def _widen(self, index: int, values: Sequence[Any]) -> None:
+        needed = column_width(self.sheet.fields[index], values, self.formats[index])
+        self.widths[index] = max(self.widths[index], needed)
+
+    def _style(self, row: int, column: int, value: Any) -> Any:
+        position = (row - self.header_row - 1 + self.rows_before, column)
+        highlight = self.sheet.highlights.get(position, "") if row >= 0 else ""
+        pattern = format_of_value(value, self.formats[column])
+        more: dict[str, Any] = {}
+        if self.sheet.fields[column].wrap:
+            more["text_wrap"] = True
+        if isinstance(value, str):
+            # Editing the cell must not turn 007 into 7. Old versions of Excel hide long text in this format.
+            pattern = "@" if self.sheet.fields[column].type == "text" and self.look == "plain" else ""
+            if column and self.look == "ruled" and self.sheet.fields[column].type == "text":
+                more["indent"] = 1
+        return self.styles.get(self.look, pattern, highlight, **more)
+
+    def _write_cell(self, row: int, column: int, value: Any) -> None:
+        style = self._style(row, column, value)
+        content = stored(value.value if isinstance(value, Figure) else value)
+        if content is None:
+            self.page.write_blank(row, column, None, style)
+        elif isinstance(content, str):
+            self.page.write_string(row, column, content, style)
+        elif isinstance(content, bool):
+            self.page.write_boolean(row, column, content, style)
+        else:
+            self.page.write_number(row, column, content, style)
+
+    def _write_rest(self, rows: Iterator[Sequence[Any]], spool: Callable[[], IO[bytes]]) -> IO[bytes] | None:
+        letters = [xl_col_to_name(index) for index in range(len(self.sheet.fields))]
+        size = max(1, _BATCH_CELLS // len(letters))
+        start = self.rows_before + self.count
+        marked: dict[int, list[tuple[int, int]]] = {}
+        for row, column in self.sheet.highlights:
+            batch_number, offset = divmod(row - start, size)
+            marked.setdefault(batch_number, []).append((offset, column))
+        xml = None
+        for number, batch in enumerate(iter(lambda: list(islice(rows, size)), [])):
+            columns = self._columns(batch)
+            special = [
+                cell for cell in marked.get(number, ()) if cell[0] < len(batch) and cell[1] < len(letters)
+            ]
+            xml = xml or spool()
+            xml.write(rows_xml(columns, letters, self.last_row + 1, self._style_index, special))
+            self._take(columns, _extremes)
+        return xml
+
+    def _style_index(self, row: int, column: int, value: Any) -> int:
+        # XlsxWriter numbers a format on first use, and has no public way to ask for the number.
+        return int(self._style(row, column, value)._get_xf_index())
+
+    def _write_totals(self) -> None:
+        if not self._sums:
+            return
+        row, fields = self.last_row + 1, self.sheet.fields
+        label_at = next((index for index, spec in enumerate(fields) if not spec.total), None)
+        for index in range(len(fields)):
+            if index in self._sums:
+                letter, total = xl_col_to_name(index), self._sums[index]
+                # Unlike SUM, this follows the filter, and Excel keeps it out of sorting.
+                formula = f"=SUBTOTAL(109,{letter}{self.header_row + 2}:{letter}{row})"
+                self.page.write_formula(
+                    row, index, formula, self.styles.get("total", self.formats[index]), float(total)
+                )
+                self._widen(index, [total * 10])  # bold digits are wider
+            elif index == label_at:
+                self.page.write_string(row, index, "Total", self.styles.get("total"))
+            else:
+                self.page.write_blank(row, index, None, self.styles.get("total"))
+
+    def _write_header(self, columns: Sequence[Sequence[Any]]) -> None:
+        lines = 1
+        for index, (spec, values) in enumerate(zip(self.sheet.fields, columns, strict=True)):
+            example = next((value for value in values if value is not None), "")
+            text = isinstance(example, str) and spec.type == "text"
+            # A filter's button covers the right end of its cell.
+            indent = int(index > 0 and self.look == "ruled") if text else 2 * (self.look == "plain")
+            style = self.styles.get("header", align="left" if text else "right", indent=indent)
+            self.page.write_string(self.header_row, index, stored(spec.name), style)
+            lines = max(lines, math.ceil((text_width(spec.name) + 3) / self.widths[index]))
+        self.page.set_row(self.header_row, _LINE_POINTS * min(lines, _MOST_HEADER_LINES) + 5)
+
+
+def _exact_sum(values: Sequence[Any]) -> Decimal:
+    numbers = [value.value if type(value) is Figure else value for value in values]
+    floats = math.fsum(value for value in numbers if type(value) is float and math.isfinite(value))
+    return Decimal(repr(floats)) + sum(value for value in numbers if type(value) in (int, Decimal))
+
+
+def _extremes(values: Sequence[Any]) -> Sequence[Any]:
+    """The values likely to be widest, so that no number far down a sheet shows as ####."""
+    filled = [value for value in values if value is not None]
+    kinds = set(map(type, filled))
+    if kinds == {str}:
+        return [max(filled, key=len)]
+    return [min(filled), max(filled)] if filled and kinds.issubset(_NUMBERS) else filled[:10]
