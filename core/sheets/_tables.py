@@ -1,0 +1,203 @@
+"""The tables of a chat's files, behind locked, read-only SQL."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from core.errors import UserError
+from core.sheets._catalog import Catalog, StoredTable
+from core.sheets._engine import connect
+from core.sheets._guard import check_query, explain
+from core.sheets._model import INTERNAL_SCHEMA, ROW, CachedFile, Note, Result, TableInfo
+from core.sheets._sql import literal, quote
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+MAIN_VIEW = "data"
+_BATCH_ROWS = 10_000
+_TYPES = (
+    (r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER", "integer"),
+    (r"DECIMAL\(.*\)|DOUBLE|FLOAT", "decimal"),
+    (r"DATE", "date"),
+    (r"TIMESTAMP[\w ]*", "datetime"),
+    (r"TIME[\w ]*", "time"),
+    (r"BOOLEAN", "boolean"),
+)
+_NO_CHANGES = (
+    """SELECT 0::BIGINT AS "row", '' AS "column", '' AS "before", '' AS "after", '' AS kind LIMIT 0"""
+)
+
+
+@dataclass(frozen=True)
+class _Opened:
+    connection: "DuckDBPyConnection"
+    tables: dict[str, StoredTable]
+    notes: dict[str, Sequence[Note]]
+
+
+class Tables:
+    """Every table of the given files. `data` names the main table of the first file."""
+
+    def __init__(self, files: Sequence[CachedFile], on_query: Callable[[str], None] | None = None) -> None:
+        self._files = tuple(files)
+        self._on_query = on_query
+        self._opened: _Opened | None = None
+
+    @property
+    def main(self) -> TableInfo:
+        for table in self:
+            return table
+        raise UserError("There is no file to work on. Share a spreadsheet first.")
+
+    def __iter__(self) -> Iterator[TableInfo]:
+        return (stored.info for stored in self._open().tables.values())
+
+    def __len__(self) -> int:
+        return len(self._open().tables)
+
+    def of_file(self, name: str) -> list[TableInfo]:
+        return [table for table in self if table.file == name]
+
+    def notes(self, file: str) -> Sequence[Note]:
+        """What concerns the whole file: hidden or skipped sheets, its encoding."""
+        return self._open().notes.get(file, ())
+
+    def query(self, sql: str, params: Sequence[Any] = (), *, max_rows: int | None = None) -> Result:
+        """Runs one query. `row_count` counts all its rows, even those past `max_rows`."""
+        with self._cursor(sql) as cursor:
+            self._record(sql)
+            cursor.execute(sql, params or None)
+            names = [column[0] for column in cursor.description]
+            types = [_type_name(column[1]) for column in cursor.description]
+            rows = cursor.fetchall() if max_rows is None else cursor.fetchmany(max_rows + 1)
+            if max_rows is None or len(rows) <= max_rows:
+                return Result(names, types, rows, len(rows))
+            # Counting in the engine is far cheaper than fetching the rest.
+            counted = cursor.sql(sql, params=params or None).aggregate("count(*)").fetchall()
+            return Result(names, types, rows[:max_rows], counted[0][0])
+
+    def stream(self, sql: str, params: Sequence[Any] = ()) -> Iterator[tuple[Any, ...]]:
+        """A query's rows, without holding them all. Other queries may run meanwhile."""
+        with self._cursor(sql) as cursor:
+            self._record(sql)
+            cursor.execute(sql, params or None)
+            while batch := cursor.fetchmany(_BATCH_ROWS):
+                yield from batch
+
+    def describe(self, sql: str) -> Result:
+        """A query's columns and types, without running it."""
+        with self._cursor(sql) as cursor:
+            relation = cursor.sql(sql)
+            return Result(relation.columns, [_type_name(kind) for kind in relation.types], [], 0)
+
+    def changes(self, table: TableInfo) -> str:
+        """A relation (row, column, before, after, kind) of the cells whose text the reader changed.
+
+        `kind` is number, date, boolean or trimmed; or unusable, and then `after` is NULL.
+        """
+        stored = self._open().tables[table.name]
+        parts = [_changes_of(stored, index) for index in stored.raw_columns]
+        return f"({' UNION ALL '.join(parts) or _NO_CHANGES})"
+
+    def totals(self, table: TableInfo) -> str:
+        """A relation like `table.source` of the total and subtotal rows that were left out."""
+        stored = self._open().tables[table.name]
+        rows = f"{stored.relation}_totals" if stored.has_totals else f"{stored.relation} LIMIT 0"
+        return f"(SELECT {_named_columns(table)}, {ROW} FROM {rows})"
+
+    def close(self) -> None:
+        if self._opened:
+            self._opened.connection.close()
+            self._opened = None
+
+    def _record(self, sql: str) -> None:
+        if self._on_query:
+            self._on_query(sql)
+
+    @contextmanager
+    def _cursor(self, sql: str) -> Iterator["DuckDBPyConnection"]:
+        import duckdb
+
+        opened = self._open()
+        try:
+            with opened.connection.cursor() as cursor:
+                check_query(cursor, sql)
+                yield cursor
+        except duckdb.Error as error:
+            raise explain(error, list(opened.tables)) from error
+
+    def _open(self) -> _Opened:
+        if self._opened is None:
+            self._opened = _open_files(self._files)
+        return self._opened
+
+
+def _open_files(files: Sequence[CachedFile]) -> _Opened:
+    opened = _Opened(connect(), {}, {})
+    aliases: dict[str, str] = {}
+    for file in files:
+        path = str(file.path)
+        if path not in aliases:  # the same content can be shared under two names
+            aliases[path] = f"_file{len(aliases)}"
+            opened.connection.execute(f"ATTACH {literal(path)} AS {aliases[path]} (READ_ONLY, TYPE duckdb)")
+        [(text,)] = opened.connection.execute(f"FROM {aliases[path]}.catalog").fetchall()
+        catalog = Catalog.loads(text)
+        opened.notes.setdefault(file.name, catalog.notes)
+        for stored in catalog.tables:
+            name = _free_name(stored.info, file.name, list(opened.tables))
+            info = replace(stored.info, name=name, file=file.name)
+            opened.tables[name] = replace(stored, info=info, relation=f"{aliases[path]}.{stored.relation}")
+    locks = ["SET enable_external_access = false", "SET lock_configuration = true"]
+    opened.connection.execute(";".join([*_view_statements(list(opened.tables.values())), *locks]))
+    return opened
+
+
+def sql_name(text: str) -> str:
+    """A sheet's or file's name as a word that needs no quotes."""
+    name = re.sub(r"\W+", "_", text).strip("_").lower() or "sheet"
+    return f"t_{name}" if name[0].isdigit() else name
+
+
+def _free_name(table: TableInfo, file: str, taken: list[str]) -> str:
+    """Text files are named after the file, whatever it was called when it was cached."""
+    stem = sql_name(PurePath(file).stem)
+    name = table.name if table.sheet is not None else stem + table.name
+    # Only the first table of all may be called `data`.
+    used = {*taken, MAIN_VIEW} if taken else set()
+    if name in used and table.sheet is not None:
+        name = f"{stem}_{name}"
+    candidates = (name if number == 1 else f"{name}_{number}" for number in range(1, len(used) + 2))
+    return next(candidate for candidate in candidates if candidate not in used)
+
+
+def _named_columns(table: TableInfo) -> str:
+    return ", ".join(f"c{index} AS {column.sql}" for index, column in enumerate(table.columns))
+
+
+def _view_statements(tables: list[StoredTable]) -> Iterator[str]:
+    yield f"CREATE SCHEMA {INTERNAL_SCHEMA}"
+    for stored in tables:
+        columns = _named_columns(stored.info)
+        yield f"CREATE VIEW {stored.info.sql} AS SELECT {columns} FROM {stored.relation}"
+        yield f"CREATE VIEW {stored.info.source} AS SELECT {columns}, {ROW} FROM {stored.relation}"
+        if stored is tables[0] and stored.info.name != MAIN_VIEW:
+            yield f"CREATE VIEW {quote(MAIN_VIEW)} AS SELECT {columns} FROM {stored.relation}"
+
+
+def _changes_of(stored: StoredTable, index: int) -> str:
+    column = stored.info.columns[index]
+    kinds = {"text": "trimmed", "boolean": "boolean", "integer": "number", "decimal": "number"}
+    return (
+        f'SELECT {ROW} AS "row", {literal(column.name)} AS "column", raw{index} AS "before", '
+        f'c{index}::VARCHAR AS "after", '
+        f"CASE WHEN c{index} IS NULL THEN 'unusable' ELSE '{kinds.get(column.type, 'date')}' END AS kind "
+        f"FROM {stored.relation} WHERE raw{index} IS NOT NULL"
+    )
+
+
+def _type_name(engine_type: object) -> str:
+    return next((name for pattern, name in _TYPES if re.fullmatch(pattern, str(engine_type))), "text")
