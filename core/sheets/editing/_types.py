@@ -1,0 +1,97 @@
+"""The edits that can be asked for, and what comes back."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from core.errors import UserError
+
+Value = str | bool | int | float | Decimal | datetime.date | datetime.time | None
+
+
+class WouldLoseError(UserError):
+    """The edit can't keep something. The message says what; nothing has been written."""
+
+
+@dataclass(frozen=True)
+class SetCells:
+    """Give each cell of a range one value, or a grid of values of the same shape.
+
+    Text that starts with `=` is a formula, written for the first cell and shifted for the others.
+    A leading apostrophe keeps such text as text. None clears the cell.
+    """
+
+    sheet: str
+    range: str
+    value: Value | Sequence[Sequence[Value]]
+
+
+@dataclass(frozen=True)
+class FillColumn:
+    """Add a column to the right of a table: a formula written for its first data row, or a value a row."""
+
+    sheet: str
+    header: str
+    formula_or_values: str | Sequence[Value]
+    data_range: str = ""
+    """The table's rows without header or totals, such as A2:F90. Found from the sheet when empty."""
+    number_format: str = ""
+
+
+@dataclass(frozen=True)
+class FormatCells:
+    sheet: str
+    range: str
+    number_format: str = ""
+    highlight: str = ""
+    """A colour's name, a hex colour such as FFF2CC, or `none`."""
+
+
+@dataclass(frozen=True)
+class AddSheet:
+    """A new last sheet. The first row is its header; text is never taken for a formula."""
+
+    name: str
+    rows: Sequence[Sequence[Value]]
+
+
+Edit = SetCells | FillColumn | FormatCells | AddSheet
+
+
+@dataclass(frozen=True)
+class Cell:
+    address: str
+    value: Value
+    formula: str = ""
+    """With its `=`; empty for a constant."""
+    number_format: str = ""
+
+
+@dataclass(frozen=True)
+class Change:
+    sheet: str
+    address: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class EditReport:
+    summaries: tuple[str, ...]
+    """One sentence for each edit."""
+    changes: tuple[Change, ...] = ()
+    """The first of the cells that were set."""
+    effects: tuple[Change, ...] = ()
+    """The first of the formulas whose result changed."""
+    changed: int = 0
+    recalculated: int = 0
+    """How many formulas have a new result."""
+    stale: int = 0
+    """How many formulas have no result until the workbook is opened."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def lines(self) -> list[str]:
+        effects = [f"{e.sheet}!{e.address}: {e.before} → {e.after}" for e in self.effects]
+        return [*self.summaries, *self.notes, *effects]
