@@ -1,0 +1,8 @@
+"""Slack, by Socket Mode or signed HTTP, and the app manifest that registers the commands."""
+
+from adapters.slack._adapter import SlackAdapter
+from adapters.slack._config import SlackConfig
+from adapters.slack._manifest import Manifest, build_manifest
+from adapters.slack._sync import sync_manifest
+
+__all__ = ["Manifest", "SlackAdapter", "SlackConfig", "build_manifest", "sync_manifest"]

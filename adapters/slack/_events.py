@@ -1,0 +1,91 @@
+"""Turns message events into messages."""
+
+import re
+from dataclasses import replace
+
+from adapters.slack._api import Json
+from adapters.slack._commands import UMBRELLA, canonical, typed_command
+from adapters.slack._config import SlackConfig
+from adapters.slack._files import files_on
+from adapters.slack._markup import mentions_anyone, plain_text, without_mention
+from adapters.slack._route import Route
+from adapters.slack._workspace import Workspace
+from core.chat import Host, Message
+
+_TWIN_SECONDS = 1.0
+"""How long a mention that has no files waits for its `message` twin, which may have them."""
+_WRITTEN = (None, "file_share", "thread_broadcast", "bot_message")
+_COMMAND = re.compile(r"[/!]([^\W\d][\w-]*|\d[\w-]+)(?:\s+(.*))?", re.DOTALL)
+_SLACKBOT = "USLACKBOT"
+
+
+async def message_from_event(
+    body: Json, workspace: Workspace, host: Host, config: SlackConfig
+) -> Message | None:
+    """None for whatever is neither addressed to the bot nor carries a file."""
+    event = body["event"]
+    me = await workspace.identity()
+    author = event.get("user") or event.get("bot_id")
+    if event.get("subtype") not in _WRITTEN or event.get("edited") or author in (None, me.user_id, me.bot_id):
+        return None
+    markup, mentioned = without_mention(event.get("text") or "", me.user_id)
+    team = event.get("user_team") or event.get("team")
+    user = await workspace.sender(author, team, shared=bool(body.get("is_ext_shared_channel")))
+    chat = me.chat(event["channel"])
+    if event.get("channel_type"):
+        chat = replace(chat, private=event["channel_type"] == "im")
+    files = files_on(event, me)
+    partial = event["type"] == "app_mention" and not files
+    route = Route(partial=partial, own_root=event.get("parent_user_id") == me.user_id)
+    thread = event.get("thread_ts") or ("" if chat.private else event["ts"])
+    if chat.private and route.own_root and await host.requester(chat, thread) is None:
+        # The thread under an answer holds its files, and is still the direct conversation.
+        thread, route = "", replace(route, thread=thread)
+    message = Message(
+        id=event["ts"],
+        chat=chat,
+        user=user,
+        text=_with_slash(plain_text(markup), config),
+        thread=thread,
+        files=files,
+        settle=_TWIN_SECONDS if partial else 0.0,
+        route=route.encode(),
+    )
+    from_person = not event.get("bot_id") and author != _SLACKBOT
+    direct = mentioned or chat.private or event["type"] == "app_mention"
+    if from_person and (
+        direct or await _is_command(message, host) or await _follows_up(message, event, host)
+    ):
+        return message
+    return replace(message, text="", addressed=False) if files else None
+
+
+def _with_slash(text: str, config: SlackConfig) -> str:
+    """Slack keeps a leading slash for itself, so `!analyze` stands for `/analyze`."""
+    command = _COMMAND.fullmatch(text)
+    if command is None:
+        return text
+    name, arguments = command[1], command[2] or ""
+    if name.lower() == UMBRELLA or (config.prefix and name.lower().startswith(config.prefix.lower())):
+        return typed_command(name, arguments, config)
+    return "/" + text[1:]
+
+
+async def _is_command(message: Message, host: Host) -> bool:
+    """Only a known name counts: `!deploy` is some other bot's."""
+    command = _COMMAND.fullmatch(message.text)
+    if command is None:
+        return False
+    table = await host.commands(message.chat, message.user)
+    return canonical(command[1]) in {canonical(row.name) for row in table}
+
+
+async def _follows_up(message: Message, event: Json, host: Host) -> bool:
+    """Whether the requester goes on in a thread that exists for their request."""
+    if message.thread == message.id or mentions_anyone(event.get("text") or ""):
+        return False
+    started_here = Route.decode(message.route).own_root or event.get("parent_user_id") in (
+        None,
+        message.user.id,
+    )
+    return started_here and await host.requester(message.chat, message.thread) == message.user.id

@@ -1,0 +1,127 @@
+"""Finds the files that people shared."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from yarl import URL
+
+from adapters.slack._api import Api, Json, SlackError
+from adapters.slack._route import Route
+from adapters.slack._workspace import Identity, Workspace
+from core.chat import Chat, FileRef, Message, User
+
+_log = logging.getLogger(__name__)
+
+_HISTORY_MESSAGES = 200
+_RECENT_FILES = 30
+_RECENT_THREADS = 3
+_LOOKUP_PATIENCE = 2
+"""History may be limited to a call a minute, which no request should wait for."""
+
+
+def files_on(message: Json, me: Identity) -> tuple[FileRef, ...]:
+    """The files on a Slack message, less the bot's own uploads and deleted ones."""
+    author = message.get("user") or message.get("bot_id") or ""
+    if author in (me.user_id, me.bot_id):
+        return ()
+    shared_at = float(message["ts"]) if message.get("ts") else None
+    return tuple(
+        replace(file_ref(file), shared_by=User(author), shared_at=shared_at)
+        for file in message.get("files") or ()
+        if file.get("id") and file.get("mode") != "tombstone"
+    )
+
+
+def file_ref(file: Json) -> FileRef:
+    """A stub, as Slack Connect sends, gets its id for a name until `Library.complete` looks it up."""
+    url = "" if file.get("is_external") else file.get("url_private_download") or file.get("url_private")
+    # The `t` parameter, where Slack adds one, is a token.
+    locator = str(URL(url).without_query_params("t")) if url else ""
+    return FileRef(file["id"], file.get("name") or file.get("title") or file["id"], file.get("size"), locator)
+
+
+class Library:
+    """Look-ups that are too slow to make before acknowledging. One that fails leaves things as they were."""
+
+    def __init__(self, api: Api, workspace: Workspace) -> None:
+        self._api = api
+        self._workspace = workspace
+
+    async def resolve(self, message: Message) -> Message:
+        route = Route.decode(message.route)
+        files, replied = message.files, message.replied_files
+        if route.partial and not files:
+            files = await self._files_of(message.chat, message.id, message.thread)
+        in_thread = message.thread not in ("", message.id) and not message.opens_thread
+        if (
+            message.addressed
+            and message.id
+            and in_thread
+            and not route.own_root
+            and not files
+            and not replied
+        ):
+            replied = await self._files_of(message.chat, message.thread, message.thread)
+        user = await self._workspace.named(message.user)
+        return replace(
+            message, user=user, files=await self.complete(files), replied_files=await self.complete(replied)
+        )
+
+    async def recent_files(self, chat: Chat) -> Sequence[FileRef]:
+        messages = await self._messages("conversations.history", chat, limit=_HISTORY_MESSAGES)
+        me = await self._workspace.identity()
+        # History holds only the roots of threads, and people share files inside them too.
+        threads = [message for message in messages if set(message.get("reply_users", ())) - {me.user_id}]
+        threads.sort(key=lambda root: float(root.get("latest_reply", root["ts"])), reverse=True)
+        replies = await asyncio.gather(
+            *(
+                self._messages("conversations.replies", chat, ts=root["ts"])
+                for root in threads[:_RECENT_THREADS]
+            )
+        )
+        found = [
+            file for batch in (messages, *replies) for message in batch for file in files_on(message, me)
+        ]
+        newest: dict[str, FileRef] = {}
+        for file in sorted(found, key=lambda file: file.shared_at or 0, reverse=True):
+            newest.setdefault(file.id, file)
+        return await self.complete(list(newest.values())[:_RECENT_FILES])
+
+    async def complete(self, files: Sequence[FileRef]) -> tuple[FileRef, ...]:
+        """The same files, with stubs filled in and with their sharers' names."""
+        sharers = {file.shared_by for file in files if file.shared_by}
+        named = dict(zip(sharers, await asyncio.gather(*map(self._workspace.named, sharers)), strict=True))
+        filled = await asyncio.gather(*map(self._filled, files))
+        return tuple(
+            replace(file, shared_by=named[file.shared_by]) if file.shared_by else file for file in filled
+        )
+
+    async def _filled(self, file: FileRef) -> FileRef:
+        if file.name != file.id:
+            return file
+        try:
+            full = file_ref((await self._api.call("files.info", file=file.id))["file"])
+        except SlackError as error:
+            _log.warning("%s", error)
+            return file
+        return replace(file, name=full.name, size=full.size, locator=full.locator)
+
+    async def _files_of(self, chat: Chat, ts: str, thread: str) -> tuple[FileRef, ...]:
+        # A thread's root always comes first, so a reply is the second of two.
+        window = {"limit": 1} if ts == thread else {"oldest": ts, "latest": ts, "inclusive": "1", "limit": 2}
+        if thread:
+            messages = await self._messages("conversations.replies", chat, ts=thread, **window)
+        else:
+            messages = await self._messages("conversations.history", chat, **window)
+        found = next((message for message in messages if message.get("ts") == ts), {})
+        return files_on(found, await self._workspace.identity())
+
+    async def _messages(self, method: str, chat: Chat, **arguments: object) -> list[Json]:
+        try:
+            answer = await self._api.call_in_channel(method, chat.id, patience=_LOOKUP_PATIENCE, **arguments)
+        except SlackError as error:
+            _log.info("%s", error)
+            return []
+        return list(answer.get("messages") or ())

@@ -1,0 +1,181 @@
+"""Slash commands, buttons, the message shortcut and the upload dialog."""
+
+import asyncio
+import hashlib
+import json
+import logging
+import time
+from dataclasses import replace
+
+from adapters._splitting import shorten
+from adapters.slack._api import Api, Json, SlackError
+from adapters.slack._commands import typed_command
+from adapters.slack._config import SlackConfig
+from adapters.slack._files import Library, files_on
+from adapters.slack._markup import inert, plain_text
+from adapters.slack._render import UPLOAD_ACTION, plain
+from adapters.slack._route import Route
+from adapters.slack._workspace import Workspace
+from core.chat import Host, Message, User
+
+_log = logging.getLogger(__name__)
+
+DIALOG_ID = "slashsheet_upload"
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv")
+_METADATA_LIMIT = 3000
+# A trigger, and the acknowledgement, are good for three seconds.
+_SEARCH_SECONDS = 1.2
+_DIALOG_SECONDS = 1.0
+
+
+class Interactions:
+    """Each method returns once the request is stored or a dialog has taken it over."""
+
+    def __init__(
+        self, api: Api, workspace: Workspace, library: Library, host: Host, config: SlackConfig
+    ) -> None:
+        self._api = api
+        self._workspace = workspace
+        self._library = library
+        self._host = host
+        self._config = config
+
+    async def slash_command(self, body: Json) -> None:
+        me = await self._workspace.identity()
+        user = await self._workspace.sender(
+            body["user_id"], body.get("team_id"), name=body.get("user_name", "")
+        )
+        message = Message(
+            id=_request_id(body),
+            chat=me.chat(body["channel_id"]),
+            user=user,
+            text=plain_text(typed_command(body["command"], body.get("text") or "", self._config)),
+            opens_thread=True,
+            route=Route(response_url=body.get("response_url") or "").encode(),
+        )
+        if not (await self._has_no_file(message) and await self._open_dialog(message, body)):
+            await self._host.submit(message)
+
+    async def button(self, body: Json) -> None:
+        action = body["actions"][0]
+        message = await self._beside_message(body, action["value"])
+        wants_file = action["action_id"].startswith(UPLOAD_ACTION)
+        if wants_file and await self._host.admits(message.chat, message.user):
+            if not await self._open_dialog(message, body):
+                await self._tell(body, "The upload dialog didn't open. Press again, or share the file here.")
+            return
+        await self._host.submit(message)
+
+    async def shortcut(self, body: Json) -> None:
+        files = files_on(body["message"], await self._workspace.identity())
+        if not files:
+            await self._tell(
+                body, "That message has no file from a person. Use this on one with a spreadsheet."
+            )
+            return
+        await self._host.submit(replace(await self._beside_message(body, "/analyze"), files=files))
+
+    async def dialog(self, body: Json) -> None:
+        me = await self._workspace.identity()
+        view, user = body["view"], await self._actor(body)
+        asked = json.loads(view["private_metadata"])
+        inputs = [field for block in view["state"]["values"].values() for field in block.values()]
+        uploads = [file for field in inputs for file in field.get("files") or ()]
+        message = Message(
+            id=_request_id({"view": view["id"]}),
+            chat=me.chat(asked["channel"]),
+            user=user,
+            text=asked["text"],
+            thread=asked["thread"],
+            files=files_on({"user": user.id, "ts": time.time(), "files": uploads}, me),
+            opens_thread=asked["opens_thread"],
+            route=asked["route"],
+        )
+        await self._host.submit(message)
+
+    async def _beside_message(self, body: Json, text: str) -> Message:
+        """A request made from one of the chat's messages, which is answered in that message's thread."""
+        me = await self._workspace.identity()
+        chat, source = me.chat(body["channel"]["id"]), body.get("message") or {}
+        if body.get("container", {}).get("is_ephemeral"):
+            source = {}
+        thread = source.get("thread_ts") or source.get("ts") or ""
+        own = source.get("user") == me.user_id
+        if chat.private and own and await self._host.requester(chat, thread) is None:
+            thread = source.get("thread_ts", "") if source.get("thread_ts") != source.get("ts") else ""
+        return Message(
+            id=_request_id(body),
+            chat=chat,
+            user=await self._actor(body),
+            text=text,
+            thread=thread,
+            opens_thread=not source,
+            route=Route(response_url=body.get("response_url") or "").encode(),
+        )
+
+    async def _actor(self, body: Json) -> User:
+        # The payload's `team` is where the app is installed, even when an external user acts.
+        user = body["user"]
+        team = user.get("team_id")
+        return await self._workspace.sender(user["id"], team, name=user.get("username", ""), shared=not team)
+
+    async def _has_no_file(self, message: Message) -> bool:
+        """In doubt it says no: the job then looks again, and offers an Upload button."""
+        if not await self._host.lacks_file(message):
+            return False
+        try:
+            async with asyncio.timeout(_SEARCH_SECONDS):
+                recent = await self._library.recent_files(message.chat)
+        except TimeoutError:
+            return False
+        return not any(file.name.lower().endswith(_SPREADSHEETS) for file in recent)
+
+    async def _open_dialog(self, message: Message, body: Json) -> bool:
+        view = _dialog(message)
+        if len(view["private_metadata"]) > _METADATA_LIMIT:
+            return False
+        try:
+            async with asyncio.timeout(_DIALOG_SECONDS):
+                await self._api.call("views.open", trigger_id=body.get("trigger_id"), view=view, patience=0)
+        except (SlackError, TimeoutError) as error:
+            _log.info("The upload dialog did not open: %r", error)
+            return False
+        return True
+
+    async def _tell(self, body: Json, text: str) -> None:
+        answer = {"text": text, "response_type": "ephemeral", "replace_original": False}
+        await self._api.post_to("response", body["response_url"], json=answer)
+
+
+def _request_id(body: Json) -> str:
+    """These requests have no timestamp; the trigger in each payload makes it unique."""
+    return "request-" + hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def _dialog(message: Message) -> Json:
+    asked = {
+        "format": 1,
+        "channel": message.chat.id,
+        "thread": message.thread,
+        "opens_thread": message.opens_thread,
+        "text": message.text,
+        "route": message.route,
+    }
+    picker = {
+        "type": "input",
+        "block_id": "files",
+        "label": plain(shorten(inert(f"Spreadsheet for {message.text}"), 150)),
+        "hint": plain(
+            "Excel, OpenDocument or CSV. For a file over 10 MB, share it in the conversation instead."
+        ),
+        "element": {"type": "file_input", "action_id": "files", "max_files": 10},
+    }
+    return {
+        "type": "modal",
+        "callback_id": DIALOG_ID,
+        "title": plain("Choose a file"),
+        "submit": plain("Run"),
+        "close": plain("Cancel"),
+        "private_metadata": json.dumps(asked, ensure_ascii=False),
+        "blocks": [picker],
+    }

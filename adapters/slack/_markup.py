@@ -1,0 +1,62 @@
+"""Slack's text to plain text, and back."""
+
+import re
+
+_TAG = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+_ENTITY = re.compile("&(amp|lt|gt);")
+_CHARACTERS = {"amp": "&", "lt": "<", "gt": ">"}
+_ANY_MENTION = re.compile(r"<(?:@[A-Z0-9]+|!(?:here|channel|everyone|subteam\^\w+))(?:\|[^<>]*)?>")
+_LINK = re.compile(r"[a-z][a-z0-9+.-]*:\S", re.IGNORECASE)
+_FENCED = re.compile(r"(?P<fence>```|`)(?P<code>[^`]+)(?P=fence)")
+# These commands take people and channels by id, which nobody should have to look up.
+_TAKES_IDS = re.compile(r"\s*[/!](?:sheet\s+/?)?(?:allow|deny)\b", re.IGNORECASE)
+_PING = re.compile(r"<(?=[!@#])|@(?=(?:here|channel|everyone)\b)")
+_WORD_JOINER = "\u2060"
+
+
+def without_mention(text: str, user_id: str) -> tuple[str, bool]:
+    """The text less each mention of this user, and whether there was one."""
+    rest, count = re.subn(rf"<@{re.escape(user_id)}(?:\|[^<>]*)?>[:,]?[ \xa0]?", "", text)
+    return rest, count > 0
+
+
+def mentions_anyone(text: str) -> bool:
+    return _ANY_MENTION.search(text) is not None
+
+
+def plain_text(text: str) -> str:
+    """What the person typed: links and mentions unwrapped, entities undone, code fences taken off."""
+    by_id = _TAKES_IDS.match(text) is not None
+    unwrapped = _TAG.sub(lambda tag: _unwrap(tag, by_id), text)
+    plain = _unfenced(_ENTITY.sub(lambda entity: _CHARACTERS[entity[1]], unwrapped).strip())
+    if plain.startswith(("/", "!")) and len(words := plain.split(maxsplit=1)) == 2:
+        return f"{words[0]} {_unfenced(words[1])}"
+    return plain
+
+
+def escape(text: str) -> str:
+    """For a field that Slack parses."""
+    return inert(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def inert(text: str) -> str:
+    """For a field that Slack shows literally: an invisible break in a mention guards it a second time."""
+    return _PING.sub(rf"\g<0>{_WORD_JOINER}", text)
+
+
+def _unfenced(text: str) -> str:
+    fenced = _FENCED.fullmatch(text)
+    return fenced["code"].strip() if fenced else text
+
+
+def _unwrap(tag: re.Match[str], by_id: bool) -> str:
+    target, label = tag[1], tag[2]
+    if re.fullmatch("[@#][A-Z0-9]+", target):
+        return f"slack:{target[1:]}" if by_id else target[0] + (label or target[1:])
+    if target.startswith("!"):
+        return label or "@" + target[1:]
+    if not _LINK.match(target):
+        return tag[0]
+    # Slack links whatever looks like a domain, such as `data.zip`. A real link keeps its address.
+    guessed = label and (target in (f"http://{label}", f"mailto:{label}") or target.startswith("tel:"))
+    return label if guessed else target

@@ -1,0 +1,72 @@
+"""Who the bot is, and who the people around it are."""
+
+import asyncio
+from dataclasses import dataclass
+
+from adapters.slack._api import Api, SlackError
+from core.chat import Chat, User
+
+PLATFORM = "slack"
+_LOOKUP_SECONDS = 1.5
+
+
+@dataclass(frozen=True)
+class Identity:
+    user_id: str
+    bot_id: str
+    team_id: str
+    team_name: str
+    enterprise_id: str
+
+    def chat(self, channel: str) -> Chat:
+        return Chat(PLATFORM, channel, self.team_id, private=channel.startswith("D"))
+
+    def is_home(self, team: str | None) -> bool:
+        return bool(team) and team in (self.team_id, self.enterprise_id)
+
+
+@dataclass(frozen=True)
+class _Profile:
+    name: str = ""
+    team: str = ""
+
+
+class Workspace:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._profiles: dict[str, _Profile] = {}
+        self.known_identity: Identity | None = None
+
+    async def identity(self) -> Identity:
+        if self.known_identity is None:
+            answer = await self._api.call("auth.test")
+            fields = ("user_id", "bot_id", "team_id", "team", "enterprise_id")
+            self.known_identity = Identity(*(answer.get(name) or "" for name in fields))
+        return self.known_identity
+
+    async def sender(self, user_id: str, team: str | None, *, name: str = "", shared: bool = False) -> User:
+        """The author of a payload. Slack is asked only in a shared channel, if the payload names no team."""
+        if not team and shared:
+            team = (await self._profile(user_id)).team
+        member = (await self.identity()).is_home(team) if team or shared else True
+        return User(user_id, self._profiles.get(user_id, _Profile()).name or name, member)
+
+    async def named(self, user: User) -> User:
+        """The same person, with the name that colleagues know."""
+        return User(user.id, (await self._profile(user.id)).name or user.name, user.member)
+
+    async def _profile(self, user_id: str) -> _Profile:
+        if user_id not in self._profiles:
+            try:
+                async with asyncio.timeout(_LOOKUP_SECONDS):
+                    user = (await self._api.call("users.info", user=user_id, patience=0)).get("user") or {}
+            except TimeoutError:
+                return _Profile()
+            except SlackError as error:
+                if not error.permanent:
+                    return _Profile()
+                user = {}
+            profile = user.get("profile") or {}
+            name = profile.get("display_name") or user.get("real_name") or user.get("name") or ""
+            self._profiles[user_id] = _Profile(name, user.get("team_id") or "")
+        return self._profiles[user_id]
