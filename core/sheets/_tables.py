@@ -33,10 +33,17 @@ _NO_CHANGES = (
 
 
 @dataclass(frozen=True)
+class _File:
+    name: str
+    tables: Sequence[TableInfo]
+    notes: Sequence[Note]
+
+
+@dataclass(frozen=True)
 class _Opened:
     connection: "DuckDBPyConnection"
     tables: dict[str, StoredTable]
-    notes: dict[str, Sequence[Note]]
+    files: list[_File]
 
 
 class Tables:
@@ -59,12 +66,13 @@ class Tables:
     def __len__(self) -> int:
         return len(self._open().tables)
 
-    def of_file(self, name: str) -> list[TableInfo]:
-        return [table for table in self if table.file == name]
+    def of_file(self, name: str | int) -> list[TableInfo]:
+        """A file's tables, the main one first. Its position tells apart two files of one name."""
+        return list(self._file(name).tables)
 
-    def notes(self, file: str) -> Sequence[Note]:
+    def notes(self, file: str | int) -> Sequence[Note]:
         """What concerns the whole file: hidden or skipped sheets, its encoding."""
-        return self._open().notes.get(file, ())
+        return self._file(file).notes
 
     def query(self, sql: str, params: Sequence[Any] = (), *, max_rows: int | None = None) -> Result:
         """Runs one query. `row_count` counts all its rows, even those past `max_rows`."""
@@ -76,7 +84,7 @@ class Tables:
             rows = cursor.fetchall() if max_rows is None else cursor.fetchmany(max_rows + 1)
             if max_rows is None or len(rows) <= max_rows:
                 return Result(names, types, rows, len(rows))
-            # Counting in the engine is far cheaper than fetching the rest.
+            cursor.abort()  # counting in the engine is far cheaper than fetching the rest
             counted = cursor.sql(sql, params=params or None).aggregate("count(*)").fetchall()
             return Result(names, types, rows[:max_rows], counted[0][0])
 
@@ -114,6 +122,12 @@ class Tables:
             self._opened.connection.close()
             self._opened = None
 
+    def _file(self, key: str | int) -> _File:
+        files = self._open().files
+        if isinstance(key, int):
+            return files[key]
+        return next((file for file in files if file.name == key), _File(key, (), ()))
+
     def _record(self, sql: str) -> None:
         if self._on_query:
             self._on_query(sql)
@@ -137,7 +151,7 @@ class Tables:
 
 
 def _open_files(files: Sequence[CachedFile]) -> _Opened:
-    opened = _Opened(connect(), {}, {})
+    opened = _Opened(connect(), {}, [])
     aliases: dict[str, str] = {}
     for file in files:
         path = str(file.path)
@@ -146,11 +160,13 @@ def _open_files(files: Sequence[CachedFile]) -> _Opened:
             opened.connection.execute(f"ATTACH {literal(path)} AS {aliases[path]} (READ_ONLY, TYPE duckdb)")
         [(text,)] = opened.connection.execute(f"FROM {aliases[path]}.catalog").fetchall()
         catalog = Catalog.loads(text)
-        opened.notes.setdefault(file.name, catalog.notes)
+        infos = []
         for stored in catalog.tables:
             name = _free_name(stored.info, file.name, list(opened.tables))
             info = replace(stored.info, name=name, file=file.name)
             opened.tables[name] = replace(stored, info=info, relation=f"{aliases[path]}.{stored.relation}")
+            infos.append(info)
+        opened.files.append(_File(file.name, infos, catalog.notes))
     locks = ["SET enable_external_access = false", "SET lock_configuration = true"]
     opened.connection.execute(";".join([*_view_statements(list(opened.tables.values())), *locks]))
     return opened
