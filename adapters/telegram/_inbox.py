@@ -1,0 +1,95 @@
+"""Decides what each update means, and hands it to the core."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import telegram
+from telegram.error import TelegramError
+
+from adapters.telegram._buttons import pressed_command
+from adapters.telegram._client import Client
+from adapters.telegram._config import PLATFORM
+from adapters.telegram._incoming import is_from_a_person, is_private, press_to_message, replied_to, to_message
+from adapters.telegram._words import Words, menu_name, read_words
+from core.chat import Chat, Host, UserError
+
+ALLOWED_UPDATES = ("message", "callback_query")
+# These would recur on every delivery of the update. Anything else is taken for a failing store.
+_DATA_FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, UserError)
+_log = logging.getLogger(__name__)
+
+
+class Inbox:
+    def __init__(self, client: Client, host: Host, on_chat_seen: Callable[[int], None]) -> None:
+        self._client = client
+        self._host = host
+        self._on_chat_seen = on_chat_seen
+        self._answers: set[asyncio.Task[None]] = set()
+        self.identified = False
+
+    async def identify(self) -> None:
+        """Learn the bot's own name, without which no message can be read."""
+        if not self.identified:
+            await self._client.bot.get_me()
+            self.identified = True
+
+    async def accept(self, raw: Any) -> None:
+        """Once this returns the update may be confirmed. If it raises, the update must come again."""
+        try:
+            update = telegram.Update.de_json(raw, self._client.bot)
+            if update.message:
+                await self._accept_message(update.message)
+            elif update.callback_query:
+                await self._accept_press(update.callback_query)
+        except _DATA_FAULTS:
+            _log.exception("Skipped a Telegram update that could not be read")
+
+    async def close(self) -> None:
+        for task in self._answers:
+            task.cancel()
+        await asyncio.gather(*self._answers, return_exceptions=True)
+
+    async def _accept_message(self, source: telegram.Message) -> None:
+        if source.migrate_to_chat_id or source.migrate_from_chat_id:
+            old = source.migrate_from_chat_id or source.chat.id
+            new = source.migrate_to_chat_id or source.chat.id
+            await self._host.chat_moved(Chat(PLATFORM, str(old)), Chat(PLATFORM, str(new)))
+        elif is_from_a_person(source):
+            words = read_words(source.text or source.caption or "", self._client.bot.username)
+            addressed = await self._is_addressed(source, words)
+            message = to_message(source, words.text if addressed else "", addressed=addressed)
+            if message.files or message.text or words.names_us:
+                await self._host.submit(message)
+            self._on_chat_seen(source.chat.id)
+
+    async def _is_addressed(self, source: telegram.Message, words: Words) -> bool:
+        if words.names_another_bot:
+            return False
+        if words.names_us or is_private(source.chat):
+            return True
+        replied = replied_to(source)
+        if replied and replied.from_user and replied.from_user.id == self._client.bot.id:
+            return True
+        if not words.command:
+            return False
+        # A bare command that we don't have may be meant for another bot in the group.
+        asker = to_message(source, "", addressed=False)
+        ours = await self._host.commands(asker.chat, asker.user)
+        return any(menu_name(command.name) == menu_name(words.command) for command in ours)
+
+    async def _accept_press(self, press: telegram.CallbackQuery) -> None:
+        notice: str | None = "This button no longer works. Type the command instead."
+        source = press.message
+        if source and (command := await pressed_command(self._host.state, source.chat.id, press.data or "")):
+            await self._host.submit(press_to_message(press, source, command))
+            notice = None
+        task = asyncio.create_task(self._stop_spinner(press, notice))
+        self._answers.add(task)
+        task.add_done_callback(self._answers.discard)
+
+    async def _stop_spinner(self, press: telegram.CallbackQuery, notice: str | None) -> None:
+        with suppress(TelegramError):  # It is refused for an old press, whose spinner has stopped anyway.
+            await self._client.bot.answer_callback_query(press.id, notice)

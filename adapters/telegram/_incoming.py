@@ -1,0 +1,122 @@
+"""Telegram's messages as the core's."""
+
+import mimetypes
+
+import telegram
+
+from adapters.telegram._config import PLATFORM
+from adapters.telegram._place import Place
+from adapters.telegram._words import storable
+from core.chat import Chat, FileRef, Message, User
+
+_ALBUM_QUIET_SECONDS = 1.5
+_EXTENSIONS = {
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+    "application/vnd.oasis.opendocument.spreadsheet": ".ods",
+}
+
+
+def to_message(source: telegram.Message, text: str, *, addressed: bool) -> Message:
+    replied = replied_to(source)
+    return Message(
+        id=str(source.message_id),
+        chat=_chat(source.chat),
+        user=_sender(source),
+        text=text,
+        thread=_topic(source),
+        files=_documents(source) or (_media(source) if addressed else ()),
+        replied_files=_documents(replied) if replied else (),
+        addressed=addressed,
+        personal=not is_private(source.chat),
+        batch=source.media_group_id or "",
+        settle=_ALBUM_QUIET_SECONDS if source.media_group_id else 0.0,
+        route=_route(source),
+    )
+
+
+def press_to_message(
+    press: telegram.CallbackQuery, source: telegram.MaybeInaccessibleMessage, command: str
+) -> Message:
+    return Message(
+        id=f"press-{press.id}",
+        chat=_chat(source.chat),
+        user=_person(press.from_user),
+        text=command,
+        thread=_topic(source) if isinstance(source, telegram.Message) else "",
+        personal=not is_private(source.chat),
+        route=_route(source),
+    )
+
+
+def is_private(chat: telegram.Chat) -> bool:
+    return chat.type == telegram.Chat.PRIVATE
+
+
+def is_from_a_person(source: telegram.Message) -> bool:
+    if source.sender_chat:
+        return not source.is_automatic_forward
+    return source.from_user is not None and not source.from_user.is_bot
+
+
+def replied_to(source: telegram.Message) -> telegram.Message | None:
+    """Every message in a topic looks like a reply to the one that opened the topic."""
+    replied = source.reply_to_message
+    return None if replied is None or replied.forum_topic_created else replied
+
+
+def _chat(chat: telegram.Chat) -> Chat:
+    return Chat(PLATFORM, str(chat.id), private=is_private(chat))
+
+
+def _topic(source: telegram.Message) -> str:
+    """Outside topics `message_thread_id` names a chain of replies, and sending it back is refused."""
+    return str(source.message_thread_id or "") if source.is_topic_message else ""
+
+
+def _route(source: telegram.MaybeInaccessibleMessage) -> str:
+    return Place(source.chat.id, reply_to="" if is_private(source.chat) else str(source.message_id)).route
+
+
+def _person(user: telegram.User) -> User:
+    return User(str(user.id), storable(user.full_name))
+
+
+def _sender(source: telegram.Message) -> User:
+    """Anonymous admins of every group share one placeholder user, so they count as their chat instead."""
+    if source.from_user and not source.sender_chat:
+        return _person(source.from_user)
+    chat = source.sender_chat or source.chat
+    return User(str(chat.id), storable(source.author_signature or chat.title or ""))
+
+
+def _documents(source: telegram.Message) -> tuple[FileRef, ...]:
+    document = source.document
+    if document is None or source.animation:
+        return ()
+    kind = document.mime_type or ""
+    name = document.file_name
+    if not name:
+        name = f"file-{source.message_id}{_EXTENSIONS.get(kind) or mimetypes.guess_extension(kind) or ''}"
+    return (_file(source, document, name),)
+
+
+def _media(source: telegram.Message) -> tuple[FileRef, ...]:
+    """Passed on so that a command on a screenshot is told why it can't work, and reads no older file."""
+    media = {
+        "photo.jpg": source.photo[-1] if source.photo else None,
+        "video.mp4": source.video,
+        "audio.mp3": source.audio,
+        "voice.ogg": source.voice,
+    }
+    return tuple(_file(source, item, name) for name, item in media.items() if item)
+
+
+def _file(
+    source: telegram.Message,
+    item: telegram.Document | telegram.PhotoSize | telegram.Video | telegram.Audio | telegram.Voice,
+    name: str,
+) -> FileRef:
+    shared_at = source.date.timestamp()
+    return FileRef(
+        item.file_unique_id, storable(name), item.file_size, item.file_id, _sender(source), shared_at
+    )
