@@ -1,0 +1,52 @@
+"""Runs: the confined child processes that do the work, the `ctx` they get, and the folders that record it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from core.runs._context import Context
+    from core.runs._folder import Run, new_run_id
+    from core.runs._history import RunRecord, delete_runs, find_run, list_runs
+    from core.runs._prestart import prestart
+    from core.runs._runner import Runner
+    from core.runs._search import diff_runs, search_events
+    from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptResult, SkillError
+
+__all__ = [
+    "Context",
+    "InputFile",
+    "Request",
+    "Run",
+    "RunLimits",
+    "RunPolicy",
+    "RunRecord",
+    "Runner",
+    "ScriptResult",
+    "SkillError",
+    "delete_runs",
+    "diff_runs",
+    "find_run",
+    "list_runs",
+    "new_run_id",
+    "prestart",
+    "search_events",
+]
+
+# Names load on first use: `prestart` has to run before any slow import, and children need only `Context`.
+_MODULES = {
+    "_context": ("Context",),
+    "_folder": ("Run", "new_run_id"),
+    "_history": ("RunRecord", "delete_runs", "find_run", "list_runs"),
+    "_prestart": ("prestart",),
+    "_runner": ("Runner",),
+    "_search": ("diff_runs", "search_events"),
+    "_types": ("InputFile", "Request", "RunLimits", "RunPolicy", "ScriptResult", "SkillError"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

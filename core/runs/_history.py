@@ -1,0 +1,184 @@
+"""Reading and deleting past runs. Damaged or half-written records are passed over."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from core.errors import UserError
+from core.runs._files import is_own_file, read_json, read_lines
+from core.runs._folder import OUTPUTS, artifact_index
+
+Record = dict[str, Any]
+MAIN_AGENT = "main"
+
+
+@dataclass(frozen=True)
+class AgentRecord:
+    dir: Path
+
+    @property
+    def id(self) -> str:
+        return self.dir.name
+
+    @cached_property
+    def request(self) -> Record:
+        """request.json, from which `Request.from_json` rebuilds the request."""
+        return read_json(self.dir / "work" / "request.json")
+
+    @cached_property
+    def result(self) -> Record:
+        """result.json, from which `Reply.from_json` rebuilds the reply; empty until the agent finishes."""
+        return read_json(self.dir / "result.json")
+
+    @property
+    def status(self) -> str:
+        return str(self.result.get("status", "unfinished"))
+
+    def events(self) -> Iterator[Record]:
+        return read_lines(self.dir / "events.jsonl")
+
+    def memory(self) -> Iterator[Record]:
+        return read_lines(self.dir / "memory.jsonl")
+
+    def artifacts(self) -> list[Record]:
+        return list(artifact_index(self.dir).values())
+
+    def artifact_path(self, name: str) -> Path | None:
+        """Where an artifact is, if the name leads to a regular file of this agent's. Safe for any name."""
+        folder = self.dir / "artifacts"
+        return folder / name if is_own_file(folder / name, folder) else None
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """A run's folder. Each file is read when it is first needed."""
+
+    dir: Path
+
+    @property
+    def id(self) -> str:
+        return self.dir.name
+
+    @property
+    def skill(self) -> str:
+        return self.dir.parent.name
+
+    @cached_property
+    def agents(self) -> list[AgentRecord]:
+        """`main` first."""
+        folders = sorted(_folders(self.dir / "agents"), key=lambda path: (path.name != MAIN_AGENT, path.name))
+        return [AgentRecord(folder) for folder in folders]
+
+    def agent(self, agent_id: str = "") -> AgentRecord:
+        """The agent with this id, or the first."""
+        if not self.agents and not agent_id:
+            return AgentRecord(self.dir / "agents" / MAIN_AGENT)
+        for agent in self.agents:
+            if agent_id in ("", agent.id):
+                return agent
+        known = ", ".join(agent.id for agent in self.agents)
+        raise UserError(f"Run {self.id} has no agent {agent_id}. It has: {known}.")
+
+    @property
+    def text(self) -> str:
+        return str(self.agent().request.get("text", ""))
+
+    @property
+    def status(self) -> str:
+        """`error` if any agent failed; else `unfinished` if one is running or was cut off; else `ok`."""
+        statuses = {agent.status for agent in self.agents} or {"unfinished"}
+        return next((status for status in ("error", "unfinished") if status in statuses), "ok")
+
+    @cached_property
+    def started(self) -> datetime:
+        return _moment(read_json(self.dir / "shared" / "run.json").get("started")) or _changed(self.dir)
+
+    @property
+    def finished(self) -> datetime | None:
+        moments = [_moment(agent.result.get("finished")) for agent in self.agents]
+        return max(filter(None, moments)) if moments and all(moments) else None
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.finished - self.started).total_seconds() if self.finished else None
+
+
+def list_runs(
+    home: Path, *, skill: str = "", status: str = "", text: str = "", limit: int | None = None
+) -> list[RunRecord]:
+    """Runs, newest first. `text` is looked for in the request, whatever its case."""
+    folders = [folder for folder in _run_folders(home) if skill in ("", folder.parent.name)]
+    # A run's folder last changes as the run starts, so sorting needs no file to be opened.
+    runs = map(RunRecord, sorted(folders, key=lambda folder: (_changed(folder), folder.name), reverse=True))
+    matching = (
+        run
+        for run in runs
+        if (not status or run.status == status) and (not text or text.casefold() in run.text.casefold())
+    )
+    return list(islice(matching, limit))
+
+
+def find_run(home: Path, reference: str) -> RunRecord:
+    """The run with this id, `skill/id`, or unique start or end of an id; `last` is the newest."""
+    if reference == "last" and (newest := list_runs(home, limit=1)):
+        return newest[0]
+    skill, _, wanted = reference.rpartition("/")
+    folders = [folder for folder in _run_folders(home) if wanted and skill in ("", folder.parent.name)]
+    found = [folder for folder in folders if folder.name == wanted] or [
+        folder for folder in folders if folder.name.startswith(wanted) or folder.name.endswith(wanted)
+    ]
+    if not found:
+        raise UserError(f"There is no run {reference}. `slashsheet runs list` shows the recent ones.")
+    if len(found) > 1:
+        examples = ", ".join(f"{folder.parent.name}/{folder.name}" for folder in sorted(found)[:3])
+        raise UserError(f"{len(found)} runs match {reference}. Name one in full, such as {examples}.")
+    return RunRecord(found[0])
+
+
+def delete_runs(home: Path, *, chat_key: str | None = None, before: datetime | float | None = None) -> int:
+    """Delete the runs that meet every condition given, and count them. `before` may be a Unix time."""
+    if chat_key is None and before is None:
+        raise ValueError("delete_runs needs chat_key or before")
+    cutoff = before.timestamp() if isinstance(before, datetime) else before
+    deleted = 0
+    for run in map(RunRecord, _run_folders(home)):
+        if cutoff is not None and run.started.timestamp() >= cutoff:
+            continue
+        if chat_key is None or any(agent.request.get("chat_key") == chat_key for agent in run.agents):
+            with suppress(FileNotFoundError):  # Another worker got there first.
+                shutil.rmtree(run.dir)
+                deleted += 1
+    return deleted
+
+
+def _run_folders(home: Path) -> Iterator[Path]:
+    return (run for skill in _folders((home / OUTPUTS).resolve()) for run in _folders(skill))
+
+
+def _folders(parent: Path) -> list[Path]:
+    try:
+        with os.scandir(parent) as entries:
+            return [parent / entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+    except OSError:
+        return []
+
+
+def _changed(folder: Path) -> datetime:
+    try:
+        return datetime.fromtimestamp(folder.stat().st_mtime, UTC)
+    except OSError:
+        return datetime.now(UTC)
+
+
+def _moment(text: object) -> datetime | None:
+    try:
+        return datetime.fromisoformat(str(text)).astimezone(UTC)
+    except ValueError:
+        return None

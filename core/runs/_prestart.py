@@ -1,0 +1,68 @@
+"""Starting the fork server. This module imports little, so that it can run before everything else."""
+
+import atexit
+import os
+import socket
+import subprocess
+import sys
+
+PACKAGE_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+INHERITED_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "LD_LIBRARY_PATH")
+_BOOT = "import sys; sys.path.append(sys.argv[1]); from core.runs.child import serve; serve(int(sys.argv[2]))"
+
+
+class ServerProcess:
+    """A fresh interpreter that shares nothing with the bot but a socket: no settings, secrets or threads."""
+
+    def __init__(self) -> None:
+        self.control, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-X", "utf8", "-c", _BOOT, PACKAGE_ROOT, str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                cwd="/",
+                env=_environment(),
+                start_new_session=True,
+            )
+        self.control.setblocking(False)
+        atexit.register(self.kill)
+
+    def kill(self) -> None:
+        """Running children carry on: each answers to its own keeper."""
+        self.control.close()
+        self.process.kill()
+
+    def reap(self) -> None:
+        self.process.wait()
+        atexit.unregister(self.kill)
+
+
+_prestarted: list[ServerProcess] = []
+
+
+def prestart() -> None:
+    """Start the fork server now, so that its imports overlap the caller's. The next Runner adopts it."""
+    if not _prestarted:
+        _prestarted.append(ServerProcess())
+
+
+def take_server() -> ServerProcess:
+    return _prestarted.pop() if _prestarted else ServerProcess()
+
+
+def _environment() -> dict[str, str]:
+    env = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
+    if paths := os.environ.get("PYTHONPATH"):
+        env["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return {
+        **env,
+        # Children have a home folder of their own, but read the server's list of fonts.
+        "MPLCONFIGDIR": os.environ.get("MPLCONFIGDIR") or os.path.join(caches, "matplotlib"),
+        "MPLBACKEND": "Agg",
+        # A process with more than one thread is not safe to fork.
+        "OPENBLAS_NUM_THREADS": "1",
+        "OMP_NUM_THREADS": "1",
+    }

@@ -1,0 +1,201 @@
+"""The one way into child processes: reading files, and running skills, tools and scripts."""
+
+import asyncio
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from core.chat import Check, Reply
+from core.errors import UserError
+from core.runs._cache import CACHE_DRAFT, RequestTables, TableCache, adopt_cache
+from core.runs._conversation import Outcome, Services, converse
+from core.runs._faults import fault_of, redacted, value_of
+from core.runs._files import own_files
+from core.runs._folder import Run
+from core.runs._jobs import (
+    CHARTS,
+    WORKBOOKS,
+    Access,
+    context_values,
+    entry_of,
+    hidden_paths,
+    modules_wanted,
+    script_path,
+    skill_access,
+    with_run,
+)
+from core.runs._process import Child, ForkServer
+from core.runs._replies import checked_reply
+from core.runs._self_test import canaries, switched_off, verdict
+from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptResult
+from core.skillpacks import Skillpack
+
+WARM_MODULES = [
+    "core.sheets.findings",
+    "core.sheets.operations",
+    "core.sheets.editing",
+    WORKBOOKS,
+    "openpyxl",
+    CHARTS,
+]
+MAX_PROGRESS_CHARS = 200
+
+
+class Runner:
+    """Cancelling any call kills its child, and everything that the child started."""
+
+    def __init__(
+        self, home: Path, limits: RunLimits | None = None, policy: RunPolicy | None = None, warm: bool = False
+    ) -> None:
+        """A `warm` runner imports everything ahead of need, which pays in a process that stays up."""
+        self._home = home.resolve()
+        self._limits = limits or RunLimits()
+        self._policy = policy or RunPolicy()
+        self._warm = warm
+        self._hidden = hidden_paths(home, self._policy)
+        self._server = ForkServer()
+        self._cache = TableCache(self._home, self._build_cache)
+        self._readers = asyncio.Semaphore(max(2, os.cpu_count() or 1))
+        self._confinement: Check | None = None
+
+    async def start(self) -> None:
+        await self._server.preload(WARM_MODULES if self._warm else [])
+
+    async def close(self) -> None:
+        await self._server.close()
+
+    def kill_all(self) -> None:
+        """End every running child. Their calls raise SkillError, and the runner stays usable."""
+        self._server.kill_all()
+
+    async def self_test(self) -> Check:
+        """Have a child try to reach canaries that confinement should keep from it."""
+        if not self._policy.confine:
+            return switched_off()
+        if self._confinement is None:
+            async with canaries(self._home) as targets, self._child() as child:
+                outcome = await self._converse(child, {"task": "probe", **targets}, Access())
+            if outcome.fault:
+                return verdict(outcome)
+            self._confinement = verdict(outcome)
+        return self._confinement
+
+    async def read(self, chat_key: str, file: InputFile) -> Path:
+        """The cache of a file's tables, built in a reader child the first time."""
+        return await self._cache.read(chat_key, file)
+
+    async def run_code(
+        self, run: Run, skill: Skillpack, request: Request, progress: Callable[[str], None] | None = None
+    ) -> Reply:
+        job = {"task": "skill", "entry": entry_of(skill)}
+        access = await asyncio.to_thread(skill_access, skill, self._policy)
+        modules = await asyncio.to_thread(modules_wanted, skill)
+        if skill.tables != "chat":
+            request = replace(request, other_files=())
+        tables = RequestTables(self._cache, request)
+        if skill.reads_tables:
+            with suppress(UserError):  # Raised again if the skill turns to its tables.
+                await tables.open(modules)
+        outcome = await self._in_run(run, skill, request, job, access, tables, modules, progress)
+        value = await value_of(outcome, f"/{skill.name}", run, access)
+        try:
+            return await asyncio.to_thread(checked_reply, value, run.artifacts.folder)
+        except ValueError as error:
+            raise await fault_of(Outcome(fault=str(error)), f"/{skill.name}", run, access) from error
+
+    async def call(self, run: Run, function: str, payload: Any, request: Request) -> Any:
+        """Call `module:name`, a function of ours that takes `ctx` and a JSON payload, in a child."""
+        job = {"task": "call", "function": function, "payload": payload}
+        module = function.partition(":")[0]
+        modules = [module] if module.startswith("core.") else []
+        tables = RequestTables(self._cache, request)
+        outcome = await self._in_run(run, None, request, job, Access(), tables, modules)
+        return await value_of(outcome, "That step", run, Access())
+
+    async def run_script(
+        self, run: Run, skill: Skillpack, script: str, args: Sequence[str], request: Request
+    ) -> ScriptResult:
+        """Run a script from a skill's folder on a model's behalf, in the run's artifacts folder."""
+        if not self._policy.allow_unconfined_scripts and not (await self.self_test()).ok:
+            raise UserError(
+                "Scripts are refused because they can't be confined on this machine. "
+                "An admin can see why with `slashsheet doctor`."
+            )
+        path = await asyncio.to_thread(script_path, skill, script)
+        python = skill.python and skill.python.absolute()
+        job = {"task": "script", "script": path, "args": list(args), "python": python}
+        access = replace(await asyncio.to_thread(skill_access, skill, self._policy), reserves_memory=True)
+        before = await asyncio.to_thread(own_files, run.artifacts.folder)
+        outcome = await self._in_run(
+            run, skill, request, job, access, RequestTables(self._cache, request), []
+        )
+        exit_code = await value_of(outcome, script, run, access)
+        after = await asyncio.to_thread(own_files, run.artifacts.folder)
+        files = tuple(file for file, state in after.items() if before.get(file) != state)
+        return ScriptResult(exit_code, redacted(outcome.output, access), files)
+
+    async def check_entry(self, skill: Skillpack) -> None:
+        """Raise UserError unless the skill's entry can be imported and called."""
+        job = {"task": "check", "entry": entry_of(skill)}
+        access = await asyncio.to_thread(skill_access, skill, self._policy)
+        async with self._child() as child:
+            outcome = await self._converse(child, job, access)
+        await value_of(outcome, f"Loading {skill.entry}", None, access)
+
+    async def _build_cache(self, file: InputFile, target: Path, meanwhile: Sequence[str]) -> None:
+        job = {"task": "read", "file": file.to_json(), "limits": self._limits.read, "target": CACHE_DRAFT}
+        # The reader can write only in a folder of its own, so a hostile file can't spoil another's cache.
+        async with self._readers, self._child(later=meanwhile, scratch_in=target.parent) as child:
+            outcome = await self._converse(child, job, Access(read=[file.path.absolute()]))
+            await value_of(outcome, f"Reading {file.name}", None, Access())
+            await asyncio.to_thread(adopt_cache, Path(child.scratch), target)
+
+    async def _in_run(
+        self,
+        run: Run,
+        skill: Skillpack | None,
+        request: Request,
+        job: Mapping[str, Any],
+        access: Access,
+        tables: RequestTables,
+        modules: Sequence[str],
+        progress: Callable[[str], None] | None = None,
+    ) -> Outcome:
+        async def report_progress(text: str) -> None:
+            text = str(text)[:MAX_PROGRESS_CHARS]
+            await asyncio.to_thread(run.events.emit, "progress", text=text)
+            if progress:
+                progress(text)
+
+        cache = self._cache.folder(request.chat_key)
+        await asyncio.to_thread(cache.mkdir, parents=True, exist_ok=True)
+        values = context_values(run, skill, request, self._policy)
+        services = Services(run.handlers, {"progress": report_progress, "tables.open": lambda: tables.open()})
+        access = with_run(access, run, [*request.files, *request.other_files], cache)
+        async with self._child(first=modules) as child:
+            outcome = await self._converse(child, {**job, "ctx": values}, access, services)
+        await asyncio.to_thread(run.index_artifacts)
+        if outcome.output:
+            await asyncio.to_thread(run.events.emit, "output", text=redacted(outcome.output, access))
+        return outcome
+
+    def _child(
+        self, first: Sequence[str] = (), later: Sequence[str] = (), scratch_in: Path | None = None
+    ) -> AbstractAsyncContextManager[Child]:
+        order = {
+            "first": first,
+            # Naming them every time also warms up a server that has been restarted.
+            "later": WARM_MODULES if self._warm else later,
+            "scratch_in": scratch_in,
+            "memory_bytes": self._limits.memory_bytes,
+        }
+        return self._server.child(order)
+
+    async def _converse(
+        self, child: Child, job: Mapping[str, Any], access: Access, services: Services | None = None
+    ) -> Outcome:
+        guard = {"access": access, "confine": self._policy.confine, "hidden": self._hidden}
+        return await converse(child, {**job, **guard}, services or Services(), self._limits)
