@@ -107,5 +107,5 @@ def _gone(file: FileRef) -> UserError:
 
 def _too_large(file: FileRef, max_bytes: int) -> UserError:
     return UserError(
-        f"{file.name} is over the limit of {max_bytes / 2**20:.4g} MB. Share only the sheet or rows that you need."
+        f"{file.name} is over the limit of {max_bytes / 2**20:.4g} MB. Share only the part that you need."
     )

@@ -24,7 +24,7 @@ _CAUSES = {
     "file_uploads_disabled": "this workspace has turned off file uploads.",
     "file_uploads_except_images_disabled": "this workspace allows only images to be uploaded.",
     "file_type_not_allowed": "this workspace does not allow that type of file.",
-    "missing_scope": "the app is missing the files:write scope. Ask an admin to add it and reinstall the app.",
+    "missing_scope": "the app lacks the files:write scope. Ask an admin to add it and reinstall the app.",
     "storage_limit_reached": "this workspace is out of storage.",
     "empty": "it is empty, and Slack takes no empty files.",
 }

@@ -10,9 +10,10 @@ app = typer.Typer(help="Set up the Slack app.", no_args_is_help=True)
 @app.command()
 def manifest() -> None:
     """Print the app manifest as JSON, to paste at api.slack.com/apps. Needs no token."""
-    from adapters.slack import build_manifest
     from bot._settings import load_settings
     from bot._wiring import public_commands, slack_config
+
+    from adapters.slack import build_manifest
 
     settings = load_settings()
     built = build_manifest(public_commands(settings), slack_config(settings))
@@ -26,9 +27,10 @@ def sync() -> None:
     """Register the commands with the existing app, using a configuration token."""
     import asyncio
 
-    from adapters.slack import sync_manifest
     from bot._settings import load_settings
     from bot._wiring import open_state, public_commands, slack_config
+
+    from adapters.slack import sync_manifest
 
     settings = load_settings()
     synced = asyncio.run(
