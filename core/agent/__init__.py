@@ -1,6 +1,8 @@
 """The tool loop: a model answers in plain language, and every figure it gives is checked."""
 
-from core.agent._agent import Agent, explain_steps
+from core.agent._agent import Agent
+from core.agent._history import turn_of
+from core.agent._steps import explain_steps, replay_step
 from core.agent._types import AgentConfig, AgentResult, AgentTask
 
-__all__ = ["Agent", "AgentConfig", "AgentResult", "AgentTask", "explain_steps"]
+__all__ = ["Agent", "AgentConfig", "AgentResult", "AgentTask", "explain_steps", "replay_step", "turn_of"]

@@ -1,27 +1,76 @@
 """The agent's front door."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import asyncio
+from collections.abc import Awaitable, Callable
 
-from core.agent._types import AgentConfig, AgentResult, AgentTask, Step
-from core.chat import Check, Part
+from core.agent._briefing import Briefer
+from core.agent._ending import result_of
+from core.agent._figures import check_answer
+from core.agent._history import turn_of
+from core.agent._loop import Loop
+from core.agent._markdown import to_parts
+from core.agent._models import Model, ModelError, Said
+from core.agent._tools import TOOLS
+from core.agent._types import AgentConfig, AgentResult, AgentTask
+from core.chat import Check, Reply
+from core.errors import UserError
+from core.runs import Runner
+from core.skillpacks import SkillLoader
 
 
 class Agent:
-    def __init__(self, config: AgentConfig, runner: Any, loader: Any) -> None:
+    def __init__(self, config: AgentConfig, runner: Runner, loader: SkillLoader) -> None:
         self._config = config
+        self._model = Model(config)
+        self._briefer = Briefer(config, runner, loader)
+        self._starting: Awaitable[object] | None = None
+
+    def start(self) -> None:
+        """Begin loading what the first answer needs. It is optional, and returns at once."""
+        self._starting = self._starting or asyncio.gather(
+            self._model.load(), asyncio.to_thread(_warm_up), return_exceptions=True
+        )
 
     async def answer(
         self, task: AgentTask, progress: Callable[[str], None], on_usage: Callable[[int, int], None]
     ) -> AgentResult:
-        raise NotImplementedError
+        """A model's faults and the limits end in a reply, not an exception. Cancel the task to stop it."""
+        self.start()
+        try:
+            briefing = await self._briefer.brief(task, progress)
+        except UserError as error:
+            reply = Reply(Reply.of(str(error)).parts, {"unverified": []}, ok=False)
+            return AgentResult(reply, turn_of(task.text, reply))
+        ending = await Loop(self._config, self._model, briefing, task.token_budget, on_usage).run()
+        return await asyncio.to_thread(result_of, ending, briefing, task)
 
     async def check(self) -> Check:
-        raise NotImplementedError
+        """One short call with a tool on offer, since many servers answer but refuse tools."""
+        name = f"{self._config.model} by {self._config.effective_api}"
+        ask = Said("user", "Call the query tool with: SELECT 1")
+        try:
+            completion = await self._model.complete(
+                "This is a connection test.", [ask], [TOOLS["query"].schema]
+            )
+        except ModelError as error:
+            return Check(
+                "Model",
+                False,
+                f"{name}: {error}",
+                "Check OPENAI_API_KEY, OPENAI_BASE_URL and SLASHSHEET_MODEL.",
+            )
+        return Check(
+            "Model",
+            True,
+            f"{name} answers" + (" and calls tools" if completion.calls else ", but made no tool call"),
+        )
 
     async def close(self) -> None:
-        pass
+        if self._starting:
+            await self._starting
+        await self._model.close()
 
 
-def explain_steps(steps: Sequence[Step]) -> list[Part]:
-    raise NotImplementedError
+def _warm_up() -> None:
+    """Load the Markdown parser and compile the check's patterns."""
+    check_answer(to_parts("From 5 to 7, or (8) in 2020."), [])

@@ -1,0 +1,17 @@
+"""The half of each data tool that runs in a confined child: `function(ctx, payload)`, JSON in and out."""
+
+from core.agent._child._cells import check_formula, edit_workbook, read_range
+from core.agent._child._outputs import write_chart, write_workbook
+from core.agent._child._overview import overview
+from core.agent._child._query import query, rows
+
+__all__ = [
+    "check_formula",
+    "edit_workbook",
+    "overview",
+    "query",
+    "read_range",
+    "rows",
+    "write_chart",
+    "write_workbook",
+]

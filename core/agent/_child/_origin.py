@@ -1,0 +1,166 @@
+"""Where the value of an SQL expression comes from: the data, or the query's own text."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Any, Protocol
+
+from core.agent._figures import values_in
+from core.agent._types import Json
+
+_FOLDS: dict[str, Callable[..., float]] = {
+    "+": lambda *terms: sum(terms),
+    "-": lambda first, second=None: -first if second is None else first - second,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    **dict.fromkeys(("**", "^", "pow", "power"), math.pow),
+    "sqrt": math.sqrt,
+    "abs": abs,
+}
+# Their results depend on which rows there are, whatever their arguments.
+_COUNTING = {"count", "count_star", "count_if", "countif", "sum", "fsum", "approx_count_distinct"}
+_RANKING = {"row_number", "rank", "dense_rank", "rank_dense", "percent_rank", "cume_dist", "ntile"}
+_AVERAGING = {"avg", "mean", "favg"}
+# Their further arguments say how, and never reach the result.
+_FIRST_ARGUMENT_ONLY = {
+    *("round", "round_even", "trunc", "nullif", "first", "last", "nth_value", "left", "right", "substr"),
+    *("substring", "split_part", "list_extract", "array_extract", "arg_max", "arg_min", "max_by", "min_by"),
+    *("argmax", "argmin", "quantile", "quantile_cont", "quantile_disc", "approx_quantile", "strftime"),
+}
+_TESTS = ("COMPARE_", "CONJUNCTION_", "OPERATOR_IS_", "OPERATOR_NOT")
+
+
+class Kind(IntEnum):
+    CONSTANT = 0
+    CHOICE = 1
+    """The data only picks among constants, as in a CASE or a comparison."""
+    DATA = 2
+
+
+@dataclass(frozen=True)
+class Origin:
+    kind: Kind = Kind.CONSTANT
+    constants: frozenset[float] = frozenset()
+    """Numbers from the query's text that could come out unchanged."""
+    value: float | None = None
+    """The number itself, where it is known."""
+
+
+DATA = Origin(Kind.DATA)
+
+
+class Scope(Protocol):
+    @property
+    def rows_from_data(self) -> bool: ...
+
+    def column(self, names: Sequence[str]) -> Origin: ...
+
+    def everything(self) -> Origin: ...
+
+    def subquery(self, node: Json) -> Origin: ...
+
+
+def merged(origins: Iterable[Origin]) -> Origin:
+    every = list(origins)
+    kind = max((origin.kind for origin in every), default=Kind.CONSTANT)
+    return Origin(kind, frozenset().union(*(origin.constants for origin in every)))
+
+
+def nodes(tree: Any) -> Iterator[Json]:
+    """Every object in a syntax tree."""
+    if isinstance(tree, dict):
+        yield tree
+    if isinstance(tree, dict | list):
+        for child in tree.values() if isinstance(tree, dict) else tree:
+            yield from nodes(child)
+
+
+def literal_of(node: Json) -> Origin:
+    text = str(node["literal"].get("text", ""))
+    try:
+        return _known(float(text))
+    except ValueError:
+        return Origin(constants=frozenset(values_in(text, ".")))
+
+
+def origin_of(node: Json, scope: Scope) -> Origin:
+    match node["class"]:
+        case "CONSTANT":
+            return literal_of(node)
+        case "COLUMN_REF":
+            return scope.column(node["column_names"])
+        case "STAR" | "POSITIONAL_REFERENCE":
+            return scope.everything()
+        case "CAST":
+            return origin_of(node["child"], scope)
+        case "SUBQUERY":
+            found = scope.subquery(node["subquery"]["node"])
+            return found if node["subquery_type"] == "SCALAR" else Origin(Kind.CHOICE)
+        case "CASE":
+            tests = [_as_test(origin_of(check["when_expr"], scope)) for check in node["case_checks"]]
+            results = [check["then_expr"] for check in node["case_checks"]] + [node["else_expr"]]
+            return merged([*tests, *(origin_of(result, scope) for result in results)])
+        case "FUNCTION" | "WINDOW":
+            return _call(node, scope)
+    inner = merged(origin_of(child, scope) for child in _children(node))
+    return _as_test(inner) if node["type"].startswith(_TESTS) else inner
+
+
+def _known(value: float) -> Origin:
+    return Origin(constants=frozenset([value]), value=value)
+
+
+def _as_test(origin: Origin) -> Origin:
+    return Origin(min(origin.kind, Kind.CHOICE))
+
+
+def _children(tree: Any) -> Iterator[Json]:
+    for child in tree.values() if isinstance(tree, dict) else tree:
+        if isinstance(child, dict) and "class" in child:
+            yield child
+        elif isinstance(child, dict | list):
+            yield from _children(child)
+
+
+def _call(node: Json, scope: Scope) -> Origin:
+    name = node["function_name"].lower()
+    written = list(_children(node.get("arguments") or ()))
+    arguments = [origin_of(argument, scope) for argument in written]
+    if name in ("if", "iif") and arguments:
+        arguments[0] = _as_test(arguments[0])
+    elif name in ("lag", "lead"):
+        del arguments[1:2]
+    elif name in _FIRST_ARGUMENT_ONLY:
+        del arguments[1:]
+    elif not arguments and (order := list(_children(node.get("order_bys") or ()))):
+        arguments = [origin_of(each, scope) for each in order]
+    origin = merged(arguments)
+    if scope.rows_from_data and (name in _COUNTING | _RANKING or (name in _AVERAGING and origin.kind)):
+        return replace(origin, kind=Kind.DATA) if name.endswith(("sum", *_AVERAGING)) else DATA
+    values = [argument.value for argument in arguments]
+    if name == "*" and 0 in values:
+        return _known(0)
+    if name in ("-", "/", "//", "%") and len(written) == 2 and _shape(written[0]) == _shape(written[1]):
+        return _known(float("/" in name))
+    if name in _FOLDS and None not in values:
+        try:
+            return _known(float(_FOLDS[name](*values)))
+        except (ArithmeticError, ValueError, TypeError):
+            return origin
+    return origin
+
+
+def _shape(node: Json) -> list[list[Any]]:
+    """An expression apart from its place in the text."""
+    return [
+        [value for key, value in each.items() if not key.startswith("query_location") and _is_leaf(value)]
+        for each in nodes(node)
+    ]
+
+
+def _is_leaf(value: Any) -> bool:
+    return next(nodes(value), None) is None

@@ -1,0 +1,77 @@
+"""Workbooks and charts made straight from queries, so that their rows never pass through the model."""
+
+from pathlib import PurePath
+
+from core.agent._child._query import lineage_of, reads_of
+from core.agent._types import Json
+from core.errors import UserError
+from core.runs import Context
+from core.sheets import Result
+from core.sheets.charts import ChartSpec
+from core.sheets.writing import Sheet
+
+_MOST_POINTS = {"bar": 60, "pie": 20}
+_MOST_LINE_POINTS = 20_000
+_NAME_CHARS = 60
+
+
+def write_workbook(ctx: Context, payload: Json) -> Json:
+    if not payload["sheets"]:
+        raise UserError("A workbook needs at least one sheet.")
+    sheets, reads = [], []
+    for wanted in payload["sheets"]:
+        sql, title = wanted["sql"], wanted.get("title", "")
+        result = ctx.tables.query(sql, max_rows=0)
+        chart = _chart(ctx, sql, wanted["chart"], title or wanted["name"]) if wanted.get("chart") else None
+        rest = {"rows": ctx.tables.stream(sql), "row_count": result.row_count, "title": title, "chart": chart}
+        sheets.append(Sheet.of(wanted["name"], result, next(iter(ctx.tables), None), **rest))
+        reads += [read for read in reads_of(ctx, lineage_of(ctx, sql, result.columns)) if read not in reads]
+    source = "; ".join(" ".join(filter(None, (read["file"], read["sheet"], read["range"]))) for read in reads)
+    path = ctx.artifacts.write_workbook(_file_name(payload["name"], ".xlsx"), sheets, source=source)
+    return {"path": str(path), "rows": [sheet.row_count for sheet in sheets], "reads": reads}
+
+
+def write_chart(ctx: Context, payload: Json) -> Json:
+    spec = _chart(ctx, payload["sql"], payload["kind"], payload["title"])
+    path = ctx.artifacts.write_chart(_file_name(payload["title"], ".png"), spec)
+    reads = reads_of(ctx, lineage_of(ctx, payload["sql"], ()))
+    return {"path": str(path), "points": len(spec.labels), "reads": reads}
+
+
+def _chart(ctx: Context, sql: str, kind: str, title: str) -> ChartSpec:
+    most = _MOST_POINTS.get(kind, _MOST_LINE_POINTS)
+    result = ctx.tables.query(sql, max_rows=most)
+    if result.row_count > most:
+        raise UserError(
+            f"A {kind} chart can show {most} rows, and this query has {result.row_count}. Group or limit it."
+        )
+    if len(result.columns) < 2:
+        raise UserError("A chart's query needs a column of labels and then at least one of numbers.")
+    labels, *series = ([row[index] for row in result.rows] for index in range(len(result.columns)))
+    names = result.columns[1:]
+    return ChartSpec(
+        kind,  # type: ignore[arg-type]  # the spec checks it
+        title,
+        labels,
+        dict(zip(names, series, strict=True)),
+        x_title=result.columns[0],
+        y_title=names[0] if len(names) == 1 else "",
+        **_units(ctx, result),
+    )
+
+
+def _units(ctx: Context, result: Result) -> Json:
+    """A series that keeps a column's name keeps its currency or its percent sign."""
+    known = {column.name.lower(): column for table in ctx.tables for column in table.columns}
+    units = {
+        (each.currency, each.percent) if (each := known.get(name.lower())) else ("", False)
+        for name in result.columns[1:]
+    }
+    currency, percent = units.pop() if len(units) == 1 else ("", False)
+    return {"currency": currency, "percent": percent}
+
+
+def _file_name(wanted: str, suffix: str) -> str:
+    stem = PurePath(wanted).stem if wanted.lower().endswith(suffix) else wanted
+    words = "".join(char if char.isalnum() or char in "-_" else " " for char in stem).split()
+    return ("-".join(words)[:_NAME_CHARS] or "result") + suffix

@@ -1,0 +1,124 @@
+"""From where the loop ended to a reply, the steps behind it and a turn of history."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+
+from core.agent._briefing import Briefing
+from core.agent._figures import MARK, Evidence, Source, Verdict, check_answer
+from core.agent._history import TURN_CHARS, turn_of
+from core.agent._markdown import defuse, to_parts
+from core.agent._tools import Outcome, clipped
+from core.agent._types import AgentResult, AgentTask, Json, Step
+from core.chat import File, Image, Part, Reply, Text
+
+_QUESTION = re.compile(r"(?:[^.!?。\n]|\.(?=\d))*[?？؟]")
+
+
+@dataclass
+class Ending:
+    outcomes: list[Outcome] = field(default_factory=list)
+    """The tool calls that succeeded."""
+    text: str = ""
+    """The model's latest answer."""
+    cut_off: bool = False
+    question: Outcome | None = None
+    stopped: str = ""
+    """Why the run ended early."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def said(self) -> str:
+        return self.question.text if self.question else self.text
+
+
+def verdict_on(ending: Ending, briefing: Briefing) -> Verdict:
+    sources = [
+        *briefing.sources,
+        *(Source(each.evidence, [each.step] if each.step else ()) for each in ending.outcomes),
+    ]
+    if ending.question:  # "Should I count orders from 500?" claims nothing.
+        sources.append(Source(Evidence.of_text(" ".join(_QUESTION.findall(ending.said)))))
+    return check_answer(to_parts(ending.said.replace(MARK, "")), sources)
+
+
+def result_of(ending: Ending, briefing: Briefing, task: AgentTask) -> AgentResult:
+    verdict = verdict_on(ending, briefing)
+    delivered = _delivered(ending.outcomes)
+    fallback = next((each for each in reversed(ending.outcomes) if each.shown), None)
+    steps = _steps(ending.outcomes, verdict, delivered, fallback)
+    parts: list[Part] = list(verdict.parts)
+    if not ending.said:
+        parts = [Text(defuse(ending.stopped))]
+        parts += [Text("The last result I had:"), *fallback.shown] if fallback else []
+    notes = _notes(ending, verdict, steps) + [briefing.unreadable] * bool(briefing.unreadable)
+    parts += [part for part in delivered if isinstance(part, Text)]
+    parts += [Text(note, "note") for note in notes]
+    parts += [part for part in delivered if not isinstance(part, Text)]
+    parts += ending.question.delivered if ending.question else ()
+    data: Json = {"unverified": list(verdict.unverified)} | (
+        {"stopped": ending.stopped} if ending.stopped else {}
+    )
+    reply = Reply(parts, data, ok=bool(ending.said))
+    turn = turn_of(task.text, task.code_reply or Reply()) | {
+        "answer": _as_remembered(ending, reply, verdict),
+        "evidence": asdict(verdict.used),
+        "steps": steps,
+        "resume": briefing.resume if ending.question or ending.text.endswith(("?", "？")) else {},
+    }
+    return AgentResult(reply, turn, steps, ending.input_tokens, ending.output_tokens)
+
+
+def _delivered(outcomes: Sequence[Outcome]) -> list[Part]:
+    """A file that was written again goes out once, and so does the edited workbook, with all its edits."""
+    parts = [part for outcome in outcomes for part in outcome.delivered]
+    versions = [part for part in parts if isinstance(part, File) and part.role == "version"]
+    latest: dict[object, Part] = {
+        part.path if isinstance(part, File | Image) else index: part
+        for index, part in enumerate(parts)
+        if part not in versions
+    }
+    note = " ".join(version.note for version in versions).strip()
+    return [*latest.values(), *(File(last.path, "version", note) for last in versions[-1:])]
+
+
+def _steps(
+    outcomes: Sequence[Outcome], verdict: Verdict, delivered: Sequence[Part], fallback: Outcome | None
+) -> list[Step]:
+    behind = [step for source in verdict.sources for step in source.steps]
+    makers = [each for each in outcomes if any(_goes_out(part, delivered) for part in each.delivered)]
+    if not behind and not makers and fallback and fallback.step:
+        behind = [fallback.step]  # An answer such as "no" quotes nothing.
+    earlier = [step for source in verdict.sources if source.earlier for step in source.steps]
+    kept = [each.step for each in outcomes if each.step and (each.step in behind or each in makers)]
+    return list({repr(step): step for step in [*earlier, *kept]}.values())
+
+
+def _goes_out(part: Part, delivered: Sequence[Part]) -> bool:
+    return any(part is each for each in delivered) or (isinstance(part, File) and part.role == "version")
+
+
+def _notes(ending: Ending, verdict: Verdict, steps: Sequence[Step]) -> list[str]:
+    notes = []
+    if verdict.unverified:
+        notes.append(
+            f"Not computed from the data, so check before relying on: {'; '.join(verdict.unverified)}"
+        )
+    if ending.cut_off:
+        notes.append("The model's answer was cut off before its end.")
+    if ending.stopped and ending.said:
+        notes.append(defuse(ending.stopped))
+    if files := dict.fromkeys(read["file"] for step in steps for read in step["reads"]):
+        notes.append(f"From {', '.join(files)}.")
+    return notes
+
+
+def _as_remembered(ending: Ending, reply: Reply, verdict: Verdict) -> str:
+    remarks = {
+        "Unverified": verdict.unverified,
+        "Attached": [part.name for part in reply.attachments],
+        "Choices": [button.label for button in reply.buttons],
+    }
+    lines = [f"({name}: {'; '.join(items)})" for name, items in remarks.items() if items]
+    return "\n".join([clipped(ending.said or ending.stopped, TURN_CHARS), *lines])

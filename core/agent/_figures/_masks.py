@@ -1,0 +1,87 @@
+"""Digits that are not figures: dates, times, list numbers, names, cell addresses and formulas."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from core.agent._figures._words import (
+    CURRENCY,
+    LABEL_NOUN,
+    LETTER,
+    MONTH,
+    PERCENT,
+    RATE,
+    SCALES,
+    SELECTION,
+)
+
+BLANK = "\x00"
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])"
+_MONTH = r"(?:1[0-2]|0?[1-9])"
+_YEAR = r"(?:1[89]|2[01])\d\d"
+_START = r"(?<![\w.,])"
+_END = r"(?![.,]?\d)"
+_SCALE = "|".join(SCALES)
+# What follows a bare whole number, as opposed to an amount.
+_BARE = rf"(?![.,']?\d| \d{{3}}\b| ?(?:%|[$€£¥₹万亿億]|(?:{_SCALE})\b))"
+_AND_MORE = r"(?:(?: ?[-–] ?| (?:to|and|&|und|et|y) )\d{1,7})?"
+_ARGUMENTS = r"\((?:[^()\n]|\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\))*\)"
+_OPERAND = rf"""(?:[A-Z][A-Z0-9.]*{_ARGUMENTS}|(?:'[^'\n]+'!|\w+!)?\$?[A-Z]{{1,3}}\$?\d+(?::\$?[A-Z]{{1,3}}\$?\d+)?)"""
+_TERM = rf"(?:{_OPERAND}|{_ARGUMENTS}|\d+(?:\.\d+)?%?)"
+
+_DATES = (
+    rf"{_YEAR}([-/.]){_MONTH}\1{_DAY}{_END}(?:T[\d:.]+Z?)?",
+    rf"{_START}{_DAY}([-/.]){_DAY}\1(?:{_YEAR}|\d\d){_END}",
+    rf"{_START}{_YEAR}[-/](?:\d\d|[QWH]\d\d?){_END}|{_START}{_MONTH}/{_YEAR}{_END}",
+    rf"{_START}(?:0[1-9]|1[0-2])\.{_YEAR}{_END}(?! ?%)(?<=20[1-3]\d)",
+    rf"(?:(?<=\bon )|(?<=\bam )|(?<=\ble )|(?<=\bel )){_DAY}[/.]{_DAY}(?:\.|{_BARE}(?<=/\d\d)|{_BARE}(?<=/\d))(?!\d)",
+    rf"{_START}(?:{_DAY} ?(?:[-–]|to|and) ?)?{_DAY}(?:\.|er)?[ -](?:de |of )?{MONTH}(?:-\d\d{_BARE})?",
+    rf"{MONTH}\.?[ -]{_DAY}(?: ?[-–] ?{_DAY})?{_BARE}|{MONTH}-\d\d{_BARE}|(?<!\d)'\d\d{_BARE}",
+    r"(?<![\d.,])(?:\d{4} ?[年년]|\d\d? ?[月日号월일時时]|\d ?(?:季度|분기))|第 ?\d+",
+    rf"{_START}\d\d?:[0-5]\d(?::[0-5]\d)?(?!\d)|{_START}\d\d? ?[ap]m\b",
+)
+_NAMES = (
+    rf"{_START}\d+(?:st|nd|rd|th|er|re|e|ème|º|ª|\.º|-?(?:й|я|м|го))(?!\w)",
+    rf"{_START}\d\d?\. (?:quartal|halbjahr|woche|platz|monat|stelle)|{_START}[1-4] (?:квартал|полугоди)",
+    rf"{_START}[1-4][QH](?:\d\d|{_YEAR})?\b|#\d+{_BARE}|№ ?\d+|{_START}0\d+(?:-\d+)*{_END}",
+    rf"{SELECTION}[ -]?\d{{1,3}}(?: ?%|{_BARE})|{_START}\d{{1,3}}-(?:day|week|month|year|hour|digit)\b",
+    rf"\b(?:rows|lines|weeks|zeilen|lignes|filas) \d{{1,7}}(?: ?[-–] ?| (?:to|and|bis|à|a) )\d{{1,7}}{_BARE}",
+    rf"{_START}\d decimal|\b80/20\b|\b24/7\b",
+    r"\S*(?:\[:\]//|\[\.\])\S*|(?<![\w.-])[\w.-]+\.(?:xls[xmb]?|csv|tsv|ods|json|png|parquet|zip)\b",
+    r"(?m:^\s*(?:\d{1,2}[.)]|\(\d{1,2}\))(?= +\S))",
+)
+_FORMULAS = (
+    rf"=[-(]*(?:{_TERM} ?[-+*/^&] ?)*{_OPERAND}(?: ?[-+*/^&<>=]{{1,2}} ?{_TERM})*",
+    rf"\b[A-Z][A-Z.]+(?=\([^()\n]*[A-Za-z]){_ARGUMENTS}",
+    r"\$[A-Z]{1,3}\$?\d+|\b[A-Z]{1,3}\$\d+(?=:)|(?<=:)[A-Z]{1,3}\$\d+",
+    # Letters that run into digits make a name (Q3, B12, SKU-204), unless they are a currency.
+    rf"(?<!{LETTER})(?!{CURRENCY}|x\d)(?<!\d)(?:{LETTER}+_?|[A-Z]{{2,}}-)\d+(?:[-_]\d+|[A-Za-z]+\d*)*+(?![.,]?\d|%)",
+)
+_INLINE_LIST = re.compile(r"(?<![\w.,])\(?([1-9])\)(?= \w)")
+
+
+def mask(text: str, labels: Iterable[str] = ()) -> str:
+    """Blank out what is no figure, leaving every other character in its place."""
+    for label in sorted(labels, key=len, reverse=True):
+        whole = rf"(?<![A-Za-z0-9])(?<!\d[.,]){re.escape(label)}(?![.,]?\d|%)"
+        text = re.sub(whole, _blank, text, flags=re.IGNORECASE)
+    *patterns, named, rate = _patterns()
+    for pattern in patterns:
+        text = pattern.sub(_blank, text)
+    before = text
+    text = named.sub(lambda name: name[0] if rate.search(before, 0, name.start()) else _blank(name), text)
+    numbers = [item[1] for item in _INLINE_LIST.finditer(text)]
+    if len(numbers) > 1 and numbers == [str(n + 1) for n in range(len(numbers))]:
+        text = _INLINE_LIST.sub(_blank, text)
+    return text
+
+
+def _blank(match: re.Match[str]) -> str:
+    return re.sub(r"\d", BLANK, match[0])
+
+
+@cache
+def _patterns() -> list[re.Pattern[str]]:
+    named = rf"{LABEL_NOUN} \d+{_AND_MORE}{_BARE}(?! ?{PERCENT})"
+    caseless = [re.compile(pattern, re.IGNORECASE) for pattern in (*_DATES, *_NAMES)]
+    return [*caseless, *map(re.compile, _FORMULAS), re.compile(named, re.I), re.compile(rf"{RATE} ?\Z", re.I)]

@@ -1,0 +1,55 @@
+"""A conversation's earlier turns: how they are stored, trimmed and handed to the model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.agent._figures import Evidence, Source
+from core.agent._models import Said
+from core.agent._tools import clipped
+from core.agent._types import FORMAT, Json
+from core.chat import Reply
+
+TURN_CHARS = 2_500
+_QUERY_CHARS = 800
+_TURNS_WITH_QUERIES = 3
+_MOST_QUERIES = 4
+
+
+@dataclass(frozen=True)
+class History:
+    entries: list[Said] = field(default_factory=list)
+    queries: list[str] = field(default_factory=list)
+    """The SQL behind the latest answers, for "now by quarter" to build on."""
+    sources: list[Source] = field(default_factory=list)
+
+
+def turn_of(text: str, reply: Reply) -> Json:
+    """A command that code answered, as a turn for `AgentTask.history`."""
+    return {"format": FORMAT, "user": clipped(text, TURN_CHARS), "computed": clipped(reply.text, TURN_CHARS)}
+
+
+def recall(turns: Sequence[Mapping[str, Any]], chars: int) -> History:
+    """The latest whole turns that fit. The very last is shortened if need be, never dropped."""
+    history = History()
+    for age, turn in enumerate(reversed(turns)):
+        user = turn["user"] or "(A file was shared.)"
+        answer = "\n".join(filter(None, (turn.get("computed"), turn.get("answer")))) or "(Done.)"
+        steps = turn.get("steps", ()) if age < _TURNS_WITH_QUERIES else ()
+        queries = [clipped(step["sql"], _QUERY_CHARS) for step in steps if "sql" in step][-_MOST_QUERIES:]
+        size = sum(map(len, (user, answer, *queries)))
+        if size > chars:
+            if age or not chars:
+                break
+            user, answer, queries = clipped(user, chars // 2), clipped(answer, chars // 2), []
+        chars -= size
+        history.entries[:0] = [Said("user", user), Said("assistant", answer)]
+        history.queries[:0] = queries
+        history.sources[:0] = _sources(turn)
+    return history
+
+
+def _sources(turn: Mapping[str, Any]) -> list[Source]:
+    stated = Evidence.of_text(turn["user"]) + Evidence.of_text(turn.get("computed", ""), ".")
+    readings = [step for step in turn.get("steps", ()) if step["tool"] in ("query", "python", "read_range")]
+    return [Source(stated), Source(Evidence.from_json(turn.get("evidence", {})), readings, earlier=True)]

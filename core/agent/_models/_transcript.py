@@ -1,0 +1,82 @@
+"""A conversation with a model, in a form that suits both APIs."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from core.agent._types import Json
+from core.errors import UserError
+
+
+class ModelError(UserError):
+    """The model's server gave no usable answer."""
+
+
+class ContextFullError(ModelError):
+    """The request is longer than the model can read."""
+
+
+@dataclass(frozen=True)
+class ToolSchema:
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True)
+class Said:
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    name: str
+    arguments: Json | None
+    """None when the model did not send a JSON object."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    calls: Sequence[Call]
+    items: Sequence[Json]
+    """The server's own messages. They go back whole, since several vendors sign their reasoning."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cut_off: bool = False
+
+
+@dataclass(frozen=True)
+class Answered:
+    call_id: str
+    text: str
+
+
+Entry = Said | Completion | Answered
+
+
+def parse_arguments(sent: Any) -> Json | None:
+    """Servers send JSON text, an object, JSON text inside JSON text, or nothing for no arguments."""
+    value = sent or {}
+    try:
+        while isinstance(value, str):
+            value = json.loads(value, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def arguments_to_replay(sent: Any, parsed: Json | None) -> str:
+    """Several servers refuse a history that holds broken JSON, even their own."""
+    if parsed and isinstance(sent, str) and sent.startswith("{"):
+        return sent
+    return json.dumps(parsed or {})
+
+
+def text_of(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(part.get("text") or part.get("refusal") or "" for part in content)
+    return str(content or "")

@@ -1,0 +1,68 @@
+"""Stored steps: showing them to people, and running them again with no model."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from core.agent._tools import TOOLS, Workspace, call_tool
+from core.agent._types import FORMAT, AgentConfig, Step
+from core.chat import Part, Text
+from core.errors import UserError
+from core.runs import Request, Run, Runner
+from core.skillpacks import Skillpack
+
+_TITLES = {
+    "query": "Query",
+    "python": "Python",
+    "read_range": "Cells {range}",
+    "check_formula": "Formula",
+    "write_workbook": "Workbook {name}",
+    "write_chart": "Chart: {title}",
+    "edit_workbook": "Edit",
+    "run_skill": "Skill /{name}",
+    "run_script": "Script {script} of /{skill}",
+}
+
+
+def explain_steps(steps: Sequence[Step]) -> list[Part]:
+    """Each step's query or code, with the file versions, tables and ranges that it read."""
+    parts: list[Part] = []
+    for number, step in enumerate(steps, 1):
+        parts.append(Text(f"{number}. {_TITLES.get(step['tool'], '{tool}').format_map(step)}", "bold"))
+        parts += [Text(code, "code") for code in _code(step) if code]
+        parts += [Text(_place(read), "note") for read in step.get("reads", ())]
+    return parts
+
+
+async def replay_step(
+    step: Step,
+    runner: Runner,
+    run: Run,
+    request: Request,
+    skills: Sequence[Skillpack] = (),
+    progress: Callable[[str], None] = lambda _: None,
+) -> list[Part]:
+    """Run a step on the request's files. Raises `UserError` if it no longer fits them.
+
+    A `File` with the role `version` or `current` is what later steps expect as the request's first file.
+    """
+    tool = TOOLS.get(step.get("tool", ""))
+    if tool is None or not tool.replayable or step.get("format", FORMAT) != FORMAT:
+        raise UserError(f"This version of Slashsheet can't replay the step {step.get('tool')!r}.")
+    space = Workspace(runner, run, request, skills, progress, AgentConfig.tool_output_chars)
+    outcome = await call_tool(tool, space, dict(step))
+    return [*outcome.shown, *outcome.delivered]
+
+
+def _code(step: Step) -> Iterator[str]:
+    yield from (step.get(key, "") for key in ("sql", "code", "formula", "arguments"))
+    yield " ".join(step.get("args", ()))
+    yield from (f"-- {sheet['name']}\n{sheet['sql']}" for sheet in step.get("sheets", ()))
+    yield "\n".join(
+        ", ".join(f"{key}: {value}" for key, value in edit.items()) for edit in step.get("edits", ())
+    )
+
+
+def _place(read: Mapping[str, Any]) -> str:
+    cells = "!".join(filter(None, (read.get("sheet"), read.get("range"))))
+    table = f"table {read['table']}" if read.get("table") else ""
+    return "Read " + ", ".join(filter(None, (f"{read['file']} (version {read['version']})", table, cells)))

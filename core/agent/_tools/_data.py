@@ -1,0 +1,145 @@
+"""Tools that read the file, or make a file from it."""
+
+import json
+from pathlib import Path
+
+from core.agent._figures import Evidence, numbers_in, printed_evidence
+from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, choice, record, schema
+from core.agent._types import Json
+from core.chat import File, Image, Part, Table, Text
+
+_CHART = choice("bar", "line", "pie", "scatter")
+
+
+async def _query(space: Workspace, arguments: Json) -> Outcome:
+    result = await space.in_child("query", arguments)
+    return Outcome(result["text"], Evidence.from_json(result["evidence"]), result["reads"], _preview(result))
+
+
+def _preview(result: Json) -> list[Part]:
+    preview = result["preview"]
+    if not preview:
+        return []
+    table = Table(preview["columns"], preview["rows"])
+    sizes = (
+        ("rows", len(table.rows), result["row_count"]),
+        ("columns", len(table.columns), preview["width"]),
+    )
+    return [
+        table,
+        *(
+            Text(f"The first {some} of {every:,} {what}.", "note")
+            for what, some, every in sizes
+            if some < every
+        ),
+    ]
+
+
+async def _read_range(space: Workspace, arguments: Json) -> Outcome:
+    return _as_text(await space.in_child("read_range", arguments))
+
+
+async def _check_formula(space: Workspace, arguments: Json) -> Outcome:
+    return _as_text(await space.in_child("check_formula", arguments))
+
+
+def _as_text(result: Json) -> Outcome:
+    text = result["text"]
+    return Outcome(text, Evidence.from_json(result["evidence"]), result["reads"], [Text(text, "code")])
+
+
+async def _write_workbook(space: Workspace, arguments: Json) -> Outcome:
+    result = await space.in_child("write_workbook", arguments)
+    file = File(Path(result["path"]))
+    text = f"{file.name} will be attached. Rows per sheet: {result['rows']}."
+    counts = [*result["rows"], len(result["rows"])] if result["reads"] else []
+    return Outcome(text, Evidence(counts=counts), result["reads"], delivered=[file])
+
+
+async def _write_chart(space: Workspace, arguments: Json) -> Outcome:
+    result = await space.in_child("write_chart", arguments)
+    image = Image(Path(result["path"]), arguments["title"])
+    return Outcome(
+        f"The chart will be attached, with {result['points']} points.",
+        reads=result["reads"],
+        delivered=[image],
+    )
+
+
+async def _edit_workbook(space: Workspace, arguments: Json) -> Outcome:
+    result = await space.in_child("edit_workbook", arguments)
+    file = File(Path(result["path"]), "version", result["summary"])
+    await space.adopt(file)
+    written = numbers_in(json.dumps([edit.get("value") for edit in arguments["edits"]]))
+    space.written.update(written)
+    report = "\n".join(result["lines"])
+    text = f"{report}\nThe user gets this report and the edited copy. Tools now read that copy."
+    return Outcome(
+        text, printed_evidence(report, written), result["reads"], delivered=[Text(report, "note"), file]
+    )
+
+
+QUERY = Tool(
+    schema("query", "Run one read-only DuckDB query on the tables.", sql=TEXT),
+    _query,
+    "Running a query…",
+    "file",
+)
+READ_RANGE = Tool(
+    schema(
+        "read_range", "Read cells with their formulas, such as A1:D20.", range=TEXT, sheet_=TEXT, file_=TEXT
+    ),
+    _read_range,
+    "Reading cells…",
+    "file",
+)
+CHECK_FORMULA = Tool(
+    schema(
+        "check_formula", "Evaluate an Excel formula on the file, changing nothing.", formula=TEXT, sheet_=TEXT
+    ),
+    _check_formula,
+    "Checking the formula…",
+    "file",
+    allowed_as="read_range",
+)
+WRITE_WORKBOOK = Tool(
+    schema(
+        "write_workbook",
+        "Attach a new workbook. Each sheet holds all rows of its query, and optionally a chart of them.",
+        name=TEXT,
+        sheets=array(record(name=TEXT, sql=TEXT, title_=TEXT, chart_=_CHART)),
+    ),
+    _write_workbook,
+    "Writing a workbook…",
+)
+WRITE_CHART = Tool(
+    schema(
+        "write_chart",
+        "Attach a chart of a query: its first column is the labels or x, the others are series.",
+        sql=TEXT,
+        kind=_CHART,
+        title=TEXT,
+    ),
+    _write_chart,
+    "Drawing a chart…",
+)
+EDIT_WORKBOOK = Tool(
+    schema(
+        "edit_workbook",
+        "Edit a copy of the file, when asked to. set: range, value (=formula shifts per cell; null clears). "
+        "add_column: name, value (=formula for the first data row). format: range, number_format or highlight "
+        "(a colour). add_sheet: name, sql. accept_losses only once the user agrees.",
+        edits=array(
+            record(
+                action=choice("set", "add_column", "format", "add_sheet"),
+                value_={"type": ["string", "number", "boolean", "null"]},
+                **dict.fromkeys(("sheet_", "range_", "name_", "sql_", "number_format_", "highlight_"), TEXT),
+            )
+        ),
+        accept_losses_={"type": "boolean"},
+    ),
+    _edit_workbook,
+    "Editing a copy…",
+    "file",
+    may_change_file=True,
+)

@@ -1,0 +1,106 @@
+"""What a tool is, what it works on and what it gives back."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from core.agent._figures import Evidence
+from core.agent._models import ToolSchema
+from core.agent._types import Json, Step
+from core.chat import File, Image, Part
+from core.runs import InputFile, Request, Run, Runner
+from core.skillpacks import Skillpack
+
+
+@dataclass
+class Workspace:
+    runner: Runner
+    run: Run
+    request: Request
+    skills: Sequence[Skillpack]
+    progress: Callable[[str], None]
+    output_chars: int
+    written: set[float] = field(default_factory=set)
+    """Numbers that the model put into the file. Reading them back proves nothing."""
+
+    async def in_child(self, function: str, payload: Json) -> Any:
+        payload = {**payload, "chars": self.output_chars}
+        return await self.runner.call(self.run, f"core.agent._child:{function}", payload, self.request)
+
+    async def adopt(self, file: File) -> None:
+        """Later tools work on a file that became the current one, or its next version."""
+        sha256 = await asyncio.to_thread(_sha256, file.path)
+        files = list(self.request.files)
+        if file.role == "version" and files:
+            files[0] = replace(
+                files[0], name=file.name, path=file.path, sha256=sha256, version=files[0].version + 1
+            )
+        else:
+            files.insert(0, InputFile(file.name, file.path, sha256))
+        self.request = replace(self.request, files=tuple(files))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    """What the model is told."""
+    evidence: Evidence = field(default_factory=Evidence)
+    reads: Sequence[Json] = ()
+    """The files, tables and ranges that it read."""
+    shown: Sequence[Part] = ()
+    """The result as people see it when no model puts it into words."""
+    delivered: Sequence[Part] = ()
+    """What goes out with the answer in any case."""
+    step: Step | None = None
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    schema: ToolSchema
+    run: Callable[[Workspace, Json], Awaitable[Outcome]]
+    status: str
+    needs: Literal["", "file", "skills"] = ""
+    allowed_as: str = ""
+    """Its name in a skill's `allowed-tools`, if that is another tool's."""
+    replayable: bool = True
+    may_change_file: bool = False
+
+
+def schema(name: str, description: str, /, **properties: Json) -> ToolSchema:
+    return ToolSchema(name, description, record(**properties))
+
+
+def record(**properties: Json) -> Json:
+    """An object's JSON schema. A name that ends in an underscore is optional."""
+    required = [name for name in properties if not name.endswith("_")]
+    named = {name.rstrip("_"): each for name, each in properties.items()}
+    return {"type": "object", "properties": named, "required": required}
+
+
+def array(items: Json) -> Json:
+    return {"type": "array", "items": items}
+
+
+def choice(*values: str) -> Json:
+    return {"type": "string", "enum": list(values)}
+
+
+TEXT: Json = {"type": "string"}
+
+
+def attachment(path: Path) -> Image | File:
+    return Image(path) if path.suffix.lower() in (".png", ".jpg", ".jpeg") else File(path)
+
+
+def clipped(text: str, chars: int) -> str:
+    note = "\n(Cut short.)"
+    return text if len(text) <= chars else text[: max(0, chars - len(note))] + note
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
