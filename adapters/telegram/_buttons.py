@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 
 from adapters._splitting import shorten
+from adapters.telegram._config import PLATFORM
 from adapters.telegram._words import storable
-from core.chat import Button, Notes
+from core.chat import Button, Chat, Notes
 
 _MAX_DATA_BYTES = 64
 _MAX_BUTTONS = 100
@@ -42,7 +43,8 @@ async def _data(state: Notes, chat_id: int, command: str) -> str:
 
 
 def _state_key(chat_id: int, data: str) -> str:
-    return f"telegram:button:{chat_id}:{data}"
+    """The core erases keys with this prefix along with the chat's other data."""
+    return f"chat/{Chat(PLATFORM, str(chat_id)).key}/button/{data}"
 
 
 def _fits_a_phone(row: Sequence[InlineKeyboardButton]) -> bool:

@@ -12,7 +12,13 @@ from telegram.error import TelegramError
 from adapters.telegram._buttons import pressed_command
 from adapters.telegram._client import Client
 from adapters.telegram._config import PLATFORM
-from adapters.telegram._incoming import is_from_a_person, is_private, press_to_message, replied_to, to_message
+from adapters.telegram._incoming import (
+    is_from_a_person,
+    is_private,
+    press_to_message,
+    replies_to_us,
+    to_message,
+)
 from adapters.telegram._words import Words, menu_name, read_words
 from core.chat import Chat, Host, UserError
 
@@ -68,10 +74,7 @@ class Inbox:
     async def _is_addressed(self, source: telegram.Message, words: Words) -> bool:
         if words.names_another_bot:
             return False
-        if words.names_us or is_private(source.chat):
-            return True
-        replied = replied_to(source)
-        if replied and replied.from_user and replied.from_user.id == self._client.bot.id:
+        if words.names_us or is_private(source.chat) or replies_to_us(source):
             return True
         if not words.command:
             return False

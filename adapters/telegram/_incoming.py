@@ -17,7 +17,6 @@ _EXTENSIONS = {
 
 
 def to_message(source: telegram.Message, text: str, *, addressed: bool) -> Message:
-    replied = replied_to(source)
     return Message(
         id=str(source.message_id),
         chat=_chat(source.chat),
@@ -25,7 +24,7 @@ def to_message(source: telegram.Message, text: str, *, addressed: bool) -> Messa
         text=text,
         thread=_topic(source),
         files=_documents(source) or (_media(source) if addressed else ()),
-        replied_files=_documents(replied) if replied else (),
+        replied_files=_replied_files(source, text),
         addressed=addressed,
         personal=not is_private(source.chat),
         batch=source.media_group_id or "",
@@ -58,7 +57,19 @@ def is_from_a_person(source: telegram.Message) -> bool:
     return source.from_user is not None and not source.from_user.is_bot
 
 
-def replied_to(source: telegram.Message) -> telegram.Message | None:
+def replies_to_us(source: telegram.Message) -> bool:
+    replied = _replied_to(source)
+    return bool(replied and replied.from_user and replied.from_user.id == source.get_bot().id)
+
+
+def _replied_files(source: telegram.Message, text: str) -> tuple[FileRef, ...]:
+    """A question in reply to our own workbook is a follow-up about the file behind it."""
+    replied = _replied_to(source)
+    follow_up = replies_to_us(source) and not text.startswith("/")
+    return _documents(replied) if replied and not follow_up else ()
+
+
+def _replied_to(source: telegram.Message) -> telegram.Message | None:
     """Every message in a topic looks like a reply to the one that opened the topic."""
     replied = source.reply_to_message
     return None if replied is None or replied.forum_topic_created else replied

@@ -26,7 +26,7 @@ def read_words(text: str, username: str) -> Words:
     text = re.sub(rf"(?i)^{name}[\s,:]*|(?<=\s){name}$", "", text).strip()
     command = _COMMAND.match(text)
     if command is None:
-        return Words(re.sub(rf"(?i)(/[\w-]+){name}| ?(?<!\w){name}", r"\1", text), names_us=names_us)
+        return Words(re.sub(rf"(?i)(/[\w-]+){name}|,? ?(?<!\w){name}", r"\1", text), names_us=names_us)
     if command["bot"] and command["bot"].lower() != username.lower():
         return Words(text, names_another_bot=True)
     arguments = _QUOTED_OR_DASH.sub(lambda match: "--" if match[1] else match[0], text[command.end() :])

@@ -1,7 +1,7 @@
 import pytest
 
 from adapters.telegram._words import read_words
-from core.chat import Button, Chat, Reply, User
+from core.chat import Button, Chat, File, Reply, User
 from tests.support.host import FakeNotes
 
 GROUP = -100123
@@ -16,7 +16,7 @@ PHOTO = [{"file_id": "p", "file_unique_id": "up", "width": 9, "height": 9}]
         ("/analyze-x", "/analyze-x"),
         ("@SheetBot, /analyze", "/analyze"),
         ("/analyze @SheetBot", "/analyze"),
-        ("😀 what sold best, @sheetbot?", "😀 what sold best,?"),
+        ("😀 what sold best, @sheetbot?", "😀 what sold best?"),
         ("ask @SheetBotFan or me@sheetbot.example", "ask @SheetBotFan or me@sheetbot.example"),
         ("/clean —dry-run –all", "/clean --dry-run --all"),
         ("/sql select 'a —b', '@SheetBot x'\nfrom data", "/sql select 'a —b', '@SheetBot x'\nfrom data"),
@@ -51,6 +51,15 @@ async def test_a_reply_brings_the_file_replied_to_but_not_a_picture(telegram, su
     assert not overheard.addressed
     assert (on_file.replied_files, on_file.thread, on_file.personal) == (overheard.files, "", True)
     assert on_picture.replied_files == ()
+
+
+async def test_only_a_command_picks_the_bots_own_workbook_by_reply(telegram, adapter, submitted, tmp_path):
+    (tmp_path / "analysis.xlsx").write_bytes(b"workbook")
+    telegram.send_text("/analyze")
+    await adapter.send((await submitted())[0], Reply.of(File(tmp_path / "analysis.xlsx")), FakeNotes(), None)
+    for text in ("why is March low?", "/convert csv"):
+        telegram.send_text(text, reply_to=telegram.replies(7)[0])
+    assert [len(message.replied_files) for message in await submitted()] == [0, 0, 1]
 
 
 async def test_a_command_on_a_screenshot_carries_it(telegram, submitted):
