@@ -82,8 +82,8 @@ class Api:
                 raise Refusal(409, f"The id {posting.id} belongs to a different message in this chat.")
         # The core runs an id once, so it is safe to submit again what an earlier try may have stored.
         await host.submit(self._message(chat, posting, exchange))
-        await asyncio.to_thread(exchange.mark_queued)
-        view = message_view(chat, await self._follow(exchange, wait, None))
+        state = await asyncio.to_thread(exchange.mark_queued)
+        view = message_view(chat, await self._follow(exchange, state, wait, None))
         return web.json_response(view, status=202, headers={"Location": view["url"]})
 
     def _message(self, chat: Chat, posting: Posting, exchange: Exchange) -> Message:
@@ -100,7 +100,8 @@ class Api:
         return web.json_response({"messages": [message_view(chat, state) for state in states]})
 
     async def _get_message(self, request: web.Request) -> web.Response:
-        state = await self._follow(self._exchange(request), wait_seconds(request), request.query.get("after"))
+        exchange, wait = self._exchange(request), wait_seconds(request)
+        state = await self._follow(exchange, await _state(exchange), wait, request.query.get("after"))
         return web.json_response(message_view(_chat(request), state))
 
     async def _get_attachment(self, request: web.Request) -> web.FileResponse:
@@ -121,15 +122,16 @@ class Api:
     def _exchange(self, request: web.Request) -> Exchange:
         return self._exchanges.get(_chat(request), checked_name("id", request.match_info["id"]))
 
-    async def _follow(self, exchange: Exchange, seconds: int, after: str | None) -> Json:
+    async def _follow(self, exchange: Exchange, state: Json, seconds: int, after: str | None) -> Json:
         """Wait until the message is finished or, given a version, until it has changed."""
         deadline = time.monotonic() + seconds
         while True:
-            state = await _state(exchange)
             changed = after is not None and after != version(state)
             if changed or state["status"] in ("ok", "error") or time.monotonic() >= deadline or not self.host:
                 return state
             await asyncio.sleep(_LOOK_SECONDS)
+            # /purge erases its own message too, and then answers it.
+            state = await asyncio.to_thread(exchange.state) or state
 
 
 async def _state(exchange: Exchange) -> Json:

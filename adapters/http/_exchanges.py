@@ -36,20 +36,21 @@ class Exchange:
         except OSError:
             if not self.folder.is_dir():
                 raise
-        return _read(self.folder / "message.json") == {"format": 1, **request}
+        return _read(self.folder / "message.json") in (None, {"format": 1, **request})
 
-    def mark_queued(self) -> None:
-        """Apart from the state, which a worker may be writing by now."""
-        _write(self.folder / "queued.json", {"id": self.id})
+    def mark_queued(self) -> Json:
+        """Return the state. The mark is a file of its own, since a worker may be writing the state by now."""
+        with suppress(FileNotFoundError):  # The message may be a /purge, at work already.
+            _write(self.folder / "queued.json", {"id": self.id})
+        return self._state_or_blank()
 
     def state(self) -> Json | None:
         """None unless the core has taken the message."""
-        if state := _read(self.folder / "state.json"):
-            return state
-        return self._blank_state() if (self.folder / "queued.json").exists() else None
+        taken = any((self.folder / name).exists() for name in ("queued.json", "state.json"))
+        return self._state_or_blank() if taken else None
 
     def set_progress(self, text: str) -> None:
-        state = self.state() or self._blank_state()
+        state = self._state_or_blank()
         _write(self.folder / "state.json", {**state, "status": "running", "progress": text})
 
     def put_reply(self, number: int, reply: Reply) -> None:
@@ -58,7 +59,7 @@ class Exchange:
         for index, attachment in enumerate(reply.attachments):
             with _replacing(self.attachment(number, index)) as copy:
                 shutil.copyfile(attachment.path, copy)
-        state = self.state() or self._blank_state()
+        state = self._state_or_blank()
         replies = [*state["replies"][:number], reply.to_json(), *state["replies"][number + 1 :]]
         status = "running" if reply.ask_agent else "ok" if reply.ok else "error"
         _write(self.folder / "state.json", {**state, "status": status, "progress": "", "replies": replies})
@@ -66,8 +67,9 @@ class Exchange:
     def attachment(self, reply: int, index: int) -> Path:
         return self.folder / "replies" / str(reply) / str(index)
 
-    def _blank_state(self) -> Json:
-        return {"id": self.id, "status": "queued", "progress": "", "replies": []}
+    def _state_or_blank(self) -> Json:
+        blank = {"id": self.id, "status": "queued", "progress": "", "replies": []}
+        return _read(self.folder / "state.json") or blank
 
 
 @dataclass(frozen=True)
