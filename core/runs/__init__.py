@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from core.runs._context import Context
-    from core.runs._folder import Run, new_run_id
+    from core.runs._folder import Run, checked_name, new_run_id
     from core.runs._history import RunRecord, delete_runs, find_run, list_runs
     from core.runs._prestart import prestart
     from core.runs._runner import Runner
@@ -23,6 +23,7 @@ __all__ = [
     "Runner",
     "ScriptResult",
     "SkillError",
+    "checked_name",
     "delete_runs",
     "diff_runs",
     "find_run",
@@ -35,7 +36,7 @@ __all__ = [
 # Names load on first use: `prestart` has to run before any slow import, and children need only `Context`.
 _MODULES = {
     "_context": ("Context",),
-    "_folder": ("Run", "new_run_id"),
+    "_folder": ("Run", "checked_name", "new_run_id"),
     "_history": ("RunRecord", "delete_runs", "find_run", "list_runs"),
     "_prestart": ("prestart",),
     "_runner": ("Runner",),

@@ -38,6 +38,7 @@ WARM_MODULES = [
     "core.sheets.operations",
     "core.sheets.editing",
     WORKBOOKS,
+    "core.agent._child",
     "openpyxl",
     CHARTS,
 ]

@@ -22,7 +22,7 @@ SIGNALS = "signal the bot"
 @asynccontextmanager
 async def canaries(home: Path) -> AsyncIterator[dict[str, Any]]:
     """A file in the home folder and a loopback listener, both made for the test."""
-    canary = await asyncio.to_thread(_make_canary, home)
+    descriptor, canary = await asyncio.to_thread(_make_canary, home)
     try:
         with socket.socket() as listener:
             try:
@@ -31,8 +31,9 @@ async def canaries(home: Path) -> AsyncIterator[dict[str, Any]]:
                 port = listener.getsockname()[1]
             except OSError:  # With no loopback interface, being able to make a socket is the test.
                 port = None
-            yield {"canary": canary, "port": port, "bot": os.getpid()}
+            yield {"canary": canary, "port": port, "bot": os.getpid(), "descriptor": descriptor}
     finally:
+        os.close(descriptor)
         canary.unlink(missing_ok=True)
 
 
@@ -55,8 +56,7 @@ def verdict(outcome: Outcome) -> Check:
     return Check(NAME, True, f"Landlock (ABI {abi}), seccomp and resource limits are in force.{caveat}")
 
 
-def _make_canary(home: Path) -> Path:
+def _make_canary(home: Path) -> tuple[int, Path]:
     home.mkdir(parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(prefix=".canary-", dir=home)
-    os.close(descriptor)
-    return Path(name)
+    return descriptor, Path(name)

@@ -84,7 +84,8 @@ def _probe(job: Job, link: Link) -> dict[str, Any]:
         "change them": lambda: canary.write_text("changed"),
         "use the network": connect,
         "send datagrams": lambda: socket.socket(type=socket.SOCK_DGRAM).close(),
-        "open the bot's environment": lambda: open(f"/proc/{job['bot']}/environ", "rb").close(),
+        # The permission that guards this link also guards the bot's environment and memory.
+        "look inside the bot": lambda: os.readlink(f"/proc/{job['bot']}/fd/{job['descriptor']}"),
         "signal the bot": lambda: os.kill(job["bot"], 0),
     }
     return {"landlock": landlock_abi(), "reached": [name for name in attempts if _works(attempts[name])]}
