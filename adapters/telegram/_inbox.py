@@ -20,11 +20,11 @@ from adapters.telegram._incoming import (
     to_message,
 )
 from adapters.telegram._words import Words, menu_name, read_words
-from core.chat import Chat, Host, UserError
+from core.chat import Chat, Host
 
 ALLOWED_UPDATES = ("message", "callback_query")
 # These would recur on every delivery of the update. Anything else is taken for a failing store.
-_DATA_FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, UserError)
+_DATA_FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
 _log = logging.getLogger(__name__)
 
 

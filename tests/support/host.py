@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import time
 
-from core.chat import Command
+from core.chat import Command, UserError
 
 COMMANDS = (
     Command("analyze", "Summarise a spreadsheet", "[file]"),
@@ -58,7 +58,7 @@ class FakeHost:
     async def submit(self, message):
         if self.store_down:
             self.refused += 1
-            raise OSError("the store is down")
+            raise UserError("The store is down.")  # The real store's error is a UserError too.
         self.messages.append(message)
 
     async def admits(self, chat, user):
