@@ -41,7 +41,7 @@ class _Session:
 
 class SlackAdapter:
     platform = PLATFORM
-    capabilities = Capabilities(max_upload_bytes=10**9)
+    capabilities = Capabilities(max_upload_bytes=10**9, knows_members=True)
 
     def __init__(self, config: SlackConfig) -> None:
         self._config = config
@@ -168,7 +168,7 @@ class SlackAdapter:
     async def _complete_overheard(self, message: Message) -> None:
         """No job will resolve it, so names are looked up here, after the acknowledgement."""
         fuller = await self.resolve(message)
-        if fuller != message:
+        if fuller.files != message.files:
             await self._started.host.submit(fuller)
 
     def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:

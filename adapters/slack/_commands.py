@@ -90,7 +90,7 @@ def typed_command(name: str, arguments: str, config: SlackConfig) -> str:
 def _wanted(commands: Sequence[Command], config: SlackConfig) -> tuple[list[Command], list[str]]:
     if not config.commands:
         skills = [command for command in commands if not command.control and not command.admin]
-        return sorted(skills, key=lambda skill: (skill.builtin, bool(skill.unavailable))), []
+        return sorted(skills, key=lambda skill: (bool(skill.unavailable), skill.builtin)), []
     table = {canonical(command.name): command for command in commands}
     chosen = [name for name in dict.fromkeys(map(canonical, config.commands)) if name not in (HELP, UMBRELLA)]
     notes = [

@@ -34,13 +34,10 @@ async def message_from_event(
     chat = me.chat(event["channel"])
     if event.get("channel_type"):
         chat = replace(chat, private=event["channel_type"] == "im")
-    files = files_on(event, me)
+    files = tuple(replace(file, shared_by=user) for file in files_on(event, me))
     partial = event["type"] == "app_mention" and not files
     route = Route(partial=partial, own_root=event.get("parent_user_id") == me.user_id)
     thread = event.get("thread_ts") or ("" if chat.private else event["ts"])
-    if chat.private and route.own_root and await host.requester(chat, thread) is None:
-        # The thread under an answer holds its files, and is still the direct conversation.
-        thread, route = "", replace(route, thread=thread)
     message = Message(
         id=event["ts"],
         chat=chat,
@@ -56,8 +53,16 @@ async def message_from_event(
     if from_person and (
         direct or await _is_command(message, host) or await _follows_up(message, event, host)
     ):
-        return message
+        return await in_its_conversation(message, host)
     return replace(message, text="", addressed=False) if files else None
+
+
+async def in_its_conversation(message: Message, host: Host) -> Message:
+    """The thread under an answer in a direct conversation holds its files, and is still that conversation."""
+    route = Route.decode(message.route)
+    if message.chat.private and route.own_root and await host.requester(message.chat, message.thread) is None:
+        return replace(message, thread="", route=replace(route, thread=message.thread).encode())
+    return message
 
 
 def _with_slash(text: str, config: SlackConfig) -> str:

@@ -17,6 +17,7 @@ _log = logging.getLogger(__name__)
 _HISTORY_MESSAGES = 200
 _RECENT_FILES = 30
 _RECENT_THREADS = 3
+_REMEMBERED_THREADS = 500
 _LOOKUP_PATIENCE = 2
 """History may be limited to a call a minute, which no request should wait for."""
 
@@ -27,11 +28,13 @@ def files_on(message: Json, me: Identity) -> tuple[FileRef, ...]:
     if author in (me.user_id, me.bot_id):
         return ()
     shared_at = float(message["ts"]) if message.get("ts") else None
-    return tuple(
-        replace(file_ref(file), shared_by=User(author), shared_at=shared_at)
-        for file in message.get("files") or ()
-        if file.get("id") and file.get("mode") != "tombstone"
-    )
+    files = [
+        file for file in message.get("files") or () if file.get("id") and file.get("mode") != "tombstone"
+    ]
+    teams = [file.get("user_team") for file in files if file.get("user") == author]
+    team = next(filter(None, (message.get("user_team"), message.get("team"), *teams)), me.team_id)
+    sharer = User(author, member=me.is_home(team))
+    return tuple(replace(file_ref(file), shared_by=sharer, shared_at=shared_at) for file in files)
 
 
 def file_ref(file: Json) -> FileRef:
@@ -48,6 +51,7 @@ class Library:
     def __init__(self, api: Api, workspace: Workspace) -> None:
         self._api = api
         self._workspace = workspace
+        self._threads: dict[str, list[FileRef]] = {}
 
     async def resolve(self, message: Message) -> Message:
         route = Route.decode(message.route)
@@ -73,17 +77,11 @@ class Library:
         messages = await self._messages("conversations.history", chat, limit=_HISTORY_MESSAGES)
         me = await self._workspace.identity()
         # History holds only the roots of threads, and people share files inside them too.
-        threads = [message for message in messages if set(message.get("reply_users", ())) - {me.user_id}]
-        threads.sort(key=lambda root: float(root.get("latest_reply", root["ts"])), reverse=True)
-        replies = await asyncio.gather(
-            *(
-                self._messages("conversations.replies", chat, ts=root["ts"])
-                for root in threads[:_RECENT_THREADS]
-            )
-        )
-        found = [
-            file for batch in (messages, *replies) for message in batch for file in files_on(message, me)
-        ]
+        roots = [message for message in messages if set(message.get("reply_users", ())) - {me.user_id}]
+        roots.sort(key=lambda root: float(root.get("latest_reply") or 0), reverse=True)
+        found = [file for message in messages for file in files_on(message, me)]
+        for files in await asyncio.gather(*(self._in_thread(chat, root) for root in roots[:_RECENT_THREADS])):
+            found += files
         newest: dict[str, FileRef] = {}
         for file in sorted(found, key=lambda file: file.shared_at or 0, reverse=True):
             newest.setdefault(file.id, file)
@@ -92,11 +90,24 @@ class Library:
     async def complete(self, files: Sequence[FileRef]) -> tuple[FileRef, ...]:
         """The same files, with stubs filled in and with their sharers' names."""
         sharers = {file.shared_by for file in files if file.shared_by}
-        named = dict(zip(sharers, await asyncio.gather(*map(self._workspace.named, sharers)), strict=True))
+        named = dict(zip(sharers, await asyncio.gather(*map(self._workspace.sharer, sharers)), strict=True))
         filled = await asyncio.gather(*map(self._filled, files))
         return tuple(
             replace(file, shared_by=named[file.shared_by]) if file.shared_by else file for file in filled
         )
+
+    async def _in_thread(self, chat: Chat, root: Json) -> list[FileRef]:
+        """A thread is read again only once it has grown, since such calls are rationed."""
+        key = f"{chat.id}:{root['ts']}:{root.get('latest_reply')}"
+        if key not in self._threads:
+            replies = await self._messages("conversations.replies", chat, ts=root["ts"])
+            if not replies:
+                return []
+            if len(self._threads) >= _REMEMBERED_THREADS:
+                self._threads.clear()
+            me = await self._workspace.identity()
+            self._threads[key] = [file for reply in replies for file in files_on(reply, me)]
+        return self._threads[key]
 
     async def _filled(self, file: FileRef) -> FileRef:
         if file.name != file.id:

@@ -11,6 +11,7 @@ from adapters._splitting import shorten
 from adapters.slack._api import Api, Json, SlackError
 from adapters.slack._commands import typed_command
 from adapters.slack._config import SlackConfig
+from adapters.slack._events import in_its_conversation
 from adapters.slack._files import Library, files_on
 from adapters.slack._markup import inert, plain_text
 from adapters.slack._render import UPLOAD_ACTION, plain
@@ -100,18 +101,18 @@ class Interactions:
         if body.get("container", {}).get("is_ephemeral"):
             source = {}
         thread = source.get("thread_ts") or source.get("ts") or ""
-        own = source.get("user") == me.user_id
-        if chat.private and own and await self._host.requester(chat, thread) is None:
-            thread = source.get("thread_ts", "") if source.get("thread_ts") != source.get("ts") else ""
-        return Message(
+        root_author = source.get("parent_user_id") or source.get("user")
+        route = Route(response_url=body.get("response_url") or "", own_root=root_author == me.user_id)
+        message = Message(
             id=_request_id(body),
             chat=chat,
             user=await self._actor(body),
             text=text,
             thread=thread,
             opens_thread=not source,
-            route=Route(response_url=body.get("response_url") or "").encode(),
+            route=route.encode(),
         )
+        return await in_its_conversation(message, self._host)
 
     async def _actor(self, body: Json) -> User:
         # The payload's `team` is where the app is installed, even when an external user acts.

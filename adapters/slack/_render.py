@@ -76,7 +76,7 @@ def paginate(reply: Reply, limit: int) -> list[Page]:
 
 
 def _fits(page: Page, piece: Page, limit: int) -> bool:
-    length = len(f"{page.text}\n{piece.text}".encode())
+    length = len(f"{page.text}\n{piece.text}".encode(errors="replace"))
     return (
         length <= limit
         and len(page.blocks) < _BLOCKS_PER_MESSAGE

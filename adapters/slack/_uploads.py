@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from adapters._splitting import shorten
-from adapters.slack._api import Api, SlackError
+from adapters.slack._api import Api, Json, SlackError
 from adapters.slack._markup import inert
 from core.chat import File, Image, Notes
 
@@ -79,6 +79,9 @@ class Uploader:
                     await self._give_up(n, error.code)
                 return True
         missing = await self._unshared(ids, self.share_seconds)
+        for n in await self._in_thread(missing):
+            await self.receipts.put(f"upload:{n}", _SHARED)
+            del missing[n]
         for file_id in missing.values():
             # Or it might still turn up, beside the second copy.
             with suppress(SlackError):
@@ -109,7 +112,7 @@ class Uploader:
         if not ids:
             return
         files = json.dumps([{"id": file_id, "title": inert(parts[n].name)} for n, file_id in ids.items()])
-        where = {"channel_id": self.channel, "thread_ts": self.thread or None}
+        where: Json = {"channel_id": self.channel, "thread_ts": self.thread or None}
         try:
             await self.api.call("files.completeUploadExternal", files=files, **where)
         except SlackError as error:
@@ -147,6 +150,19 @@ class Uploader:
         if "shares" not in file and not places:
             return completed
         return any((*places, *(file.get("shares") or {}).values()))
+
+    async def _in_thread(self, ids: dict[int, str]) -> list[int]:
+        """A second opinion, before a file is deleted and sent again."""
+        if not ids:
+            return []
+        try:
+            thread = await self.api.call("conversations.replies", channel=self.channel, ts=self.thread)
+        except SlackError:
+            return []
+        shown = {
+            file.get("id") for message in thread.get("messages", ()) for file in message.get("files", ())
+        }
+        return [n for n, file_id in ids.items() if file_id in shown]
 
     async def _give_up(self, n: int, code: str) -> None:
         await self.receipts.put(f"upload:{n}", _CAUSES.get(code, f"Slack refused it ({code})."))

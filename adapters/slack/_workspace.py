@@ -1,7 +1,7 @@
 """Who the bot is, and who the people around it are."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from adapters.slack._api import Api, SlackError
 from core.chat import Chat, User
@@ -35,14 +35,14 @@ class Workspace:
     def __init__(self, api: Api) -> None:
         self._api = api
         self._profiles: dict[str, _Profile] = {}
-        self.known_identity: Identity | None = None
+        self._identity: Identity | None = None
 
     async def identity(self) -> Identity:
-        if self.known_identity is None:
+        if self._identity is None:
             answer = await self._api.call("auth.test")
             fields = ("user_id", "bot_id", "team_id", "team", "enterprise_id")
-            self.known_identity = Identity(*(answer.get(name) or "" for name in fields))
-        return self.known_identity
+            self._identity = Identity(*(answer.get(name) or "" for name in fields))
+        return self._identity
 
     async def sender(self, user_id: str, team: str | None, *, name: str = "", shared: bool = False) -> User:
         """The author of a payload. Slack is asked only in a shared channel, if the payload names no team."""
@@ -53,7 +53,13 @@ class Workspace:
 
     async def named(self, user: User) -> User:
         """The same person, with the name that colleagues know."""
-        return User(user.id, (await self._profile(user.id)).name or user.name, user.member)
+        return replace(user, name=(await self._profile(user.id)).name or user.name)
+
+    async def sharer(self, user: User) -> User:
+        """As `named`. A message with a file often names no team, so membership is checked here too."""
+        team = (await self._profile(user.id)).team
+        external = bool(team) and not (await self.identity()).is_home(team)
+        return replace(await self.named(user), member=user.member and not external)
 
     async def _profile(self, user_id: str) -> _Profile:
         if user_id not in self._profiles:

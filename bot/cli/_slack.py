@@ -10,10 +10,10 @@ app = typer.Typer(help="Set up the Slack app.", no_args_is_help=True)
 @app.command()
 def manifest() -> None:
     """Print the app manifest as JSON, to paste at api.slack.com/apps. Needs no token."""
-    from bot._settings import load_settings
-    from bot._wiring import public_commands, slack_config
-
     from adapters.slack import build_manifest
+    from bot._platforms import slack_config
+    from bot._settings import load_settings
+    from bot._wiring import public_commands
 
     settings = load_settings()
     built = build_manifest(public_commands(settings), slack_config(settings))
@@ -27,14 +27,14 @@ def sync() -> None:
     """Register the commands with the existing app, using a configuration token."""
     import asyncio
 
-    from bot._settings import load_settings
-    from bot._wiring import open_state, public_commands, slack_config
-
     from adapters.slack import sync_manifest
+    from bot._platforms import slack_config
+    from bot._settings import load_settings
+    from bot._wiring import open_store, public_commands
 
     settings = load_settings()
     synced = asyncio.run(
-        sync_manifest(public_commands(settings), slack_config(settings), open_state(settings))
+        sync_manifest(public_commands(settings), slack_config(settings), open_store(settings).state)
     )
     for note in synced.notes:
         typer.echo(note)

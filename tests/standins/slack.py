@@ -82,12 +82,23 @@ class SlackServer(SlackHttp):
         return channel.id
 
     async def say(
-        self, channel, text="", files=None, *, user=MEMBER, thread="", events=None, wait=True, **file
+        self,
+        channel,
+        text="",
+        files=None,
+        *,
+        user=MEMBER,
+        thread="",
+        events=None,
+        wait=True,
+        missed=0,
+        **file,
     ):
         """Post a message. `files` maps names to bytes; `file` overrides fields of each.
 
         `events` lists what Slack delivers, in order: "message", "app_mention" (without its files, as
-        happens), both or neither. With `wait`, it returns once they are acknowledged.
+        happens), both or neither. With `wait`, it returns once they are acknowledged. `missed` counts
+        earlier tries that the bot never saw.
         """
         request = Request(channel, len(self.channels[channel].messages))
         shared = [self.add_file(name, content, user, **file) for name, content in (files or {}).items()]
@@ -101,7 +112,7 @@ class SlackServer(SlackHttp):
             mentioned = f"<@{BOT_USER}>" in text and self.channels[channel].kind != "im"
             events = ("message", "app_mention")[: 1 + mentioned] if self.channels[channel].member else ()
         for kind in events:
-            request.envelopes.append(await self.event(channel, _as_event(kind, message), wait))
+            request.envelopes.append(await self.event(channel, _as_event(kind, message), wait, missed))
         return request
 
     async def share(self, channel, files, **options):
@@ -113,14 +124,14 @@ class SlackServer(SlackHttp):
     async def dm(self, text, files=None, *, user=MEMBER, **options):
         return await self.say(self.direct(user), text, files, user=user, **options)
 
-    async def event(self, channel, event, wait=True):
+    async def event(self, channel, event, wait=True, missed=0):
         place = self.channels[channel]
         event = {**event, "channel": channel}
         if event["type"] == "message":
             event["channel_type"] = place.kind
         payload = {"type": "event_callback", "team_id": TEAM, "api_app_id": api.APP_ID, "event": event}
         payload.update(event_id=self.new_id("Ev"), is_ext_shared_channel=place.shared)
-        return await self.courier.deliver(Envelope("events_api", payload), wait)
+        return await self.courier.deliver(Envelope("events_api", payload, attempts=missed), wait)
 
     async def redeliver(self, request):
         for envelope in request.envelopes:
@@ -206,7 +217,7 @@ def _as_event(kind, message):
     event = {**copy.deepcopy(message), "type": kind}
     if kind == "app_mention":
         return {key: value for key, value in event.items() if key not in ("files", "subtype")}
-    for file in event.get("files", ()):
-        if file.pop("stub", False):
-            event["files"][event["files"].index(file)] = {"id": file["id"], "file_access": "check_file_info"}
+    for index, file in enumerate(event.get("files", ())):
+        if file.get("stub"):
+            event["files"][index] = {"id": file["id"], "file_access": "check_file_info"}
     return event

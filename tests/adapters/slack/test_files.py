@@ -131,5 +131,26 @@ async def test_recent_files_are_peoples_newest_first_threads_included(slack, hos
     ]
 
 
+async def test_a_thread_is_read_again_only_when_it_has_grown(slack, adapter):
+    chat = Chat("slack", slack.channel(), TEAM)
+    root = await slack.say(chat.id, "figures?")
+    for count in (1, 2):
+        await slack.share(chat.id, {"a.csv": b"a"}, events=[], thread=root.ts)
+        assert len(await adapter.recent_files(chat)) == len(await adapter.recent_files(chat)) == count
+    assert len(slack.called("conversations.replies")) == 2
+
+
+@pytest.mark.parametrize("may_look_up", [True, False])
+async def test_an_earlier_file_says_whether_a_member_shared_it(slack, adapter, may_look_up):
+    slack.teams["U0GUEST"] = "T0ELSEWHERE"
+    chat = Chat("slack", slack.channel(shared=True), TEAM)
+    named_team = {} if may_look_up else {"user_team": "T0ELSEWHERE"}
+    if not may_look_up:
+        slack.scopes.remove("users:read")
+    await slack.share(chat.id, {"ours.csv": b"a"}, events=[])
+    await slack.share(chat.id, {"theirs.csv": b"a"}, events=[], user="U0GUEST", **named_team)
+    assert [file.shared_by.member for file in await adapter.recent_files(chat)] == [False, True]
+
+
 async def test_without_history_there_are_no_recent_files(slack, adapter):
     assert await adapter.recent_files(Chat("slack", slack.channel("group", member=False), TEAM)) == ()

@@ -271,6 +271,12 @@ async def test_where_a_share_cannot_be_confirmed_it_is_trusted(slack, adapter, a
     assert (answer.text, answer.files) == ("Findings", FILES)
 
 
+async def test_a_file_that_is_in_the_thread_is_never_deleted(slack, adapter, asked, report):
+    slack.fail("files.info", "file_not_found", times=math.inf)
+    await adapter.send(asked[1], report, FakeNotes(), None)
+    assert slack.answer(asked[0]).files == FILES and slack.called("files.delete") == []
+
+
 async def test_many_files_and_an_empty_one(slack, adapter, asked, tmp_path):
     paths = [tmp_path / f"part{n}.csv" for n in range(13)]
     for n, path in enumerate(paths):
