@@ -1,0 +1,237 @@
+"""A tidy, typed copy of a table, with a log of every change."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core.errors import UserError
+from core.sheets import ROW, Column, TableInfo, Tables, literal
+from core.sheets.operations._labels import Variant, find_variants
+from core.sheets.operations._output import QueryRows, save
+from core.sheets.operations._pairing import plain_digits
+from core.sheets.operations._roles import is_summable
+from core.sheets.operations._task import Outcome, Preview, Task, caveats, source_note, source_of, stem_of
+from core.sheets.operations._totals import (
+    Amount,
+    Sums,
+    Tally,
+    column_list,
+    combined,
+    currency_column,
+    fields_of,
+    with_units,
+)
+from core.sheets.operations._words import Phrase, counted, listed
+from core.sheets.writing import Field, Sheet
+
+_WISHES = {
+    **dict.fromkeys(("duplicates", "duplicate", "dedupe", "dedup", "deduplicate", "dupes"), ("duplicates",)),
+    **dict.fromkeys(("labels", "label", "spellings"), ("labels",)),
+    **dict.fromkeys(("typos", "typo"), ("labels", "typos")),
+    **dict.fromkeys(("all", "everything"), ("duplicates", "labels")),
+}
+_FILLERS = frozenset(
+    {"remove", "drop", "delete", "merge", "fix", "and", "the", "rows", "this", "it", "up", ","}
+)
+_CHANGES = {
+    "number": "Text to number", "date": "Text to date", "boolean": "Text to yes/no",
+    "trimmed": "Spaces trimmed", "unusable": "Unusable, now blank",
+    "label": "Label merged", "duplicate": "Duplicate removed",
+}  # fmt: skip
+_LOG_FIELDS = (Field("Cell"), Field("Column"), Field("Before"), Field("After"), Field("Change"))
+_VARIANTS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """The SQL behind a cleaning."""
+
+    tables: Tables
+    table: TableInfo
+    merged: Sequence[Variant]
+    drop_duplicates: bool
+
+    @property
+    def relabelled(self) -> str:
+        columns = ", ".join(f"{self._label_sql(column)} AS {column.sql}" for column in self.table.columns)
+        return f"(SELECT {columns}, {ROW} FROM {self.table.source})"
+
+    @property
+    def duplicates(self) -> str:
+        """A relation of each row that repeats an earlier one in every column, with that one's number."""
+        first = f"min({ROW}) OVER (PARTITION BY {column_list(self.table.columns)})"
+        return f"(SELECT {ROW}, {first} AS _first FROM {self.relabelled} QUALIFY {ROW} > _first)"
+
+    @property
+    def removed(self) -> str:
+        return f"{ROW} IN (SELECT {ROW} FROM {self.duplicates})" if self.drop_duplicates else "FALSE"
+
+    @property
+    def tidy(self) -> str:
+        columns = column_list(self.table.columns)
+        return f"SELECT {columns} FROM {self.relabelled} WHERE NOT ({self.removed}) ORDER BY {ROW}"
+
+    @property
+    def log(self) -> str:
+        """A relation (row, column, before, after, kind) of every change."""
+        parts = [f"FROM {self.tables.changes(self.table)}"]
+        for column in dict.fromkeys(variant.column for variant in self.merged):
+            after = self._label_sql(column)
+            parts.append(
+                f"SELECT {ROW}, {literal(column.name)}, {column.sql}, {after}, 'label' "
+                f"FROM {self.table.source} WHERE {after} <> {column.sql}"
+            )
+        if self.drop_duplicates:
+            parts.append(
+                f"SELECT {ROW}, NULL, 'Same as row ' || _first, NULL, 'duplicate' FROM {self.duplicates}"
+            )
+        return f"({' UNION ALL '.join(f'({part})' for part in parts)})"
+
+    def _label_sql(self, column: Column) -> str:
+        # A typo's entry comes before that for its case, and wins.
+        merged = sorted((v for v in self.merged if v.column == column), key=lambda variant: not variant.typo)
+        cases = " ".join(f"WHEN {literal(variant.label)} THEN {literal(variant.usual)}" for variant in merged)
+        return f"CASE {column.sql} {cases} ELSE {column.sql} END" if cases else column.sql
+
+
+def clean(task: Task) -> Outcome:
+    """`task.text` may say `remove duplicates`, `merge labels` or `merge typos`. Else these are flagged."""
+    tables, wishes = task.tables, _wishes(task.text)
+    table = with_units(tables, tables.main)
+    variants = find_variants(tables, table, [column for column in table.columns if column.letter])
+    merged = [variant for variant in variants if ("typos" if variant.typo else "labels") in wishes]
+    flagged = [variant for variant in variants if ("typos" if variant.typo else "labels") not in wishes]
+    plan = _Plan(tables, table, merged, "duplicates" in wishes)
+    repeats = tables.query(f"FROM {plan.duplicates} ORDER BY 1").rows
+    changes = dict(tables.query(f"SELECT kind, count(*) FROM {plan.log} GROUP BY 1").rows)
+    removed = changes.get("duplicate", 0)
+    amount = Amount.of(tables, table)
+    tidy = Tally(QueryRows(tables, plan.tidy), table.columns, amount)
+    fields = fields_of(table.columns)
+    sheets = [
+        Sheet("Clean", fields, tidy, table.rows - removed),
+        Sheet("Changes", _LOG_FIELDS, QueryRows(tables, _log_sql(plan)), sum(changes.values())),
+        _review_sheet([] if plan.drop_duplicates else repeats, flagged),
+        _totals_sheet(plan),
+        _notes_sheet(tables, table),
+    ]
+    sheets = [sheet for sheet in sheets if sheet is sheets[0] or (sheet.rows and sheet.row_count != 0)]
+    saved = save(task.output, f"{stem_of(table)} - clean", sheets, source_of(table))
+    cells = sum(changes.values()) - removed
+    done = [f"{counted(cells, 'cell')} changed" if cells else "no cell needed changing"]
+    done += [f"{counted(removed, 'duplicate row')} removed"] if plan.drop_duplicates else []
+    counts = [[name, f"{changes[kind]:,}"] for kind, name in _CHANGES.items() if kind in changes]
+    return Outcome(
+        f"Cleaned {table.file}: {counted(tidy.count, 'row')}, {listed(done)}.",
+        details=_before_and_after(plan, amount, tidy.sums) if amount else (),
+        preview=Preview(["Change", "Count"], counts) if counts else None,
+        warnings=[
+            *_flags([] if plan.drop_duplicates else repeats, flagged),
+            *caveats(table, _troubled(table)),
+        ],
+        notes=[*([_tie(plan, amount, tidy.sums)] if amount else []), source_note(tables, table)],
+        saved=saved,
+        examples=list(_next_steps(bool(repeats) and not plan.drop_duplicates, flagged, task.text)),
+        data={
+            "rows": tidy.count,
+            "changes": changes,
+            "duplicates": len(repeats),
+            "similar_labels": len(variants),
+        },
+    )
+
+
+def _wishes(text: str) -> set[str]:
+    words = Phrase.of(text.replace("-", " ").replace("—", " ")).words
+    if unknown := [word for word in words if word not in _WISHES and word not in _FILLERS]:
+        raise UserError(
+            f"I can't follow “{unknown[0] or text}”. Say remove duplicates, merge labels or merge typos."
+        )
+    return {wish for word in words for wish in _WISHES.get(word, ())}
+
+
+def _troubled(table: TableInfo) -> list[Column]:
+    """The columns with a warning. The workbook lists the reader's lesser notes."""
+    names = {note.column for note in table.notes if note.severity == "warning"}
+    return [column for column in table.columns if column.name in names]
+
+
+def _log_sql(plan: _Plan) -> str:
+    letters = " ".join(f"WHEN {literal(c.name)} THEN {literal(c.letter)}" for c in plan.table.columns)
+    kinds = " ".join(f"WHEN {literal(kind)} THEN {literal(name)}" for kind, name in _CHANGES.items())
+    letter = f"""CASE "column" {letters} ELSE 'Row ' END"""
+    after = f"""CASE WHEN kind = 'number' THEN {plain_digits('"after"')} ELSE "after" END"""
+    return (
+        f"""SELECT {letter} || "row", "column", "before", {after}, CASE kind {kinds} END FROM {plan.log} """
+        f"""ORDER BY "row", length({letter}), {letter}, kind DESC"""
+    )
+
+
+def _was_text(plan: _Plan, column: Column) -> str:
+    changes = plan.tables.changes(plan.table)
+    return f"""{ROW} IN (SELECT "row" FROM {changes} WHERE "column" = {literal(column.name)})"""
+
+
+def _before_and_after(plan: _Plan, amount: Amount, after: Sums) -> list[str]:
+    tables, table = plan.tables, plan.table
+    before = amount.in_source(tables, table)
+    lines = [f"{amount.column.name}: {amount.shown(before)} before, {amount.shown(after)} after."]
+    if table.sheet and (hidden := amount.in_source(tables, table, _was_text(plan, amount.column))):
+        lines.append(f"{amount.shown(hidden)} of that was typed as text, which Excel's SUM skips.")
+    return lines
+
+
+def _tie(plan: _Plan, amount: Amount, after: Sums) -> str:
+    tables, table = plan.tables, plan.table
+    removed = amount.in_source(tables, table, plan.removed) if plan.drop_duplicates else {}
+    what = "the clean rows" + (f" and the {amount.shown(removed)} removed" if removed else "")
+    return amount.tie(what, combined(after, removed), amount.in_source(tables, table))
+
+
+def _totals_sheet(plan: _Plan) -> Sheet:
+    rows: list[Sequence[Any]] = []
+    for column in filter(is_summable, plan.table.columns):
+        amount = Amount(column, currency_column(plan.tables, plan.table, column))
+        rows += plan.tables.query(
+            f"SELECT trim({literal(column.name)} || ' ' || {amount.currency_sql}), sum(_value), "
+            "coalesce(sum(_value) FILTER (_was_text), 0), coalesce(sum(_value) FILTER (_removed), 0), "
+            "coalesce(sum(_value) FILTER (NOT _removed), 0) "
+            f"FROM (SELECT *, {column.sql} AS _value, {_was_text(plan, column)} AS _was_text, "
+            f"{plan.removed} AS _removed FROM {plan.table.source}) WHERE _value IS NOT NULL GROUP BY 1 ORDER BY 1"
+        ).rows
+    names = ("Total before", "Of which was text", "In removed rows", "Total after")
+    return Sheet("Totals", [Field("Column"), *(Field(name, "decimal", "#,##0.00") for name in names)], rows)
+
+
+def _review_sheet(repeats: Sequence[Sequence[int]], flagged: Sequence[Variant]) -> Sheet:
+    rows = [
+        ["Possible typo" if v.typo else "Similar label", v.column.name, v.label, v.usual, v.rows]
+        for v in flagged
+    ]
+    rows += [["Duplicate row", None, f"Row {row}", f"Row {first}", 1] for row, first in repeats]
+    fields = [Field("Found"), Field("Column"), Field("This"), Field("Looks like"), Field("Rows", "integer")]
+    return Sheet("To review", fields, rows)
+
+
+def _notes_sheet(tables: Tables, table: TableInfo) -> Sheet:
+    rows = [[note.column or None, note.message] for note in (*tables.notes(table.file), *table.notes)]
+    return Sheet("Notes", [Field("Column"), Field("How the file was read", wrap=True)], rows)
+
+
+def _flags(repeats: Sequence[Sequence[int]], flagged: Sequence[Variant]) -> Iterator[str]:
+    if repeats:
+        rows = listed([str(row) for row, _ in repeats], most=5)
+        yield f"Kept {counted(len(repeats), 'duplicate row')}: {rows}."
+    for typo, noun in ((False, "similar label"), (True, "possible typo")):
+        if pairs := [f"“{v.label}” for “{v.usual}”" for v in flagged if v.typo == typo]:
+            yield f"Kept {counted(len(pairs), noun)}: {listed(pairs, most=_VARIANTS_SHOWN)}."
+
+
+def _next_steps(has_repeats: bool, flagged: Sequence[Variant], asked: str) -> Iterator[str]:
+    command = f"/clean {asked.strip()}".strip()
+    if has_repeats:
+        yield f"{command} remove duplicates"
+    if any(not variant.typo for variant in flagged):
+        yield f"{command} merge labels"
+    if any(variant.typo for variant in flagged):
+        yield f"{command} merge typos"

@@ -1,0 +1,73 @@
+"""A file's tables in another format."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+from core.errors import UserError
+from core.sheets import ROW, TableInfo, Tables
+from core.sheets.operations._output import FORMATS, QueryRows, save
+from core.sheets.operations._task import Outcome, Preview, Task, caveats, source_of, stem_of
+from core.sheets.operations._totals import Amount, Tally, column_list, fields_of, with_units
+from core.sheets.operations._words import Phrase, counted, listed
+from core.sheets.writing import Sheet
+
+_FILLERS = frozenset({"to", "into", "as", "a", "an", "file", "format", "this", "it", "please"})
+_MOST_TABLES_SHOWN = 10
+
+
+def convert(task: Task) -> Outcome:
+    """`task.text` names the format. With none, a workbook becomes CSV and anything else a workbook."""
+    tables, main = task.tables, task.tables.main
+    output = replace(task.output, format=_format(task, main))
+    found = [with_units(tables, table) for table in tables.of_file(main.file)]
+    tallies = [every_row(tables, table) for table in found]
+    sheets = [
+        Sheet(table.sheet or table.title or "Data", fields_of(table.columns), tally, table.rows)
+        for table, tally in zip(found, tallies, strict=True)
+    ]
+    sources = "; ".join(map(source_of, found))
+    same_format = PurePath(main.file).suffix.casefold() == f".{output.format}"
+    saved = save(output, stem_of(main) + " - converted" * same_format, sheets, sources)
+    rows = sum(tally.count for tally in tallies)
+    several = len(found) > 1
+    listing = [
+        [sheet.name, f"{tally.count:,}", str(len(sheet.fields))]
+        for sheet, tally in zip(sheets, tallies, strict=True)
+    ]
+    shape = f"in {len(found)} tables" if several else f"and {counted(len(found[0].columns), 'column')}"
+    amount = tallies[0].amount
+    ties = (
+        [amount.tie("the rows written", tallies[0].sums, amount.in_source(tables, found[0]))]
+        if amount
+        else []
+    )
+    return Outcome(
+        f"Converted {main.file} to {output.format}: {counted(rows, 'row')} {shape}.",
+        preview=Preview(["Table", "Rows", "Columns"], listing[:_MOST_TABLES_SHOWN]) if several else None,
+        warnings=[note.message for note in tables.notes(main.file) if note.severity == "warning"]
+        + [
+            message
+            for table in found[:_MOST_TABLES_SHOWN]
+            for message in caveats(table, table.columns if table is found[0] else ())
+        ],
+        notes=[*ties, f"From {sources}. It holds the values, without formulas or layout."],
+        saved=saved,
+        data={"format": output.format, "tables": len(found), "row_count": rows},
+    )
+
+
+def every_row(tables: Tables, table: TableInfo) -> Tally:
+    sql = f"SELECT {column_list(table.columns)} FROM {table.source} ORDER BY {ROW}"
+    return Tally(QueryRows(tables, sql), table.columns, Amount.of(tables, table))
+
+
+def _format(task: Task, table: TableInfo) -> str:
+    asked = Phrase.of(task.text).strip(_FILLERS).text.casefold().strip(".-—– ")
+    if not asked:
+        is_workbook = PurePath(table.file).suffix.casefold() in (".xlsx", ".xlsm")
+        return "csv" if is_workbook and task.output.format == "xlsx" else task.output.format
+    if asked not in FORMATS:
+        raise UserError(
+            f"I can't convert to “{asked}”. Choose {listed(list(dict.fromkeys(FORMATS.values())), 'or')}."
+        )
+    return asked

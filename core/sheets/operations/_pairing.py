@@ -1,0 +1,184 @@
+"""The same column in two tables, and the key that says which of their rows belong together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.errors import UserError
+from core.sheets import ROW, Column, TableInfo, Tables
+from core.sheets.operations._names import exact_column, match_column
+from core.sheets.operations._roles import is_dated, is_identifier, is_measure
+from core.sheets.operations._words import Phrase
+
+_MOST_KEY_COLUMNS = 6
+_MOST_KEYS_TRIED = 4
+_UNIQUE_ENOUGH = 0.9
+_WEAKEST_KEY = 0.5
+_IDENTIFIER_HANDICAP = 0.8
+_FLOAT_NOISE = 1e-14
+LEFT, RIGHT = 0, 1
+
+
+def plain_digits(sql: str) -> str:
+    """A number's text without the zeros that pad its fraction."""
+    return rf"regexp_replace({sql}, '\.0+$|(\.\d*[1-9])0+$', '\1')"
+
+
+def text_of(column: Column, sql: str) -> str:
+    text = f"CAST({sql} AS VARCHAR)"
+    if column.type == "datetime":
+        return f"replace({text}, ' 00:00:00', '')"
+    return plain_digits(text) if column.type == "decimal" else text
+
+
+@dataclass(frozen=True)
+class Pair:
+    left: Column
+    right: Column
+
+    @property
+    def name(self) -> str:
+        return self.left.name
+
+    @property
+    def numeric(self) -> bool:
+        return self.left.numeric and self.right.numeric
+
+    def text(self, side: int, alias: str) -> str:
+        """One side's value as text that is equal where the values are, even for the number 7 and "007"."""
+        column, other = (self.left, self.right) if side == LEFT else (self.right, self.left)
+        text = text_of(column, f"{alias}.{column.sql}")
+        if column.type == "text" and other.numeric:
+            return plain_digits(rf"regexp_replace({text}, '^0+(\d+(\.\d+)?)$', '\1')")
+        return text
+
+    @property
+    def differs(self) -> str:
+        """Whether the rows `l` and `r` differ here."""
+        left, right = f"l.{self.left.sql}", f"r.{self.right.sql}"
+        if "decimal" in (self.left.type, self.right.type) and self.numeric:
+            inexact = f"'DOUBLE' IN (typeof({left}), typeof({right}))"
+            noise = f"abs({left}::DOUBLE - {right}::DOUBLE) <= abs({left}::DOUBLE) * {_FLOAT_NOISE}"
+            exactly = f"{self.text(LEFT, 'l')} IS DISTINCT FROM {self.text(RIGHT, 'r')}"
+            return f"({exactly} AND ({inexact} AND {noise}) IS NOT TRUE)"
+        if self.left.type != self.right.type:
+            left, right = self.text(LEFT, "l"), self.text(RIGHT, "r")
+        return f"({left} IS DISTINCT FROM {right})"
+
+
+def shared_columns(left: TableInfo, right: TableInfo, named: Sequence[Pair] = ()) -> list[Pair]:
+    """The columns with the same name, and those that were `named` as belonging together."""
+    pairs = {pair.left: pair for pair in named}
+    taken = {pair.right for pair in named}
+    same_name = {column.name: column for column in right.columns}
+    for find in (same_name.get, lambda name: exact_column(right, name)):
+        for column in left.columns:
+            if column not in pairs and (other := find(column.name)) and other not in taken:
+                pairs[column] = Pair(column, other)
+                taken.add(other)
+    return [pairs[column] for column in left.columns if column in pairs]
+
+
+def parse_pairs(left: TableInfo, right: TableInfo, phrase: Phrase) -> list[Pair]:
+    """`Invoice`, `Date, Customer` or, where the names differ, `Invoice = Ref`."""
+    pairs = []
+    for part in phrase.split({",", "and", "&", "+"}):
+        first, second = part.partition({"=", "=="})
+        if second and not exact_column(left, first.text) and exact_column(left, second.text):
+            first, second = second, first
+        column = match_column(left, first.text)
+        same = None if second else exact_column(right, column.name)
+        try:
+            pairs.append(Pair(column, same or match_column(right, (second or first).text)))
+        except UserError as error:
+            hint = "" if second else f" If it has another name there, write “{column.name} = that name”."
+            raise UserError(f"{error}{hint}") from error
+    return pairs
+
+
+def row_text(pairs: Sequence[Pair], side: int, alias: str) -> str:
+    values = (f"coalesce({pair.text(side, alias)}, '')" for pair in pairs)
+    return f"concat_ws(chr(31), {', '.join(values)})"
+
+
+def key_text(key: Sequence[Pair], side: int, alias: str) -> str:
+    """NULL where all is blank, as blanks identify nothing. Case doesn't count, as in Excel's lookups."""
+    return (
+        f"nullif(lower({row_text(key, side, alias)}), repeat(chr(31), {len(key) - 1}))"
+        if key
+        else "NULL::VARCHAR"
+    )
+
+
+def find_key(tables: Tables, left: TableInfo, right: TableInfo, pairs: Sequence[Pair]) -> list[Pair]:
+    """The columns that best tell rows apart and match them up; none, if nothing does."""
+    able = [pair for pair in pairs if _can_identify(pair.left) and _can_identify(pair.right)]
+    if not able:
+        return []
+    uniqueness = _uniqueness(tables, left, right, [[pair] for pair in able])
+    singles = [
+        [pair]
+        for pair, unique in sorted(
+            zip(able, uniqueness, strict=True), key=lambda item: not is_identifier(item[0].left)
+        )
+        if unique >= (_WEAKEST_KEY if is_identifier(pair.left) else _UNIQUE_ENOUGH)
+    ]
+    keys = singles[:_MOST_KEYS_TRIED]
+    perfect = [pair for pair, unique in zip(able, uniqueness, strict=True) if unique == 1]
+    if not any(is_identifier(pair.left) for pair in perfect):
+        labels = [pair for pair in able if not is_measure(pair.left)]
+        keys += [key for key in [_combination(tables, left, right, labels)] if key and key not in keys]
+    if len(keys) < 2:
+        return keys[0] if keys else []
+    return max(keys, key=lambda key: _agreement(tables, left, right, key, pairs))
+
+
+def _can_identify(column: Column) -> bool:
+    return column.type == "text" or is_dated(column) or (column.type == "integer" and not column.currency)
+
+
+def _uniqueness(
+    tables: Tables, left: TableInfo, right: TableInfo, keys: Sequence[Sequence[Pair]]
+) -> list[float]:
+    """For each key, the share of rows that it tells apart, in the table where that is lower."""
+    shares = []
+    for side, table in enumerate((left, right)):
+        counts = ", ".join(f"count(DISTINCT {key_text(key, side, 't')})" for key in keys)
+        shares.append(
+            [
+                n / table.rows if table.rows else 1
+                for n in tables.query(f"SELECT {counts} FROM {table.sql} t").rows[0]
+            ]
+        )
+    return list(map(min, *shares))
+
+
+def _combination(tables: Tables, left: TableInfo, right: TableInfo, labels: Sequence[Pair]) -> list[Pair]:
+    """Adds whichever column tells most further rows apart, until none does."""
+    key: list[Pair] = []
+    best = 0.0
+    while (
+        best < 1 and len(key) < _MOST_KEY_COLUMNS and (rest := [pair for pair in labels if pair not in key])
+    ):
+        shares = _uniqueness(tables, left, right, [[*key, pair] for pair in rest])
+        if max(shares) <= best:
+            break
+        best = max(shares)
+        key.append(rest[shares.index(best)])
+    return [pair for pair in labels if pair in key] if best >= _WEAKEST_KEY else []
+
+
+def _agreement(
+    tables: Tables, left: TableInfo, right: TableInfo, key: Sequence[Pair], pairs: Sequence[Pair]
+) -> float:
+    """How many cells are equal in the rows that `key` matches. A line number that shifts scores badly."""
+
+    def first_rows(table: TableInfo, side: int) -> str:
+        return (
+            f"(SELECT *, {key_text(key, side, 't')} AS _key FROM {table.source} t "
+            f"QUALIFY row_number() OVER (PARTITION BY _key ORDER BY {ROW}) = 1)"
+        )
+
+    equal = " + ".join(f"count(*) FILTER (NOT {pair.differs})" for pair in pairs)
+    sql = f"SELECT {equal} FROM {first_rows(left, LEFT)} l JOIN {first_rows(right, RIGHT)} r USING (_key)"
+    cells: int = tables.query(sql).rows[0][0]
+    return cells * (1 if any(is_identifier(pair.left) for pair in key) else _IDENTIFIER_HANDICAP)

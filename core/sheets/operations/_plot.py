@@ -1,0 +1,17 @@
+"""A chart that is worked out but not yet drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.sheets.charts import ChartSpec
+from core.sheets.operations._task import Outcome
+from core.sheets.writing import Sheet
+
+
+@dataclass(frozen=True)
+class Plot:
+    subject: str
+    spec: ChartSpec
+    sheets: Sequence[Sheet]
+    """The first holds what the chart shows."""
+    outcome: Outcome

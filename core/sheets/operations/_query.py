@@ -1,0 +1,164 @@
+"""A query that someone typed."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from core.errors import UserError
+from core.sheets import Column, Result, TableInfo, Tables
+from core.sheets.operations._output import QueryRows, Saved, distinct, save
+from core.sheets.operations._roles import main_dimension, main_measure
+from core.sheets.operations._task import (
+    DATA_ROWS,
+    Outcome,
+    Preview,
+    Task,
+    caveats,
+    source_of,
+    stem_of,
+    table_data,
+)
+from core.sheets.operations._totals import currencies_in
+from core.sheets.operations._words import counted, listed
+from core.sheets.writing import Sheet, format_cell
+
+_ROWS_SHOWN = 10
+_COLUMNS_SHOWN = 4
+_MOST_FIELDS_SHOWN = 20
+_MOST_TABLES_LISTED = 12
+_FENCE = re.compile(r"```(?:sql\b)?(.*)```|`([^`]*)`", re.DOTALL | re.IGNORECASE)
+_QUOTED = re.compile(
+    r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|[‘’](.*?)[‘’](?!\w)|[“”„](.*?)[“”]|`(.*?)`|\xa0""", re.DOTALL
+)
+_STRING = re.compile(r"'(?:[^']|'')*'")
+_ADDS_UP = re.compile(r"\b(?:f?sum|f?avg|mean|median)\s*\(", re.IGNORECASE)
+_EVERY_COLUMN = re.compile(r"(?:select|,|\.)\s*\*|^\s*(?:from|summarize)\b|\bcolumns\s*\(", re.IGNORECASE)
+
+
+def run_query(task: Task) -> Outcome:
+    """`task.text` is one read-only SQL query. With none, the outcome lists the tables and their columns."""
+    tables, sql = task.tables, _as_meant(task.text)
+    if not sql:
+        return _catalogue(tables)
+    result = _run(tables, sql)
+    used = [
+        table
+        for table in tables
+        if _mentions(sql, table.name) or (table == tables.main and _mentions(sql, "data"))
+    ]
+    known = {column.name: column for table in reversed(used) for column in table.columns}
+    columns = [
+        known.get(name) if kind != "text" else None
+        for name, kind in zip(result.columns, result.types, strict=True)
+    ]
+    single = result.row_count == 1 and len(columns) == 1
+    sources = "; ".join(map(source_of, used))
+    saved = Saved()
+    if result.rows and not single:
+        rows = result.rows if result.row_count == len(result.rows) else QueryRows(tables, sql)
+        named = Result(distinct(result.columns), result.types, [], result.row_count)
+        sheet = Sheet.of("Result", named, used[0] if used else None, rows=rows, row_count=result.row_count)
+        saved = save(
+            task.output,
+            f"{stem_of(used[0])} - query" if used else "query",
+            [sheet],
+            f"{sources}\n{sql}".strip(),
+        )
+    return Outcome(
+        f"{_heading(result.columns[0])}: {format_cell(result.rows[0][0], columns[0]) or 'no value'}"
+        if single
+        else _count(result),
+        preview=None if single or not result.rows else _preview(result, columns),
+        warnings=[warning for table in used for warning in _warnings(tables, table, sql, len(used) > 1)],
+        notes=[f"From {sources}."] if used else [],
+        saved=saved,
+        data=table_data(result.columns, result.rows, result.row_count),
+    )
+
+
+def _as_meant(text: str) -> str:
+    """Without a code fence, and with straight quotes for the curly ones that phones type."""
+    if fenced := _FENCE.fullmatch(text.strip()):
+        text = fenced[1] or fenced[2] or ""
+
+    def straighten(match: re.Match[str]) -> str:
+        if match[1] is not None:
+            return "'" + match[1].replace("'", "''") + "'"
+        if (name := match[2] or match[3]) is not None:
+            return f'"{name}"'
+        return match[0].replace("\xa0", " ") if len(match[0]) == 1 else match[0]
+
+    return _QUOTED.sub(straighten, text).strip()
+
+
+def _run(tables: Tables, sql: str) -> Result:
+    try:
+        return tables.query(sql, max_rows=DATA_ROWS)
+    except UserError as error:
+        names = {
+            column.name for table in tables for column in table.columns if not column.name.isidentifier()
+        }
+        bare = re.sub(r'"[^"]*"', "", sql)
+        if unquoted := sorted(name for name in names if _mentions(bare, name)):
+            raise UserError(
+                f'{error}\nA name with spaces or symbols goes in double quotes: "{unquoted[0]}".'
+            ) from error
+        raise
+
+
+def _mentions(sql: str, name: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", _STRING.sub("''", sql), re.IGNORECASE))
+
+
+def _heading(name: str) -> str:
+    return name.replace("count_star()", "count(*)")
+
+
+def _count(result: Result) -> str:
+    if not result.row_count:
+        return "The query found no rows."
+    return f"{counted(result.row_count, 'row')}, {counted(len(result.columns), 'column')}."
+
+
+def _preview(result: Result, columns: Sequence[Column | None]) -> Preview:
+    if result.row_count == 1 and len(columns) > _COLUMNS_SHOWN:
+        pairs = zip(result.columns, map(format_cell, result.rows[0], columns), strict=True)
+        return Preview(["Column", "Value"], list(pairs)[:_MOST_FIELDS_SHOWN])
+    rows = [list(map(format_cell, row[:_COLUMNS_SHOWN], columns)) for row in result.rows[:_ROWS_SHOWN]]
+    return Preview(list(map(_heading, result.columns[:_COLUMNS_SHOWN])), rows, result.row_count - len(rows))
+
+
+def _warnings(tables: Tables, table: TableInfo, sql: str, name_file: bool) -> Iterator[str]:
+    named = [column for column in table.columns if _mentions(sql, column.name)]
+    for column in named if _ADDS_UP.search(sql) else ():
+        currency, found = (None, []) if column.mixed_units else currencies_in(tables, table, column)
+        if currency and currency not in named and len(found) > 1:
+            yield (
+                f"{column.name} is in {listed(found)}, and this query may add them together. "
+                f"Group by {currency.sql}."
+            )
+    yield from caveats(table, table.columns if _EVERY_COLUMN.search(sql) else named, name_file=name_file)
+
+
+def _catalogue(tables: Tables) -> Outcome:
+    main, every = tables.main, list(tables)
+    others = [
+        f"{table.name} ({source_of(table)}, {counted(table.rows, 'row')}): "
+        f"{listed([c.sql for c in table.columns])}"
+        for table in every[1:_MOST_TABLES_LISTED]
+    ]
+    if rest := every[_MOST_TABLES_LISTED:]:
+        others.append(f"Also: {listed([table.name for table in rest], most=50)}")
+    measure, dimension = main_measure(main), main_dimension(tables, main)
+    examples = ["/sql SELECT * FROM data LIMIT 5"]
+    if dimension:
+        figure = f"sum({measure.sql})" if measure else "count(*)"
+        examples.append(f"/sql SELECT {dimension.sql}, {figure} FROM data GROUP BY 1 ORDER BY 2 DESC")
+    listing = [(table.name, column.name, column.type) for table in every for column in table.columns]
+    alias = "" if main.name == "data" else f" (also called {main.name})"
+    return Outcome(
+        f"The table data{alias} is {source_of(main)}: {counted(main.rows, 'row')}.",
+        preview=Preview(["Column", "Type"], [[column.sql, column.type] for column in main.columns]),
+        notes=others,
+        examples=examples,
+        data=table_data(["table", "column", "type"], listing, len(listing)),
+    )

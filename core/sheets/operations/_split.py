@@ -1,0 +1,115 @@
+"""A sheet or a file for each value of a column."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from core.errors import UserError
+from core.sheets import ROW, TableInfo
+from core.sheets.operations._calendar import fiscal_note
+from core.sheets.operations._grouping import BY, Dimension, parse_dimensions
+from core.sheets.operations._groups import label, lookalike_warning
+from core.sheets.operations._names import exact_column
+from core.sheets.operations._output import FORMATS, save
+from core.sheets.operations._roles import is_dated, main_dimension
+from core.sheets.operations._task import Outcome, Preview, Task, caveats, source_note, source_of, stem_of
+from core.sheets.operations._totals import Amount, Sums, column_list, combined, fields_of, with_units
+from core.sheets.operations._words import Phrase, counted
+from core.sheets.writing import Sheet
+
+MOST_SHEETS = 100
+MOST_FILES = 1_000
+_ROWS_SHOWN = 12
+_AS_FILES = frozenset({"files", "file", "workbooks", "zip"})
+_AS_SHEETS = frozenset({"sheets", "sheet", "tabs"})
+_LEAD_INS = frozenset({"as", "into", "in", "to", "separate", "one", "a", ","})
+
+Parts = dict[tuple[Any, ...], list[Sequence[Any]]]
+
+
+def split(task: Task) -> Outcome:
+    """`task.text` is such as `by Region`, `by month as files` or `by Region csv`."""
+    tables = task.tables
+    table = with_units(tables, tables.main)
+    phrase, wishes = _take_wishes(table, task.phrase(table))
+    dimensions = parse_dimensions(table, phrase.strip(BY | {"on"}), task.fiscal_start)
+    if not dimensions:
+        return _how_to(task, table)
+    output = replace(task.output, format=next((w for w in wishes if w in FORMATS), task.output.format))
+    by = ", ".join(dimension.name for dimension in dimensions)
+    parts = _parts(task, table, dimensions, by)
+    apart = bool(wishes & _AS_FILES) or output.format != "xlsx" or len(parts) > MOST_SHEETS
+    amount = Amount.of(tables, table)
+    sums = [amount.in_rows(table.columns, rows) if amount else {} for rows in parts.values()]
+    sheets = [
+        Sheet(" - ".join(map(label, dimensions, key)), fields_of(table.columns, amount, totals), rows)
+        for (key, rows), totals in zip(parts.items(), sums, strict=True)
+    ]
+    counts = [len(rows) for rows in parts.values()]
+    notes = [fiscal_note(dimension.fiscal_start) for dimension in dimensions if dimension.fiscal][:1]
+    notes.append(f"The parts hold {sum(counts):,} of the source's {counted(table.rows, 'row')}.")
+    if amount:
+        notes.append(amount.tie("the parts", combined(*sums), amount.in_source(tables, table)))
+    lookalikes = [
+        lookalike_warning(dimension, {key[i] for key in parts}) for i, dimension in enumerate(dimensions)
+    ]
+    used = [dimension.column for dimension in dimensions] + ([amount.column] if amount else [])
+    made = counted(len(parts), "file" if apart else "sheet")
+    return Outcome(
+        f"Split {counted(table.rows, 'row')} by {by} into {made}.",
+        preview=_preview(by, sheets, counts, amount, sums),
+        warnings=[*filter(None, lookalikes), *caveats(table, used)],
+        notes=[*notes, source_note(tables, table)],
+        saved=save(output, f"{stem_of(table)} by {by}", sheets, source_of(table), apart=apart),
+        data={"by": by, "parts": [{"name": s.name, "rows": n} for s, n in zip(sheets, counts, strict=True)]},
+    )
+
+
+def _take_wishes(table: TableInfo, phrase: Phrase) -> tuple[Phrase, set[str]]:
+    """Words at either end that say what form the parts take."""
+    wishes = {word for word in (*_AS_FILES, *_AS_SHEETS, *FORMATS) if not exact_column(table, word)}
+    rest = phrase.strip(wishes | {word for word in _LEAD_INS if not exact_column(table, word)})
+    return rest, wishes.intersection(phrase.words).difference(rest.words)
+
+
+def _parts(task: Task, table: TableInfo, dimensions: Sequence[Dimension], by: str) -> Parts:
+    keys = ", ".join(dimension.sql for dimension in dimensions)
+    values = task.tables.query(f"SELECT DISTINCT {keys} FROM {table.sql} ORDER BY ALL", max_rows=MOST_FILES)
+    if values.row_count > MOST_FILES:
+        hint = "Try by month or by year." if is_dated(dimensions[0].column) else "Choose a column with fewer."
+        raise UserError(
+            f"{by} has {values.row_count:,} values, and a split makes at most {MOST_FILES:,} parts. {hint}"
+        )
+    if not values.rows:
+        raise UserError(f"{table.file} has no rows to split.")
+    parts: Parts = {key: [] for key in values.rows}
+    for row in task.tables.stream(
+        f"SELECT {keys}, {column_list(table.columns)} FROM {table.source} ORDER BY {ROW}"
+    ):
+        parts[row[: len(dimensions)]].append(row[len(dimensions) :])
+    return parts
+
+
+def _preview(
+    by: str, sheets: Sequence[Sheet], counts: Sequence[int], amount: Amount | None, sums: Sequence[Sums]
+) -> Preview:
+    lines = list(zip((sheet.name for sheet in sheets), counts, sums, strict=True))
+    if len(lines) > _ROWS_SHOWN:
+        others = counted(len(lines) - _ROWS_SHOWN, "other")
+        lines[_ROWS_SHOWN:] = [(others, sum(counts[_ROWS_SHOWN:]), combined(*sums[_ROWS_SHOWN:]))]
+    lines.append(("Total", sum(counts), combined(*sums)))
+    if amount is None or any(len(totals) > 1 for totals in sums):
+        return Preview([by, "Rows"], [[name, f"{count:,}"] for name, count, _ in lines])
+    rows = [
+        [name, f"{count:,}", amount.shown(totals) if len(totals) < 2 else ""] for name, count, totals in lines
+    ]
+    return Preview([by, "Rows", amount.column.name], rows)
+
+
+def _how_to(task: Task, table: TableInfo) -> Outcome:
+    column = main_dimension(task.tables, table) or table.columns[0]
+    return Outcome(
+        f"Say which column to split {table.file} by.",
+        ["Each of its values gets a sheet, or with “as files” a file."],
+        examples=[f"/split by {column.name}", f"/split by {column.name} as files"],
+    )

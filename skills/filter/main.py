@@ -1,0 +1,10 @@
+"""/filter: the rows that meet a condition."""
+
+from core.chat import Reply
+from core.runs import Context
+from core.sheets.operations import filter_rows
+from skills._operation import reply_of, task_of
+
+
+def run(ctx: Context) -> Reply:
+    return reply_of(filter_rows(task_of(ctx)))

@@ -1,0 +1,2 @@
+format: xlsx
+native: false
