@@ -91,12 +91,12 @@ class Book(ExitStack):
     def _add_page(self, sheet: Sheet, rows: Iterator[Sequence[Any]], rows_before: int) -> TableWriter:
         page = self._new_page(sheet.name)
         row = self._write_heading(page, sheet)
-        look = "ruled" if sheet.below else "plain"
+        look = "ruled" if sheet.below or sheet.heading else "plain"
         blocks = [(sheet, rows), *((block, iter(block.rows)) for block in sheet.below)]
         tables: list[TableWriter] = []
         for block, block_rows in blocks:
-            if tables:
-                page.write_string(row, 0, stored(block.name), self._styles.get("heading"))
+            if heading := block.name if tables else block.heading:
+                page.write_string(row, 0, stored(heading), self._styles.get("heading"))
                 row += 1
             table = TableWriter(page, self._styles, block, row, 0 if tables else rows_before, look)
             self._fill(table, block_rows)
@@ -139,7 +139,7 @@ class Book(ExitStack):
 
     def _finish_page(self, tables: Sequence[TableWriter]) -> None:
         table = tables[0]
-        if len(tables) > 1:
+        if table.look == "ruled":
             table.page.hide_gridlines(2)
         else:
             table.page.freeze_panes(table.header_row + 1, 0)

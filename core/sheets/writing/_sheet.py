@@ -76,6 +76,8 @@ class Sheet:
     pivot: PivotSpec | None = None
     below: Sequence[Sheet] = ()
     """Further small tables on the same sheet, each headed by its `name`."""
+    heading: str = ""
+    """Heads the first table, to match those below it."""
 
     @classmethod
     def of(cls, name: str, result: Result, like: TableInfo | None = None, **rest: Any) -> Self:

@@ -1,0 +1,175 @@
+"""Runs the rules that suit a table, and ranks what they find."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from core.sheets import TableInfo, Tables, literal
+from core.sheets.charts import ChartSpec
+from core.sheets.findings import _exhibits as exhibits
+from core.sheets.findings import _kinds as kind
+from core.sheets.findings import _quality as quality
+from core.sheets.findings._budgets import check_balance, find_variances
+from core.sheets.findings._frame import Frame, Measure, Queries
+from core.sheets.findings._groups import find_groups
+from core.sheets.findings._levels import describe_course, find_levels
+from core.sheets.findings._model import Exhibit, Finding, Harvest, Headline
+from core.sheets.findings._profile import ColumnProfile, profile
+from core.sheets.findings._relations import check_relations
+from core.sheets.findings._roles import Roles, assign_roles
+from core.sheets.findings._separating import drop_total_rows, split_scenarios, split_units
+from core.sheets.findings._series import Series, periods_of, read_series
+from core.sheets.findings._shaping import build_frame, unit_column
+from core.sheets.findings._statements import split_sides
+from core.sheets.findings._trends import find_trends, is_dense
+from core.sheets.findings._unpivot import period_columns, unpivot
+from core.sheets.findings._vocabulary import METRIC
+from core.sheets.findings._wording import short
+
+_MARGIN = Measure("Margin", "", "level", percent=True)
+_FEWEST_DAYS_DRAWN = 7
+
+
+@dataclass(frozen=True)
+class Analysis:
+    table: TableInfo
+    profiles: Sequence[ColumnProfile]
+    roles: Roles
+    period: str
+    headlines: Sequence[Headline]
+    findings: Sequence[Finding]
+    """Most at stake first."""
+    exhibits: Sequence[Exhibit]
+
+    @property
+    def chart(self) -> ChartSpec | None:
+        """The one picture that says most."""
+        chart = self.exhibits[0].chart if self.exhibits else None
+        return chart and replace(chart, subtitle=" · ".join(filter(None, [self.table.file, self.period])))
+
+    def of_tone(self, tone: str) -> list[Finding]:
+        return [finding for finding in self.findings if finding.tone == tone]
+
+
+def analyse(tables: Tables, table: TableInfo, fiscal_start: int = 1) -> Analysis:
+    profiles = profile(tables, table)
+    kinds = kind.kinds_of(table, profiles)
+    roles = assign_roles(table, profiles, kinds)
+    found = Harvest()
+    if table.rows:
+        frame = _shape(Queries(tables), table, profiles, kinds, roles, found)
+        series = read_series(frame)
+        found.period = series.span if series else ""
+        if frame.main.adds_up:
+            _study_amounts(frame, series, fiscal_start, found)
+        else:
+            find_levels(frame, found)
+        found.add(quality.find_stray_dates(frame, series, roles.date) if series else None)
+        _check_quality(frame, profiles, kinds, found)
+    findings = sorted(found.findings, key=lambda finding: -finding.stake)
+    shown = sorted(found.exhibits, key=lambda exhibit: -exhibit.stake)
+    return Analysis(table, profiles, roles, found.period, found.headlines, findings, shown)
+
+
+def _shape(
+    ask: Queries,
+    table: TableInfo,
+    profiles: Sequence[ColumnProfile],
+    kinds: Mapping[str, str],
+    roles: Roles,
+    found: Harvest,
+) -> Frame:
+    periods = period_columns(profiles)
+    others = tuple(column for column in roles.measures if column.name not in periods)
+    # Dated amounts with a schedule beside them are a list of transactions first.
+    listed = bool(roles.date and others)
+    frame = build_frame(ask, table, profiles, kinds, replace(roles, measures=others) if listed else roles)
+    unit = unit_column(frame.main, roles)
+    if periods and not listed:
+        frame = unpivot(frame, profiles, periods)
+        unit = next((roles.units[name] for name in periods if name in roles.units), None)
+    if frame.main.adds_up and frame.main.kind != "rows":
+        frame = split_scenarios(frame)
+        sided = split_sides(frame)
+        # A column of metrics that was read as a statement's lines needs no further splitting.
+        if unit and sided.measures != frame.measures and METRIC.found_in(unit.name):
+            unit = None
+        frame = sided if sided.unlike_rows else drop_total_rows(sided, found)
+    return split_units(frame, unit, found) if unit else frame
+
+
+def _study_amounts(frame: Frame, series: Series | None, fiscal_start: int, found: Harvest) -> None:
+    current, when = frame, ""
+    snapshots = series is not None and frame.main.kind == kind.STOCK and _are_snapshots(series)
+    # Neither balances nor the columns of different years add up to anything that people ask for.
+    if series and len(series.days) > 1 and (snapshots or (frame.unpivoted and series.grain == "year")):
+        last = series.days[-1].start
+        current, when = frame.where(f"{series.timeline.sql} = {literal(last)}"), series.name(last)
+    if series and snapshots:
+        describe_course(frame, series, found)
+    elif not found.headlines:
+        found.headlines += _headlines(current, when)
+    found.add(check_balance(frame))
+    find_variances(current, series, found)
+    find_groups(current, found)
+    if series and not snapshots and frame.main.kind not in (kind.STOCK, "debit"):
+        find_trends(frame, series, fiscal_start, found)
+    if series and not snapshots and frame.main.kind != kind.STOCK:
+        _exhibit_trend(frame, series, found)
+    _exhibit_groups(current, when, found)
+
+
+def _are_snapshots(series: Series) -> bool:
+    """Balances taken again and again, as opposed to a list of items that each carry a date."""
+    sizes = [day.rows for day in series.days]
+    return len(sizes) > 1 and (series.grain != "day" or min(sizes) >= 0.8 * max(sizes))
+
+
+def _headlines(frame: Frame, when: str) -> list[Headline]:
+    pairs = [(m, value) for m, value in zip(frame.measures, frame.totals(), strict=True) if value is not None]
+    headlines = [
+        Headline(short(m.name), value, m, frame.totals_sql) for m, value in pairs if m.kind != "rows"
+    ]
+    profit = next((value for measure, value in pairs if measure.kind in ("profit", "net")), None)
+    if profit is not None and pairs[0][0].kind == "revenue" and pairs[0][1] > 0:
+        headlines.append(Headline(_MARGIN.name, profit / pairs[0][1], _MARGIN, frame.totals_sql))
+    if when and headlines:
+        headlines[0] = replace(headlines[0], label=f"{when}: {headlines[0].label}")
+    return headlines
+
+
+def _exhibit_trend(frame: Frame, series: Series, found: Harvest) -> None:
+    periods = periods_of(series)
+    whole = sum(not period.partial for period in periods)
+    if is_dense(series) and whole >= 2:
+        stake = 0.8 if whole >= 4 else 0.45
+        found.exhibits.append(exhibits.over_time(frame, series, periods, series.period_grain, stake))
+    elif series.short and len(series.days) >= _FEWEST_DAYS_DRAWN:
+        found.exhibits.append(exhibits.over_time(frame, series, series.days, series.grain, 0.4))
+
+
+def _exhibit_groups(frame: Frame, when: str, found: Harvest) -> None:
+    views = [frame]
+    if frame.find("net") is not None and len(frame.measures) > 2:  # each line is on one side only
+        views = [replace(frame, measures=(measure,)) for measure in frame.measures[:2]]
+    for view in views:
+        for dimension in frame.dimensions:
+            stakes = [f.stake for f in found.findings if f.column == dimension.name and f.tone == "insight"]
+            stake = max(stakes, default=0.3)
+            # Only a loss outranks the trend.
+            losing = any(f.kind == "loss" and f.column == dimension.name for f in found.findings)
+            exhibit = exhibits.by_group(view, dimension, stake if losing else min(stake, 0.79), when)
+            found.exhibits += filter(None, [exhibit])
+
+
+def _check_quality(
+    frame: Frame, profiles: Sequence[ColumnProfile], kinds: Mapping[str, str], found: Harvest
+) -> None:
+    ask, table = frame.ask, frame.table
+    found.add(*quality.find_blanks(ask, table), quality.find_duplicates(frame))
+    # Where each row is a country or a customer, a giant among them is no mistake.
+    if not any(len(frame.groups(dimension)) >= 0.9 * table.rows for dimension in frame.dimensions):
+        found.add(quality.find_outliers(frame))
+    found.add(*(quality.find_near_duplicates(frame, dimension) for dimension in frame.dimensions))
+    numbers = [p for p in profiles if kinds.get(p.name) in (*kind.AMOUNTS, kind.STOCK, kind.LEVEL)]
+    leading = [measure.column.name for measure in frame.measures if measure.column]
+    found.add(*check_relations(ask, table, numbers, leading))

@@ -1,0 +1,151 @@
+"""A table as the rules see it: rows that may be added up, with measures, dimensions and a timeline.
+
+Months across the columns, totals among the rows and mixed currencies are dealt with in building it, so
+each rule is written once.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+from typing import Any, Self
+
+from core.sheets import Column, TableInfo, Tables, quote
+from core.sheets.findings._periods import Grain
+from core.sheets.writing import format_amount, format_cell
+
+BLANK = "(blank)"
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    sql: str
+    """Its value on one row."""
+    kind: str = "amount"
+    currency: str = ""
+    percent: bool = False
+    plan: "Measure | None" = None
+    """The budget that it is set against."""
+    column: Column | None = None
+    """Where it is simply one of the table's columns."""
+
+    @property
+    def adds_up(self) -> bool:
+        return self.kind != "level"
+
+    @property
+    def aggregate(self) -> str:
+        return f"{'sum' if self.adds_up else 'avg'}({self.sql})"
+
+    def show(self, value: float, *, compact: bool = True) -> str:
+        whole = int(value) if value == int(value) else value
+        return format_amount(whole, currency=self.currency, percent=self.percent, compact=compact)
+
+    def only(self, condition: str, **changes: Any) -> Self:
+        """The same measure, and its budget, on some of the rows."""
+        plan = self.plan.only(condition) if self.plan else None
+        sql = f"CASE WHEN {condition} THEN {self.sql} END"
+        return replace(self, **{"sql": sql, "plan": plan, "column": None, **changes})
+
+    def negated(self) -> Self:
+        return replace(
+            self, sql=f"-({self.sql})", plan=self.plan.negated() if self.plan else None, column=None
+        )
+
+
+ROWS = Measure("Rows", "1", "rows")
+
+
+@dataclass(frozen=True)
+class Timeline:
+    sql: str
+    """Each row's date."""
+    grain: Grain | None = None
+    """Where the labels say it. Otherwise it is judged from the dates."""
+    names: Mapping[date, str] = field(default_factory=dict)
+    """The file's own names for its periods."""
+
+
+@dataclass(frozen=True)
+class Group:
+    key: Any
+    label: str
+    rows: int
+    values: Sequence[float | None]
+    """One for each of the frame's measures."""
+
+
+class Queries:
+    """Runs each distinct query once, and gives its decimals as floats."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self._answers: dict[str, list[tuple[Any, ...]]] = {}
+
+    def __call__(self, sql: str) -> list[tuple[Any, ...]]:
+        if sql not in self._answers:
+            self._answers[sql] = [
+                tuple(float(value) if type(value) is Decimal else value for value in row)
+                for row in self.tables.query(sql).rows
+            ]
+        return self._answers[sql]
+
+
+@dataclass(frozen=True)
+class Frame:
+    ask: Queries
+    table: TableInfo
+    relation: str
+    measures: tuple[Measure, ...]
+    """The main one first."""
+    dimensions: tuple[Column, ...]
+    timeline: Timeline | None = None
+    conditions: tuple[str, ...] = ()
+    unpivoted: bool = False
+    unlike_rows: bool = False
+    """Each row is a figure of a different kind, so rows can't even be ranked."""
+
+    @property
+    def main(self) -> Measure:
+        return self.measures[0]
+
+    def find(self, kind: str) -> int | None:
+        return next((index for index, measure in enumerate(self.measures) if measure.kind == kind), None)
+
+    def where(self, *conditions: str) -> Self:
+        return replace(self, conditions=(*self.conditions, *conditions))
+
+    def select(self, columns: Sequence[str], rest: str = "") -> str:
+        where = f"WHERE {' AND '.join(self.conditions)}" if self.conditions else ""
+        return " ".join(filter(None, [f"SELECT {', '.join(columns)} FROM {self.relation}", where, rest]))
+
+    @property
+    def figures(self) -> list[str]:
+        """The row count and each measure, as the columns of a query."""
+        named = (f"{measure.aggregate} AS {quote(measure.name)}" for measure in self.measures)
+        return ["count(*) AS row_count", *named]
+
+    @property
+    def totals_sql(self) -> str:
+        return self.select(self.figures)
+
+    def totals(self) -> Sequence[float | None]:
+        return self.ask(self.totals_sql)[0][1:]
+
+    def groups_sql(self, dimension: Column) -> str:
+        return self.select([dimension.sql, *self.figures], "GROUP BY 1 ORDER BY 3 DESC NULLS LAST, 1")
+
+    def groups(self, dimension: Column) -> list[Group]:
+        """The largest first."""
+        rows = self.ask(self.groups_sql(dimension))
+        return [Group(key, label_of(dimension, key), count, values) for key, count, *values in rows]
+
+
+def label_of(dimension: Column, key: Any) -> str:
+    """A bare code, yes or no means little without its column's name."""
+    if key is None:
+        return BLANK
+    text = str(key) if dimension.numeric and isinstance(key, int) else format_cell(key)
+    vague = not isinstance(key, str) or text.isdigit() or len(text) == 1 or text.lower() in ("yes", "no")
+    return f"{dimension.name} {text}" if vague and text.isascii() else text

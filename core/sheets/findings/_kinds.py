@@ -1,0 +1,129 @@
+"""Decides what a column of numbers is: an amount that adds up, a level that doesn't, or a name."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean, median, pstdev
+
+from core.sheets import TableInfo
+from core.sheets.findings import _vocabulary as say
+from core.sheets.findings._periods import YEARS
+from core.sheets.findings._profile import ColumnProfile
+
+IDENTIFIER, CALENDAR, LEVEL, STOCK, UNKNOWN, EMPTY = (
+    "identifier",
+    "calendar",
+    "level",
+    "stock",
+    "unknown",
+    "empty",
+)
+AMOUNTS = ("revenue", "amount", "cost", "profit", "quantity", "deduction", UNKNOWN)
+_PIVOT_PREFIX = re.compile(r"^(sum of|summe von|somme de|suma de|求和项:|合計 /)\s*", re.IGNORECASE)
+_TOP_OF_SCALE = 10
+_FEWEST_TO_JUDGE = 8
+_STEADY_STEP = 0.04
+_NARROW_SPREAD = 0.25
+
+
+def plain_name(name: str) -> str:
+    return _PIVOT_PREFIX.sub("", name) or name
+
+
+def kinds_of(table: TableInfo, profiles: Sequence[ColumnProfile]) -> dict[str, str]:
+    """By column name. Where nothing shows that a sum means something, the column is a level."""
+    numeric = [profile for profile in profiles if profile.column.numeric]
+    kinds = {profile.name: _kind(profile) for profile in numeric}
+    named = set(kinds.values())
+    among_levels = not named & {*AMOUNTS[:-1], STOCK} and any(
+        kinds[profile.name] == LEVEL and not say.PRICE.found_in(profile.name) for profile in numeric
+    )
+    context = describe(table, profiles)
+    about_levels = say.RATE.found_in(context) or say.PRICE.found_in(context)
+    dated = any(p.column.type in ("date", "datetime") and p.distinct >= 0.9 * table.rows for p in profiles)
+    for profile in numeric:
+        vague = kinds[profile.name] == UNKNOWN or say.words_of(profile.name) in (("value",), ("obs", "value"))
+        if vague and about_levels:
+            kinds[profile.name] = LEVEL
+        elif kinds[profile.name] == UNKNOWN and not say.amount_kind(context):
+            if among_levels or _looks_like_level(profile, dated):
+                kinds[profile.name] = LEVEL
+    return kinds
+
+
+def describe(table: TableInfo, profiles: Sequence[ColumnProfile]) -> str:
+    """The title, and any text that is the same on every row, which often says what the figures are."""
+    constant = [p.labels[0] for p in profiles if p.column.type == "text" and p.distinct == 1 and p.labels]
+    return " ".join([table.title, *(constant if table.rows > 2 else ())])
+
+
+def _kind(profile: ColumnProfile) -> str:
+    column, name = profile.column, plain_name(profile.name)
+    if not profile.values:
+        return EMPTY
+    if column.percent:
+        return LEVEL
+    amount = say.amount_kind(name)
+    whole = all(value == int(value) for value in profile.values)
+    if whole and not column.currency and (kind := _naming_kind(profile, name, amount)):
+        return kind
+    if say.is_level(name) or (say.QUOTE.found_in(name) and not amount) or name.endswith("?"):
+        return LEVEL
+    if amount in ("profit", "deduction") and not column.currency and _is_rate(profile, name):
+        return LEVEL
+    if say.STOCK.found_in(name) and amount in ("", "amount", "quantity"):
+        return STOCK
+    return amount or ("amount" if column.currency else UNKNOWN)
+
+
+def _naming_kind(profile: ColumnProfile, name: str, amount: str) -> str:
+    words = say.words_of(name)
+    if say.COUNT_OF.found_in(name) or say.RATE.found_in(name):
+        return ""
+    dated = say.CALENDAR.found_in(name) and not words[-1].endswith("s")
+    if dated and not amount and (profile.max <= 53 or profile.min >= YEARS[0]):
+        return CALENDAR
+    coded = say.IDENTIFIER.ends(name) or (say.IDENTIFIER.found_in(name) and not amount)
+    numbered = say.NUMBERED.ends(name) or (say.NUMBERED.found_in(name) and not amount)
+    if (
+        coded
+        or numbered
+        or (say.THING.is_all_of(name) and not words[-1].endswith(("ts", "rs", "es", "ms", "ns")))
+    ):
+        return IDENTIFIER
+    if amount or say.STOCK.found_in(name) or say.is_level(name):
+        return ""
+    if profile.min in YEARS and profile.max in YEARS:
+        return CALENDAR
+    return IDENTIFIER if _looks_like_key(profile) else ""
+
+
+def _looks_like_key(profile: ColumnProfile) -> bool:
+    values = profile.values
+    if len(values) < 4 or profile.min < 0:
+        return False
+    unique = len(set(values)) == len(values)
+    if unique and profile.max - profile.min < 1.2 * profile.filled:
+        return True
+    digits = {len(str(int(profile.min))), len(str(int(profile.max)))}
+    unrounded = any(value % 10 for value in values)
+    return len(values) >= _FEWEST_TO_JUDGE and len(digits) == 1 and digits.pop() >= 7 and unrounded
+
+
+def _is_rate(profile: ColumnProfile, name: str) -> bool:
+    """A discount of 0.15 or a margin of 32 is a percentage with no sign."""
+    largest = max(abs(profile.min), abs(profile.max))
+    steps = profile.distinct <= _TOP_OF_SCALE and "discount" in say.words_of(name)
+    return bool(largest <= 1 or (largest <= 100 and (steps or "margin" in say.words_of(name))))
+
+
+def _looks_like_level(profile: ColumnProfile, dated: bool) -> bool:
+    values = [float(value) for value in profile.values]
+    if profile.min < 0 or (profile.max <= 1 and profile.distinct > 2):
+        return True
+    if len(values) < _FEWEST_TO_JUDGE or not profile.max:
+        return False
+    if profile.max <= _TOP_OF_SCALE or pstdev(values) < _NARROW_SPREAD * fmean(values):
+        return True
+    steps = [abs(after - before) / before for before, after in pairwise(values) if before]
+    return dated and bool(steps) and median(steps) < _STEADY_STEP

@@ -1,0 +1,190 @@
+"""Figures that are compared but never added: prices, rates, scores and balances."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from core.sheets import Column
+from core.sheets.findings import _exhibits as exhibits
+from core.sheets.findings import _vocabulary as say
+from core.sheets.findings._frame import Frame, Measure, label_of
+from core.sheets.findings._model import Finding, Harvest, Headline
+from core.sheets.findings._roles import MOST_CATEGORIES
+from core.sheets.findings._separating import one_of
+from core.sheets.findings._series import Series, read_series
+from core.sheets.findings._wording import movement, noun, sentence, short
+
+_MOST_HEADLINES = 3
+_SMALLEST_GROUP = 5
+# Standard errors between the best and worst group. It is high, as many pairs are looked at.
+_CLEAR_GAP = 3.5
+_A_YEAR = timedelta(days=365)
+_NEAR = timedelta(days=5)
+_TOP_OF_SCALE = 10
+
+
+def find_levels(frame: Frame, found: Harvest) -> None:
+    overall = _overall_rows(frame)
+    series = read_series(overall)
+    several_dates = series is not None and len(series.days) > 1
+    if series and several_dates and all(day.rows == 1 for day in series.days):
+        describe_course(overall, series, found)
+        found.add(_best_gap(frame) if overall is not frame else None)
+    elif series and several_dates and (key := _series_key(frame, series)):
+        _compare_series(frame, series, key, found)
+    else:
+        _describe_spread(frame, found)
+
+
+def _overall_rows(frame: Frame) -> Frame:
+    """Where the file has its own All rows, they are the overall figure. An average of the parts is not."""
+    overall = frame
+    for dimension in frame.dimensions:
+        keys = [
+            g.key for g in overall.groups(dimension) if isinstance(g.key, str) and say.names_a_total(g.key)
+        ]
+        if keys:
+            overall = overall.where(one_of(dimension, keys[:1]))
+    return overall
+
+
+def describe_course(frame: Frame, series: Series, found: Harvest) -> None:
+    """One figure for each date: where it stands, how it moved, and its extremes."""
+    main = frame.main
+    points = [day for day in series.days if day.values[0] is not None]
+    if not points:
+        return
+    first, last = points[0], points[-1]
+    for measure, value in list(zip(frame.measures, last.values, strict=True))[:_MOST_HEADLINES]:
+        if value is not None:
+            when = "" if found.headlines else f"{series.name(last.start)}: "
+            found.headlines.append(Headline(when + short(measure.name), value, measure, series.sql))
+    year_ago = min(points, key=lambda point: abs(last.start - _A_YEAR - point.start))
+    # Where a year's seasons lie between two dates, only the same time of year is a fair comparison.
+    base = year_ago if abs(last.start - _A_YEAR - year_ago.start) <= _NEAR else first
+    moved = movement(main, base.value, last.value)
+    text = f"{noun(main.name)} {moved} since {series.name(base.start)}, when it was {main.show(base.value)}"
+    found.add(Finding("trend", sentence(text), series.sql, 0.8))
+    low, high = (pick(points, key=lambda point: point.value) for pick in (min, max))
+    if len(points) > 2 and low.value != high.value:
+        ends = [f"{main.show(point.value)} ({series.name(point.start)})" for point in (high, low)]
+        found.add(Finding("range", f"The high was {ends[0]} and the low {ends[1]}.", series.sql, 0.7))
+    found.exhibits.append(exhibits.over_time(frame, series, points, series.grain, 0.9))
+
+
+def _series_key(frame: Frame, series: Series) -> Column | None:
+    """The dimension that, with the date, picks out one row: a ticker, a city."""
+    for dimension in frame.dimensions:
+        pairs = f"count(DISTINCT ({dimension.sql}, {series.timeline.sql}))"
+        [(rows, distinct)] = frame.ask(frame.select(["count(*)", pairs]))
+        if rows == distinct >= 2 * len(frame.groups(dimension)):
+            return dimension
+    return None
+
+
+def _compare_series(frame: Frame, series: Series, key: Column, found: Harvest) -> None:
+    main, first, last = frame.main, series.days[0].start, series.days[-1].start
+    ends = [f"max({main.sql}) FILTER ({series.timeline.sql} = '{day}') AS \"{day}\"" for day in (first, last)]
+    sql = frame.select([key.sql, *ends], "GROUP BY 1 ORDER BY 3 DESC NULLS LAST, 1")
+    rows = [(label_of(key, name), old, new) for name, old, new in frame.ask(sql) if None not in (name, new)]
+    if len(rows) > 1 and not frame.unlike_rows:
+        high, low = (f"{short(label)} ({main.show(new)})" for label, _, new in (rows[0], rows[-1]))
+        text = f"In {series.name(last)}, {noun(main.name)} was highest for {high} and lowest for {low}."
+        found.add(Finding("range", text, sql, 0.8, column=key.name))
+    moves = sorted(
+        (new - old if main.percent else new / old, label, old, new)
+        for label, old, new in rows
+        if (old or 0) > 0
+    )
+    for _, label, old, new in dict.fromkeys([*moves[-1:], *moves[:1]]):
+        shown = _row_measure(main, label, old, new) if frame.unlike_rows else main
+        text = f"{short(label)} {movement(shown, old, new)} since {series.name(first)}, from {shown.show(old)} to {shown.show(new)}."
+        found.add(Finding("trend", text, sql, 0.7, column=key.name))
+    if rows:
+        found.exhibits.append(exhibits.series_by(frame, series, key))
+
+
+def _row_measure(measure: Measure, label: str, *values: float) -> Measure:
+    return replace(measure, percent=say.RATE.found_in(label) and max(map(abs, values)) <= 1)
+
+
+def _describe_spread(frame: Frame, found: Harvest) -> None:
+    averages = [
+        (m, value) for m, value in zip(frame.measures, frame.totals(), strict=True) if value is not None
+    ]
+    scale = _same_scale(frame)
+    if len(scale) >= _MOST_HEADLINES:
+        ranked = sorted(((value, m) for m, value in averages if m in scale), key=lambda pair: pair[0])
+        best, worst = (f"{short(m.name)} ({m.show(value)})" for value, m in (ranked[-1], ranked[0]))
+        found.add(Finding("range", f"{best} averages highest and {worst} lowest.", frame.totals_sql, 0.8))
+        found.exhibits.append(exhibits.averages(ranked[::-1]))
+    for measure, value in averages[: 1 if frame.unpivoted or len(averages) > _MOST_HEADLINES else None]:
+        named = measure.name.lower().startswith(("average", "avg", "mean"))
+        label = short(measure.name) if named else f"Average {noun(measure.name)}"
+        found.headlines.append(Headline(label, value, measure, frame.totals_sql))
+    gap = _best_gap(frame)
+    found.add(gap, _extremes(frame))
+    shown = [d for d in frame.dimensions if gap and d.name == gap.column] or frame.dimensions[:1]
+    named_rows = [d for d in frame.dimensions if len(frame.groups(d)) >= 0.9 * frame.table.rows]
+    for dimension in dict.fromkeys([*named_rows[:1], *shown]):
+        found.exhibits += filter(
+            None, [exhibits.by_group(replace(frame, measures=frame.measures[:1]), dimension, 0.6)]
+        )
+
+
+def _same_scale(frame: Frame) -> Sequence[Measure]:
+    """Answers on one scale, such as 1 to 5, which may be ranked against each other."""
+    whole = [measure for measure in frame.measures if measure.column and measure.column.type == "integer"]
+    if len(whole) < _MOST_HEADLINES:
+        return []
+    [tops] = frame.ask(frame.select([f"max({measure.sql})" for measure in whole]))
+    scales = [
+        None if top is None or top > _TOP_OF_SCALE else 5 if top <= 5 else _TOP_OF_SCALE for top in tops
+    ]
+    usual = max((5, _TOP_OF_SCALE), key=scales.count)
+    return [measure for measure, scale in zip(whole, scales, strict=True) if scale == usual]
+
+
+def _extremes(frame: Frame) -> Finding | None:
+    main = frame.main
+    for dimension in frame.dimensions:
+        groups = [group for group in frame.groups(dimension) if group.key and group.values[0] is not None]
+        if len(groups) >= max(3, 0.8 * frame.table.rows) and groups[0].values[0] != groups[-1].values[0]:
+            ends = []
+            for end in (groups[0], groups[-1]):
+                ties = sum(group.values[0] == end.values[0] for group in groups) - 1
+                ends.append(
+                    f"{short(end.label)}{f' and {ties} more' if ties else ''} ({main.show(end.values[0] or 0)})"
+                )
+            text = f"Highest: {ends[0]}. Lowest: {ends[1]}."
+            return Finding("range", text, frame.groups_sql(dimension), 0.75, column=dimension.name)
+    sql = frame.select([f"{function}({main.sql})" for function in ("min", "max", "median")])
+    [(low, high, middle)] = frame.ask(sql)
+    if low == high:
+        return None
+    text = f"{noun(main.name)} runs from {main.show(low)} to {main.show(high)}, with a median of {main.show(middle)}"
+    return Finding("range", sentence(text), sql, 0.4)
+
+
+def _best_gap(frame: Frame) -> Finding | None:
+    """The clearest difference between two groups' averages, if any is too large to be chance."""
+    gaps = []
+    for dimension in frame.dimensions:
+        if len(frame.groups(dimension)) > MOST_CATEGORIES:
+            continue
+        figures = [f"{f}({m.sql})" for m in frame.measures for f in ("avg", "var_samp", "count")]
+        sql = frame.select([dimension.sql, *figures], "GROUP BY 1 ORDER BY 1")
+        rows = [row for row in frame.ask(sql) if row[0] is not None and not say.names_a_total(str(row[0]))]
+        for index, measure in enumerate(frame.measures):
+            groups = [(*row[1 + 3 * index : 4 + 3 * index], label_of(dimension, row[0])) for row in rows]
+            groups = sorted(group for group in groups if group[2] >= _SMALLEST_GROUP)
+            if len(groups) < 2 or groups[0][0] == groups[-1][0]:
+                continue
+            low, high = groups[0], groups[-1]
+            clarity = (high[0] - low[0]) / (math.sqrt(low[1] / low[2] + high[1] / high[2]) or 1e-9)
+            ends = [f"{measure.show(group[0])} for {short(group[3])}" for group in (high, low)]
+            text = sentence(f"{noun(measure.name)} averages {ends[0]}, {ends[1]}")
+            if clarity >= _CLEAR_GAP:
+                gaps.append((index == 0, clarity, Finding("ratio", text, sql, 0.65, column=dimension.name)))
+    return max(gaps, key=lambda gap: gap[:2])[2] if gaps else None

@@ -1,0 +1,153 @@
+"""An analysis as a workbook for people, and as JSON for programs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+from core.sheets import TableInfo, Tables, to_json
+from core.sheets.findings._analysis import Analysis
+from core.sheets.findings._exhibits import number_format
+from core.sheets.findings._profile import ColumnProfile, counts_exactly, profile
+from core.sheets.findings._summary import all_notes, place
+from core.sheets.findings._wording import counted, listed
+from core.sheets.writing import Field, Figure, Sheet
+
+_MOST_ADDRESSES = 20
+_TONES = {"insight": "Finding", "warning": "Warning", "check": "Check passed"}
+
+
+def report_sheets(analysis: Analysis, tables: Tables) -> list[Sheet]:
+    sheets = [_summary(analysis, tables), _columns(analysis)]
+    if analysis.exhibits:
+        first, *rest = (exhibit.sheet for exhibit in analysis.exhibits)
+        sheets.append(replace(first, name="Breakdowns", title="Breakdowns", heading=first.name, below=rest))
+    return [*sheets, _issues(analysis, tables), _queries(analysis)]
+
+
+def _summary(analysis: Analysis, tables: Tables) -> Sheet:
+    table = analysis.table
+    figures = [
+        (h.label or h.measure.name, Figure(h.value, number_format(h.measure, [h.value])))
+        for h in analysis.headlines
+    ]
+    rows = [*figures, ("Rows", Figure(table.rows, "#,##0"))]
+    told = [(f.text, _TONES[f.tone]) for tone in _TONES for f in analysis.of_tone(tone) if f.kind != "blanks"]
+    below = [Sheet("What stands out", [Field("Finding", wrap=True), Field("Kind")], told)] if told else []
+    if others := [other for other in tables.of_file(table.file) if other.name != table.name]:
+        fields = [Field("Table"), Field("Rows", "integer", "#,##0")]
+        below.append(Sheet("Other tables, not included", fields, [(place(t), t.rows) for t in others]))
+    fields = [Field("Figure", wrap=True), Field("Value", "decimal")]
+    note = " · ".join(filter(None, [counted(table.rows, "row"), analysis.period]))
+    return Sheet(
+        "Summary", fields, rows, title=PurePath(table.file).stem, note=note, heading="Headline", below=below
+    )
+
+
+def _columns(analysis: Analysis) -> Sheet:
+    roles = analysis.roles
+    parts = (
+        ("Date", [roles.date]),
+        ("Amount", [column for column in roles.measures if column.name not in roles.units]),
+        ("Amount in mixed units", roles.measures),
+        ("Price, rate or level", roles.levels),
+        ("Identifier", roles.identifiers),
+        ("Category", roles.dimensions),
+    )
+    # A column's plain sum misleads where its rows had to be kept apart.
+    plain = {h.measure.column for h in analysis.headlines} - {None} and not any(
+        finding.kind == "double count" for finding in analysis.findings
+    )
+    rows = []
+    for stats in analysis.profiles:
+        column = stats.column
+        role = next((name for name, columns in parts if column in columns), None)
+        pattern = Field.of(column, total=True).number_format or (
+            "#,##0" if role == "Amount" and column.type == "integer" else ""
+        )
+        figures = [stats.sum if role == "Amount" and plain else None, stats.min, stats.max]
+        counts = stats.filled, column.nulls, stats.distinct
+        rows.append(
+            (column.name, column.letter, column.type, role, *counts, *(Figure(v, pattern) for v in figures))
+        )
+    distinct = "Distinct" if counts_exactly(analysis.table) else "Distinct (estimate)"
+    fields = [
+        *map(Field, ("Column", "Letter", "Type", "Read as")),
+        *(Field(name, "integer", "#,##0") for name in ("Filled", "Blank or unusable", distinct)),
+        *(Field(name, "decimal") for name in ("Sum", "Lowest", "Highest")),
+    ]
+    return Sheet("Columns", fields, rows, title="Columns")
+
+
+def _issues(analysis: Analysis, tables: Tables) -> Sheet:
+    notes = all_notes(analysis.table, tables)
+    found = [(n.severity == "warning", n.message, n.column, n.count, n.cells) for n in notes]
+    found += [(True, f.text, f.column, f.count, f.cells) for f in analysis.of_tone("warning")]
+    rows = [
+        (
+            "Warning" if grave else "Note",
+            text,
+            column or None,
+            count or None,
+            listed(cells, _MOST_ADDRESSES, count) if cells else None,
+        )
+        for grave, text, column, count, cells in sorted(found, key=lambda issue: not issue[0])
+    ]
+    fields = [
+        Field("Level"),
+        Field("Issue", wrap=True),
+        Field("Column"),
+        Field("Count", "integer", "#,##0"),
+        Field("Cells", wrap=True),
+    ]
+    return Sheet("Issues", fields, rows or [("Note", "No problems found.", None, None, None)], title="Issues")
+
+
+def _queries(analysis: Analysis) -> Sheet:
+    rows = [(headline.text(compact=False), headline.sql) for headline in analysis.headlines]
+    rows += [(finding.text, finding.sql) for finding in analysis.findings if finding.sql]
+    note = "Send any of these after /sql to see the figures behind a finding."
+    return Sheet(
+        "SQL", [Field("Finding", wrap=True), Field("Query", wrap=True)], rows, title="SQL", note=note
+    )
+
+
+def report_data(analysis: Analysis, tables: Tables) -> dict[str, Any]:
+    main = analysis.table
+    described = [_table_data(main, analysis.profiles)]
+    described += [_table_data(t, profile(tables, t, sampled=False)) for t in tables if t.name != main.name]
+    warnings = [note.message for note in all_notes(main, tables)]
+    return {
+        "tables": described,
+        "headlines": [
+            {"label": h.label, "value": h.value, "currency": h.measure.currency} for h in analysis.headlines
+        ],
+        "findings": [
+            {
+                "kind": f.kind,
+                "tone": f.tone,
+                "text": f.text,
+                "sql": f.sql,
+                "column": f.column,
+                "cells": list(f.cells),
+            }
+            for f in analysis.findings
+        ],
+        "warnings": warnings + [finding.text for finding in analysis.of_tone("warning")],
+    }
+
+
+def _table_data(table: TableInfo, profiles: Sequence[ColumnProfile]) -> dict[str, Any]:
+    columns = [
+        {
+            "name": stats.name,
+            "type": stats.column.type,
+            "nulls": stats.column.nulls,
+            "sum": to_json(stats.sum or 0) if stats.column.numeric else None,
+            "min": to_json(stats.min),
+            "max": to_json(stats.max),
+        }
+        for stats in profiles
+    ]
+    where = {"file": table.file, "sheet": table.sheet, "range": table.range, "data_range": table.data_range}
+    return {"name": table.name, **where, "rows": table.rows, "columns": columns}

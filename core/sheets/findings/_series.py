@@ -1,0 +1,143 @@
+"""A frame's figures along its dates, in periods that are fair to compare."""
+
+import math
+from calendar import monthrange
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby, pairwise
+from statistics import median
+
+from core.sheets.findings._frame import Frame, Timeline
+from core.sheets.findings._periods import NO_YEAR, Grain, month_index, month_start
+
+_STRAY_GAP_DAYS = 366
+_STRAY_SHARE = 0.03
+_THIN_PERIOD = 0.6
+_SHORT_SPAN_DAYS = 62
+
+
+@dataclass(frozen=True)
+class Point:
+    start: date
+    end: date
+    rows: int
+    values: Sequence[float | None]
+    partial: bool = False
+
+    @property
+    def value(self) -> float:
+        return self.values[0] or 0
+
+
+@dataclass(frozen=True)
+class Series:
+    timeline: Timeline
+    sql: str
+    days: Sequence[Point]
+    """One for each date that has figures."""
+    strays: Sequence[Point]
+    """The few dates that lie years from the rest, which are probably typing slips."""
+    grain: Grain
+
+    def name(self, day: date, grain: Grain | None = None) -> str:
+        grain = grain or self.grain
+        if day in self.timeline.names:
+            return self.timeline.names[day]
+        year = "" if self.yearless else f" {day.year}"
+        if grain == "quarter" and self.timeline.grain:
+            return f"Q{(day.month + 2) // 3}{year}"
+        if grain in ("month", "quarter"):
+            return f"{day:%b}{year}"
+        return str(day.year) if grain == "year" else f"{day.day} {day:%b}{year}"
+
+    @property
+    def yearless(self) -> bool:
+        return self.timeline.grain is not None and self.days[0].start.year in (NO_YEAR, NO_YEAR + 1)
+
+    @property
+    def period_grain(self) -> Grain:
+        return "month" if self.grain == "day" else self.grain
+
+    @property
+    def short(self) -> bool:
+        return (self.days[-1].start - self.days[0].start).days < _SHORT_SPAN_DAYS
+
+    @property
+    def span(self) -> str:
+        first, last = self.days[0].start, self.days[-1].start
+        grain = "month" if self.grain in ("day", "week") and not self.short else self.grain
+        opening, closing = self.name(first, grain), self.name(last, grain)
+        if first == last:
+            return opening
+        if first.year == last.year and not self.timeline.names:
+            same_month = grain in ("day", "week") and first.month == last.month
+            opening = str(first.day) if same_month else opening.removesuffix(f" {first.year}")
+        return f"{opening} to {closing}" if "-" in closing or "–" in closing else f"{opening}–{closing}"
+
+
+def read_series(frame: Frame) -> Series | None:
+    if frame.timeline is None:
+        return None
+    sql = frame.select([f"{frame.timeline.sql} AS period", *frame.figures], "GROUP BY 1 ORDER BY 1")
+    days = [Point(day, day, rows, values) for day, rows, *values in frame.ask(sql) if day is not None]
+    days = [day for day in days if any(value is not None for value in day.values)]
+    # Months still to come are often filled with zeros.
+    while len(days) > 1 and frame.main.adds_up and not any(days[-1].values):
+        days.pop()
+    if not days:
+        return None
+    usual = _without_strays(days)
+    strays = [day for day in days if not usual[0].start <= day.start <= usual[-1].start]
+    return Series(
+        frame.timeline, sql, usual, strays, frame.timeline.grain or _grain([d.start for d in usual])
+    )
+
+
+def _without_strays(days: list[Point]) -> list[Point]:
+    gaps = [(after.start - before.start).days for before, after in pairwise(days)]
+    if len(gaps) < 10:
+        return days
+    far = max(_STRAY_GAP_DAYS / 2, 30 * median(gaps))
+    allowed = max(1, _STRAY_SHARE * sum(day.rows for day in days))
+    breaks = [index + 1 for index, gap in enumerate(gaps) if gap > far]
+    first = max((at for at in breaks if sum(day.rows for day in days[:at]) <= allowed), default=0)
+    last = min((at for at in breaks if sum(day.rows for day in days[at:]) <= allowed), default=len(days))
+    return days[first:last] or days
+
+
+def _grain(dates: Sequence[date]) -> Grain:
+    steps = [month_index(after) - month_index(before) for before, after in pairwise(dates)]
+    days = [day.day for day in dates]
+    if steps and all(steps) and (max(days) - min(days) <= 3 or min(days) >= 26):
+        step = math.gcd(*steps)
+        return "year" if step % 12 == 0 else "quarter" if step % 3 == 0 else "month"
+    return "week" if len(dates) >= 4 and len({day.weekday() for day in dates}) == 1 else "day"
+
+
+def periods_of(series: Series) -> list[Point]:
+    """Days are added up into months. A first or last period that the data covers in part is marked."""
+    if series.grain != "day":
+        return _mark_thin_end(list(series.days))
+    gaps = sorted((after.start - before.start).days for before, after in pairwise(series.days))
+    # Weekends and quiet spells don't make a month partial.
+    slack = gaps[int(0.95 * len(gaps))] - 1 if gaps else 0
+    first, last = series.days[0].start, series.days[-1].start
+    months = []
+    for index, members in groupby(series.days, lambda day: month_index(day.start)):
+        days, start = list(members), month_start(index)
+        end = start.replace(day=monthrange(start.year, start.month)[1])
+        values = [
+            sum(value or 0 for value in column) for column in zip(*(d.values for d in days), strict=True)
+        ]
+        partial = (first - start).days > slack + (start.month == 1) or (end - last).days > slack
+        months.append(Point(start, end, sum(day.rows for day in days), values, partial))
+    return months
+
+
+def _mark_thin_end(points: list[Point]) -> list[Point]:
+    """In regular returns, a last period with far fewer rows than any other has not all come in yet."""
+    if len(points) >= 3 and points[-1].rows < _THIN_PERIOD * min(point.rows for point in points[-7:-1]):
+        last = points[-1]
+        points[-1] = Point(last.start, last.end, last.rows, last.values, partial=True)
+    return points

@@ -1,0 +1,151 @@
+"""Builds the frame: which figures to look at, along which dates, and on which rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+
+from core.sheets import Column, TableInfo, literal
+from core.sheets.findings import _kinds as kind
+from core.sheets.findings import _vocabulary as say
+from core.sheets.findings._frame import ROWS, Frame, Measure, Queries, Timeline
+from core.sheets.findings._periods import YEARS, Grain, Period, read_periods
+from core.sheets.findings._profile import ColumnProfile
+from core.sheets.findings._roles import Roles, names_periods
+
+_MOST_MEASURES = 3
+_MOST_LEVELS = 12
+_MOST_DIMENSIONS = 6
+
+
+def build_frame(
+    ask: Queries, table: TableInfo, profiles: Sequence[ColumnProfile], kinds: Mapping[str, str], roles: Roles
+) -> Frame:
+    timeline = _timeline(profiles, kinds, roles)
+    measures = _measures(profiles, kinds, roles, _sole_currency(profiles))
+    return Frame(ask, table, table.sql, tuple(measures), roles.dimensions[:_MOST_DIMENSIONS], timeline)
+
+
+def measure_of(column: Column, its_kind: str, currency: str = "") -> Measure:
+    name = kind.plain_name(column.name)
+    money = its_kind in ("revenue", "amount", "cost", "profit") or say.PRICE.found_in(name)
+    # A count that was formatted as money is still a count.
+    symbol = "" if its_kind == "quantity" else column.currency or (currency if money else "")
+    return Measure(name, column.sql, its_kind, symbol, column.percent, column=column)
+
+
+def _sole_currency(profiles: Sequence[ColumnProfile]) -> str:
+    codes = [p.labels[0] for p in profiles if p.distinct == 1 and p.labels and p.column.type == "text"]
+    return next((code for code in codes if say.CURRENCY_CODE.is_all_of(code)), "")
+
+
+def _measures(
+    profiles: Sequence[ColumnProfile], kinds: Mapping[str, str], roles: Roles, currency: str
+) -> list[Measure]:
+    amounts = [measure_of(column, kinds[column.name], currency) for column in roles.measures]
+    levels = [measure_of(column, "level", currency) for column in roles.levels]
+    priced = any(measure.kind in ("revenue", "amount", "cost", "profit") for measure in amounts)
+    if not priced and (quotes := [level for level in levels if say.QUOTE.found_in(level.name)]):
+        return quotes[:1]
+    if not any(m.kind in ("revenue", "amount") or say.AMOUNT.found_in(m.name) for m in amounts):
+        amounts = [*_price_times_quantity(amounts, levels), *amounts]
+    if not amounts:
+        return levels[:_MOST_LEVELS] or [ROWS]
+    # Figures in another currency or unit than the main one can't share its rows.
+    unit = unit_column(amounts[0], roles)
+    amounts = [measure for measure in amounts if unit_column(measure, roles) in (None, unit)]
+    return pick_measures(amounts)
+
+
+def unit_column(measure: Measure, roles: Roles) -> Column | None:
+    """A price times a quantity is in the price's currency, whatever the quantity's unit."""
+    return roles.units.get(measure.column.name) if measure.column else None
+
+
+def _price_times_quantity(amounts: Sequence[Measure], levels: Sequence[Measure]) -> list[Measure]:
+    prices = [level for level in levels if say.PRICE.found_in(level.name) and not level.percent]
+    quantities = [measure for measure in amounts if measure.kind in ("quantity", kind.STOCK)]
+    if not prices or len(quantities) != 1 or say.RATE.found_in(prices[0].name):
+        return []
+    price, quantity = prices[0], quantities[0]
+    sql = f"{quantity.sql}::DOUBLE * {price.sql}"
+    its_kind = kind.STOCK if quantity.kind == kind.STOCK else "amount"
+    return [Measure(f"{quantity.name} × {price.name}", sql, its_kind, price.currency, column=price.column)]
+
+
+def pick_measures(amounts: Sequence[Measure]) -> list[Measure]:
+    """The main measure with its budget, and the one or two that say most beside it."""
+    debit = next((m for m in amounts if say.DEBIT.found_in(m.name) and len(say.words_of(m.name)) <= 3), None)
+    credit = next(
+        (m for m in amounts if say.CREDIT.found_in(m.name) and len(say.words_of(m.name)) <= 3), None
+    )
+    if debit and credit and debit is not credit:
+        return [replace(debit, kind="debit"), replace(credit, kind="credit")]
+    plans = [m for words in (say.PLAN, say.FORECAST) for m in amounts if words.found_in(m.name)]
+    plans = [plan for plan in plans if not say.VARIANCE.found_in(plan.name)]
+    main, *others = [m for m in amounts if m not in plans and not say.VARIANCE.found_in(m.name)] or amounts
+    if plans and main not in plans:
+        main = replace(main, plan=next((plan for plan in plans if plan.kind == main.kind), plans[0]))
+    if main.kind == "revenue":
+        profits = sorted((m for m in others if m.kind == "profit"), key=lambda m: say.GROSS.found_in(m.name))
+        costs = [measure for measure in others if measure.kind == "cost"]
+        if profits:
+            return [main, profits[0]]
+        if len(costs) == 1 and not main.plan:
+            return [main, difference(main, costs[0], f"{main.name} − {costs[0].name}")]
+    if say.WHOLE.found_in(main.name) or main.plan:
+        others = [measure for measure in others if measure.kind not in (main.kind, kind.UNKNOWN)]
+    wanted = [m for m in others if m.kind != "deduction" and (m.kind != kind.UNKNOWN or main.kind == m.kind)]
+    return [main, *wanted][:_MOST_MEASURES]
+
+
+def difference(income: Measure, costs: Measure, name: str) -> Measure:
+    plan = difference(income.plan, costs.plan, income.plan.name) if income.plan and costs.plan else None
+    sql = f"coalesce({income.sql}, 0) - coalesce({costs.sql}, 0)"
+    return Measure(name, sql, "profit", income.currency, plan=plan)
+
+
+def _timeline(profiles: Sequence[ColumnProfile], kinds: Mapping[str, str], roles: Roles) -> Timeline | None:
+    if roles.date:
+        return Timeline(roles.date.sql if roles.date.type == "date" else f"{roles.date.sql}::DATE")
+    calendar = [
+        p for p in profiles if kinds.get(p.name) == kind.CALENDAR and not say.SIDE_DATE.found_in(p.name)
+    ]
+    labelled = [p for p in profiles if names_periods(p)]
+    years = (p for p in calendar if say.YEAR.found_in(p.name) and p.min in YEARS and p.max in YEARS)
+    year = next((f"{p.sql}::INTEGER" for p in years), "")
+    months = (p for p in calendar if say.MONTH.found_in(p.name) and p.min >= 1 and p.max <= 12)
+    if year and (month := next(months, None)):
+        return Timeline(f"make_date({year}, {month.sql}::INTEGER, 1)", "month")
+    if labelled:
+        return _timeline_of_labels(labelled, year)
+    return Timeline(f"make_date({year}, 1, 1)", "year") if year else None
+
+
+def _timeline_of_labels(labelled: Sequence[ColumnProfile], year: str) -> Timeline:
+    readings = sorted(((p, read_periods(p.labels)) for p in labelled), key=lambda pair: _grain(pair[1]))
+    profile, periods = readings[0]
+    if len(readings) > 1 and _grain(readings[-1][1]) == "year":
+        year = _lookup(readings[-1][0], {k: p.start.year for k, p in readings[-1][1].items()})
+    if year and not any(str(p.start.year)[-2:] in label for label, p in periods.items()):
+        month = _lookup(profile, {label: period.start.month for label, period in periods.items()})
+        return Timeline(f"make_date({year}, {month}, 1)", _grain(periods))
+    starts = {label: period.start for label, period in periods.items()}
+    if not _runs_in_order(list(starts.values())):
+        starts = {label: read_periods([label])[label].start for label in starts}
+    grain = _grain(periods)
+    return Timeline(
+        _lookup(profile, starts), None if grain == "day" else grain, {v: k for k, v in starts.items()}
+    )
+
+
+def _runs_in_order(starts: Sequence[date]) -> bool:
+    return list(starts) == sorted(starts)
+
+
+def _grain(periods: Mapping[str, Period]) -> Grain:
+    return next(iter(periods.values())).grain
+
+
+def _lookup(profile: ColumnProfile, values: Mapping[str, object]) -> str:
+    cases = " ".join(f"WHEN {literal(label)} THEN {literal(value)}" for label, value in values.items())
+    return f"CASE {profile.sql} {cases} END"

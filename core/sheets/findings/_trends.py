@@ -1,0 +1,241 @@
+"""How an amount changed over time, like for like, and what drove the change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+from core.sheets import literal
+from core.sheets.findings._frame import BLANK, Frame, label_of
+from core.sheets.findings._model import Finding, Harvest
+from core.sheets.findings._periods import month_index, month_start
+from core.sheets.findings._series import Point, Series, periods_of
+from core.sheets.findings._wording import counted, listed, movement, noun, sentence, short, signed
+
+_FEWEST_ROWS_A_MONTH = 3
+_FEWEST_FOR_TREND = 5
+_STEADY = 0.65
+_SMALL_CHANGE = 0.03
+_BREAK = 0.25
+_WEEKS_COMPARED = 4
+_DRIVER_DIMENSIONS = 3
+_DRIVER_SHARE = 0.4
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    before: Sequence[Point]
+    after: Sequence[Point]
+    template: str
+    """With {what} and {moved} to fill in."""
+
+
+def is_dense(series: Series) -> bool:
+    """A few scattered payments make no trend, however they are added up."""
+    if series.grain != "day":
+        return True
+    months = month_index(series.days[-1].start) - month_index(series.days[0].start) + 1
+    return sum(day.rows for day in series.days) >= _FEWEST_ROWS_A_MONTH * months
+
+
+def find_trends(frame: Frame, series: Series, fiscal_start: int, found: Harvest) -> None:
+    if not is_dense(series):
+        return
+    periods = periods_of(series)
+    whole = [period for period in periods if not period.partial]
+    if len(whole) < 2:
+        found.add(_peak_day(frame, series))
+        return
+    comparison = _year_on_year(series, whole, fiscal_start) or _in_sequence(series, whole)
+    found.add(_change(frame, series, comparison) if comparison else _range(frame, series, whole))
+    if series.grain == "year" and len(whole) > 2:
+        found.add(_since_first(frame, series, whole))
+    found.add(
+        _partial_years(series, periods, fiscal_start), _partial_end(series, periods), _gaps(series, periods)
+    )
+
+
+def _year_of(point: Point, fiscal_start: int) -> int:
+    """A fiscal year is named for the year that it ends in."""
+    return (month_index(point.start) + (13 - fiscal_start) % 12) // 12
+
+
+def _year_name(year: int, fiscal_start: int) -> str:
+    return str(year) if fiscal_start == 1 else f"FY{year}"
+
+
+def _year_on_year(series: Series, whole: Sequence[Point], fiscal_start: int) -> _Comparison | None:
+    """The months that the last two years both have, or an earlier pair if this year has barely begun."""
+    if series.period_grain not in ("month", "quarter"):
+        return None
+    by_month = {month_index(point.start): point for point in whole}
+    matched = [point for point in whole if month_index(point.start) - 12 in by_month]
+    if not matched:
+        return None
+    year = _year_of(matched[-1], fiscal_start)
+    after, earlier = ([p for p in matched if _year_of(p, fiscal_start) == y] for y in (year, year - 1))
+    if len(after) < 3 <= len(earlier) and series.period_grain == "month":
+        after, year = earlier, year - 1
+    before = [by_month[month_index(point.start) - 12] for point in after]
+    step = 3 if series.period_grain == "quarter" else 1
+    previous = _year_name(year - 1, fiscal_start)
+    if len(after) * step == 12:
+        return _Comparison(
+            before, after, f"{{what}} {{moved}} in {_year_name(year, fiscal_start)} on {previous}"
+        )
+    if any(month_index(b.start) - month_index(a.start) != step for a, b in pairwise(after)):
+        shared = counted(len(after), series.period_grain)
+        return _Comparison(
+            before, after, f"{{what}} {{moved}} on {previous}, over the {shared} that both years have"
+        )
+    ends = [
+        f"Q{(p.start.month + 2) // 3}" if step == 3 and series.timeline.grain else f"{p.start:%b}"
+        for p in after
+    ]
+    span = ends[0] if len(ends) == 1 else f"{ends[0]}–{ends[-1]}"
+    return _Comparison(before, after, f"{span} {{what}} {{moved}} on {previous}")
+
+
+def _in_sequence(series: Series, whole: Sequence[Point]) -> _Comparison | None:
+    """With no earlier year to go by: a steady drift, a sudden break, or just the last two periods."""
+
+    def name(point: Point) -> str:
+        return series.name(point.start, series.period_grain).replace("{", "{{").replace("}", "}}")
+
+    if series.grain == "week":
+        count = min(_WEEKS_COMPARED, len(whole) // 2)
+        template = f"{{what}} {{moved}} in the last {count} weeks on the {count} before"
+        return _Comparison(whole[-2 * count : -count], whole[-count:], template)
+    latest = _Comparison(
+        whole[-2:-1], whole[-1:], f"{{what}} {{moved}} in {name(whole[-1])} on {name(whole[-2])}"
+    )
+    if series.grain == "year" or len(whole) < _FEWEST_FOR_TREND:
+        return latest
+    *earlier, last = paces = [_pace([point]) for point in whole]
+    if last > max(earlier) + _BREAK * abs(max(earlier)) or last < min(earlier) - _BREAK * abs(min(earlier)):
+        return latest
+    pairs = list(combinations(paces, 2))
+    direction = sum((after > before) - (after < before) for before, after in pairs) / len(pairs)
+    if abs(direction) >= _STEADY and (last - paces[0]) * direction > _SMALL_CHANGE * abs(paces[0]):
+        return _Comparison(
+            whole[:1], whole[-1:], f"{{what}} {{moved}} from {name(whole[0])} to {name(whole[-1])}"
+        )
+    return None
+
+
+def _pace(points: Sequence[Point]) -> float:
+    """Per day where months were added up from days, so that February doesn't look like a slump."""
+    return sum(point.value for point in points) / sum((point.end - point.start).days + 1 for point in points)
+
+
+def _during(series: Series, points: Sequence[Point]) -> str:
+    dates = series.timeline.sql
+    if sum(points[0].start <= day.start <= points[-1].end for day in series.days) == sum(
+        any(point.start <= day.start <= point.end for point in points) for day in series.days
+    ):
+        return f"{dates} BETWEEN {literal(points[0].start)} AND {literal(points[-1].end)}"
+    return " OR ".join(f"{dates} BETWEEN {literal(point.start)} AND {literal(point.end)}" for point in points)
+
+
+def _change(frame: Frame, series: Series, comparison: _Comparison) -> Finding | None:
+    main = frame.main
+    sides = (("before", comparison.before), ("after", comparison.after))
+    figures = [
+        f"coalesce({main.aggregate} FILTER ({_during(series, side)}), 0) AS {name}" for name, side in sides
+    ]
+    sql = frame.select(figures)
+    [(before, after)] = frame.ask(sql)
+    if not before and not after:
+        return None
+    change = (after - before) / abs(before) if before else 1
+    text = comparison.template.format(what=noun(main.name), moved=movement(main, before, after))
+    daily = _pace(comparison.after) / _pace(comparison.before) - 1 if before > 0 else change
+    if abs(change) >= _SMALL_CHANGE > daily * (1 if change > 0 else -1) and abs(daily - change) > 0.01:
+        text += f", but {movement(main, 1, 1 + daily)} per day"
+        change = daily
+    elif abs(change) >= _SMALL_CHANGE and (driver := _driver(frame, figures, before, after)):
+        text, sql = text + driver[0], driver[1]
+    return Finding("trend", sentence(text), sql, 0.55 + min(abs(change), 1) * 0.3)
+
+
+def _driver(frame: Frame, figures: Sequence[str], before: float, after: float) -> tuple[str, str] | None:
+    """The group that accounts for much of the change, and for more of it than its size would explain."""
+    candidates = []
+    for dimension in frame.dimensions[:_DRIVER_DIMENSIONS]:
+        sql = frame.select([dimension.sql, *figures], "GROUP BY 1 ORDER BY 1")
+        for key, old, new in frame.ask(sql):
+            share = (new - old) / (after - before)
+            excess = share - (old / before if before else 0)
+            if share >= _DRIVER_SHARE and excess >= 0.1 and (label := label_of(dimension, key)) != BLANK:
+                candidates.append((excess, f", led by {short(label)} ({signed(frame.main, new - old)})", sql))
+    return max(candidates)[1:] if candidates else None
+
+
+def _range(frame: Frame, series: Series, whole: Sequence[Point]) -> Finding:
+    low, high = (pick(whole, key=lambda point: point.value) for pick in (min, max))
+    main, grain = frame.main, series.period_grain
+    if low.value == high.value:
+        return Finding(
+            "trend", sentence(f"{noun(main.name)} held at {main.show(low.value)} a {grain}"), series.sql, 0.3
+        )
+    ends = [f"{main.show(point.value)} in {series.name(point.start, grain)}" for point in (low, high)]
+    return Finding(
+        "trend", f"No steady trend: {noun(main.name)} ranged from {ends[0]} to {ends[1]}.", series.sql, 0.45
+    )
+
+
+def _since_first(frame: Frame, series: Series, whole: Sequence[Point]) -> Finding:
+    first, last, peak = whole[0], whole[-1], max(whole, key=lambda point: point.value)
+    text = f"Since {series.name(first.start)} it {movement(frame.main, first.value, last.value)}"
+    if peak not in (first, last):
+        text += f"; the peak was {frame.main.show(peak.value)} in {series.name(peak.start)}"
+    return Finding("trend", sentence(text), series.sql, 0.54)
+
+
+def _peak_day(frame: Frame, series: Series) -> Finding | None:
+    total = sum(day.value for day in series.days)
+    peak = max(series.days, key=lambda day: day.value)
+    if (
+        series.grain != "day"
+        or len(series.days) < 7
+        or peak.value < 2 * total / len(series.days)
+        or total <= 0
+    ):
+        return None
+    text = f"The biggest day was {series.name(peak.start)}, with {frame.main.show(peak.value)}."
+    return Finding("peak", text, series.sql, 0.4)
+
+
+def _partial_years(series: Series, periods: Sequence[Point], fiscal_start: int) -> Finding | None:
+    grain = series.period_grain
+    full = {"month": 12, "quarter": 4}.get(grain)
+    if full is None or len(periods) <= full:
+        return None
+    years = [_year_of(period, fiscal_start) for period in periods]
+    edges = [year for year in (years[0], years[-1]) if years.count(year) < full]
+    parts = [
+        f"{_year_name(year, fiscal_start)} has only {counted(years.count(year), grain)}" for year in edges
+    ]
+    text = f"{' and '.join(parts)}: don't compare full years."
+    return Finding("partial period", text, series.sql, 0.7, "warning") if parts else None
+
+
+def _partial_end(series: Series, periods: Sequence[Point]) -> Finding | None:
+    last = periods[-1]
+    if not last.partial:
+        return None
+    why = (
+        f"stops on day {series.days[-1].start.day}"
+        if series.grain == "day"
+        else f"has only {counted(last.rows, 'row')}"
+    )
+    text = f"{series.name(last.start, series.period_grain)} {why}, so the trend leaves it out."
+    return Finding("partial period", text, series.sql, 0.65, "warning")
+
+
+def _gaps(series: Series, periods: Sequence[Point]) -> Finding | None:
+    present = {month_index(period.start) for period in periods}
+    missing = [month_start(index) for index in range(min(present), max(present)) if index not in present]
+    if series.period_grain != "month" or not missing:
+        return None
+    text = f"Nothing is recorded for {listed([series.name(month, 'month') for month in missing])}."
+    return Finding("missing period", text, series.sql, 0.6, "warning")

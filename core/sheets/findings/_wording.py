@@ -1,0 +1,65 @@
+"""Small pieces of English for findings."""
+
+from collections.abc import Sequence
+
+from core.sheets.findings._frame import Measure
+
+_LONGEST_NAME = 36
+_COMMON_NOUNS = frozenset(
+    """
+    sales revenue profit cost costs amount value total net gross spend spending expenses expense income units
+    sold quantity margin rows budget actual money in out price stock balance debit credit hours orders volume
+    discount band salary turnover payments average score target plan forecast
+    """.split()  # noqa: SIM905
+)
+
+
+def short(name: str, most: int = _LONGEST_NAME) -> str:
+    name = " ".join(name.split())
+    if len(name) <= most:
+        return name
+    cut = name[: most - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[most // 2 :] else cut).rstrip(" ,(-") + "…"
+
+
+def noun(name: str) -> str:
+    """For the middle of a sentence. Only everyday words lose their capitals."""
+    return name.lower() if _COMMON_NOUNS.issuperset(name.lower().split()) else short(name)
+
+
+def sentence(text: str) -> str:
+    return text[0].upper() + text[1:] + "."
+
+
+def percent(share: float) -> str:
+    """Never rounds a part to all or to nothing."""
+    size = abs(share)
+    if 0.995 <= size < 1:
+        return f"{min(size, 0.999):.1%}"
+    return f"{max(size, 0.001):.1%}" if 0 < size < 0.0095 else f"{size:,.0%}"
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str], most: int = 3, count: int = 0) -> str:
+    """`count` is how many there are, where `items` are only the first."""
+    more = max(count, len(items)) - len(items[:most])
+    return ", ".join(items[:most]) + (f" and {more:,} more" if more else "")
+
+
+def signed(measure: Measure, value: float) -> str:
+    return ("+" if value > 0 else "") + measure.show(value)
+
+
+def movement(measure: Measure, before: float, after: float) -> str:
+    """Such as "rose 37%". A rate moves in points, and a percentage of a loss would mislead."""
+    verb = "rose" if after > before else "fell"
+    if measure.percent:
+        points = abs(after - before) * 100
+        return f"{verb} {points:.1f} points" if points >= 0.05 else "held level"
+    if before <= 0 or after < 0:
+        return f"{verb} by {measure.show(abs(after - before))}" if after != before else "held level"
+    change = after / before - 1
+    return f"{verb} {percent(change)}" if abs(change) >= 0.005 else "held level"
