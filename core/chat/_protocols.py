@@ -42,6 +42,8 @@ class Capabilities:
     """The largest attachment that the bot can send."""
     trusted: bool = False
     """The adapter has authenticated the caller itself, so the allow list does not apply."""
+    knows_members: bool = False
+    """The adapter sets `User.member`, so anyone else is an outsider, whom an allowed chat does not admit."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,10 @@ class Host(Protocol):
 
     @property
     def state(self) -> Notes:
-        """Durable state shared by all processes. Prefix keys with the platform's name."""
+        """Durable state shared by all processes. Prefix keys with the platform's name.
+
+        Keys that start with `chat/{chat.key}/` are that chat's data: they expire, and `/purge` erases them.
+        """
 
     async def submit(self, message: Message) -> None:
         """Store the message durably. Acknowledge the platform only after this returns."""
@@ -152,6 +157,7 @@ class Adapter(Protocol):
 
         After a crash or a `DeliveryError` it is called again with the same `receipts`, which belong to
         this one send: record each part there once it is delivered, and skip those already recorded.
+        A second reply follows for the same message exactly when `reply.ask_agent` is true.
         """
 
     async def publish_commands(self, menus: Sequence[Menu]) -> None:

@@ -4,8 +4,8 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -46,3 +46,22 @@ class Blobs:
         with self.staging(chat) as staged:
             shutil.copyfile(source, staged)
             return self.keep(chat, staged)
+
+    def move_chat(self, old: str, new: str) -> None:
+        if self.chat_dir(old).is_dir():
+            shutil.copytree(
+                self.chat_dir(old), self.chat_dir(new), copy_function=os.replace, dirs_exist_ok=True
+            )
+            self.erase_chat(old)
+
+    def erase_chat(self, chat: str) -> None:
+        if self.chat_dir(chat).exists():
+            shutil.rmtree(self.chat_dir(chat))
+
+    def erase_before(self, moment: float, in_use: Collection[tuple[str, str]]) -> None:
+        """Remove old contents that no version needs, and old table caches, which can be rebuilt."""
+        needed = {self.path(chat, sha256) for chat, sha256 in in_use}
+        for path in (*self.root.glob("*/files/*"), *self.root.glob("*/cache/*")):
+            with suppress(FileNotFoundError):
+                if path not in needed and path.lstat().st_mtime < moment:
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()

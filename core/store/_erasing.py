@@ -17,13 +17,16 @@ from core.store._schema import (
     versions,
 )
 
+_CHAT_NOTES = "chat/"
+
 
 class Eraser(Records):
     @transaction
-    def erase_chat(self, db: sa.Connection, chat: str, keep_job: str) -> None:
+    def erase_chat(self, db: sa.Connection, chat: str) -> None:
         """Message ids stay, so that a late redelivery still runs nothing twice."""
         lock(db, chat)
-        _delete_jobs(db, jobs.c.chat == chat, jobs.c.id != keep_job)
+        _delete_jobs(db, jobs.c.chat == chat, jobs.c.state == "done")
+        db.execute(notes.delete().where(notes.c.key.startswith(f"{_CHAT_NOTES}{chat}/", autoescape=True)))
         _delete_files(db, files.c.chat == chat)
         for table in (turns, conversations, preferences):
             db.execute(table.delete().filter_by(chat=chat))
@@ -38,6 +41,7 @@ class Eraser(Records):
         _delete_files(db, files.c.used_at < moment, files.c.id.not_in(edited), files.c.id.not_in(keep_files))
         db.execute(versions.delete().where(versions.c.undone_by_job != "", versions.c.created_at < moment))
         db.execute(conversations.delete().where(conversations.c.updated_at < moment))
+        db.execute(notes.delete().where(notes.c.key.startswith(_CHAT_NOTES), notes.c.updated_at < moment))
         for table in (turns, usage, arrivals):
             db.execute(table.delete().where(table.c.created_at < moment))
 

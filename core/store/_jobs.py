@@ -61,9 +61,8 @@ class Inbox:
         lock(db, chat)
 
     def seen(self, message: str) -> bool:
-        return (
-            self._db.scalar(sa.select(arrivals.c.job).filter_by(chat=self._chat, message=message)) is not None
-        )
+        """True even when its job has since been erased."""
+        return bool(self._db.scalar(sa.select(arrivals.c.job).filter_by(chat=self._chat, message=message)))
 
     def job_of(self, message: str) -> Job | None:
         job = sa.select(arrivals.c.job).filter_by(chat=self._chat, message=message).scalar_subquery()
@@ -80,9 +79,10 @@ class Inbox:
             *self._db.execute(sa.select(recent.scalar_subquery(), unfinished.scalar_subquery())).one()
         )
 
-    def latest_conversation(self, person: str) -> str | None:
+    def latest_conversation(self, person: str) -> str:
         query = sa.select(jobs.c.conversation).filter_by(chat=self._chat, person=person)
-        return self._db.scalar(query.where(jobs.c.lane != "direct").order_by(jobs.c.seq.desc()).limit(1))
+        latest = query.where(jobs.c.lane != "direct").order_by(jobs.c.seq.desc()).limit(1)
+        return str(self._db.scalar(latest) or "")
 
     def conversation(self, place: Place, requester: str) -> str:
         return conversation_at(self._db, self._chat, place, requester)
@@ -141,6 +141,10 @@ class Jobs(Records):
         if not db.execute(jobs.update().filter_by(id=job.id, owner=job.owner).values(values)).rowcount:
             raise Superseded
         return replace(job, **values)
+
+    @transaction
+    def abandon(self, db: sa.Connection, job_id: str) -> None:
+        db.execute(jobs.update().where(jobs.c.id == job_id, jobs.c.state != "done").values(state="done"))
 
     @transaction
     def unfinished(self, db: sa.Connection, chat: str | None = None) -> list[Job]:

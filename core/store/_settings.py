@@ -79,7 +79,7 @@ class Usage(Records):
         upsert(db, usage, {"call": call}, {"chat": chat, "person": person, **values})
 
     @transaction
-    def since(self, db: sa.Connection, moment: float, **owner: str) -> Tokens:
+    def since(self, db: sa.Connection, moment: float, /, **owner: str) -> Tokens:
         """Tokens used by one `person`, in one `chat`, or by everyone."""
         sums = (
             sa.func.coalesce(sa.func.sum(column), 0)

@@ -1,0 +1,67 @@
+"""Who is admitted, and who is an admin."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from core.chat import Adapter, Chat, Reply, User
+from core.dispatch._config import DispatchConfig
+from core.store import Store
+
+
+@dataclass(frozen=True)
+class Caller:
+    chat: Chat
+    user: User
+    admitted: bool
+    admin: bool
+    entries: frozenset[str]
+    """The list entries that would speak for this person here."""
+
+    @property
+    def key(self) -> str:
+        return entry_of(self.chat, self.user.id)
+
+    @property
+    def name(self) -> str:
+        return self.user.name or self.user.id
+
+
+def entry_of(chat: Chat, identifier: str) -> str:
+    return f"{chat.platform}:{identifier}"
+
+
+class Access:
+    def __init__(self, config: DispatchConfig, store: Store, adapters: Mapping[str, Adapter]) -> None:
+        self._config = config
+        self._store = store
+        self._adapters = adapters
+
+    async def caller(self, chat: Chat, user: User) -> Caller:
+        capabilities = self._adapters[chat.platform].capabilities
+        own, here = entry_of(chat, user.id), entry_of(chat, chat.id)
+        outsider = capabilities.knows_members and not user.member
+        entries = frozenset({own} if outsider else {own, here})
+        if entries & self._config.admins:
+            return Caller(chat, user, admitted=True, admin=True, entries=entries)
+        rules = await self._store.access.rules((own, here))
+        listed = any(entry in self._config.allow or rules.get(entry) for entry in entries)
+        narrowed = any(entry.startswith(f"{chat.platform}:") for entry in self._config.allow)
+        welcome = listed or capabilities.trusted or (user.member and not narrowed)
+        return Caller(chat, user, welcome and all(rules.values()), admin=False, entries=entries)
+
+    def admin_ids(self, platform: str) -> list[str]:
+        prefix = f"{platform}:"
+        return sorted(entry.removeprefix(prefix) for entry in self._config.admins if entry.startswith(prefix))
+
+    def refusal(self, caller: Caller) -> Reply:
+        admins = self.admin_ids(caller.chat.platform)
+        contact = self._config.admin_contact or (f"an admin (id {', '.join(admins)})" if admins else "")
+        if contact:
+            allow = self._adapters[caller.chat.platform].spell("allow")
+            advice = f"Ask {contact} to send me: {allow} {caller.key}"
+        else:
+            advice = f"Ask whoever runs this bot to add {caller.key} to SLASHSHEET_ALLOW."
+        lines = [f"You are not allowed to use this bot yet. Your id is {caller.key}.", advice]
+        if not caller.chat.private:
+            lines.append(f"This chat's id is {entry_of(caller.chat, caller.chat.id)}.")
+        return Reply.of(*lines, ok=False)

@@ -1,0 +1,116 @@
+"""The core as adapters see it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+from weakref import WeakValueDictionary
+
+from core.chat import Chat, Command, Menu, Message, Notes, User
+from core.dispatch._arguments import read_arguments
+from core.dispatch._intake import Arrival, accept
+from core.dispatch._names import is_spreadsheet
+from core.dispatch._routing import route
+from core.dispatch._work import Services
+from core.store import Job
+
+StartJob = Callable[[Job], Awaitable[None]]
+
+
+class Dispatcher:
+    """Implements `core.chat.Host`."""
+
+    def __init__(
+        self,
+        services: Services,
+        start_job: StartJob,
+        process_id: str,
+        local_options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._services = services
+        self._store = services.store
+        self._start_job = start_job
+        self._process_id = process_id
+        self._local_options = local_options
+        self._doors: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    @property
+    def state(self) -> Notes:
+        return self._store.state
+
+    async def submit(self, message: Message) -> None:
+        # A chat's messages pass one at a time, so that they reach the queue in the order they came.
+        async with self._doors.setdefault(message.chat.key, asyncio.Lock()):
+            arrival = await self._arrival(message)
+            if arrival.refusal and not message.addressed:
+                return
+            config = self._services.config
+            if job := await self._store.receive(
+                message.chat.key, lambda inbox: accept(inbox, arrival, config)
+            ):
+                await self._start_job(job)
+
+    async def _arrival(self, message: Message) -> Arrival:
+        services = self._services
+        caller = await services.access.caller(message.chat, message.user)
+        if caller.admitted:
+            # PostgreSQL can store neither NUL nor half of a surrogate pair.
+            text = services.redact(message.text).replace("\0", "").encode(errors="replace").decode()
+            message, refusal = replace(message, text=text), None
+        else:
+            message, refusal = (
+                replace(message, text="", files=(), replied_files=()),
+                services.access.refusal(caller),
+            )
+        spell = services.adapters[message.chat.platform].spell
+        chosen = route(message, caller, services.table, spell, services.agent is not None)
+        return Arrival(message, caller, chosen, refusal, self._local_options)
+
+    async def admits(self, chat: Chat, user: User) -> bool:
+        return (await self._services.access.caller(chat, user)).admitted
+
+    async def lacks_file(self, message: Message) -> bool:
+        arrival = await self._arrival(message)
+        skill = arrival.route.skill
+        if message.files or not (skill and arrival.route.runs and skill.files in ("one", "many")):
+            return False
+        arguments = read_arguments(arrival.route.arguments, skill, ())
+        if arguments.names or arguments.links:
+            return False
+        return not any(
+            is_spreadsheet(file.name) for file in await self._store.files.of_chat(message.chat.key)
+        )
+
+    async def commands(self, chat: Chat | None = None, user: User | None = None) -> Sequence[Command]:
+        caller = await self._services.access.caller(chat, user) if chat and user else None
+        return self._services.table.commands(caller)
+
+    async def menus(self, platform: str) -> list[Menu]:
+        """Everyone's menu, then each admin's, then those of people and chats with commands of their own."""
+        services = self._services
+        menus = [Menu(tuple(services.table.commands()))]
+        prefix = f"{platform}:"
+        restricted = {entry for entries in services.config.restrictions.values() for entry in entries}
+        chats = sorted(entry.removeprefix(prefix) for entry in restricted if entry.startswith(prefix))
+        admins = services.access.admin_ids(platform)
+        for identifier in dict.fromkeys([*admins, *chats]):
+            commands = tuple(await self.commands(Chat(platform, identifier), User(identifier, member=True)))
+            menus.append(
+                Menu(commands, user_id=identifier) if identifier in admins else Menu(commands, identifier)
+            )
+        return menus
+
+    async def requester(self, chat: Chat, thread: str) -> str | None:
+        return await self._store.conversations.requester(chat.key, thread)
+
+    async def lease(self, name: str, seconds: float) -> bool:
+        return await self._store.leases.take(name, self._process_id, seconds)
+
+    async def chat_moved(self, old: Chat, new: Chat) -> None:
+        store, config = self._store, self._services.config
+        before, after = f"{old.platform}:{old.id}", f"{new.platform}:{new.id}"
+        allowed = (await store.access.rules([before])).get(before, before in config.allow or None)
+        if allowed is not None and not await store.access.rules([after]):
+            await store.access.set(after, allowed, by=before)
+        await asyncio.to_thread(store.blobs.move_chat, old.key, new.key)
+        await store.eraser.move_chat(old.key, new.key)

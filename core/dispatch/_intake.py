@@ -1,0 +1,118 @@
+"""Turning an arriving message into a job, once."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from core.chat import Message, Reply
+from core.dispatch._access import Caller
+from core.dispatch._choosing import reference_of
+from core.dispatch._config import DispatchConfig
+from core.dispatch._names import is_spreadsheet
+from core.dispatch._routing import Route
+from core.runs import new_run_id
+from core.store import Inbox, Job, Lane, Place
+
+
+@dataclass(frozen=True)
+class Arrival:
+    message: Message
+    caller: Caller
+    route: Route
+    refusal: Reply | None
+    """Set for a stranger."""
+    local_options: Mapping[str, Any] | None
+    """Set for a terminal, whose jobs run in its own process and without limits."""
+
+    @property
+    def place(self) -> Place:
+        message = self.message
+        # Until the bot has posted, a slash command's thread has no id of its own.
+        thread = f"~{message.id}" if message.opens_thread else message.thread
+        return Place(thread, message.user.id if message.personal else "")
+
+
+def accept(inbox: Inbox, arrival: Arrival, config: DispatchConfig) -> Job | None:
+    """The job to start, which may have been started already; None if there is nothing to answer."""
+    message = arrival.message
+    for file in message.files:
+        overheard = not message.addressed and is_spreadsheet(file.name)
+        inbox.note_file(reference_of(file), current_at=arrival.place if overheard else None)
+    if not (message.addressed or message.batch):
+        return None
+    if inbox.seen(message.id):
+        job = inbox.job_of(message.id)
+        if job and job.state == "waiting":
+            _merge(inbox, job, arrival)
+        return job if job and job.state != "done" else None
+    if message.batch and (job := inbox.open_batch(message.batch)):
+        inbox.record_arrival(message.id, job)
+        _merge(inbox, job, arrival)
+        return job
+    return _new_job(inbox, arrival, config)
+
+
+def _merge(inbox: Inbox, job: Job, arrival: Arrival) -> None:
+    held, new = Message.from_json(job.request["message"]), arrival.message
+    # An album's command can be on any of its items.
+    new_leads = (new.addressed, bool(new.text)) > (held.addressed, bool(held.text))
+    files = tuple({file.id: file for file in (*held.files, *new.files)}.values())
+    lead = new if new_leads else held
+    merged = replace(lead, files=files, replied_files=held.replied_files or new.replied_files)
+    command = arrival.route.name if new_leads else job.command
+    inbox.amend(job, {**job.request, "message": merged.to_json()}, command, _ready_at(new))
+
+
+def _ready_at(message: Message) -> float:
+    return time.time() + message.settle if message.settle else 0
+
+
+def _new_job(inbox: Inbox, arrival: Arrival, config: DispatchConfig) -> Job | None:
+    message, control, person = arrival.message, arrival.route.control, arrival.caller.key
+    request = {"message": message.to_json(), **(arrival.local_options or {})}
+    lane: Lane = "direct" if control and control.skips_queue and not message.batch else "queue"
+    if arrival.local_options is not None:
+        lane = "local"
+    elif arrival.refusal or (message.addressed and arrival.route.name != "stop"):
+        load = inbox.load(person)
+        too_fast = 0 < config.rate_limit <= load.recent
+        if too_fast and arrival.refusal:
+            return None
+        too_busy = lane == "queue" and 0 < config.queue_limit <= load.unfinished
+        if refusal := arrival.refusal or _limit_reply(config, too_fast, too_busy):
+            lane, request["refusal"] = "direct", refusal.to_json()
+    command = "refused" if "refusal" in request else arrival.route.name
+    conversation = "" if "refusal" in request else _conversation(inbox, arrival)
+    job = Job(
+        new_run_id(),
+        message.chat.key,
+        person,
+        command,
+        lane,
+        request,
+        message.batch,
+        _ready_at(message),
+        conversation,
+    )
+    return inbox.add(message.id, job)
+
+
+def _limit_reply(config: DispatchConfig, too_fast: bool, too_busy: bool) -> Reply | None:
+    if too_fast:
+        limit = f"That is more than my limit of {config.rate_limit} commands a minute"
+        return Reply.of(f"{limit}. Please wait a minute and send it again.", ok=False)
+    if too_busy:
+        return Reply.of(
+            "I am too busy just now: my queue is full. Please try again in a few minutes.", ok=False
+        )
+    return None
+
+
+def _conversation(inbox: Inbox, arrival: Arrival) -> str:
+    message, control = arrival.message, arrival.route.control
+    follows = message.opens_thread and control and control.follows
+    if follows and (latest := inbox.latest_conversation(arrival.caller.key)):
+        return latest
+    starts_thread = message.opens_thread or message.thread in ("", message.id)
+    return inbox.conversation(arrival.place, message.user.id if starts_thread else "")

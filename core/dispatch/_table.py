@@ -1,0 +1,94 @@
+"""The one command table: control commands and skills, resolved for a chat and a role."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+from core.chat import Command, Reply
+from core.dispatch._access import Caller
+from core.dispatch._config import DispatchConfig
+from core.skillpacks import SkillLoader, Skillpack, canonical_name
+
+if TYPE_CHECKING:
+    from core.dispatch._work import Work
+
+FILES_GROUP = "Files and this chat"
+ADMIN_GROUP = "Admin"
+_FIRST_GROUPS = ("Analyse", "Reshape", "Check and edit", "Ask")
+_LAST_GROUPS = (FILES_GROUP, ADMIN_GROUP)
+_SUGGESTIONS = 3
+
+
+@dataclass(frozen=True)
+class Control:
+    """A command that acts on the bot's own state."""
+
+    name: str
+    description: str
+    handle: Callable[["Work", str], Awaitable[Reply]]
+    argument_hint: str = ""
+    example: str = ""
+    group: str = FILES_GROUP
+    admin: bool = False
+    skips_queue: bool = False
+    follows: bool = False
+    """Typed outside any thread, it means the caller's latest conversation in that chat."""
+
+
+Entry = Control | Skillpack
+
+
+class CommandTable:
+    def __init__(self, controls: Iterable[Control], loader: SkillLoader, config: DispatchConfig) -> None:
+        self._controls = {control.name: control for control in controls}
+        self._loader = loader
+        self._restrictions = config.restrictions
+
+    def refresh(self) -> bool:
+        """Take in changes on disk. True if there were any."""
+        return self._loader.refresh()
+
+    def find(self, name: str) -> Entry | None:
+        """Whatever bears this name, whoever may use it. No skill can take a control command's name."""
+        entry = self._controls.get(canonical_name(name)) or self._loader.get(name)
+        return None if isinstance(entry, Skillpack) and not entry.user_invocable else entry
+
+    def permits(self, entry: Entry, caller: Caller | None) -> bool:
+        if caller and caller.admin:
+            return True
+        if isinstance(entry, Control) and entry.admin:
+            return False
+        allowed = self._restrictions.get(canonical_name(entry.name))
+        return allowed is None or bool(caller and allowed & caller.entries)
+
+    def skills(self, caller: Caller | None) -> list[Skillpack]:
+        return [skill for skill in self._loader.list_skills() if self.permits(skill, caller)]
+
+    def commands(self, caller: Caller | None = None, *, with_unavailable: bool = False) -> list[Command]:
+        """Grouped, common ones first."""
+        skills = sorted(self.skills(caller), key=lambda skill: skill.order)
+        entries: list[Entry] = [skill for skill in skills if self.find(skill.name) is skill]
+        entries += [control for control in self._controls.values() if self.permits(control, caller)]
+        commands = [self.describe(entry) for entry in entries]
+        shown = [command for command in commands if with_unavailable or not command.unavailable]
+        return sorted(shown, key=lambda command: _rank(command.group))
+
+    def describe(self, entry: Entry) -> Command:
+        common = (entry.name, entry.description, entry.argument_hint, entry.group, entry.example)
+        if isinstance(entry, Skillpack):
+            return Command(*common, builtin=entry.source == "builtin", unavailable=entry.unavailable_reason)
+        return Command(*common, control=True, admin=entry.admin)
+
+    def nearest(self, name: str, caller: Caller) -> Sequence[str]:
+        names = {canonical_name(command.name): command.name for command in self.commands(caller)}
+        typed = canonical_name(name)
+        completions = [known for known in names if len(typed) > 1 and known.startswith(typed)]
+        found = dict.fromkeys([*get_close_matches(typed, names, _SUGGESTIONS, cutoff=0.65), *completions])
+        return [names[known] for known in found][:_SUGGESTIONS]
+
+
+def _rank(group: str) -> tuple[int, str]:
+    if group in _FIRST_GROUPS:
+        return _FIRST_GROUPS.index(group) - len(_FIRST_GROUPS), group
+    return (_LAST_GROUPS.index(group) + 1 if group in _LAST_GROUPS else 0), group

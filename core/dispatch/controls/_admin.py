@@ -1,0 +1,106 @@
+"""`/allow`, `/deny` and `/purge`."""
+
+import asyncio
+import re
+
+from core.chat import Reply, Text, UserError
+from core.dispatch._access import entry_of
+from core.dispatch._table import ADMIN_GROUP, Control
+from core.dispatch._work import Work
+from core.runs import delete_runs
+
+_ENTRY = re.compile(r"(?:(?P<platform>[a-z][\w-]*):)?(?P<id>-?\w[\w.-]*)")
+_STOP_WAIT_SECONDS = 1
+
+
+async def _allow(work: Work, arguments: str) -> Reply:
+    if not arguments:
+        return await _listing(work)
+    entries = _entries(work, arguments)
+    for entry in entries:
+        await work.store.access.set(entry, True, by=work.caller.key)
+    return Reply.of(f"Allowed: {', '.join(entries)}.")
+
+
+async def _deny(work: Work, arguments: str) -> Reply:
+    if not arguments:
+        return await _listing(work)
+    entries = _entries(work, arguments)
+    if admins := [entry for entry in entries if entry in work.services.config.admins]:
+        raise UserError(
+            f"Admins are always admitted. Take {', '.join(admins)} out of SLASHSHEET_ADMINS first."
+        )
+    for entry in entries:
+        await work.store.access.set(entry, False, by=work.caller.key)
+    return Reply.of(f"Denied: {', '.join(entries)}.")
+
+
+def _entries(work: Work, arguments: str) -> list[str]:
+    chat, entries = work.message.chat, []
+    for word in arguments.replace(",", " ").split():
+        match = _ENTRY.fullmatch(chat.id if word.lower() == "here" else word)
+        if match is None:
+            raise UserError(
+                f"“{word}” is not an id. Use one such as telegram:7 or slack:U024, or “here” for this chat. "
+                "I tell people their id when I refuse them."
+            )
+        entries.append(
+            f"{match['platform']}:{match['id']}" if match["platform"] else entry_of(chat, match["id"])
+        )
+    return entries
+
+
+async def _listing(work: Work) -> Reply:
+    config = work.services.config
+    rules = dict.fromkeys(config.allow, True) | await work.store.access.rules()
+    lists = {
+        "Admins": config.admins,
+        "Allowed": [entry for entry, allowed in rules.items() if allowed],
+        "Denied": [entry for entry, allowed in rules.items() if not allowed],
+    }
+    lines = (f"{title}: {', '.join(sorted(entries)) or 'none listed'}" for title, entries in lists.items())
+    chat = work.message.chat
+    return Reply.of(*lines, Text(f"This chat is {entry_of(chat, chat.id)}.", "note"))
+
+
+async def _purge(work: Work, arguments: str) -> Reply:
+    command = work.adapter.spell("purge")
+    if not (work.caller.admin or work.message.chat.private):
+        raise UserError(f"In a shared chat, {command} is for admins.")
+    if arguments.lower() not in ("confirm", "yes"):
+        return Reply.of(
+            "This erases everything that I hold for this chat: files and their versions, history, "
+            "definitions, saved commands, schedules and run records. It can't be undone.",
+            f"To go ahead, send: {command} confirm",
+        )
+    store, chat = work.store, work.chat_key
+    if others := [job.id for job in await store.jobs.unfinished(chat) if job.seq < work.job.seq]:
+        await store.jobs.flag_stop(others)
+        await asyncio.sleep(_STOP_WAIT_SECONDS)
+    await store.eraser.erase_chat(chat)
+    await asyncio.to_thread(store.blobs.erase_chat, chat)
+    await asyncio.to_thread(delete_runs, store.home, chat_key=chat)
+    return Reply.of("Erased everything that I held for this chat. The chat's own messages are untouched.")
+
+
+CONTROLS = (
+    Control("purge", "Erase all that I hold for this chat.", _purge, "[confirm]", "/purge confirm"),
+    Control(
+        "allow",
+        "Admit a person or a chat. Alone, it lists them.",
+        _allow,
+        "[id | here]",
+        "/allow telegram:7",
+        ADMIN_GROUP,
+        admin=True,
+    ),
+    Control(
+        "deny",
+        "Shut a person or a chat out.",
+        _deny,
+        "[id | here]",
+        "/deny slack:U024",
+        ADMIN_GROUP,
+        admin=True,
+    ),
+)
