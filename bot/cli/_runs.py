@@ -111,16 +111,17 @@ def replay(run_id: RunId, as_json: AsJson = False) -> None:
     """Run a request again, as a new run, on the same files with the skill as it is now."""
     import asyncio
 
+    from bot._replay import replay as run_again
     from bot._settings import load_settings
-    from bot._wiring import replay as run_again
 
-    reply = asyncio.run(run_again(load_settings(), _find(run_id).dir))
+    run, reply = asyncio.run(run_again(load_settings(), _find(run_id).agent().request))
     attachments = [str(part.path) for part in reply.attachments]
     if as_json:
         status = "ok" if reply.ok else "error"
-        _print_json({"status": status, "text": reply.text, "attachments": attachments, "data": reply.data})
+        result = {"status": status, "text": reply.text, "attachments": attachments, "data": reply.data}
+        _print_json({**result, "run_id": run.id, "run_dir": str(run.dir)})
     else:
-        _print("\n".join([reply.text, *attachments]))
+        _print("\n".join([reply.text, *attachments, f"Recorded as run {run.id}"]))
     if not reply.ok:
         raise typer.Exit(1)
 

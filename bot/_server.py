@@ -1,0 +1,157 @@
+"""`slashsheet serve`: the platforms, the queue and the HTTP server in one process."""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+import time
+import uuid
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import AsyncExitStack, suppress
+from typing import Literal
+
+from aiohttp import web
+
+from bot._health import Monitor
+from bot._metrics import Metrics
+from bot._platforms import configured_adapters
+from bot._settings import Settings
+from bot._wiring import open_services
+from core.chat import Menu, UserError
+from core.dispatch import Dispatcher, Pipeline, Services, erase_expired
+from core.jobs import JobQueue
+from core.store import StoreUnavailable
+
+_log = logging.getLogger(__name__)
+
+Role = Literal["all", "gateway", "worker"]
+
+_SKILL_SCAN_SECONDS = 2
+_RETENTION_SECONDS = 3600
+_HTTP_SHUTDOWN_SECONDS = 2
+_DAY = 86400
+
+
+async def serve(settings: Settings, role: Role) -> None:
+    adapters = configured_adapters(settings)
+    if not adapters:
+        raise UserError(
+            "No platform has credentials. Set SLACK_BOT_TOKEN, TELEGRAM_BOT_TOKEN or SLASHSHEET_API_TOKEN, "
+            "or run `slashsheet init`."
+        )
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with open_services(settings, adapters, warm=role != "gateway") as services:
+        if role != "all" and services.store.database.is_sqlite:
+            raise UserError(f"--role {role} needs PostgreSQL. Set SLASHSHEET_DATABASE_URL.")
+        await _Server(settings, services, role).run_until(stop)
+
+
+class _Server:
+    def __init__(self, settings: Settings, services: Services, role: Role) -> None:
+        self._settings = settings
+        self._services = services
+        self._receives = role != "worker"
+        self._works = role != "gateway"
+        self._process_id = f"{socket.gethostname()}-{os.getpid()}-{uuid.uuid4().hex[:6]}"
+        metrics = Metrics()
+        self._pipeline = Pipeline(services, metrics.record)
+        workers = settings.workers if self._works else 0
+        self._queue = JobQueue(services.store, self._pipeline, self._process_id, workers)
+        self._dispatcher = Dispatcher(services, self._queue.start_job, self._process_id)
+        self._monitor = Monitor(services, self._queue, metrics)
+        self._menus: dict[str, list[Menu]] = {}
+
+    async def run_until(self, stop: asyncio.Event) -> None:
+        async with AsyncExitStack() as stack:
+            await self._start(stack)
+            chores = [asyncio.create_task(chore) for chore in self._chores()]
+            await stop.wait()
+            _log.info("Stopping: running jobs get %g s to finish", self._settings.drain_seconds)
+            self._monitor.phase = "stopping"
+            for chore in chores:
+                chore.cancel()
+            await asyncio.gather(*(adapter.stop_receiving() for adapter in self._services.adapters.values()))
+            await self._queue.drain(self._settings.drain_seconds)
+
+    async def _start(self, stack: AsyncExitStack) -> None:
+        address = await self._listen(stack)
+        stack.push_async_callback(self._hand_over)
+        stack.callback(self._queue.close)
+        if self._works:
+            await self._services.runner.start()
+        # Recovered jobs wait for the adapters, and adapters need the queue.
+        self._pipeline.suspend()
+        await self._queue.start()
+        for adapter in self._services.adapters.values():
+            await adapter.start(self._dispatcher, receive=self._receives)
+            stack.push_async_callback(adapter.close)
+        self._pipeline.resume()
+        if self._works:
+            check = await self._services.runner.self_test()
+            _log.log(
+                logging.INFO if check.ok else logging.WARNING,
+                "%s: %s %s",
+                check.name,
+                check.detail,
+                check.fix,
+            )
+        self._monitor.phase = ""
+        _log.info("Listening on %s for %s", address, ", ".join(self._services.adapters))
+
+    async def _listen(self, stack: AsyncExitStack) -> str:
+        app = web.Application()
+        self._monitor.add_routes(app)
+        for adapter in self._services.adapters.values():
+            if self._receives and (add_routes := getattr(adapter, "add_routes", None)):
+                add_routes(app)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=_HTTP_SHUTDOWN_SECONDS)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        host, port = self._settings.host, self._settings.port
+        try:
+            await web.TCPSite(runner, host, port).start()
+        except OSError as error:
+            raise UserError(
+                f"Can't listen on {host}:{port}: {error.strerror}. Set SLASHSHEET_PORT."
+            ) from None
+        return f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}"
+
+    async def _hand_over(self) -> None:
+        """Others take this process's leases and unfinished jobs at once, not when they lapse."""
+        with suppress(StoreUnavailable):
+            await self._services.store.leases.expire(self._process_id)
+
+    def _chores(self) -> list[Coroutine[None, None, None]]:
+        chores = [_every(_SKILL_SCAN_SECONDS, self._refresh_commands)]
+        if self._works and self._settings.retention_days:
+            chores.append(_every(_RETENTION_SECONDS, self._erase_expired))
+        return chores
+
+    async def _refresh_commands(self) -> None:
+        if await asyncio.to_thread(self._services.table.refresh):
+            _log.info("The skills on disk changed")
+        for platform, adapter in self._services.adapters.items() if self._receives else ():
+            if (menus := await self._dispatcher.menus(platform)) != self._menus.get(platform):
+                await adapter.publish_commands(menus)
+                self._menus[platform] = menus
+
+    async def _erase_expired(self) -> None:
+        if await self._dispatcher.lease("retention", _RETENTION_SECONDS):
+            await erase_expired(self._services.store, self._settings.retention_days)
+            for adapter in self._services.adapters.values():
+                if prune := getattr(adapter, "prune", None):
+                    await prune(time.time() - self._settings.retention_days * _DAY)
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await chore()
+        except StoreUnavailable as error:
+            _log.warning("%s", error)
+        except Exception:
+            _log.exception("%s failed", chore.__name__)
+        await asyncio.sleep(seconds)

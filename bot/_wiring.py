@@ -1,0 +1,105 @@
+"""Building the core's parts from the settings."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from bot._secrets import redactor
+from bot._settings import SECRET_VARIABLES, Settings
+from core.agent import Agent, AgentConfig
+from core.chat import Adapter, Command
+from core.dispatch import CONTROLS, Access, CommandTable, DispatchConfig, Services
+from core.runs import RunLimits, Runner, RunPolicy
+from core.sheets import ReadLimits
+from core.skillpacks import SkillLoader, canonical_name, default_roots
+from core.store import Store
+
+MEGABYTE = 2**20
+# The SDK refuses an empty key, which a local server does not need.
+_NO_KEY = "none"
+
+
+def make_loader(settings: Settings) -> SkillLoader:
+    roots = default_roots(settings.home, [*settings.skill_paths, *settings.skillbox_skill_paths])
+    return SkillLoader(roots, settings.variables, frozenset() if settings.browser else frozenset({"browser"}))
+
+
+def make_runner(settings: Settings, warm: bool = False) -> Runner:
+    sizes = int(settings.max_file_mb * MEGABYTE), int(settings.max_unpacked_mb * MEGABYTE)
+    limits = RunLimits(
+        settings.run_memory_mb * MEGABYTE, settings.run_seconds, ReadLimits(*sizes, settings.max_cells)
+    )
+    granted = (set(settings.skill_env) - SECRET_VARIABLES) & set(settings.variables)
+    sqlite_file = settings.database_url.partition("sqlite:///")[2]
+    policy = RunPolicy(
+        confine=settings.confine,
+        granted_env={name: settings.variables[name] for name in granted},
+        allow_unconfined_scripts=settings.unconfined_scripts,
+        operator={
+            "channel": settings.browser_channel,
+            "executablePath": settings.browser_executable_path,
+            "allowed_hosts": list(settings.browser_hosts),
+            "search_url": settings.search_url,
+            "explain_analysis": settings.explain_analysis,
+        },
+        secret_paths=sorted(Path(sqlite_file).absolute().parent.glob(f"{Path(sqlite_file).stem}*"))
+        if sqlite_file
+        else (),
+    )
+    return Runner(settings.home, limits, policy, warm)
+
+
+def make_agent(settings: Settings, runner: Runner, loader: SkillLoader) -> Agent | None:
+    if not (settings.model and (settings.openai_api_key or settings.openai_base_url)):
+        return None
+    config = AgentConfig(
+        model=settings.model,
+        api_key=settings.openai_api_key or _NO_KEY,
+        base_url=settings.openai_base_url,
+        api=settings.model_api,
+        send_samples=settings.send_samples,
+        max_steps=settings.agent_steps,
+        max_seconds=settings.agent_seconds,
+        max_run_tokens=settings.run_tokens,
+        history_chars=settings.history_chars,
+        request_seconds=settings.model_timeout_seconds,
+    )
+    return Agent(config, runner, loader)
+
+
+def open_store(settings: Settings) -> Store:
+    return Store(settings.home, settings.database_url)
+
+
+def _dispatch_config(settings: Settings, more_admins: Sequence[str] = ()) -> DispatchConfig:
+    return DispatchConfig(
+        allow=frozenset(settings.allow),
+        admins=frozenset([*settings.admins, *more_admins]),
+        admin_contact=settings.admin_contact,
+        restrictions={canonical_name(name): frozenset(who) for name, who in settings.restrict.items()},
+        rate_limit=settings.rate_limit,
+        queue_limit=settings.queue_limit,
+        daily_tokens=settings.daily_tokens,
+        max_file_bytes=int(settings.max_file_mb * MEGABYTE),
+    )
+
+
+def public_commands(settings: Settings) -> list[Command]:
+    return CommandTable(CONTROLS, make_loader(settings), _dispatch_config(settings)).commands(with_unavailable=True)
+
+
+@asynccontextmanager
+async def open_services(
+    settings: Settings, adapters: Sequence[Adapter], *, warm: bool, more_admins: Sequence[str] = ()
+) -> AsyncIterator[Services]:
+    async with AsyncExitStack() as stack:
+        runner = make_runner(settings, warm)
+        stack.push_async_callback(runner.close)
+        store = open_store(settings)
+        stack.callback(store.close)
+        loader, config = make_loader(settings), _dispatch_config(settings, more_admins)
+        if agent := make_agent(settings, runner, loader):
+            stack.push_async_callback(agent.close)
+        by_platform = {adapter.platform: adapter for adapter in adapters}
+        access, table = Access(config, store, by_platform), CommandTable(CONTROLS, loader, config)
+        yield Services(config, store, runner, agent, by_platform, access, table, redactor(settings))

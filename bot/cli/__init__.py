@@ -1,0 +1,28 @@
+"""The `slashsheet` command."""
+
+import atexit
+import gc
+import sys
+
+__all__ = ["main"]
+
+_RUNS_CHILDREN = ("run", "chat", "serve")
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
+
+def main() -> None:
+    if sys.argv[1:2] and sys.argv[1] in _RUNS_CHILDREN and "--help" not in sys.argv:
+        from core.runs import prestart
+
+        prestart()
+    # Imports make many objects and no garbage, so frequent collections only slow the start.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    from bot.cli._app import app
+    from core.errors import UserError
+
+    try:
+        app(prog_name="slashsheet")
+    except UserError as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)
