@@ -11,7 +11,6 @@ from core.runs._files import is_own_file
 from core.runs._lines import encode
 from core.runs._types import InputFile, Request, SkillError
 from core.sheets import READER_VERSION, CachedFile
-from core.store import chat_folder
 
 REMEMBERED_REFUSALS = 256
 CACHE_DRAFT = "cache.duckdb"
@@ -28,6 +27,9 @@ class TableCache:
         self._refusals: dict[Path, str] = {}
 
     def folder(self, chat_key: str) -> Path:
+        # Late, or the database library would follow the agent's tools into the fork server.
+        from core.store import chat_folder
+
         return self._home / "chats" / chat_folder(chat_key) / "cache"
 
     async def read(self, chat_key: str, file: InputFile, meanwhile: Sequence[str] = ()) -> Path:
@@ -74,6 +76,15 @@ class RequestTables:
         self._cache = cache
         self._request = request
         self._result: list[CachedFile] | UserError | None = None
+
+    async def read_ahead(self, meanwhile: Sequence[str]) -> None:
+        """A file that holds no table is a fault only if the skill turns to its tables."""
+        try:
+            await self.open(meanwhile)
+        except SkillError:
+            raise
+        except UserError:
+            return
 
     async def open(self, meanwhile: Sequence[str] = ()) -> list[CachedFile]:
         request = self._request

@@ -15,6 +15,7 @@ MAX_SENT_BYTES = 256 * 2**20
 """All that a child may send, so that a loop of events can't fill the disk."""
 SMALL_LINE_BYTES = 2**16
 MAX_REASON_CHARS = 300
+ADVICE_ON_LIMITS = "Try it on less data, or ask an admin to raise the limit"
 _BROKEN_LINES = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 
 
@@ -48,12 +49,10 @@ async def converse(child: Child, job: Mapping[str, Any], services: Services, lim
             last = await _serve(child, services)
             await child.ended()
     except TimeoutError:
-        fault = f"was stopped at the time limit of {limits.seconds:g} seconds"
+        fault = f"was stopped at the time limit of {limits.seconds:g} seconds. {ADVICE_ON_LIMITS}"
     except _BROKEN_LINES as error:
         fault = f"sent a message that makes no sense ({_brief(error)})"
-    if fault:
-        child.kill()
-    report = await child.ended()
+    report = await (child.stop() if fault else child.ended())
     output = report.get("output", "")
     if fault or not last:
         return Outcome(fault=fault or _sudden_end(child, report, limits), output=output)
@@ -69,7 +68,7 @@ async def _serve(child: Child, services: Services) -> Mapping[str, Any]:
         if received > MAX_SENT_BYTES:
             raise ValueError(f"over {MAX_SENT_BYTES >> 20} MB of messages")
         message = decode(line) if len(line) < SMALL_LINE_BYTES else await asyncio.to_thread(decode, line)
-        if "result" in message.keys() or isinstance(message.get("failure"), dict):  # noqa: SIM118
+        if isinstance(message.get("failure"), dict) or "result" in message:
             return dict(message)
         if message["call"] in services.awaited:
             response = await _answer_awaited(services, message)
@@ -114,7 +113,7 @@ def _sudden_end(child: Child, report: Mapping[str, Any], limits: RunLimits) -> s
 
 
 def _out_of_memory(limits: RunLimits) -> str:
-    return f"ran out of memory (the limit is {limits.memory_bytes >> 20:,} MB)"
+    return f"ran out of memory (the limit is {limits.memory_bytes >> 20:,} MB). {ADVICE_ON_LIMITS}"
 
 
 def _brief(reason: object) -> str:

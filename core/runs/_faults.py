@@ -1,7 +1,8 @@
 """Turning a child's outcome into a value, or into an error that is fit to show."""
 
 import asyncio
-import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 from core.errors import UserError
@@ -10,27 +11,25 @@ from core.runs._folder import Run
 from core.runs._jobs import Access
 from core.runs._types import SkillError
 
-log = logging.getLogger(__name__)
-
 MIN_SECRET_CHARS = 8
 
 
-async def value_of(outcome: Outcome, subject: str, run: Run | None, access: Access) -> Any:
+def value_of(outcome: Outcome, subject: str, access: Access) -> Any:
     if outcome.refusal:
         raise UserError(redacted(outcome.refusal, access))
     if outcome.fault:
-        raise await fault_of(outcome, subject, run, access)
+        raise SkillError(redacted(f"{subject} {outcome.fault}.", access), redacted(outcome.traceback, access))
     return outcome.value
 
 
-async def fault_of(outcome: Outcome, subject: str, run: Run | None, access: Access) -> SkillError:
-    message = redacted(f"{subject} {outcome.fault}.", access)
-    if run is None:
-        log.debug("%s\n%s%s", message, outcome.output, outcome.traceback)
-        return SkillError(message)
-    traceback = redacted(outcome.traceback, access)
-    await asyncio.to_thread(run.events.emit, "error", message=message, traceback=traceback)
-    return SkillError(f"{message} The details are in run {run.id}.")
+@asynccontextmanager
+async def recording_faults(run: Run) -> AsyncIterator[None]:
+    """Put a fault's traceback in the run's events, and the run's id in its message."""
+    try:
+        yield
+    except SkillError as error:
+        await asyncio.to_thread(run.events.emit, "error", message=str(error), traceback=error.traceback)
+        raise SkillError(f"{error} The details are in run {run.id}.", error.traceback) from error
 
 
 def redacted(text: str, access: Access) -> str:

@@ -65,4 +65,5 @@ def _environment() -> dict[str, str]:
         # A process with more than one thread is not safe to fork.
         "OPENBLAS_NUM_THREADS": "1",
         "OMP_NUM_THREADS": "1",
+        "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
     }

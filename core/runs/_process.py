@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import signal
 import socket
 from collections.abc import AsyncIterator, Mapping
@@ -79,14 +80,21 @@ class Child:
         self.killed = True
         self.lifeline.hang_up()
 
+    async def stop(self) -> dict[str, Any]:
+        """Kill it, and give the keeper's report. A keeper that doesn't answer is cut off."""
+        self.kill()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(END_SECONDS):
+                return await self.ended()
+        self.lifeline.close()
+        return await self.ended()
+
     async def release(self) -> None:
         """Kill whatever is left, and wait until the keeper has cleared the scratch folder."""
-        self.kill()
         try:
-            if self._ending:
+            if await self.stop():
                 with suppress(TimeoutError):
                     async with asyncio.timeout(END_SECONDS):
-                        await self.ended()
                         await self.lifeline.receive()
         finally:
             self.channel.close()
@@ -95,8 +103,10 @@ class Child:
     async def _await_report(self) -> dict[str, Any]:
         if line := await self.lifeline.receive():
             return dict(decode(line))
-        with suppress(OSError):  # The keeper itself was killed, so its duty falls to us.
+        # The keeper itself was killed, so its duties fall to us.
+        with suppress(OSError):
             os.killpg(self.pid, signal.SIGKILL)
+        await asyncio.to_thread(shutil.rmtree, self.scratch, ignore_errors=True)
         return {"exit_code": -signal.SIGKILL}
 
 
@@ -116,9 +126,7 @@ class ForkServer:
         return self._server
 
     async def close(self) -> None:
-        children = list(self._children)
-        self.kill_all()
-        await asyncio.gather(*(child.ended() for child in children))
+        await asyncio.gather(*(child.stop() for child in self._children))
         if self._server:
             await self._discard(self._server)
 
@@ -141,6 +149,8 @@ class ForkServer:
                 if await _starts_in_time(child):
                     yield child
                     return
+                if child.killed:
+                    raise SkillError("The run was stopped before it began.")
             finally:
                 self._children.discard(child)
                 await child.release()

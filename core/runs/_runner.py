@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from core.chat import Check, Reply
 from core.errors import UserError
 from core.runs._cache import CACHE_DRAFT, RequestTables, TableCache, adopt_cache
 from core.runs._conversation import Outcome, Services, converse
-from core.runs._faults import fault_of, redacted, value_of
+from core.runs._faults import recording_faults, redacted, value_of
 from core.runs._files import own_files
 from core.runs._folder import Run
 from core.runs._jobs import (
@@ -28,7 +28,7 @@ from core.runs._jobs import (
     with_run,
 )
 from core.runs._process import Child, ForkServer
-from core.runs._replies import checked_reply
+from core.runs._replies import check_attachment, checked_reply
 from core.runs._self_test import canaries, switched_off, verdict
 from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptResult
 from core.skillpacks import Skillpack
@@ -43,6 +43,7 @@ WARM_MODULES = [
     CHARTS,
 ]
 MAX_PROGRESS_CHARS = 200
+STEP = "That step"
 
 
 class Runner:
@@ -97,24 +98,31 @@ class Runner:
         if skill.tables != "chat":
             request = replace(request, other_files=())
         tables = RequestTables(self._cache, request)
-        if skill.reads_tables:
-            with suppress(UserError):  # Raised again if the skill turns to its tables.
-                await tables.open(modules)
-        outcome = await self._in_run(run, skill, request, job, access, tables, modules, progress)
-        value = await value_of(outcome, f"/{skill.name}", run, access)
-        try:
-            return await asyncio.to_thread(checked_reply, value, run.artifacts.folder)
-        except ValueError as error:
-            raise await fault_of(Outcome(fault=str(error)), f"/{skill.name}", run, access) from error
+        subject = f"/{skill.name}"
+        async with recording_faults(run):
+            if skill.reads_tables:
+                await tables.read_ahead(modules)
+            outcome = await self._in_run(run, skill, request, job, access, tables, modules, progress)
+            value = value_of(outcome, subject, access)
+            return await asyncio.to_thread(checked_reply, value, run.artifacts.folder, subject)
 
     async def call(self, run: Run, function: str, payload: Any, request: Request) -> Any:
-        """Call `module:name`, a function of ours that takes `ctx` and a JSON payload, in a child."""
+        """Call `module:name`, a function of ours that takes `ctx` and a JSON payload, in a child.
+
+        If it returns an object with a `path`, that is checked like a skill's attachment.
+        """
         job = {"task": "call", "function": function, "payload": payload}
         module = function.partition(":")[0]
         modules = [module] if module.startswith("core.") else []
         tables = RequestTables(self._cache, request)
-        outcome = await self._in_run(run, None, request, job, Access(), tables, modules)
-        return await value_of(outcome, "That step", run, Access())
+        async with recording_faults(run):
+            outcome = await self._in_run(run, None, request, job, Access(), tables, modules)
+            value = value_of(outcome, STEP, Access())
+            if isinstance(value, dict) and value.get("path"):
+                await asyncio.to_thread(
+                    check_attachment, Path(str(value["path"])), run.artifacts.folder, STEP
+                )
+            return value
 
     async def run_script(
         self, run: Run, skill: Skillpack, script: str, args: Sequence[str], request: Request
@@ -130,10 +138,10 @@ class Runner:
         job = {"task": "script", "script": path, "args": list(args), "python": python}
         access = replace(await asyncio.to_thread(skill_access, skill, self._policy), reserves_memory=True)
         before = await asyncio.to_thread(own_files, run.artifacts.folder)
-        outcome = await self._in_run(
-            run, skill, request, job, access, RequestTables(self._cache, request), []
-        )
-        exit_code = await value_of(outcome, script, run, access)
+        tables = RequestTables(self._cache, request)
+        async with recording_faults(run):
+            outcome = await self._in_run(run, skill, request, job, access, tables, [])
+            exit_code = value_of(outcome, script, access)
         after = await asyncio.to_thread(own_files, run.artifacts.folder)
         files = tuple(file for file, state in after.items() if before.get(file) != state)
         return ScriptResult(exit_code, redacted(outcome.output, access), files)
@@ -144,14 +152,14 @@ class Runner:
         access = await asyncio.to_thread(skill_access, skill, self._policy)
         async with self._child() as child:
             outcome = await self._converse(child, job, access)
-        await value_of(outcome, f"Loading {skill.entry}", None, access)
+        value_of(outcome, f"Loading {skill.entry}", access)
 
     async def _build_cache(self, file: InputFile, target: Path, meanwhile: Sequence[str]) -> None:
         job = {"task": "read", "file": file.to_json(), "limits": self._limits.read, "target": CACHE_DRAFT}
         # The reader can write only in a folder of its own, so a hostile file can't spoil another's cache.
         async with self._readers, self._child(later=meanwhile, scratch_in=target.parent) as child:
             outcome = await self._converse(child, job, Access(read=[file.path.absolute()]))
-            await value_of(outcome, f"Reading {file.name}", None, Access())
+            value_of(outcome, f"Reading {file.name}", Access())
             await asyncio.to_thread(adopt_cache, Path(child.scratch), target)
 
     async def _in_run(

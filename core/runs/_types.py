@@ -15,6 +15,11 @@ FORMAT = 1
 class SkillError(UserError):
     """A child crashed, broke a limit or returned something unusable, as opposed to refusing its input."""
 
+    def __init__(self, message: str, traceback: str = "") -> None:
+        super().__init__(message)
+        self.traceback = traceback
+        """For the run's record, not for the user."""
+
 
 @dataclass(frozen=True)
 class InputFile:

@@ -45,7 +45,8 @@ def run_skill(name, arguments, *files, tmp_path, request=None, **config):
     ctx = Context(decode(encode(context_values(run, skill, asked, RunPolicy()))), DirectLink(handlers))
     module, _, function = skill.entry.partition(":")
     result = call_skill(getattr(import_module(f"skills.{name}.{module}"), function), ctx)
-    return checked_reply(decode(encode(reply_of(result, ctx, skill.path).to_json())), run.artifacts.folder)
+    sent = decode(encode(reply_of(result, ctx, skill.path).to_json()))
+    return checked_reply(sent, run.artifacts.folder, f"/{name}")
 
 
 def write_skill(root, code, *, name="demo", entry="main:run", files=None, **manifest):
