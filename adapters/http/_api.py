@@ -131,7 +131,8 @@ class Api:
                 return state
             await asyncio.sleep(_LOOK_SECONDS)
             # /purge erases its own message too, and then answers it.
-            state = await asyncio.to_thread(exchange.state) or state
+            if latest := await asyncio.to_thread(exchange.state):
+                state = latest
 
 
 async def _state(exchange: Exchange) -> Json:

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from adapters._splitting import shorten, split_text, utf16_length
+from adapters.telegram._tables import phone_lines, records
 from adapters.telegram._words import storable
 from core.chat import Part, Table, Text
 
 _MAX_TEXT = 4096
 _MAX_CAPTION = 1024
 _MAX_ENTITIES = 100
-_PHONE_COLUMNS = 40
 _TAGS = {"plain": "", "bold": "b", "note": "i", "code": "pre"}
 # Telegram finds @usernames in any text outside code. An invisible word joiner stops that.
 _MENTION = re.compile(r"(?<![A-Za-z0-9_])@(?=[A-Za-z0-9_])")
@@ -76,26 +76,9 @@ def _blocks(part: Part) -> list[_Block]:
         return [_Block(part.text, _TAGS[part.style])]
     if not isinstance(part, Table):
         return []
-    lines = part.lines()
-    if all(len(line) <= _PHONE_COLUMNS for line in lines):
+    if lines := phone_lines(part):
         return [_Block("\n".join(lines), "pre")]
-    return _records(part)
-
-
-def _records(table: Table) -> list[_Block]:
-    """A wide table would wrap into a jumble, so each row becomes a heading and its labelled values."""
-    if not table.rows:
-        return [_Block(" · ".join(table.columns), "b")]
-    blocks = []
-    for row in table.rows:
-        names = [*table.columns, *[""] * len(row)]
-        cells = [(name, " ".join(cell.split())) for name, cell in zip(names, row, strict=False)]
-        fields = [f"{name}: {cell}" if name else cell for name, cell in cells if cell]
-        if fields:
-            blocks.append(_Block(fields[0], "b"))
-        if fields[1:]:
-            blocks.append(_Block(" · ".join(fields[1:])))
-    return blocks
+    return [_Block(text.text, _TAGS[text.style]) for text in records(part)]
 
 
 def _defuse(text: str) -> str:

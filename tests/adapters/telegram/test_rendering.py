@@ -19,10 +19,26 @@ def test_a_narrow_table_is_aligned():
     assert page.html == "<pre>Region     Sales\nEast       1,200\nNorth &lt;1&gt;     30</pre>"
 
 
+def test_a_long_label_continues_on_the_next_line():
+    rows = [["United States of America", "25,029,830.17", "21.1%"], ["Canada", "887,654.89", "2.0%"]]
+    [page] = pages([Table(["Country", "Sales", "Share"], rows)])
+    assert page.plain.splitlines() == [
+        "Country                   Sales  Share",
+        "United States of  25,029,830.17  21.1%",
+        "↳ America",
+        "Canada               887,654.89   2.0%",
+    ]
+
+
+def test_wide_characters_count_double():
+    [page] = pages([Table(["地域", "売上"], [["東" * 20, "1"]])])
+    assert "<pre>" not in page.html
+
+
 def test_a_wide_table_becomes_records_with_nothing_cut():
     name = "Consolidated Amalgamated Holdings of Somewhere"
-    [page] = pages([Table(["Customer", "Sales", "Note", "Margin"], [[name, "1,200.50", "", "12%"]])])
-    assert page.html == f"<b>Customer: {name}</b>\nSales: 1,200.50 · Margin: 12%"
+    [page] = pages([Table(["Customer", "Sales", "Note", "Margin"], [[name, "11,111,200.50", "", "12%"]])])
+    assert page.html == f"<b>Customer: {name}</b>\nSales: 11,111,200.50 · Margin: 12%"
 
 
 def test_no_message_has_more_entities_than_telegram_renders():
