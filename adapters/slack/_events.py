@@ -16,6 +16,7 @@ _TWIN_SECONDS = 1.0
 """How long a mention that has no files waits for its `message` twin, which may have them."""
 _WRITTEN = (None, "file_share", "thread_broadcast", "bot_message")
 _COMMAND = re.compile(r"[/!]([^\W\d][\w-]*|\d[\w-]+)(?:\s+(.*))?", re.DOTALL)
+_ONE_WORD = re.compile(r"[\w-]+")
 _SLACKBOT = "USLACKBOT"
 
 
@@ -49,6 +50,10 @@ async def message_from_event(
         route=route.encode(),
     )
     from_person = not event.get("bot_id") and author != _SLACKBOT
+    if mentioned and _ONE_WORD.fullmatch(message.text):
+        # Nobody who writes `@bot stop` means it as a question.
+        as_command = replace(message, text=f"/{message.text}")
+        message = as_command if await _is_command(as_command, host) else message
     direct = mentioned or chat.private or event["type"] == "app_mention"
     if from_person and (
         direct or await _is_command(message, host) or await _follows_up(message, event, host)

@@ -22,10 +22,10 @@ _LOOKUP_PATIENCE = 2
 """History may be limited to a call a minute, which no request should wait for."""
 
 
-def files_on(message: Json, me: Identity) -> tuple[FileRef, ...]:
-    """The files on a Slack message, less the bot's own uploads and deleted ones."""
+def files_on(message: Json, me: Identity, *, own: bool = False) -> tuple[FileRef, ...]:
+    """The files on a Slack message, less deleted ones and, unless `own`, the bot's uploads."""
     author = message.get("user") or message.get("bot_id") or ""
-    if author in (me.user_id, me.bot_id):
+    if author in (me.user_id, me.bot_id) and not own:
         return ()
     shared_at = float(message["ts"]) if message.get("ts") else None
     files = [

@@ -68,11 +68,9 @@ class Interactions:
         await self._host.submit(message)
 
     async def shortcut(self, body: Json) -> None:
-        files = files_on(body["message"], await self._workspace.identity())
+        files = files_on(body["message"], await self._workspace.identity(), own=True)
         if not files:
-            await self._tell(
-                body, "That message has no file from a person. Use this on one with a spreadsheet."
-            )
+            await self._tell(body, "That message has no file. Use this on one with a spreadsheet.")
             return
         await self._host.submit(replace(await self._beside_message(body, "/analyze"), files=files))
 

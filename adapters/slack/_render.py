@@ -91,19 +91,24 @@ def _pieces(reply: Reply) -> Iterator[Page]:
         shown.insert(
             0, Text(", ".join(part.name for part in reply.attachments) or ("" if reply.buttons else "Done."))
         )
-    for is_prose, parts in groupby(
-        shown, lambda part: isinstance(part, Text) and part.style in ("plain", "bold")
-    ):
-        if is_prose:
+    for kind, parts in groupby(shown, _kind):
+        if kind == "prose":
             yield from _prose([part for part in parts if isinstance(part, Text)])
-            continue
-        for part in parts:
-            yield from _table(part) if isinstance(part, Table) else _set_apart(part)
+        elif kind == "note":
+            yield from _set_apart(Text(Reply(list(parts)).text, "note"))
+        else:
+            for part in parts:
+                yield from _table(part) if isinstance(part, Table) else _set_apart(part)
     yield from _buttons([button for button in reply.buttons if len(button.command) <= _BUTTON_VALUE_LIMIT])
 
 
+def _kind(part: Text | Table) -> str:
+    """Consecutive lines of one kind share a block, since Slack puts a gap between blocks."""
+    style = part.style if isinstance(part, Text) else "table"
+    return "prose" if style in ("plain", "bold") else style
+
+
 def _prose(parts: Sequence[Text]) -> Iterator[Page]:
-    """Consecutive lines share a block, since Slack puts a gap between blocks."""
     groups: list[list[Text]] = [[]]
     used = 0
     for part in parts:

@@ -42,7 +42,8 @@ class Socket:
                 fault = "the connection closed or stopped answering"
             except SlackError as error:
                 fault = f"SLACK_APP_TOKEN was refused ({error.code})" if error.permanent else str(error)
-            except NETWORK_ERRORS as error:
+            except Exception as error:
+                # Whatever it was, giving up would leave the bot deaf.
                 fault = f"the socket did not open ({type(error).__name__})"
             steady = self._connections and time.monotonic() - started > _STEADY_SECONDS
             pause = FIRST_PAUSE if steady else min(pause * 2, LONGEST_PAUSE)

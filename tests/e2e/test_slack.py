@@ -108,6 +108,17 @@ async def test_help_shows_admin_commands_only_to_an_admin(slack):
     await slack.wait_for_reply(await slack.mention(slack.channel(), "help"), "/analyze")
 
 
+async def test_the_sample_leads_to_a_first_analysis(slack):
+    channel = slack.channel(member=False)
+    await slack.wait_for_reply(await slack.slash(channel, "/sheet sample"), files=1)
+    await slack.wait_for_reply(await slack.slash(channel, "/analyze"), files=2)
+
+
+async def test_typed_text_survives_slacks_markup_and_curly_quotes(slack):
+    typed = "/sql ```select sum(Amount) as t from data where Region = ‘West’ and Amount &gt; 20```"
+    await slack.wait_for_reply(await slack.mention(slack.channel(), typed, SALES), "400")
+
+
 async def test_a_file_shared_without_text_is_accepted(slack):
     await slack.wait_for_reply(await slack.dm("", SALES, user="U0SILENT"), TOTAL, files=2)
 

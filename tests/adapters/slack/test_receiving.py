@@ -191,6 +191,17 @@ async def test_the_shortcut_analyses_that_messages_file(slack, host):
     assert message.files[0].shared_by.id == "U0OTHER"
 
 
+async def test_the_shortcut_takes_the_bots_own_file_when_pointed_at_it(slack, host):
+    await slack.shortcut(await slack.share(slack.channel(), SALES, user=BOT_USER))
+    assert [names(message.files) for message in host.messages] == [["sales.csv"]]
+
+
+async def test_a_mention_with_just_a_commands_name_is_that_command(slack, host):
+    for text in ("stop", "thanks", "stop guessing"):
+        await slack.mention(slack.channel(), text, events=["message"])
+    assert [message.text for message in host.messages] == ["/stop", "thanks", "stop guessing"]
+
+
 async def test_the_shortcut_on_a_message_without_a_file_says_so(slack, host):
     request = await slack.shortcut(await slack.say(slack.channel(), "hello"))
     assert "no file" in slack.answer(request).text and host.messages == []
