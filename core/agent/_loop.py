@@ -105,7 +105,7 @@ class Loop:
         return completion
 
     def _squeeze(self) -> bool:
-        """Make room: history goes first, then the length of tool results. False when nothing is left to give."""
+        """Make room: history goes first, then the length of tool results. False if nothing is left."""
         if self._earlier:
             self._earlier = ()
             return True

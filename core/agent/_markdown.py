@@ -16,7 +16,7 @@ _WORD_JOINER = "\u2060"
 _MENTION = re.compile(r"(?<![\w\[])@(?=[A-Za-z_])")
 # Chat apps turn bare hosts into links too, and a path or a query can carry data out with one tap.
 _LINK = re.compile(
-    r"\b(?:[a-z][a-z0-9+]{1,15}://|www\.)[^\s/]*[\w]|(?<![\w.-])(?:[\w-]+\.)+[a-z]{2,24}(?=[/?]\w)",
+    r"\b(?:[a-z][a-z0-9+]{1,15}://|www\.)[^\s/]*[\w]|(?<![\w.-])(?:[\w-]+\.)+[a-z]{2,24}(?=[/?]+\w)",
     re.IGNORECASE,
 )
 _OPERAND_END = re.compile(r"[A-Za-z0-9)\]%\"]\Z")
@@ -62,7 +62,9 @@ def _block(node: "SyntaxTreeNode", indent: str) -> Iterator[Text | Table]:
         if node.content.strip():
             yield Text(_unlink(node.content.rstrip()), "code")
     elif node.type == "table":
-        header, *rows = ([_content(cell) for cell in row] for section in node for row in section)
+        header, *rows = (
+            [_content(cell) for cell in row.children] for section in node.children for row in section.children
+        )
         yield Table(header, rows)
     elif node.type == "list_item":
         yield from _item(node, indent)
@@ -81,7 +83,9 @@ def _item(node: "SyntaxTreeNode", indent: str) -> Iterator[Text | Table]:
 
 
 def _all_bold(paragraph: "SyntaxTreeNode") -> bool:
-    spans = [span.type for span in paragraph.children[0] if span.type != "text" or span.content.strip()]
+    spans = [
+        span.type for span in paragraph.children[0].children if span.type != "text" or span.content.strip()
+    ]
     return spans == ["strong"]
 
 

@@ -31,6 +31,8 @@ _FIRST_ARGUMENT_ONLY = {
     *("substring", "split_part", "list_extract", "array_extract", "arg_max", "arg_min", "max_by", "min_by"),
     *("argmax", "argmin", "quantile", "quantile_cont", "quantile_disc", "approx_quantile", "strftime"),
 }
+_WITHIN_GROUP = ("percentile_", "quantile_", "mode")
+SCALES = frozenset([1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e12])
 _TESTS = ("COMPARE_", "CONJUNCTION_", "OPERATOR_IS_", "OPERATOR_NOT")
 
 
@@ -134,10 +136,13 @@ def _call(node: Json, scope: Scope) -> Origin:
         arguments[0] = _as_test(arguments[0])
     elif name in ("lag", "lead"):
         del arguments[1:2]
+    elif name.startswith(_WITHIN_GROUP) and (order := list(_children(node.get("order_bys") or ()))):
+        arguments = [origin_of(each, scope) for each in order]
     elif name in _FIRST_ARGUMENT_ONLY:
         del arguments[1:]
-    elif not arguments and (order := list(_children(node.get("order_bys") or ()))):
-        arguments = [origin_of(each, scope) for each in order]
+    elif name in ("/", "//", "%") and len(arguments) == 2:
+        # A divisor doesn't come out unchanged. Powers of ten stay, as they tell the result's scale.
+        arguments[1] = replace(arguments[1], constants=arguments[1].constants & SCALES)
     origin = merged(arguments)
     if scope.rows_from_data and (name in _COUNTING | _RANKING or (name in _AVERAGING and origin.kind)):
         return replace(origin, kind=Kind.DATA) if name.endswith(("sum", *_AVERAGING)) else DATA

@@ -54,7 +54,9 @@ def _describe(
     name = "data" if table == ctx.tables.main else table.sql
     place = f"file {_quoted(table.file)}" + (f", sheet {_quoted(table.sheet)}" if table.sheet else "")
     title = f", titled {_quoted(table.title)}" if table.title and spans is not None else ""
-    lines = [f"Table {name}: {table.rows} rows; {place}, range {table.range}{title}"]
+    lines = [
+        f"Table {name}: {table.rows} rows; {place}, range {table.range}{title}; source view {table.source}"
+    ]
     columns = [_column(column, (spans or {}).get(column.name, "")) for column in table.columns]
     lines.append(
         _columns_line(columns, name, (room - len(lines[0])) * 3 // 4 if notes else room - len(lines[0]) - 1)

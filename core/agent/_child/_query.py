@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from core.agent._child._lineage import Lineage, trace
-from core.agent._child._origin import Kind, Origin
+from core.agent._child._origin import SCALES, Kind, Origin
 from core.agent._figures import NEUTRAL, Evidence, evidence_in, scales_named, values_in
 from core.agent._types import Json
 from core.runs import Context
@@ -21,7 +21,6 @@ _CELL_CHARS = 300
 _PREVIEW_ROWS = 12
 _PREVIEW_COLUMNS = 8
 _PREVIEW_CELL_CHARS = 80
-_DIVISORS = {1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e12}
 
 
 def query(ctx: Context, payload: Json) -> Json:
@@ -52,15 +51,21 @@ def rows(ctx: Context, payload: Json) -> Json:
     result = ctx.tables.query(payload["sql"], max_rows=payload["max_rows"])
     lineage = lineage_of(ctx, payload["sql"], result.columns)
     constants = {each for origin in lineage.columns for each in origin.constants}
+    cells: set[float] = set()
     for index, origin in enumerate(lineage.columns):
-        if origin.kind != Kind.DATA:
-            constants.update(evidence_in(to_json(row[index]) for row in result.rows[:MAX_ROWS]).values)
+        numbers = [
+            float(row[index])
+            for row in result.rows[:MAX_ROWS]
+            if isinstance(row[index], int | float | Decimal)
+        ]
+        (cells if origin.kind == Kind.DATA else constants).update(numbers)
     return {
         "columns": result.columns,
         "rows": to_json(result.rows),
         "row_count": result.row_count,
         "from_data": any(origin.kind for origin in lineage.columns) or lineage.rows_from_data,
-        "constants": [each for each in constants if each not in NEUTRAL and math.isfinite(each)],
+        "constants": _finite(constants.difference(NEUTRAL)),
+        "cells": _finite(cells - constants),
         "bounds": _finite(lineage.literals),
         "reads": reads_of(ctx, lineage),
     }
@@ -120,7 +125,8 @@ def _tables(ctx: Context, lineage: Lineage) -> list[TableInfo]:
 
 
 def _evidence(result: Result, lineage: Lineage, tables: Sequence[TableInfo]) -> Evidence:
-    counted = lineage.rows_from_data and result.row_count not in lineage.limits
+    founded = lineage.rows_from_data and any(origin.kind for origin in lineage.columns)
+    counted = founded and result.row_count not in lineage.limits
     evidence = Evidence(
         counts=[result.row_count] * counted, bounds=_finite(lineage.literals) if tables else ()
     )
@@ -144,7 +150,7 @@ def _column_evidence(cells: Sequence[Any], origin: Origin, scales: set[float]) -
     planted = origin.constants.difference(NEUTRAL)
     values = found.without(planted).values
     # A column that is in millions, by its heading or by a division, also vouches for "1.2M".
-    scaled = [value * scale for scale in scales | (origin.constants & _DIVISORS) for value in values]
+    scaled = [value * scale for scale in scales | (origin.constants & SCALES) for value in values]
     labels = [label for label in found.labels if not planted.intersection(values_in(label, "."))]
     return replace(found, values=[*values, *scaled], labels=labels)
 

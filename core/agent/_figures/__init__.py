@@ -10,7 +10,7 @@ from core.agent._figures._evidence import (
     printed_evidence,
 )
 from core.agent._figures._python import CONSTANTS_NAME, Program, instrument
-from core.agent._figures._scan import scales_named, values_in, years_in
+from core.agent._figures._scan import find_figures, scales_named, values_in, years_in
 
 __all__ = [
     "CONSTANTS_NAME",
@@ -22,6 +22,7 @@ __all__ = [
     "Verdict",
     "check_answer",
     "evidence_in",
+    "find_figures",
     "instrument",
     "labels_in",
     "numbers_in",

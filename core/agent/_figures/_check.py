@@ -12,6 +12,8 @@ from core.chat import Table, Text
 
 MARK = " [unverified]"
 _CODE = re.compile(r"\A\s*(?:=|(?:select|with|from|import|def|let|sub)\s[^\n]*[a-z(*])", re.IGNORECASE)
+# In code, only a comment or a stated result claims anything.
+_REMARK = re.compile(r"(?:→|=>|-- |# |// ).*|^[^\W\d][\w ]*: .*", re.MULTILINE)
 _RANK_HEADING = re.compile(r"#|no\.?|nr\.?|n°|№|rank|rang|pos\w*|platz|puesto|排名|序号|順位|", re.IGNORECASE)
 
 
@@ -70,22 +72,25 @@ class _Check:
 
     def text(self, part: Text) -> Text:
         if part.style == "code" and _CODE.match(part.text):
-            return part
+            return replace(part, text=_REMARK.sub(lambda remark: self._marked(remark[0]), part.text))
         return replace(part, text=self._marked(part.text))
 
     def table(self, table: Table) -> Table:
-        ranks = [row[0].rstrip(".") for row in table.rows] == [str(n + 1) for n in range(len(table.rows))]
-        numbered = ranks and bool(_RANK_HEADING.fullmatch(table.columns[0]) or len(table.rows) > 2)
+        ranks = [row[0].rstrip(".") for row in table.rows if re.search(r"\d", row[0])]
+        in_order = ranks == [str(n + 1) for n in range(len(ranks))]
+        numbered = in_order and bool(_RANK_HEADING.fullmatch(table.columns[0]) or len(ranks) > 2)
         rows = [
             [
-                cell if numbered and index == 0 else self._cell(cell, heading, row[0], first=index == 0)
+                cell
+                if numbered and not index
+                else self._cell(cell, heading, row[0] or row[index - 1], not index)
                 for index, (heading, cell) in enumerate(zip(table.columns, row, strict=True))
             ]
             for row in table.rows
         ]
         return Table([self._marked(heading) for heading in table.columns], rows)
 
-    def _cell(self, cell: str, heading: str, row_name: str, *, first: bool) -> str:
+    def _cell(self, cell: str, heading: str, row_name: str, first: bool) -> str:
         if first and cell.isdigit() and re.fullmatch(LABEL_NOUN, heading, re.IGNORECASE):
             return cell
         if re.fullmatch(r"100(?:[.,]0+)? ?%", cell) and re.match(TOTAL, row_name, re.IGNORECASE):

@@ -65,7 +65,9 @@ class Evidence:
 def printed_evidence(output: str, constants: Sequence[float]) -> Evidence:
     """The figures in a program's output, less those that show one of `constants`, rounded or not."""
     planted = Evidence([sign * each for each in constants for sign in (1, -1)])
-    kept = [each for each in find_figures(output, decimal_mark=".") if planted.support(each) is None]
+    # In a program's output, a space separates values: `print(21, 555)` is not 21,555.
+    figures = find_figures(re.sub(r" (?=\d)", " ; ", output), decimal_mark=".")
+    kept = [figure for figure in figures if planted.support(figure) is None]
     values = []
     for figure in kept:
         stated = [reading.value * (figure.sign or 1) for reading in figure.readings]
@@ -137,5 +139,5 @@ def _range(reading: Reading, figure: Figure) -> tuple[float, float]:
         return value - reading.step / 2 * (reading.step <= 1), value + step
     if figure.hedge == "below":
         return value - min(step, value / 2), value + reading.step / 2 * (reading.step <= 1)
-    slack = step / 2 if step <= 1 else min(step / 2, value * _COARSEST_ROUNDING)
+    slack = step / 2 if step <= 1 or figure.hedge else min(step / 2, value * _COARSEST_ROUNDING)
     return value - slack, value + slack

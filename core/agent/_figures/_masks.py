@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from core.agent._figures._words import (
+    COUNTED,
     CURRENCY,
     LABEL_NOUN,
     LETTER,
@@ -26,7 +27,8 @@ _SCALE = "|".join(SCALES)
 _BARE = rf"(?![.,']?\d| \d{{3}}\b| ?(?:%|[$€£¥₹万亿億]|(?:{_SCALE})\b))"
 _AND_MORE = r"(?:(?: ?[-–] ?| (?:to|and|&|und|et|y) )\d{1,7})?"
 _ARGUMENTS = r"\((?:[^()\n]|\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\))*\)"
-_OPERAND = rf"""(?:[A-Z][A-Z0-9.]*{_ARGUMENTS}|(?:'[^'\n]+'!|\w+!)?\$?[A-Z]{{1,3}}\$?\d+(?::\$?[A-Z]{{1,3}}\$?\d+)?)"""
+_CELL = r"\$?[A-Z]{1,3}\$?\d+"
+_OPERAND = rf"(?:[A-Z][A-Z0-9.]*{_ARGUMENTS}|(?:'[^'\n]+'!|\w+!)?{_CELL}(?::{_CELL})?)"
 _TERM = rf"(?:{_OPERAND}|{_ARGUMENTS}|\d+(?:\.\d+)?%?)"
 
 _DATES = (
@@ -34,7 +36,7 @@ _DATES = (
     rf"{_START}{_DAY}([-/.]){_DAY}\1(?:{_YEAR}|\d\d){_END}",
     rf"{_START}{_YEAR}[-/](?:\d\d|[QWH]\d\d?){_END}|{_START}{_MONTH}/{_YEAR}{_END}",
     rf"{_START}(?:0[1-9]|1[0-2])\.{_YEAR}{_END}(?! ?%)(?<=20[1-3]\d)",
-    rf"(?:(?<=\bon )|(?<=\bam )|(?<=\ble )|(?<=\bel )){_DAY}[/.]{_DAY}(?:\.|{_BARE}(?<=/\d\d)|{_BARE}(?<=/\d))(?!\d)",
+    rf"\b(?:on|le|el|em|il) {_DAY}/{_DAY}{_BARE}|\b(?:am|vom|bis|zum) {_DAY}\.{_MONTH}\.(?!\d)",
     rf"{_START}(?:{_DAY} ?(?:[-–]|to|and) ?)?{_DAY}(?:\.|er)?[ -](?:de |of )?{MONTH}(?:-\d\d{_BARE})?",
     rf"{MONTH}\.?[ -]{_DAY}(?: ?[-–] ?{_DAY})?{_BARE}|{MONTH}-\d\d{_BARE}|(?<!\d)'\d\d{_BARE}",
     r"(?<![\d.,])(?:\d{4} ?[年년]|\d\d? ?[月日号월일時时]|\d ?(?:季度|분기))|第 ?\d+",
@@ -43,7 +45,7 @@ _DATES = (
 _NAMES = (
     rf"{_START}\d+(?:st|nd|rd|th|er|re|e|ème|º|ª|\.º|-?(?:й|я|м|го))(?!\w)",
     rf"{_START}\d\d?\. (?:quartal|halbjahr|woche|platz|monat|stelle)|{_START}[1-4] (?:квартал|полугоди)",
-    rf"{_START}[1-4][QH](?:\d\d|{_YEAR})?\b|#\d+{_BARE}|№ ?\d+|{_START}0\d+(?:-\d+)*{_END}",
+    rf"{_START}[1-4][QH](?:\d\d|{_YEAR})?\b|#\d+{_BARE}|№ ?\d+|{_START}(?<!\d[ '])0\d+(?:-\d+)*{_END}",
     rf"{SELECTION}[ -]?\d{{1,3}}(?: ?%|{_BARE})|{_START}\d{{1,3}}-(?:day|week|month|year|hour|digit)\b",
     rf"\b(?:rows|lines|weeks|zeilen|lignes|filas) \d{{1,7}}(?: ?[-–] ?| (?:to|and|bis|à|a) )\d{{1,7}}{_BARE}",
     rf"{_START}\d decimal|\b80/20\b|\b24/7\b",
@@ -82,6 +84,6 @@ def _blank(match: re.Match[str]) -> str:
 
 @cache
 def _patterns() -> list[re.Pattern[str]]:
-    named = rf"{LABEL_NOUN} \d+{_AND_MORE}{_BARE}(?! ?{PERCENT})"
+    named = rf"{LABEL_NOUN} \d+{_AND_MORE}{_BARE}(?! ?(?:{PERCENT}|{COUNTED}))"
     caseless = [re.compile(pattern, re.IGNORECASE) for pattern in (*_DATES, *_NAMES)]
     return [*caseless, *map(re.compile, _FORMULAS), re.compile(named, re.I), re.compile(rf"{RATE} ?\Z", re.I)]

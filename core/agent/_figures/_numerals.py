@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 _LOOKALIKES = str.maketrans("٫٬٪．％＋－−‑’\u00a0\u202f\u2009", ".,%.%+---'   ")
 _FOREIGN_DIGIT = re.compile(r"(?![0-9])\d")
+_WIDE_COMMA = re.compile("(?<=[０-９])，(?=[０-９]{3})")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,.' ])\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
 
 NUMERAL = r"(?:[1-9]\d{0,2}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.)%])\.\d+)"
@@ -24,6 +25,7 @@ class Reading:
 
 def normalise(text: str) -> str:
     """ASCII digits and separators, with every character still in its place."""
+    text = _WIDE_COMMA.sub(",", text)
     return _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text.translate(_LOOKALIKES))
 
 

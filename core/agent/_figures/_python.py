@@ -1,8 +1,8 @@
 """Tell what a model's Python computed from the data from what it merely wrote down.
 
-A name depends on the data if it is assigned from `sql()` or from such a name, or under a loop or a test that is.
-Expressions that use none of these are wrapped so that the sandbox records their values. Those values, and the
-program's literals, are not evidence.
+A name depends on the data if it is assigned from `sql()` or from such a name, or under a loop or a test that
+depends on it. Expressions that use no such name are wrapped so that the sandbox records their values. Those
+values, and the program's literals, are not evidence.
 """
 
 import ast

@@ -23,7 +23,10 @@ _FIGURE = (
     rf"|(?P<numeral>{NUMERAL})(?:e(?P<exponent>[-+]?\d\d?)(?!\d))?"
     rf"(?: ?(?P<scale>{_SCALE_WORD})(?!{words.LETTER}|\d|-\w\w))?"
 )
-_SIGN = rf"(?:(?<![\w%)\-{BLANK}])|(?<=[{words.UNSPACED}]))([-–+])(?:{words.CURRENCY} ?)?\Z|{words.CURRENCY} ?([-+])\Z"
+_SIGN = (
+    rf"(?:(?<![\w%)\-{BLANK}])|(?<=[{words.UNSPACED}]))([-–+])(?:{words.CURRENCY} ?)?\Z"
+    rf"|{words.CURRENCY} ?([-+])\Z"
+)
 _RANGE_LINK = rf" ?(?:[-–—~]|to|and|bis|à|a|至|到) ?(?:{words.CURRENCY})?"
 _HEDGES: dict[Hedge, str] = {"about": words.ABOUT, "above": words.ABOVE, "below": words.BELOW}
 
@@ -137,7 +140,7 @@ def _figure(text: str, match: re.Match[str], unit: re.Match[str], decimal_mark: 
     sign = _pattern(_SIGN).search(before)
     if sign and sign.start(sign.lastindex or 0) == len(before) - 1:
         start -= 1
-    hedge = next((name for name, pattern in _HEDGES.items() if preceded(pattern)), "")
+    hedge: Hedge = next((name for name, pattern in _HEDGES.items() if preceded(pattern)), "")
     bracketed = preceded(r"[(△▲]") and (followed(r"%?\)") or not preceded(r"\("))
     plain_year = _YEAR.fullmatch(match[0]) and not (money or suffix or sign or followed(words.MONEY_WORD))
     counted = preceded(words.AMOUNT_VERB) or followed(words.COUNTED) or masked.strip() == match[0]

@@ -22,14 +22,16 @@ def any_of(words: str) -> str:
 
 
 _SCALE_WORDS = {
-    1e3: "k thousand thousands tsd tausend mil mille mila тыс тысяч тысячи тысяча tys bin ribu rb nghìn ngàn "
-    "duizend tusen tkr teur keur ألف آلاف हज़ार हजार",
+    1e3: "k thousand thousands tsd tausend mil mille mila тыс тысяч тысячи тысяча tys bin ribu rb nghìn "
+    "ngàn duizend tusen tkr teur keur ألف آلاف हज़ार हजार",
     1e5: "lakh lakhs lac lacs l लाख",
-    1e6: "m mm mn mio mln mill mil mi million millions millionen millón millones milhão milhões milione milioni "
-    "miljoen miljoner milionów miliony milyon млн миллион миллиона миллионов juta jt triệu mkr meur مليون ملايين",
+    1e6: "m mm mn mio mln mill mil mi million millions millionen millón millones milhão milhões milione "
+    "milioni miljoen miljoner milionów miliony milyon млн миллион миллиона миллионов juta jt triệu "
+    "mkr meur مليون ملايين",
     1e7: "crore crores cr करोड़",
-    1e9: "b bn bi billion billions mrd md mds mld milliard milliards milliarde milliarden miliardi miliardo "
-    "miljard miljarder miliar milyar bilhão bilhões млрд миллиард миллиарда миллиардов tỷ مليار अरब",
+    1e9: "b bn bi billion billions mrd md mds mld milliard milliards milliarde milliarden miliardi "
+    "miliardo miljard miljarder miliar milyar bilhão bilhões млрд миллиард миллиарда миллиардов tỷ "
+    "مليار अरब",
     1e12: "t tn trn trillion trillions billion billionen billón billones bio трлн triliun",
 }
 SCALES: dict[str, tuple[float, ...]] = {}
@@ -44,35 +46,40 @@ CJK_SMALL = {"百": 1e2, "千": 1e3, "백": 1e2, "천": 1e3}
 CJK_LARGE = {"万": 1e4, "萬": 1e4, "만": 1e4, "亿": 1e8, "億": 1e8, "억": 1e8, "兆": 1e12, "조": 1e12}
 
 PERCENT = any_of(
-    "% ‰ percent per_cent pct percentage pp p.p. ppt ppts pt pts point points prozent* pour_cent por_ciento "
-    "por_cento per_cento puntos pontos procent* процент* п.п. 个百分点 パーセント ポイント 퍼센트 بالمئة प्रतिशत"
+    "% ‰ percent per_cent pct percentage pp p.p. ppt ppts pt pts point points prozent* pour_cent "
+    "por_ciento por_cento per_cento puntos pontos procent* процент* п.п. 个百分点 パーセント ポイント "
+    "퍼센트 بالمئة प्रतिशत"
 )
 BASIS_POINTS = any_of("bp bps basis_point basis_points")
 CURRENCY = (
-    r"(?:[$€£¥₹₩₽₺₫₦₱฿₪]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|AUD|CAD|NZD|SGD|HKD|SEK|NOK|DKK|PLN|CZK"
-    r"|BRL|MXN|ZAR|AED|SAR|RUB|KRW|IDR|TRY|Rs\.?|Rp\.?|RM|kr\.?|zł)(?![A-Za-z]))"
+    r"(?:[$€£¥₹₩₽₺₫₦₱฿₪]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|AUD|CAD|NZD|SGD|HKD|SEK"
+    r"|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|AED|SAR|RUB|KRW|IDR|TRY|Rs\.?|Rp\.?|RM|kr\.?|zł)(?![A-Za-z]))"
 )
 MONEY_WORD = any_of("dollar* euro euros pounds rupee* yen yuan руб* 元 円 원")
 
 MONTH = any_of(
-    "january february march april may june july august september october november december jan feb mar apr jun "
-    "jul aug sep sept oct nov dec januar februar märz mai juni juli oktober dezember okt dez janvier février mars "
-    "avril juin juillet août septembre octobre novembre décembre enero febrero marzo abril mayo junio julio agosto "
-    "septiembre octubre noviembre diciembre janeiro fevereiro março maio junho julho setembro outubro novembro "
-    "dezembro gennaio febbraio aprile maggio giugno luglio settembre ottobre dicembre januari februari maart mei "
-    "augustus январ* феврал* март* апрел* мая май июн* июл* август* сентябр* октябр* ноябр* декабр*"
+    "january february march april may june july august september october november december jan feb "
+    "mar apr jun jul aug sep sept oct nov dec januar februar märz mai juni juli oktober dezember okt "
+    "dez janvier février mars avril juin juillet août septembre octobre novembre décembre enero "
+    "febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre janeiro "
+    "fevereiro março maio junho julho setembro outubro novembro dezembro gennaio febbraio aprile "
+    "maggio giugno luglio settembre ottobre dicembre januari februari maart mei augustus январ* "
+    "феврал* март* апрел* мая май июн* июл* август* сентябр* октябр* ноябр* декабр*"
 )
 LABEL_NOUN = any_of(
-    "store shop branch site plant warehouse region zone area district team group class tier level phase stage "
-    "step option scenario case version product item model sku order invoice ticket account customer client "
-    "vendor supplier employee user project batch lot route line row column col sheet tab table page figure chart "
-    "section note rule rank week wk month quarter day period year id no. nr. nº n° code room gate iso form "
-    "excel office filiale zeile spalte blatt woche kw quartal monat schritt kunde rechnung magasin ligne colonne "
-    "semaine trimestre étape facture tienda fila columna semana paso factura loja linha negozio riga магазин "
-    "строк* недел* шаг"
+    "store shop branch site plant warehouse region zone area district team group class tier level "
+    "phase stage step option scenario case version product item model sku order invoice ticket "
+    "account customer client vendor supplier employee user project batch lot route line row column "
+    "col sheet tab table page figure chart section note rule rank week wk month quarter day period "
+    "year id no. nr. nº n° code room gate iso form excel office filiale zeile spalte blatt woche kw "
+    "quartal monat schritt kunde rechnung magasin ligne colonne semaine trimestre étape facture "
+    "tienda fila columna semana paso factura loja linha negozio riga магазин строк* недел* шаг"
 )
 # "The average order 250" is an amount, though "order 250" is a name.
-RATE = any_of("per a each every average avg mean median typical largest biggest smallest pro par por /")
+RATE = any_of(
+    "per a this that last next same each every average avg mean median "
+    "typical largest biggest smallest pro par por /"
+)
 SELECTION = any_of(
     "top bottom first last next past previous latest best worst primeros premiers ersten letzten топ 前 上位"
 )
@@ -84,31 +91,34 @@ TOTAL = any_of("total* sum* all overall gesamt* итого всего 合计 总
 
 ABOUT = any_of(
     "~ ≈ about around roughly approx* circa ca. c. some close_to rund etwa ungefähr environ près_de "
-    "aproximadamente unos unas cerca_de alrededor_de ongeveer около примерно 约 約 大约 およそ 약 حوالي लगभग"
+    "aproximadamente unos unas cerca_de alrededor_de ongeveer около примерно 约 約 大约 およそ 약 "
+    "حوالي लगभग"
 )
 ABOVE = any_of(
-    "> ≥ >= over above exceed* more_than greater_than higher_than at_least über mehr_als mindestens plus_de "
-    "supérieur* más_de mais_de acima_de oltre più_di более свыше больше 超过 超 大于"
+    "> ≥ >= over above exceed* more_than greater_than higher_than at_least über mehr_als mindestens "
+    "plus_de supérieur* más_de mais_de acima_de oltre più_di более свыше больше 超过 超 大于"
 )
 BELOW = any_of(
-    "< ≤ <= under below less_than fewer_than lower_than at_most up_to nearly almost unter fast knapp weniger_als "
-    "moins_de presque menos_de casi quase quasi meno_di менее почти меньше 近 不到 低于 小于"
+    "< ≤ <= under below less_than fewer_than lower_than at_most up_to nearly almost unter fast knapp "
+    "weniger_als moins_de presque menos_de casi quase quasi meno_di менее почти меньше 近 不到 低于 "
+    "小于"
 )
-BOUND = any_of("between and from to threshold cutoff limit within zwischen und entre et y")
+BOUND = any_of("between threshold threshold_of cutoff cutoff_of within zwischen entre") + r"(?: \S+ \w{1,3})?"
 BOUND_AFTER = any_of(
     "+ or_more or_less or_above or_below or_higher or_lower and_above and_over and_up 以上 以下 未満"
 )
 
 # With one of these in its sentence, a figure may leave out its minus sign.
 NEGATIVE = any_of(
-    "↓ ▼ 📉 fell fall* drop* down declin* decreas* lower less fewer below under* short* loss* lost lose* losing "
-    "negative minus deficit shr* reduc* cut dip* slip* slid* contract* behind miss* worse refund* return* credit* "
-    "owe* overdra* debit* spen* cost* expens* outflow* paid withdr* discount* gap differ* variance off over_budget "
-    "smaller weaker cheaper sank plung* trail* lag* saving* saved "
-    "sink* gesunken fiel* gefallen rück* zurück verlust* weniger niedriger unter* negativ* abnahme abweich* "
-    "baiss* chut* recul* perte* moins diminu* inférieur* négati* écart* "
-    "baj* cay* caíd* disminu* pérdid* menos menor* descen* inferior* caiu caíram queda* perd* prejuízo* reduç* "
-    "cal* sces* meno daal* gedaald verlies lager spad* strat* düş* azal* zarar turun rugi giảm lỗ "
-    "сниз* сниж* упал* паден* сократ* убыт* меньше ниже минус уменьш* "
-    "降 减 減 跌 亏 虧 负 低 少 下落 赤字 損 损 マイナス 감소 하락 손실 적자 انخف* تراجع* خسار* गिर* कम घाट*"
+    "↓ ▼ 📉 fell fall* drop* down declin* decreas* lower less fewer below under* short* loss* lost "
+    "lose* losing negative minus deficit shr* reduc* cut dip* slip* slid* contract* behind miss* "
+    "worse refund* return* credit* owe* overdra* debit* spen* cost* expens* outflow* paid withdr* "
+    "discount* gap differ* variance off over_budget smaller weaker cheaper sank plung* trail* lag* "
+    "saving* saved sink* gesunken fiel* gefallen rück* zurück verlust* weniger niedriger unter* "
+    "negativ* abnahme abweich* baiss* chut* recul* perte* moins diminu* inférieur* négati* écart* "
+    "baj* cay* caíd* disminu* pérdid* menos menor* descen* inferior* caiu caíram queda* perd* "
+    "prejuízo* reduç* calo calat* sces* meno daal* gedaald verlies lager spad* strata straty düş* "
+    "azal* zarar turun rugi giảm lỗ сниз* сниж* упал* паден* сократ* убыт* меньше ниже минус уменьш* "
+    "降 减 減 跌 亏 虧 负 低 少 下落 赤字 損 损 マイナス 감소 하락 손실 적자 انخف* تراجع* خسار* गिर* "
+    "कम घाट*"
 )

@@ -109,7 +109,7 @@ class Model:
             if body.get("error"):
                 refusal = self._refusal(500, body["error"])
                 raise refusal if isinstance(refusal, ContextFullError) else _GarbledError(str(refusal))
-            return (_chat if self._uses_chat else _responses).parse(body)
+            return _chat.parse(body) if self._uses_chat else _responses.parse(body)
         except (ValueError, LookupError, TypeError, AttributeError):
             sent = "a web page" if text.lstrip().startswith("<") else "something that I can't read"
             raise _GarbledError(
@@ -120,7 +120,8 @@ class Model:
     def _refusal(self, status: int, body: object) -> ModelError:
         if status == 413 or (status != 429 and _CONTEXT_FULL.search(str(body))):
             return ContextFullError(
-                "This is more than the model's context can hold. Ask a narrower question, or start afresh with /new."
+                "This is more than the model's context can hold. "
+                "Ask a narrower question, or start afresh with /new."
             )
         if status in _BY_STATUS:
             return ModelError(_BY_STATUS[status])

@@ -127,8 +127,8 @@ EDIT_WORKBOOK = Tool(
     schema(
         "edit_workbook",
         "Edit a copy of the file, when asked to. set: range, value (=formula shifts per cell; null clears). "
-        "add_column: name, value (=formula for the first data row). format: range, number_format or highlight "
-        "(a colour). add_sheet: name, sql. accept_losses only once the user agrees.",
+        "add_column: name, value (=formula for the first data row). format: range, number_format or "
+        "highlight (a colour). add_sheet: name, sql. accept_losses only once the user agrees.",
         edits=array(
             record(
                 action=choice("set", "add_column", "format", "add_sheet"),

@@ -63,7 +63,11 @@ async def _python(space: Workspace, arguments: Json) -> Outcome:
     if not any(result["from_data"] for result in queries.results):
         return Outcome(f"{output}\n(It read no data through sql(), so it can't support a figure.)")
     written = [value for text in recorded for value in values_in(text, ".") if value not in NEUTRAL]
-    evidence = printed_evidence(output, [*program.literals, *written, *queries.gathered("constants")])
+    # A literal may happen to equal a value that a query really returned.
+    constants = {*program.literals, *written, *queries.gathered("constants")}.difference(
+        queries.gathered("cells")
+    )
+    evidence = printed_evidence(output, list(constants))
     evidence += Evidence(bounds=[*queries.gathered("bounds"), *program.bounds])
     reads = list({str(read): read for read in queries.gathered("reads")}.values())
     return Outcome(

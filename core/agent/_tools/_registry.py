@@ -78,7 +78,7 @@ async def call_tool(tool: Tool, space: Workspace, arguments: Json) -> Outcome:
 
 
 def _checked(value: Any, wanted: Json, name: str) -> Any:
-    """The value as its schema has it: unknown keys are dropped, and so are nulls that stand for "not given"."""
+    """The value as its schema has it, less unknown keys and nulls that only mean "not given"."""
     kinds = wanted["type"] if isinstance(wanted["type"], list) else [wanted["type"]]
     if not any(isinstance(value, _TYPES[kind]) for kind in kinds):
         raise UserError(f"Expected {' or '.join(kinds)} for {name}.")

@@ -101,7 +101,8 @@ async def _run_apart(space: Workspace, skill: Skillpack, request: Request) -> Re
 def _request_for(skill: Skillpack, text: str, asked: Request) -> Request:
     """Take this chat's file names and the skill's key=value options out of its arguments."""
     known = {file.name.lower(): file for file in (*asked.other_files, *asked.files)}
-    named, overrides, kept, position = [], {}, [], 0
+    overrides: Json = {}
+    named, kept, position = [], [], 0
     for word, start, end in split_spans(text):
         option = word.lstrip("-")
         if word.lower() in known:
@@ -177,24 +178,18 @@ def _resource(skill: Skillpack, name: str) -> str:
 
 async def _run_script(space: Workspace, arguments: Json) -> Outcome:
     skill = _runnable(space, arguments["skill"])
-    args = arguments.get("args", [])
-    paths = {file.name: str(file.path) for file in space.request.files}
-    if space.request.files:
-        paths["$FILE"] = str(space.request.files[0].path)
-    resolved = [paths.get(arg, arg) for arg in args]
-    result = await space.runner.run_script(space.run, skill, arguments["script"], resolved, space.request)
+    names = [file.name for file in space.request.files]
+    # The runner turns an input's name into its path.
+    args = [names[0] if arg == "$FILE" and names else arg for arg in arguments.get("args", [])]
+    result = await space.runner.run_script(space.run, skill, arguments["script"], args, space.request)
     output = clipped(result.output, space.output_chars)
     if result.exit_code:
         raise UserError(f"The script ended with code {result.exit_code}.\n{output}")
     attached = "".join(f"\n{path.name} will be attached." for path in result.files)
     return Outcome(
         (output or "(Nothing was printed.)") + attached,
-        printed_evidence(output, numbers_in(" ".join(arg for arg in args if arg not in paths))),
-        [
-            {"file": file.name, "version": file.version}
-            for file in space.request.files
-            if str(file.path) in resolved
-        ],
+        printed_evidence(output, numbers_in(" ".join(arg for arg in args if arg not in names))),
+        [{"file": file.name, "version": file.version} for file in space.request.files if file.name in args],
         [Text(output, "code")] if output else (),
         [attachment(path) for path in result.files],
     )
