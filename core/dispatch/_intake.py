@@ -61,7 +61,9 @@ def _merge(inbox: Inbox, job: Job, arrival: Arrival) -> None:
     lead = new if new_leads else held
     merged = replace(lead, files=files, replied_files=held.replied_files or new.replied_files)
     command = arrival.route.name if new_leads else job.command
-    inbox.amend(job, {**job.request, "message": merged.to_json()}, command, _ready_at(new))
+    # Each item of a batch prolongs the wait; the fuller copy of a message ends it.
+    ready_at = _ready_at(new) if new.batch else min(job.ready_at, _ready_at(new))
+    inbox.amend(job, {**job.request, "message": merged.to_json()}, command, ready_at)
 
 
 def _ready_at(message: Message) -> float:

@@ -109,7 +109,7 @@ def _with_notices(work: Work, reply: Reply) -> Reply:
     notices = list(work.result("fetch").get("notices", ()))
     skill = work.route.skill
     if skill and skill.argument_hint and not (work.route.arguments or work.message.files or work.job.stop):
-        notices.append(f"Usage: {work.adapter.spell(skill.name)} {skill.argument_hint}")
+        notices.append(f"{'Tip' if reply.ok else 'Usage'}: {work.adapter.spell(skill.name)} {skill.argument_hint}")
     return replace(reply, parts=[*reply.parts, *(Text(notice, "note") for notice in notices)])
 
 
