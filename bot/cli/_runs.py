@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from core.errors import UserError
+
 if TYPE_CHECKING:
     from core.runs import RunRecord
 
@@ -107,14 +109,17 @@ def events(
 
 
 @app.command()
-def replay(run_id: RunId, as_json: AsJson = False) -> None:
+def replay(run_id: RunId, agent: Agent = "", as_json: AsJson = False) -> None:
     """Run a request again, as a new run, on the same files with the skill as it is now."""
     import asyncio
 
     from bot._replay import replay as run_again
     from bot._settings import load_settings
 
-    run, reply = asyncio.run(run_again(load_settings(), _find(run_id).agent().request))
+    recorded = _find(run_id).agent(agent).request
+    if not recorded:
+        raise UserError("This run can't be replayed: its request.json is missing or damaged.")
+    run, reply = asyncio.run(run_again(load_settings(), recorded))
     attachments = [str(part.path) for part in reply.attachments]
     if as_json:
         status = "ok" if reply.ok else "error"

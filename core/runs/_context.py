@@ -7,6 +7,7 @@ from typing import Any
 
 from core.runs._artifacts import Artifacts
 from core.runs._lines import Link, decode, encode
+from core.runs._ranges import ranges_read
 from core.runs._types import InputFile, Request
 from core.sheets import CachedFile, Tables
 
@@ -83,8 +84,11 @@ class Context:
     def tables(self) -> Tables:
         """The tables of the request's files. Raises UserError if a chosen file can't be read."""
         files = [CachedFile(file["name"], Path(file["path"])) for file in self._link.ask("tables.open")]
-        return Tables(files, on_query=lambda sql: self.events.emit("query", sql=sql))
+        return Tables(files, on_query=self._record_query)
 
     def progress(self, text: str) -> None:
         """Update the status that the user sees."""
         self._link.tell("progress", text=str(text))
+
+    def _record_query(self, sql: str) -> None:
+        self.events.emit("query", sql=sql, ranges=ranges_read(sql, list(self.tables)))

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,12 +14,9 @@ from core.runs._types import InputFile, Request, RunPolicy
 from core.skillpacks import Skillpack, split_arguments
 
 SETTINGS_FILES = (".env", "slashsheet.yaml")
-BOT_VARIABLES = re.compile(r"(SLASHSHEET|SLACK|TELEGRAM)_.*|OPENAI_(API_KEY|BASE_URL)")
+SQLITE_SUFFIXES = ("", "-wal", "-shm", "-journal")
+BOT_SECRETS = re.compile(r"(SLASHSHEET|SLACK|TELEGRAM)_\w*(TOKEN|SECRET|DATABASE_URL)|OPENAI_API_KEY")
 BROWSER_PATHS = ("/opt/google", "/opt/microsoft", "/etc/chromium", "/etc/chromium.d", "/etc/opt", "/proc")
-
-WORKBOOKS = "core.sheets.writing._book"
-CHARTS = "core.sheets.charts:warm_up"
-_SHEETS_MODULE = re.compile(r"\bcore\.sheets\.[a-z]\w*")
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,8 @@ class Access:
 
 def hidden_paths(home: Path, policy: RunPolicy) -> list[str]:
     settings = (Path.cwd() / name for name in SETTINGS_FILES)
-    return [os.path.realpath(path) for path in (home, *settings, *policy.secret_paths)]
+    secrets = (os.path.realpath(path) + suffix for path in policy.secret_paths for suffix in SQLITE_SUFFIXES)
+    return [*map(os.path.realpath, (home, *settings)), *secrets]
 
 
 def entry_of(skill: Skillpack) -> dict[str, Any]:
@@ -77,7 +74,7 @@ def skill_access(skill: Skillpack, policy: RunPolicy) -> Access:
     env = {
         name: value
         for name, value in policy.granted_env.items()
-        if name in skill.required_env and not BOT_VARIABLES.fullmatch(name)
+        if name in skill.required_env and not BOT_SECRETS.fullmatch(name)
     }
     return Access(
         read=read,
@@ -92,18 +89,6 @@ def with_run(access: Access, run: Run, files: Sequence[InputFile], cache: Path) 
     inputs = (file.path.absolute() for file in files)
     read = [*access.read, run.dir / "agents", run.dir / "shared", cache, *inputs]
     return replace(access, read=read, write=[run.artifacts.folder])
-
-
-def modules_wanted(skill: Skillpack) -> list[str]:
-    """A guess at the slow modules that a skill will import, so they can load while its file is read."""
-    source = ""
-    for path in (*skill.path.glob("*.py"), *skill.path.glob("*.*js")):
-        with suppress(OSError):
-            source += path.read_text(errors="replace")
-    steps = [
-        step for call, step in (("write_workbook", WORKBOOKS), ("write_chart", CHARTS)) if call in source
-    ]
-    return [*sorted(set(_SHEETS_MODULE.findall(source))), *steps]
 
 
 def script_path(skill: Skillpack, script: str) -> Path:

@@ -2,23 +2,26 @@
 
 import atexit
 import os
+import re
 import socket
 import subprocess
 import sys
 
 PACKAGE_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 INHERITED_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "LD_LIBRARY_PATH")
-_BOOT = "import sys; sys.path.append(sys.argv[1]); from core.runs.child import serve; serve(int(sys.argv[2]))"
+_COMMAND = re.compile(r"/(\w+)(\s|$)")
+_BOOT = "import sys; sys.path.append(sys.argv[1]); from core.runs.child import serve; serve(*sys.argv[2:])"
 
 
 class ServerProcess:
     """A fresh interpreter that shares nothing with the bot but a socket: no settings, secrets or threads."""
 
-    def __init__(self) -> None:
+    def __init__(self, likely_skill: str = "") -> None:
         self.control, theirs = socket.socketpair()
         with theirs:
+            arguments = [PACKAGE_ROOT, str(theirs.fileno()), likely_skill]
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-X", "utf8", "-c", _BOOT, PACKAGE_ROOT, str(theirs.fileno())],
+                [sys.executable, "-P", "-X", "utf8", "-c", _BOOT, *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
@@ -43,9 +46,13 @@ _prestarted: list[ServerProcess] = []
 
 
 def prestart() -> None:
-    """Start the fork server now, so that its imports overlap the caller's. The next Runner adopts it."""
+    """Start the fork server now, so that its imports overlap the caller's. The next Runner adopts it.
+
+    If the command line names a built-in skill, the server goes on to load what that skill needs.
+    """
     if not _prestarted:
-        _prestarted.append(ServerProcess())
+        commands = (match[1] for word in sys.argv[1:] if (match := _COMMAND.match(word)))
+        _prestarted.append(ServerProcess(next(commands, "")))
 
 
 def take_server() -> ServerProcess:

@@ -5,7 +5,7 @@ import os
 import shutil
 import signal
 import socket
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -134,7 +134,7 @@ class ForkServer:
         for child in self._children:
             child.kill()
 
-    async def preload(self, modules: list[str]) -> None:
+    async def preload(self, modules: Sequence[str]) -> None:
         """Have the server import modules whenever no child is waiting to be forked."""
         with suppress(OSError):
             await _send_order(self.start().control, {"later": modules}, [])

@@ -16,32 +16,21 @@ from core.runs._faults import recording_faults, redacted, value_of
 from core.runs._files import own_files
 from core.runs._folder import Run
 from core.runs._jobs import (
-    CHARTS,
-    WORKBOOKS,
     Access,
     context_values,
     entry_of,
     hidden_paths,
-    modules_wanted,
     script_path,
     skill_access,
     with_run,
 )
+from core.runs._preloading import FOR_A_WARM_SERVER, steps_for_skill
 from core.runs._process import Child, ForkServer
 from core.runs._replies import check_attachment, checked_reply
 from core.runs._self_test import canaries, switched_off, verdict
 from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptResult
 from core.skillpacks import Skillpack
 
-WARM_MODULES = [
-    "core.sheets.findings",
-    "core.sheets.operations",
-    "core.sheets.editing",
-    WORKBOOKS,
-    "core.agent._child",
-    "openpyxl",
-    CHARTS,
-]
 MAX_PROGRESS_CHARS = 200
 STEP = "That step"
 
@@ -64,7 +53,7 @@ class Runner:
         self._confinement: Check | None = None
 
     async def start(self) -> None:
-        await self._server.preload(WARM_MODULES if self._warm else [])
+        await self._server.preload(FOR_A_WARM_SERVER if self._warm else [])
 
     async def close(self) -> None:
         await self._server.close()
@@ -94,7 +83,7 @@ class Runner:
     ) -> Reply:
         job = {"task": "skill", "entry": entry_of(skill)}
         access = await asyncio.to_thread(skill_access, skill, self._policy)
-        modules = await asyncio.to_thread(modules_wanted, skill)
+        modules = await asyncio.to_thread(steps_for_skill, skill.path)
         if skill.tables != "chat":
             request = replace(request, other_files=())
         tables = RequestTables(self._cache, request)
@@ -197,7 +186,7 @@ class Runner:
         order = {
             "first": first,
             # Naming them every time also warms up a server that has been restarted.
-            "later": WARM_MODULES if self._warm else later,
+            "later": FOR_A_WARM_SERVER if self._warm else later,
             "scratch_in": scratch_in,
             "memory_bytes": self._limits.memory_bytes,
         }

@@ -11,28 +11,33 @@ import traceback
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from core.runs._lines import decode, encode
+from core.runs._preloading import FOR_EVERY_CHILD, steps_for_skill
+from core.runs._prestart import PACKAGE_ROOT
 from core.runs.child import _confine
 from core.runs.child._keeper import keep
 
-# A confined child can't list the folder that holds our packages, so it could not find `skills` itself.
-AT_ONCE = ("skills", "duckdb", "core.sheets.reading")
 QUIET_SECONDS = 0.02
 """Orders come in bursts, and none should wait behind an import that it doesn't need."""
 MAX_DESCRIPTORS = 3
 
 
 class _Preloader:
-    """Each step is a module to import, or a `module:function` to call."""
-
     def __init__(self) -> None:
-        self.backlog: list[str] = []
+        self._backlog: list[str] = []
         self._done: set[str] = set()
 
     def later(self, steps: Iterable[str]) -> None:
-        self.backlog += [step for step in steps if step not in self._done and step not in self.backlog]
+        self._backlog += [step for step in steps if step not in self._done and step not in self._backlog]
+
+    def work_until_needed(self, control: socket.socket) -> None:
+        pause = QUIET_SECONDS
+        while self._backlog and not select.select([control], [], [], pause)[0]:
+            self.now([self._backlog.pop(0)])
+            pause = 0
 
     def now(self, steps: Iterable[str]) -> None:
         for step in steps:
@@ -41,18 +46,18 @@ class _Preloader:
                 _preload(step)
 
 
-def serve(descriptor: int) -> None:
+def serve(descriptor: str, likely_skill: str) -> None:
     """Fork a keeper for each order, until the bot closes its end or dies."""
-    control = socket.socket(fileno=descriptor)
+    control = socket.socket(fileno=int(descriptor))
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel reaps the keepers.
     mimetypes.knownfiles = []  # openpyxl would read these, which a child may not.
     _confine.prepare()
     preloader = _Preloader()
-    preloader.now(AT_ONCE)
+    preloader.now(FOR_EVERY_CHILD)
+    if likely_skill:
+        preloader.later(steps_for_skill(Path(PACKAGE_ROOT, "skills", likely_skill)))
     while True:
-        if preloader.backlog and not select.select([control], [], [], QUIET_SECONDS)[0]:
-            preloader.now([preloader.backlog.pop(0)])
-            continue
+        preloader.work_until_needed(control)
         _, descriptors, _, _ = socket.recv_fds(control, 1, MAX_DESCRIPTORS)
         if not descriptors:
             os._exit(0)
@@ -90,7 +95,7 @@ def _fork_keeper(
 def _preload(step: str) -> None:
     name, _, function = step.partition(":")
     threads = _thread_count()
-    gc.disable()  # Importing makes little garbage, and looking for it is a fifth of the time.
+    gc.disable()  # Importing makes little garbage, and looking for it is slow.
     # If this fails, the child that needs the module fails in the same way, and can report it.
     with suppress(Exception):
         module = import_module(name)

@@ -108,7 +108,9 @@ async def test_the_network_needs_the_capability_and_local_sockets_stay_shut(conf
 async def test_secrets_inside_readable_folders_stay_hidden(confined, tmp_path, monkeypatch):
     """The working folder is on the import path and is the skill's folder too, with the home inside it."""
     skill = confined.skill(TRYING, files={"lib/notes.txt": "fine"})
-    secrets = [skill.path / name for name in (".env", "slashsheet.yaml", "var/home/state.db", "lib/extra.db")]
+    secrets = [
+        skill.path / name for name in (".env", "slashsheet.yaml", "var/home/state.db", "lib/extra.db-wal")
+    ]
     for secret in secrets:
         secret.parent.mkdir(parents=True, exist_ok=True)
         secret.write_text("canary")

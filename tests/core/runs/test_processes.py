@@ -158,10 +158,10 @@ async def test_a_warm_server_has_the_slow_libraries_and_one_thread(tmp_path):
     async with workshop(tmp_path, warm=True) as shop, asyncio.timeout(120):
         await shop.runner.start()
         skill = shop.skill(code)
-        while "matplotlib.figure" not in (seen := (await shop.ask(skill)).data)["loaded"]:
+        while "openpyxl" not in (seen := (await shop.ask(skill)).data)["loaded"]:
             await asyncio.sleep(0.5)
 
-    assert {"duckdb", "xlsxwriter", "openpyxl"} <= set(seen["loaded"])
+    assert {"duckdb", "xlsxwriter", "matplotlib.figure"} <= set(seen["loaded"])
     assert not {"openai", "sqlalchemy", "bot"} & set(seen["loaded"])
     assert seen["threads"] == 1
 

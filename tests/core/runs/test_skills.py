@@ -39,7 +39,9 @@ async def test_ctx_carries_the_request_and_records_what_the_skill_does(shop):
     assert reply.parts == (Text("Done"), File(shop.run.artifacts.folder / "note.txt"))
     assert shop.progress == ["Adding up"]
     assert shop.events("looked") == [{"name": "sales", "at": "sales.csv"}]
-    assert shop.events("query") == [{"sql": "SELECT sum(Amount), max(Day) FROM data"}]
+    assert shop.events("query") == [
+        {"sql": "SELECT sum(Amount), max(Day) FROM data", "ranges": ["sales.csv A1:C4"]}
+    ]
     assert [(note["kind"], note["data"]) for note in shop.record.memory()] == [("fact", {"kind": "total"})]
     [artifact] = shop.record.artifacts()
     assert artifact["sha256"] == hashlib.sha256("héllo".encode()).hexdigest()
@@ -157,14 +159,14 @@ async def test_a_file_is_read_once_per_chat_and_options(shop):
 
 
 async def test_an_unreadable_file_is_a_fault_only_if_it_is_chosen_and_its_tables_are_used(shop):
-    good, bad = shop.file(), shop.file("empty.xlsx", b"")
+    good, bad = shop.file(), shop.file("broken.xlsx", b"PK\x03\x04 cut short")
     listing = shop.skill("def run(ctx): return ' '.join(t.file for t in ctx.tables)", tables="chat")
 
     assert (
         await shop.ask(listing, files=[good], other_files=[bad, shop.file("b.csv")])
     ).text == "sales.csv b.csv"
-    assert (await shop.ask("def run(ctx): return ctx.files[0].name", files=[bad])).text == "empty.xlsx"
-    with pytest.raises(UserError, match=r"empty\.xlsx"):
+    assert (await shop.ask("def run(ctx): return ctx.files[0].name", files=[bad])).text == "broken.xlsx"
+    with pytest.raises(UserError, match=r"broken\.xlsx"):
         await shop.ask(listing, files=[bad])
 
 

@@ -1,0 +1,44 @@
+"""What the fork server loads ahead of need. Each step is a module, or a `module:function` to call."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+# A confined child can't list the folder that holds our packages, so it could not find `skills` itself.
+FOR_EVERY_CHILD = ("skills", "duckdb", "core.sheets.reading")
+FOR_WORKBOOKS = ("core.sheets.writing._book",)
+# In short steps, since a child can only be forked between two of them.
+FOR_CHARTS = (
+    "numpy",
+    "PIL.Image",
+    "pyparsing",
+    "matplotlib",
+    "matplotlib.text",
+    "matplotlib.backends.backend_agg",
+    "matplotlib.axes",
+    "core.sheets.charts._canvas",
+)
+FOR_A_WARM_SERVER = (
+    "core.sheets.findings",
+    "core.sheets.operations",
+    *FOR_WORKBOOKS,
+    *FOR_CHARTS,
+    "core.sheets.charts:warm_up",
+    "core.sheets.editing",
+    "core.agent._child",
+    "openpyxl",
+)
+_SHEETS_MODULE = re.compile(r"\bcore\.sheets\.[a-z]\w*")
+
+
+def steps_for_skill(folder: Path) -> list[str]:
+    """A guess, from its source, at the slow modules that a skill will import. A wrong one only costs time."""
+    source = ""
+    for path in (*folder.glob("*.py"), *folder.glob("*.*js")):
+        with suppress(OSError):
+            source += path.read_text(errors="replace")
+    return [
+        *sorted(set(_SHEETS_MODULE.findall(source))),
+        *(FOR_WORKBOOKS if "workbook" in source else ()),
+        *(FOR_CHARTS if "chart" in source else ()),
+    ]
