@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from core.agent._briefing import Briefer
 from core.agent._ending import result_of
-from core.agent._figures import check_answer
+from core.agent._figures import warm_up
 from core.agent._history import turn_of
 from core.agent._loop import Loop
 from core.agent._markdown import to_parts
@@ -73,4 +73,5 @@ class Agent:
 
 def _warm_up() -> None:
     """Load the Markdown parser and compile the check's patterns."""
-    check_answer(to_parts("From 5 to 7, or (8) in 2020."), [])
+    to_parts("")
+    warm_up()

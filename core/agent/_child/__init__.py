@@ -4,6 +4,7 @@ from core.agent._child._cells import check_formula, edit_workbook, read_range
 from core.agent._child._outputs import write_chart, write_workbook
 from core.agent._child._overview import overview
 from core.agent._child._query import query, rows
+from core.agent._figures import warm_up
 
 __all__ = [
     "check_formula",
@@ -15,3 +16,6 @@ __all__ = [
     "write_chart",
     "write_workbook",
 ]
+
+# The fork server imports this once, so no child has to do it again.
+warm_up()

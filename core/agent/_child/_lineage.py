@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from core.agent._child._origin import DATA, Kind, Origin, literal_of, merged, nodes, origin_of
 from core.agent._figures import numbers_in
 from core.agent._types import Json
+from core.sheets import ROW, Tables
 
 _WORD = re.compile(r'"((?:[^"]|"")+)"|(\w+)')
 
@@ -78,9 +79,9 @@ class _Scope:
         return merged(each.everything() for alias, each in self.sources if alias == names[0].lower())
 
 
-def trace(sql: str, result_columns: Sequence[str], tables: Mapping[str, Sequence[str]]) -> Lineage:
-    """`tables` gives the column names of each table, by its name in lower case."""
-    tree = _parse(sql)
+def trace(sql: str, result_columns: Sequence[str], engine: Tables) -> Lineage:
+    tables = _column_names(sql, engine)
+    tree = _parse(sql, engine)
     if tree is None:
         return _by_words(sql, len(result_columns), tables)
     named = {
@@ -96,15 +97,18 @@ def trace(sql: str, result_columns: Sequence[str], tables: Mapping[str, Sequence
     return Lineage(columns, relation.rows_from_data, read & set(tables), _literals(tree), _literals(limits))
 
 
+def _column_names(sql: str, engine: Tables) -> dict[str, list[str]]:
+    extra = [ROW] if re.search(rf"\b{ROW}\b", sql) else []
+    names = {table.name.lower(): [*(column.name for column in table.columns), *extra] for table in engine}
+    return names | ({"data": names[engine.main.name.lower()]} if names else {})
+
+
 def _literals(tree: object) -> set[float]:
     return {value for node in nodes(tree) if "literal" in node for value in literal_of(node).constants}
 
 
-def _parse(sql: str) -> Json | None:
-    import duckdb
-
-    with duckdb.connect(config={"threads": 1, "enable_external_access": False}) as connection:
-        [(text,)] = connection.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()
+def _parse(sql: str, engine: Tables) -> Json | None:
+    [(text,)] = engine.query("SELECT json_serialize_sql(?)", [sql]).rows
     parsed = json.loads(text)
     return None if parsed["error"] else dict(parsed["statements"][0]["node"])
 

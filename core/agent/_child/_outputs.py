@@ -2,7 +2,8 @@
 
 from pathlib import PurePath
 
-from core.agent._child._query import lineage_of, reads_of
+from core.agent._child._lineage import trace
+from core.agent._child._query import reads_of
 from core.agent._types import Json
 from core.errors import UserError
 from core.runs import Context
@@ -25,7 +26,7 @@ def write_workbook(ctx: Context, payload: Json) -> Json:
         chart = _chart(ctx, sql, wanted["chart"], title or wanted["name"]) if wanted.get("chart") else None
         rest = {"rows": ctx.tables.stream(sql), "row_count": result.row_count, "title": title, "chart": chart}
         sheets.append(Sheet.of(wanted["name"], result, next(iter(ctx.tables), None), **rest))
-        reads += [read for read in reads_of(ctx, lineage_of(ctx, sql, result.columns)) if read not in reads]
+        reads += [read for read in reads_of(ctx, trace(sql, (), ctx.tables)) if read not in reads]
     source = "; ".join(" ".join(filter(None, (read["file"], read["sheet"], read["range"]))) for read in reads)
     path = ctx.artifacts.write_workbook(_file_name(payload["name"], ".xlsx"), sheets, source=source)
     return {"path": str(path), "rows": [sheet.row_count for sheet in sheets], "reads": reads}
@@ -34,7 +35,7 @@ def write_workbook(ctx: Context, payload: Json) -> Json:
 def write_chart(ctx: Context, payload: Json) -> Json:
     spec = _chart(ctx, payload["sql"], payload["kind"], payload["title"])
     path = ctx.artifacts.write_chart(_file_name(payload["title"], ".png"), spec)
-    reads = reads_of(ctx, lineage_of(ctx, payload["sql"], ()))
+    reads = reads_of(ctx, trace(payload["sql"], (), ctx.tables))
     return {"path": str(path), "points": len(spec.labels), "reads": reads}
 
 

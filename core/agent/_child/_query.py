@@ -13,7 +13,7 @@ from core.agent._child._origin import SCALES, Kind, Origin
 from core.agent._figures import NEUTRAL, Evidence, evidence_in, scales_named, values_in
 from core.agent._types import Json
 from core.runs import Context
-from core.sheets import ROW, Result, TableInfo, to_json
+from core.sheets import Result, TableInfo, to_json
 from core.sheets.writing import format_cell
 
 MAX_ROWS = 200
@@ -26,7 +26,7 @@ _PREVIEW_CELL_CHARS = 80
 def query(ctx: Context, payload: Json) -> Json:
     """The result as text of at most `chars`. Only the rows in that text are evidence."""
     result = ctx.tables.query(payload["sql"], max_rows=MAX_ROWS)
-    lineage = lineage_of(ctx, payload["sql"], result.columns)
+    lineage = trace(payload["sql"], result.columns, ctx.tables)
     lines = fitting(map(line_of, [result.columns, *result.rows]), payload["chars"])
     shown = result.rows[: len(lines) - 1]
     count = f"{result.row_count} row{'' if result.row_count == 1 else 's'}"
@@ -49,7 +49,7 @@ def query(ctx: Context, payload: Json) -> Json:
 def rows(ctx: Context, payload: Json) -> Json:
     """A whole result, for Python's `sql()`."""
     result = ctx.tables.query(payload["sql"], max_rows=payload["max_rows"])
-    lineage = lineage_of(ctx, payload["sql"], result.columns)
+    lineage = trace(payload["sql"], result.columns, ctx.tables)
     constants = {each for origin in lineage.columns for each in origin.constants}
     cells: set[float] = set()
     for index, origin in enumerate(lineage.columns):
@@ -69,15 +69,6 @@ def rows(ctx: Context, payload: Json) -> Json:
         "bounds": _finite(lineage.literals),
         "reads": reads_of(ctx, lineage),
     }
-
-
-def lineage_of(ctx: Context, sql: str, columns: Sequence[str]) -> Lineage:
-    names = {table.name.lower(): [column.name for column in table.columns] for table in ctx.tables}
-    if names:
-        names["data"] = names[ctx.tables.main.name.lower()]
-    if re.search(rf"\b{ROW}\b", sql):
-        names = {table: [*its, ROW] for table, its in names.items()}
-    return trace(sql, columns, names)
 
 
 def reads_of(ctx: Context, lineage: Lineage) -> list[Json]:

@@ -10,7 +10,7 @@ from core.agent._figures._evidence import (
     printed_evidence,
 )
 from core.agent._figures._python import CONSTANTS_NAME, Program, instrument
-from core.agent._figures._scan import find_figures, scales_named, values_in, years_in
+from core.agent._figures._scan import find_figures, scales_named, values_in, warm_up, years_in
 
 __all__ = [
     "CONSTANTS_NAME",
@@ -29,5 +29,6 @@ __all__ = [
     "printed_evidence",
     "scales_named",
     "values_in",
+    "warm_up",
     "years_in",
 ]

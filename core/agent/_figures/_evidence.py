@@ -13,6 +13,7 @@ from core.agent._figures._scan import Figure, find_figures, values_in, years_in
 NEUTRAL = (0, 1, 100)
 _LONGEST_TEXT = 300
 _LONGEST_LABEL = 80
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.+-]+)?")
 _AMOUNT = re.compile(r"\W*[\d.,]+\W*")
 _LITERAL = re.compile(r"(?<![\w.$])\d{1,30}(?:\.\d+)?")
 _FLOAT_NOISE = 1e-12
@@ -80,7 +81,7 @@ def evidence_in(cells: Iterable[Any]) -> Evidence:
     flat = list(_flattened(list(cells)))
     texts = {cell[:_LONGEST_TEXT] for cell in flat if isinstance(cell, str)}
     numbers = [float(cell) for cell in flat if isinstance(cell, int | float) and not isinstance(cell, bool)]
-    stated = [value for text in texts for value in values_in(text)]
+    stated = [value for text in texts if not _ISO_DATE.fullmatch(text) for value in values_in(text)]
     return Evidence([*numbers, *stated], labels=labels_in(texts), years=sorted(years_in(" ".join(texts))))
 
 

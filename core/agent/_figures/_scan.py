@@ -24,7 +24,7 @@ _FIGURE = (
     rf"(?: ?(?P<scale>{_SCALE_WORD})(?!{words.LETTER}|\d|-\w\w))?"
 )
 _SIGN = (
-    rf"(?:(?<![\w%)\-{BLANK}])|(?<=[{words.UNSPACED}]))([-–+])(?:{words.CURRENCY} ?)?\Z"
+    rf"(?<![\d%)\-{BLANK}])(?<!{words.LETTER})([-–+])(?:{words.CURRENCY} ?)?\Z"
     rf"|{words.CURRENCY} ?([-+])\Z"
 )
 _RANGE_LINK = rf" ?(?:[-–—~]|to|and|bis|à|a|至|到) ?(?:{words.CURRENCY})?"
@@ -63,6 +63,11 @@ def find_figures(
         unit = following if following and linked and _shares_unit(match, following) else match
         figures.append(_figure(text, match, unit, decimal_mark, context))
     return [figure for figure in figures if figure.readings]
+
+
+def warm_up() -> None:
+    """Compile every pattern."""
+    find_figures("(5 to 7 in 2020")
 
 
 def decimal_mark_in(text: str) -> str:

@@ -2,23 +2,21 @@
 
 import re
 
-# Scripts that put no space between words, so that a word boundary means nothing.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-LETTER = rf"[^\W\d_{UNSPACED}]"
+# Letters of the scripts that put spaces between words. In Chinese or Thai a word boundary means nothing.
+LETTER = "(?-i:[A-Za-zÀ-ÖØ-öø-ɏΆ-ӿ\u05d0-\u05ea\u0620-\u064a\u0900-\u0963Ḁ-ỿ])"
 
 
 def any_of(words: str) -> str:
     """A pattern for any of these whole words. An underscore stands for a space."""
-    patterns = []
+    spaced, free = [], []
     for word in sorted(words.split(), key=len, reverse=True):
-        pattern = re.escape(word.rstrip("*")).replace("_", " ") + (r"\w*" if word.endswith("*") else "")
-        start = f"(?<!{LETTER})" if re.match(LETTER, word) else ""
-        end = f"(?!{LETTER})" if re.match(LETTER, word.rstrip("*")[-1]) else ""
-        patterns.append((start, pattern + end))
+        pattern = re.escape(word.rstrip("*")).replace("_", " ")
+        if not re.match(LETTER, word):
+            free.append(pattern)
+        else:
+            spaced.append(pattern + (r"\w*" if word.endswith("*") else r"\b" * word[-1].isalpha()))
     # One shared look-behind keeps these long alternations quick to compile and to run.
-    bounded = "|".join(pattern for start, pattern in patterns if start).replace(f"(?!{LETTER})", r"\b")
-    free = [pattern for start, pattern in patterns if not start]
-    return "(?:" + "|".join([rf"(?<!{LETTER})(?:{bounded})"] * bool(bounded) + free) + ")"
+    return "(?:" + "|".join([f"(?<!{LETTER})(?:{'|'.join(spaced)})", *free]) + ")"
 
 
 _SCALE_WORDS = {
