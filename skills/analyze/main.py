@@ -26,5 +26,5 @@ def run(ctx: Context) -> Reply:
         parts.append(Image(ctx.artifacts.write_chart(f"{stem} chart.png", chart), chart.title))
     sheets = report_sheets(analysis, ctx.tables)
     parts.append(File(ctx.artifacts.write_workbook(f"{stem} analysis.xlsx", sheets, summary.source)))
-    ask_agent = bool(question or ctx.config.get("always_ask"))
+    ask_agent = bool(question or ctx.config.get("always_ask") or ctx.operator.get("explain_analysis"))
     return Reply(parts, report_data(analysis, ctx.tables), ask_agent=ask_agent)

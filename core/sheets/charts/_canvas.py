@@ -51,7 +51,7 @@ _drawing = threading.Lock()
 
 
 def render(spec: ChartSpec, target: BinaryIO) -> None:
-    style = _STYLE | {"font.family": _families(spec)}
+    style: dict[Any, Any] = _STYLE | {"font.family": _families(spec)}
     with _drawing, matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         canvas: Any = FigureCanvasAgg(_figure(spec))
@@ -93,7 +93,7 @@ def _add_heading(figure: Figure, spec: ChartSpec, height: float) -> float:
         names = [shorten(name, room / 2 - _LEGEND_HANDLE) for name in spec.series]
         across = min(len(names), max(1, int(room / (max(map(text_inches, names)) + _LEGEND_HANDLE))))
         axes = figure.axes[0]
-        handles = axes.containers or axes.collections or axes.lines
+        handles: Any = axes.containers or axes.collections or axes.lines
         place = (left, 1 - (used + _LINE / 2) / height)
         look: dict[str, Any] = {"frameon": False, "borderpad": 0, "borderaxespad": 0, "handlelength": 1}
         figure.legend(

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from core.sheets import TableInfo, Tables, literal
+from core.sheets import TableInfo, Tables
 from core.sheets.charts import ChartSpec
+from core.sheets.findings import _anomalies as anomalies
 from core.sheets.findings import _exhibits as exhibits
 from core.sheets.findings import _kinds as kind
 from core.sheets.findings import _quality as quality
@@ -17,8 +18,9 @@ from core.sheets.findings._profile import ColumnProfile, profile
 from core.sheets.findings._relations import check_relations
 from core.sheets.findings._roles import Roles, assign_roles
 from core.sheets.findings._separating import drop_total_rows, split_scenarios, split_units
-from core.sheets.findings._series import Series, periods_of, read_series
+from core.sheets.findings._series import Series, are_snapshots, periods_of, read_series, standing
 from core.sheets.findings._shaping import build_frame, unit_column
+from core.sheets.findings._spellings import find_near_duplicates
 from core.sheets.findings._statements import split_sides
 from core.sheets.findings._trends import find_trends, is_dense
 from core.sheets.findings._unpivot import period_columns, unpivot
@@ -63,8 +65,9 @@ def analyse(tables: Tables, table: TableInfo, fiscal_start: int = 1) -> Analysis
             _study_amounts(frame, series, fiscal_start, found)
         else:
             find_levels(frame, found)
-        found.add(quality.find_stray_dates(frame, series, roles.date) if series else None)
-        _check_quality(frame, profiles, kinds, found)
+        found.add(anomalies.find_stray_dates(frame, series, roles.date) if series else None)
+        _check_quality(frame, profiles, kinds, roles, found)
+        found.exhibits = found.exhibits or [exhibits.spread(frame) or exhibits.filled_cells(table)]
     findings = sorted(found.findings, key=lambda finding: -finding.stake)
     shown = sorted(found.exhibits, key=lambda exhibit: -exhibit.stake)
     return Analysis(table, profiles, roles, found.period, found.headlines, findings, shown)
@@ -98,30 +101,23 @@ def _shape(
 
 
 def _study_amounts(frame: Frame, series: Series | None, fiscal_start: int, found: Harvest) -> None:
-    current, when = frame, ""
-    snapshots = series is not None and frame.main.kind == kind.STOCK and _are_snapshots(series)
-    # Neither balances nor the columns of different years add up to anything that people ask for.
-    if series and len(series.days) > 1 and (snapshots or (frame.unpivoted and series.grain == "year")):
-        last = series.days[-1].start
-        current, when = frame.where(f"{series.timeline.sql} = {literal(last)}"), series.name(last)
-    if series and snapshots:
-        describe_course(frame, series, found)
-    elif not found.headlines:
+    current, when = standing(frame, series)
+    if not found.headlines:
         found.headlines += _headlines(current, when)
+    if frame.main.basis:
+        found.add(
+            Finding("basis", f"{frame.main.name} is {frame.main.basis}.", frame.totals_sql, tone="note")
+        )
     found.add(check_balance(frame))
     find_variances(current, series, found)
     find_groups(current, found)
-    if series and not snapshots and frame.main.kind not in (kind.STOCK, "debit"):
-        find_trends(frame, series, fiscal_start, found)
-    if series and not snapshots and frame.main.kind != kind.STOCK:
+    if series and are_snapshots(frame, series):
+        describe_course(frame, series, found)
+    elif series and frame.main.kind != kind.STOCK:
         _exhibit_trend(frame, series, found)
+        if frame.main.kind != "debit":
+            find_trends(frame, series, fiscal_start, found)
     _exhibit_groups(current, when, found)
-
-
-def _are_snapshots(series: Series) -> bool:
-    """Balances taken again and again, as opposed to a list of items that each carry a date."""
-    sizes = [day.rows for day in series.days]
-    return len(sizes) > 1 and (series.grain != "day" or min(sizes) >= 0.8 * max(sizes))
 
 
 def _headlines(frame: Frame, when: str) -> list[Headline]:
@@ -130,7 +126,7 @@ def _headlines(frame: Frame, when: str) -> list[Headline]:
         Headline(short(m.name), value, m, frame.totals_sql) for m, value in pairs if m.kind != "rows"
     ]
     profit = next((value for measure, value in pairs if measure.kind in ("profit", "net")), None)
-    if profit is not None and pairs[0][0].kind == "revenue" and pairs[0][1] > 0:
+    if profit is not None and pairs[0][0].kind == "revenue" and pairs[0][1] > abs(profit):
         headlines.append(Headline(_MARGIN.name, profit / pairs[0][1], _MARGIN, frame.totals_sql))
     if when and headlines:
         headlines[0] = replace(headlines[0], label=f"{when}: {headlines[0].label}")
@@ -141,7 +137,7 @@ def _exhibit_trend(frame: Frame, series: Series, found: Harvest) -> None:
     periods = periods_of(series)
     whole = sum(not period.partial for period in periods)
     if is_dense(series) and whole >= 2:
-        stake = 0.8 if whole >= 4 else 0.45
+        stake = 0.8 if whole >= 4 or (frame.unpivoted and len(frame.measures) > 1) else 0.45
         found.exhibits.append(exhibits.over_time(frame, series, periods, series.period_grain, stake))
     elif series.short and len(series.days) >= _FEWEST_DAYS_DRAWN:
         found.exhibits.append(exhibits.over_time(frame, series, series.days, series.grain, 0.4))
@@ -162,14 +158,21 @@ def _exhibit_groups(frame: Frame, when: str, found: Harvest) -> None:
 
 
 def _check_quality(
-    frame: Frame, profiles: Sequence[ColumnProfile], kinds: Mapping[str, str], found: Harvest
+    frame: Frame, profiles: Sequence[ColumnProfile], kinds: Mapping[str, str], roles: Roles, found: Harvest
 ) -> None:
     ask, table = frame.ask, frame.table
-    found.add(*quality.find_blanks(ask, table), quality.find_duplicates(frame))
+    # A ledger leaves one of its two sides blank on every row.
+    sides = [measure.column for measure in frame.measures if measure.kind in ("debit", "credit")]
+    duplicates = quality.find_duplicates(frame)
+    found.add(*quality.find_blanks(ask, table, expected=sides), duplicates)
+    keys = [profile for profile in profiles if profile.column in roles.identifiers]
+    if keys and not duplicates:
+        found.add(quality.find_repeated_keys(ask, table, keys[0]))
     # Where each row is a country or a customer, a giant among them is no mistake.
     if not any(len(frame.groups(dimension)) >= 0.9 * table.rows for dimension in frame.dimensions):
-        found.add(quality.find_outliers(frame))
-    found.add(*(quality.find_near_duplicates(frame, dimension) for dimension in frame.dimensions))
+        found.add(anomalies.find_outliers(frame))
+    found.add(*(find_near_duplicates(frame, dimension) for dimension in frame.dimensions))
+    found.add(anomalies.find_negatives(frame, profiles), anomalies.find_low_stock(frame, roles))
     numbers = [p for p in profiles if kinds.get(p.name) in (*kind.AMOUNTS, kind.STOCK, kind.LEVEL)]
     leading = [measure.column.name for measure in frame.measures if measure.column]
     found.add(*check_relations(ask, table, numbers, leading))

@@ -43,7 +43,7 @@ def _variance(pair: Frame, measure: Measure, plan: Measure, found: Harvest) -> N
     else:
         size = measure.show(abs(gap)) + (f" ({percent(gap / budget)})" if budget > 0 else "")
         text = f"{noun(measure.name)} came in {size} {'over' if gap > 0 else 'under'} the {target}"
-    stake = 0.9 + min(abs(gap / budget), 0.09)
+    stake = 0.9 + min(abs(gap / budget), 0.09) if abs(gap) >= _ON_PLAN * abs(budget) else 0.75
     found.add(Finding("variance", sentence(text), pair.totals_sql, stake))
     if measure.kind != "net":
         _largest_gaps(pair, measure, abs(budget), found)
@@ -73,7 +73,7 @@ def _largest_gaps(pair: Frame, measure: Measure, budget: float, found: Harvest) 
         )
     )
     if unfilled:
-        text = f"{counted(unfilled, 'line')} with a budget but no actual figure counted as nothing spent or earned."
+        text = f"The budget includes {counted(unfilled, 'line')} with no actual figure."
         found.add(Finding("blanks", text, sql, 0.7, "warning", dimension.name))
     found.exhibits.append(against_plan(pair, dimension))
 

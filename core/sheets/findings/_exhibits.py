@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from core.sheets import Column
+from core.sheets import Column, TableInfo, literal
 from core.sheets.charts import ChartKind, ChartSpec
-from core.sheets.findings._frame import Frame, Group, Measure, label_of
+from core.sheets.findings._frame import ROWS, Frame, Group, Measure, label_of
 from core.sheets.findings._model import Exhibit
 from core.sheets.findings._periods import Grain
 from core.sheets.findings._separating import one_of
@@ -19,6 +19,7 @@ _MOST_BARS = 12
 _MOST_LINES = 5
 _MOST_POINTS = 260
 _MOST_COLUMN_PERIODS = 6
+_BINS = 10
 _PERCENT = "0.0%"
 
 
@@ -72,7 +73,9 @@ def _top(groups: Sequence[Group], adds_up: bool) -> list[Group]:
 
 def by_group(frame: Frame, dimension: Column, stake: float, when: str = "") -> Exhibit | None:
     every = [group for group in frame.groups(dimension) if any(value is not None for value in group.values)]
-    if sum(bool(group.values[0]) for group in every) < 2:
+    if sum(bool(group.values[0]) for group in every) < 2 or (
+        frame.main.kind == "rows" and every[0].rows == 1
+    ):
         return None
     main = frame.main
     groups = _top(every, main.adds_up)
@@ -91,7 +94,7 @@ def by_group(frame: Frame, dimension: Column, stake: float, when: str = "") -> E
 
 
 def _ratios(frame: Frame, groups: Sequence[Group]) -> list[tuple[Measure, Sequence[Any]]]:
-    sizes = [group.values[0] or 0 for group in groups]
+    sizes = [float(group.values[0] or 0) for group in groups]
     ratios: list[tuple[Measure, Sequence[Any]]] = []
     if frame.main.adds_up and min(sizes) >= 0 and sum(sizes):
         ratios.append((Measure("Share", "", percent=True), [size / sum(sizes) for size in sizes]))
@@ -141,7 +144,8 @@ def over_time(frame: Frame, series: Series, points: Sequence[Point], grain: Grai
     drawn = _drawn(columns)
     name = f"{short(frame.main.name, 44)} {f'by {grain}' if len(shown) == len(points) else 'over time'}"
     if len(drawn) > 1:
-        name = f"{', '.join(short(m.name, 20) for m, _ in drawn[:-1])} and {short(drawn[-1][0].name, 20)} by {grain}"
+        *others, last = (short(measure.name, 20) for measure, _ in drawn)
+        name = f"{', '.join(others)} and {last} by {grain}"
     # A partial period would draw as a slump.
     partial = [point.partial for point in shown]
     drawn = [
@@ -180,3 +184,27 @@ def averages(ranked: Sequence[tuple[float, Measure]]) -> Exhibit:
     columns = [(Measure("Average", "", "level"), [value for value, _ in ranked])]
     sheet = _table("Average answers", Field("Column"), labels, columns)
     return Exhibit(replace(sheet, chart=_chart("bar", sheet.name, labels, columns)), 0.8)
+
+
+def spread(frame: Frame) -> Exhibit | None:
+    """A histogram, for figures with nothing to group them by."""
+    main = frame.main
+    [(low, high, count)] = frame.ask(frame.select([f"{f}({main.sql})" for f in ("min", "max", "count")]))
+    if count < _BINS or low == high:
+        return None
+    width = (high - low) / _BINS
+    place = f"least(floor(({main.sql} - {literal(low)}::DOUBLE) / {width!r}), {_BINS - 1})"
+    counts = dict(frame.ask(frame.where(f"{main.sql} IS NOT NULL").select([place, "count(*)"], "GROUP BY 1")))
+    labels = [f"{main.show(low + index * width)}+" for index in range(_BINS)]
+    columns = [(ROWS, [counts.get(index, 0) for index in range(_BINS)])]
+    sheet = _table(f"Rows by {short(main.name)}", Field(main.name), labels, columns)
+    return Exhibit(replace(sheet, chart=_chart("histogram", sheet.name, labels, columns)), 0)
+
+
+def filled_cells(table: TableInfo) -> Exhibit:
+    """Something to show for a table with no figures."""
+    labels = [column.name for column in table.columns[: 2 * _MOST_BARS]]
+    filled = [table.rows - column.nulls for column in table.columns[: len(labels)]]
+    columns = [(Measure("Filled cells", "", "level"), filled)]
+    sheet = _table("Filled cells by column", Field("Column"), labels, columns)
+    return Exhibit(replace(sheet, chart=_chart("bar", sheet.name, labels, columns)), 0)

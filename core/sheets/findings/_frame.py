@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import Any, Self
 
 from core.sheets import Column, TableInfo, Tables, quote
-from core.sheets.findings._periods import Grain
+from core.sheets.findings._periods import NO_YEAR, Grain
 from core.sheets.writing import format_amount, format_cell
 
 BLANK = "(blank)"
@@ -28,7 +28,9 @@ class Measure:
     plan: "Measure | None" = None
     """The budget that it is set against."""
     column: Column | None = None
-    """Where it is simply one of the table's columns."""
+    """The column that it comes from, where it is on every row."""
+    basis: str = ""
+    """How it is worked out, where the file doesn't have it."""
 
     @property
     def adds_up(self) -> bool:
@@ -65,6 +67,14 @@ class Timeline:
     """Where the labels say it. Otherwise it is judged from the dates."""
     names: Mapping[date, str] = field(default_factory=dict)
     """The file's own names for its periods."""
+
+    @classmethod
+    def of_labels(cls, sql: str, starts: Mapping[str, date], grain: Grain) -> Self:
+        """FY2023/24 and Month 1 say more than a date would. 2024-03 reads better as Mar 2024."""
+        if grain == "day":
+            return cls(sql)
+        names = {day: label for label, day in starts.items() if grain != "month" or day.year <= NO_YEAR + 1}
+        return cls(sql, grain, names)
 
 
 @dataclass(frozen=True)
@@ -146,6 +156,8 @@ def label_of(dimension: Column, key: Any) -> str:
     """A bare code, yes or no means little without its column's name."""
     if key is None:
         return BLANK
-    text = str(key) if dimension.numeric and isinstance(key, int) else format_cell(key)
-    vague = not isinstance(key, str) or text.isdigit() or len(text) == 1 or text.lower() in ("yes", "no")
-    return f"{dimension.name} {text}" if vague and text.isascii() else text
+    text = str(key) if type(key) is int else format_cell(key)
+    if text.lower() in ("yes", "no", "true", "false", "y", "n"):
+        return f"{dimension.name} = {text}"
+    vague = dimension.numeric or text.isdigit() or (len(text) == 1 and text.isascii())
+    return f"{dimension.name} {text}" if vague else text

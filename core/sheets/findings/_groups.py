@@ -67,14 +67,13 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     elif len(groups) >= 4 * _FEW_AT_THE_TOP and leaders >= 0.3:
         excess = (leaders - _FEW_AT_THE_TOP / len(groups)) / 2
         text = (
-            f"The top {_FEW_AT_THE_TOP} of {len(groups):,} by {short(dimension.name)} make up {percent(leaders)} "
-            f"of {what}; {short(top.label)} leads with {percent(share)}."
+            f"{short(top.label)} leads with {percent(share)} of {what}; "
+            f"the top {_FEW_AT_THE_TOP} of {len(groups):,} make up {percent(leaders)}."
         )
+    elif frame.unpivoted or len(frame.dimensions) == 1:
+        text = f"{short(top.label)} is the largest of {len(groups):,}, with {percent(share)} of {what}."
     else:
-        text = (
-            f"By {short(dimension.name)}, {short(top.label)} is the largest of {len(groups):,}, "
-            f"with {percent(share)} of {what}."
-        )
+        text = f"Top {short(dimension.name)}: {short(top.label)}, with {percent(share)} of {what}."
     # That nearly every row has the same status says little.
     usual = top.rows / sum(group.rows for group in groups)
     stake = 0.5 + 0.8 * min(excess, 0.4) - (0.3 if usual > 0.7 else 0) - (0.1 if len(groups) == 2 else 0)

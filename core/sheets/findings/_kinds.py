@@ -1,7 +1,7 @@
 """Decides what a column of numbers is: an amount that adds up, a level that doesn't, or a name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from statistics import fmean, median, pstdev
 
@@ -43,11 +43,13 @@ def kinds_of(table: TableInfo, profiles: Sequence[ColumnProfile]) -> dict[str, s
     dated = any(p.column.type in ("date", "datetime") and p.distinct >= 0.9 * table.rows for p in profiles)
     for profile in numeric:
         vague = kinds[profile.name] == UNKNOWN or say.words_of(profile.name) in (("value",), ("obs", "value"))
-        if vague and about_levels:
+        unnamed = kinds[profile.name] == UNKNOWN and not say.amount_kind(context)
+        if (
+            (vague and about_levels)
+            or (unnamed and (among_levels or _looks_like_level(profile, dated)))
+            or (kinds[profile.name] in ("cost", "profit") and _is_per_unit(profile, numeric, kinds))
+        ):
             kinds[profile.name] = LEVEL
-        elif kinds[profile.name] == UNKNOWN and not say.amount_kind(context):
-            if among_levels or _looks_like_level(profile, dated):
-                kinds[profile.name] = LEVEL
     return kinds
 
 
@@ -71,6 +73,8 @@ def _kind(profile: ColumnProfile) -> str:
         return LEVEL
     if amount in ("profit", "deduction") and not column.currency and _is_rate(profile, name):
         return LEVEL
+    if whole and not column.currency and amount != "quantity" and is_scale(profile):
+        return LEVEL
     if say.STOCK.found_in(name) and amount in ("", "amount", "quantity"):
         return STOCK
     return amount or ("amount" if column.currency else UNKNOWN)
@@ -85,11 +89,7 @@ def _naming_kind(profile: ColumnProfile, name: str, amount: str) -> str:
         return CALENDAR
     coded = say.IDENTIFIER.ends(name) or (say.IDENTIFIER.found_in(name) and not amount)
     numbered = say.NUMBERED.ends(name) or (say.NUMBERED.found_in(name) and not amount)
-    if (
-        coded
-        or numbered
-        or (say.THING.is_all_of(name) and not words[-1].endswith(("ts", "rs", "es", "ms", "ns")))
-    ):
+    if coded or numbered or say.THING.is_singular(name):
         return IDENTIFIER
     if amount or say.STOCK.found_in(name) or say.is_level(name):
         return ""
@@ -108,6 +108,22 @@ def _looks_like_key(profile: ColumnProfile) -> bool:
     digits = {len(str(int(profile.min))), len(str(int(profile.max)))}
     unrounded = any(value % 10 for value in values)
     return len(values) >= _FEWEST_TO_JUDGE and len(digits) == 1 and digits.pop() >= 7 and unrounded
+
+
+def is_scale(profile: ColumnProfile) -> bool:
+    """Answers from 1 to 5 or 0 to 10, even to a question about pay or value."""
+    within = profile.min >= 0 and 1 < profile.max <= _TOP_OF_SCALE
+    return bool(within and profile.filled >= 2 * _FEWEST_TO_JUDGE and not say.STOCK.is_all_of(profile.name))
+
+
+def _is_per_unit(profile: ColumnProfile, numeric: Sequence[ColumnProfile], kinds: Mapping[str, str]) -> bool:
+    """A cost that stays below the price on the same row is the cost of one."""
+    for price in numeric:
+        if kinds[price.name] == LEVEL and say.PRICE.found_in(price.name):
+            pairs = [(a, b) for a, b in zip(profile.sample, price.sample, strict=True) if a and b]
+            if pairs and sum(a <= b for a, b in pairs) >= 0.9 * len(pairs):
+                return not any(kind == "revenue" for kind in kinds.values())
+    return False
 
 
 def _is_rate(profile: ColumnProfile, name: str) -> bool:

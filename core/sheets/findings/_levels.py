@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from typing import NamedTuple
 
 from core.sheets import Column
 from core.sheets.findings import _exhibits as exhibits
@@ -24,11 +25,19 @@ _NEAR = timedelta(days=5)
 _TOP_OF_SCALE = 10
 
 
+class _Average(NamedTuple):
+    label: str
+    mean: float
+    variance: float
+    size: int
+
+
 def find_levels(frame: Frame, found: Harvest) -> None:
     overall = _overall_rows(frame)
     series = read_series(overall)
     several_dates = series is not None and len(series.days) > 1
     if series and several_dates and all(day.rows == 1 for day in series.days):
+        _latest(overall, series, found)
         describe_course(overall, series, found)
         found.add(_best_gap(frame) if overall is not frame else None)
     elif series and several_dates and (key := _series_key(frame, series)):
@@ -50,27 +59,31 @@ def _overall_rows(frame: Frame) -> Frame:
 
 
 def describe_course(frame: Frame, series: Series, found: Harvest) -> None:
-    """One figure for each date: where it stands, how it moved, and its extremes."""
+    """One figure for each date: how it moved, and its extremes."""
     main = frame.main
     points = [day for day in series.days if day.values[0] is not None]
-    if not points:
+    if len(points) < 2:
         return
     first, last = points[0], points[-1]
+    year_ago = min(points, key=lambda point: abs(last.start - _A_YEAR - point.start))
+    # With seasons, only the same time of year is a fair comparison.
+    base = year_ago if abs(last.start - _A_YEAR - year_ago.start) <= _NEAR else first
+    moved = movement(main, base.value, last.value)
+    text = f"{noun(main.name)} {moved} since {series.name(base.start)}, from {main.show(base.value)}"
+    found.add(Finding("trend", sentence(text), series.sql, 0.8))
+    low, high = (pick(points, key=lambda point: point.value) for pick in (min, max))
+    if {low.value, high.value} != {base.value, last.value}:
+        ends = [f"{main.show(point.value)} ({series.name(point.start)})" for point in (high, low)]
+        found.add(Finding("range", f"The high was {ends[0]} and the low {ends[1]}.", series.sql, 0.7))
+    found.exhibits.append(exhibits.over_time(frame, series, points, series.grain, 0.9))
+
+
+def _latest(frame: Frame, series: Series, found: Harvest) -> None:
+    last = series.days[-1]
     for measure, value in list(zip(frame.measures, last.values, strict=True))[:_MOST_HEADLINES]:
         if value is not None:
             when = "" if found.headlines else f"{series.name(last.start)}: "
             found.headlines.append(Headline(when + short(measure.name), value, measure, series.sql))
-    year_ago = min(points, key=lambda point: abs(last.start - _A_YEAR - point.start))
-    # Where a year's seasons lie between two dates, only the same time of year is a fair comparison.
-    base = year_ago if abs(last.start - _A_YEAR - year_ago.start) <= _NEAR else first
-    moved = movement(main, base.value, last.value)
-    text = f"{noun(main.name)} {moved} since {series.name(base.start)}, when it was {main.show(base.value)}"
-    found.add(Finding("trend", sentence(text), series.sql, 0.8))
-    low, high = (pick(points, key=lambda point: point.value) for pick in (min, max))
-    if len(points) > 2 and low.value != high.value:
-        ends = [f"{main.show(point.value)} ({series.name(point.start)})" for point in (high, low)]
-        found.add(Finding("range", f"The high was {ends[0]} and the low {ends[1]}.", series.sql, 0.7))
-    found.exhibits.append(exhibits.over_time(frame, series, points, series.grain, 0.9))
 
 
 def _series_key(frame: Frame, series: Series) -> Column | None:
@@ -90,7 +103,7 @@ def _compare_series(frame: Frame, series: Series, key: Column, found: Harvest) -
     rows = [(label_of(key, name), old, new) for name, old, new in frame.ask(sql) if None not in (name, new)]
     if len(rows) > 1 and not frame.unlike_rows:
         high, low = (f"{short(label)} ({main.show(new)})" for label, _, new in (rows[0], rows[-1]))
-        text = f"In {series.name(last)}, {noun(main.name)} was highest for {high} and lowest for {low}."
+        text = sentence(f"{noun(main.name)}, {series.name(last)}: highest for {high}, lowest for {low}")
         found.add(Finding("range", text, sql, 0.8, column=key.name))
     moves = sorted(
         (new - old if main.percent else new / old, label, old, new)
@@ -99,7 +112,8 @@ def _compare_series(frame: Frame, series: Series, key: Column, found: Harvest) -
     )
     for _, label, old, new in dict.fromkeys([*moves[-1:], *moves[:1]]):
         shown = _row_measure(main, label, old, new) if frame.unlike_rows else main
-        text = f"{short(label)} {movement(shown, old, new)} since {series.name(first)}, from {shown.show(old)} to {shown.show(new)}."
+        moved = f"{movement(shown, old, new)} since {series.name(first)}"
+        text = f"{short(label)} {moved}, from {shown.show(old)} to {shown.show(new)}."
         found.add(Finding("trend", text, sql, 0.7, column=key.name))
     if rows:
         found.exhibits.append(exhibits.series_by(frame, series, key))
@@ -154,37 +168,43 @@ def _extremes(frame: Frame) -> Finding | None:
             ends = []
             for end in (groups[0], groups[-1]):
                 ties = sum(group.values[0] == end.values[0] for group in groups) - 1
-                ends.append(
-                    f"{short(end.label)}{f' and {ties} more' if ties else ''} ({main.show(end.values[0] or 0)})"
-                )
+                names = short(end.label) + (f" and {ties} more" if ties else "")
+                ends.append(f"{names} ({main.show(end.values[0] or 0)})")
             text = f"Highest: {ends[0]}. Lowest: {ends[1]}."
             return Finding("range", text, frame.groups_sql(dimension), 0.75, column=dimension.name)
     sql = frame.select([f"{function}({main.sql})" for function in ("min", "max", "median")])
     [(low, high, middle)] = frame.ask(sql)
     if low == high:
         return None
-    text = f"{noun(main.name)} runs from {main.show(low)} to {main.show(high)}, with a median of {main.show(middle)}"
+    text = f"{noun(main.name)} runs from {main.show(low)} to {main.show(high)}; median {main.show(middle)}"
     return Finding("range", sentence(text), sql, 0.4)
 
 
 def _best_gap(frame: Frame) -> Finding | None:
     """The clearest difference between two groups' averages, if any is too large to be chance."""
     gaps = []
+    figures = [f"{function}({m.sql})" for m in frame.measures for function in ("avg", "var_samp", "count")]
     for dimension in frame.dimensions:
         if len(frame.groups(dimension)) > MOST_CATEGORIES:
             continue
-        figures = [f"{f}({m.sql})" for m in frame.measures for f in ("avg", "var_samp", "count")]
         sql = frame.select([dimension.sql, *figures], "GROUP BY 1 ORDER BY 1")
         rows = [row for row in frame.ask(sql) if row[0] is not None and not say.names_a_total(str(row[0]))]
         for index, measure in enumerate(frame.measures):
-            groups = [(*row[1 + 3 * index : 4 + 3 * index], label_of(dimension, row[0])) for row in rows]
-            groups = sorted(group for group in groups if group[2] >= _SMALLEST_GROUP)
-            if len(groups) < 2 or groups[0][0] == groups[-1][0]:
-                continue
-            low, high = groups[0], groups[-1]
-            clarity = (high[0] - low[0]) / (math.sqrt(low[1] / low[2] + high[1] / high[2]) or 1e-9)
-            ends = [f"{measure.show(group[0])} for {short(group[3])}" for group in (high, low)]
-            text = sentence(f"{noun(measure.name)} averages {ends[0]}, {ends[1]}")
+            groups = [
+                _Average(label_of(dimension, key), *rest[3 * index : 3 * index + 3]) for key, *rest in rows
+            ]
+            clarity, text = _widest_gap(measure, [group for group in groups if group.size >= _SMALLEST_GROUP])
             if clarity >= _CLEAR_GAP:
                 gaps.append((index == 0, clarity, Finding("ratio", text, sql, 0.65, column=dimension.name)))
     return max(gaps, key=lambda gap: gap[:2])[2] if gaps else None
+
+
+def _widest_gap(measure: Measure, groups: Sequence[_Average]) -> tuple[float, str]:
+    """In standard errors, and in words."""
+    if len({group.mean for group in groups}) < 2:
+        return 0, ""
+    low, high = (pick(groups, key=lambda group: group.mean) for pick in (min, max))
+    error = math.sqrt(low.variance / low.size + high.variance / high.size)
+    ends = [f"{measure.show(group.mean)} for {short(group.label)}" for group in (high, low)]
+    text = sentence(f"{noun(measure.name)} averages {ends[0]}, {ends[1]}")
+    return (high.mean - low.mean) / error if error else math.inf, text

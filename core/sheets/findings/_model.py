@@ -17,7 +17,7 @@ class Finding:
     """The query that its figures come from."""
     stake: float = 0.5
     """From 0 to 1: how much depends on it. Findings are ranked by this."""
-    tone: Literal["insight", "warning", "check"] = "insight"
+    tone: Literal["insight", "warning", "check", "note"] = "insight"
     column: str = ""
     cells: Sequence[str] = ()
     count: int = 0

@@ -1,7 +1,7 @@
 """Reads a period out of a header or a label: Jan, Mar-24, Q1 2024, 2023/24, 2024年3月."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -42,7 +42,7 @@ _PATTERNS: tuple[tuple[Grain, str], ...] = (
     ("month", rf"{_YEAR} {_NAME}"),
     ("month", rf"(?:\d\d? )?{_NAME} {_YEAR}"),
     ("month", rf"{_NAME}(?: {_ANY_YEAR})?"),
-    ("quarter", rf"(?:fy )?(?P<year>(?:19|20)?\d\d) ?q (?P<quarter>[1-4])"),
+    ("quarter", r"(?:fy )?(?P<year>(?:19|20)?\d\d) ?q (?P<quarter>[1-4])"),
     ("quarter", rf"(?:q|qtr|quarter) (?P<quarter>[1-4])(?: {_ANY_YEAR})?"),
     ("month", rf"{_YEAR}(?:m? |(?=\d\d)){_MONTH}"),
     ("month", rf"{_MONTH} {_YEAR}"),
@@ -91,6 +91,10 @@ def _read(label: str, split_years: bool) -> Period | None:
                 return None
             return Period(start, grain, " ".join((text[: match.start()] + text[match.end() :]).split()))
     return None
+
+
+def grain_of(periods: Mapping[str, Period]) -> Grain:
+    return next(iter(periods.values())).grain
 
 
 def month_index(day: date) -> int:

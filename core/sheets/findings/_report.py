@@ -14,7 +14,7 @@ from core.sheets.findings._wording import counted, listed
 from core.sheets.writing import Field, Figure, Sheet
 
 _MOST_ADDRESSES = 20
-_TONES = {"insight": "Finding", "warning": "Warning", "check": "Check passed"}
+_TONES = {"insight": "Finding", "warning": "Warning", "check": "Check passed", "note": "Note"}
 
 
 def report_sheets(analysis: Analysis, tables: Tables) -> list[Sheet]:
@@ -52,6 +52,7 @@ def _columns(analysis: Analysis) -> Sheet:
         ("Amount in mixed units", roles.measures),
         ("Price, rate or level", roles.levels),
         ("Identifier", roles.identifiers),
+        ("Period", roles.periods),
         ("Category", roles.dimensions),
     )
     # A column's plain sum misleads where its rows had to be kept apart.
@@ -81,8 +82,8 @@ def _columns(analysis: Analysis) -> Sheet:
 
 def _issues(analysis: Analysis, tables: Tables) -> Sheet:
     notes = all_notes(analysis.table, tables)
-    found = [(n.severity == "warning", n.message, n.column, n.count, n.cells) for n in notes]
-    found += [(True, f.text, f.column, f.count, f.cells) for f in analysis.of_tone("warning")]
+    found = [(n.severity == "warning", n.message, n.column, n.count, list(n.cells)) for n in notes]
+    found += [(True, f.text, f.column, f.count, list(f.cells)) for f in analysis.of_tone("warning")]
     rows = [
         (
             "Warning" if grave else "Note",

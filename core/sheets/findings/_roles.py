@@ -23,6 +23,8 @@ class Roles:
     levels: tuple[Column, ...]
     """Prices, rates, scores and running balances: compare or average them, but never sum them."""
     identifiers: tuple[Column, ...]
+    periods: tuple[Column, ...]
+    """Years, month numbers and month names."""
     dimensions: tuple[Column, ...]
     """Columns to group by, the best first."""
     date: Column | None
@@ -54,6 +56,7 @@ def assign_roles(table: TableInfo, profiles: Sequence[ColumnProfile], kinds: Map
         tuple(p.column for p in amounts),
         tuple(p.column for p in levels),
         tuple(p.column for p in identifiers),
+        tuple(p.column for p in profiles if kinds.get(p.name) == kind.CALENDAR or names_periods(p)),
         tuple(p.column for p in _dimensions(table, profiles, kinds)),
         date,
         units,

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from core.sheets import Column, literal
 from core.sheets.findings import _vocabulary as say
-from core.sheets.findings._frame import Frame, Group, Measure
+from core.sheets.findings._frame import BLANK, Frame, Group, Measure
 from core.sheets.findings._model import Finding, Harvest, Headline
-from core.sheets.findings._wording import counted, listed, short
+from core.sheets.findings._series import read_series, standing
+from core.sheets.findings._wording import listed, short
 
 _MOST_UNITS_SHOWN = 4
 # Published totals often differ a little from their rounded or suppressed parts.
@@ -38,7 +39,7 @@ def drop_total_rows(frame: Frame, found: Harvest) -> Frame:
         if totals:
             rows = sum(group.rows for group in totals)
             which = f"the “{short(totals[0].label)}” rows" if rows > 1 else f"“{short(totals[0].label)}”"
-            text = f"Left out {which} in {short(dimension.name)}: adding them would count the rest twice."
+            text = f"Left out {which} in {short(dimension.name)}, so as not to count the rest twice."
             sql = frame.groups_sql(dimension)
             found.add(Finding("double count", text, sql, 0.95, "warning", dimension.name, count=rows))
             frame = frame.where(f"({one_of(dimension, [group.key for group in totals])}) IS NOT TRUE")
@@ -79,33 +80,36 @@ def split_units(frame: Frame, column: Column, found: Harvest) -> Frame:
     groups = [group for group in frame.groups(column) if group.values[0] is not None]
     if len(groups) < 2:
         return frame
+    groups = [replace(group, label=BLANK if group.key is None else str(group.key)) for group in groups]
     groups.sort(key=lambda group: (group.key is None, say.is_level(group.label), -group.rows))
     codes = say.CURRENCY.found_in(column.name) or say.CURRENCY_CODE.is_all_of(groups[0].label)
-    sql = frame.groups_sql(column)
-    for group in groups[:_MOST_UNITS_SHOWN]:
-        measure = _in_unit(frame.main, group, codes)
-        if measure.adds_up and not (frame.timeline and measure.kind == "stock"):
-            first = short(frame.main.name) + (":" if not codes else "") if not found.headlines else ""
-            label = first if codes and group.key else f"{first} {short(group.label)}".strip()
-            found.headlines.append(Headline(label, group.values[0] or 0, measure, sql))
-    chosen = groups[0]
+    parts = [_in_unit(frame, column, group, codes) for group in groups[:_MOST_UNITS_SHOWN]]
+    periods = set()
+    for part, group in zip(parts, groups, strict=False):
+        current, when = standing(part, read_series(part))
+        if part.main.adds_up:
+            name = "" if codes and group.key else short(group.label)
+            lead = "" if found.headlines or (not codes and name == part.main.name) else short(frame.main.name)
+            label = " ".join(filter(None, ["" if when in periods or not when else f"{when}:", lead, name]))
+            found.headlines.append(Headline(label, current.totals()[0] or 0, part.main, current.totals_sql))
+            periods.add(when)
     what = "currencies" if codes else "units" if say.UNIT.is_all_of(column.name) else "kinds of figure"
     text = (
-        f"{short(column.name)} holds {len(groups)} {what} ({listed([short(g.label) for g in groups])}), "
-        f"so there is no overall total. Findings cover {short(chosen.label)} only"
+        f"{len(groups)} {what} are mixed ({listed([short(group.label, 20) for group in groups])}), "
+        f"so there is no overall total. Findings cover {short(groups[0].label)} only."
     )
-    text += "." if frame.unpivoted else f" ({counted(chosen.rows, 'row')})."
-    found.add(Finding("mixed units", text, sql, 1, "warning", column.name))
-    measures = tuple(_in_unit(measure, chosen, codes) for measure in frame.measures)
-    return replace(_without(frame, column), measures=measures).where(one_of(column, [chosen.key]))
+    found.add(Finding("mixed units", text, frame.groups_sql(column), 1, "warning", column.name))
+    return parts[0]
 
 
-def _in_unit(measure: Measure, group: Group, codes: bool) -> Measure:
-    if codes:
-        currency = "" if group.key is None or measure.kind == "quantity" else str(group.key)
-        plan = _in_unit(measure.plan, group, codes) if measure.plan else None
-        return replace(measure, currency=currency, plan=plan)
-    kind = (
-        "level" if say.is_level(group.label) else "stock" if say.STOCK.found_in(group.label) else measure.kind
-    )
-    return replace(measure, name=f"{measure.name} ({group.label})", kind=kind)
+def _in_unit(frame: Frame, column: Column, group: Group, codes: bool) -> Frame:
+    def convert(measure: Measure) -> Measure:
+        if codes:
+            currency = "" if group.key is None or measure.kind == "quantity" else group.label
+            return replace(measure, currency=currency, plan=measure.plan and convert(measure.plan))
+        kind = "stock" if say.STOCK.found_in(group.label) else measure.kind
+        name = f"{measure.name} ({group.label})" if say.UNIT.is_all_of(column.name) else group.label
+        return replace(measure, name=name, kind="level" if say.is_level(group.label) else kind)
+
+    measures = tuple(map(convert, frame.measures if codes else frame.measures[:1]))
+    return replace(_without(frame, column), measures=measures).where(one_of(column, [group.key]))

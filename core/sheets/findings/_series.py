@@ -8,6 +8,7 @@ from datetime import date
 from itertools import groupby, pairwise
 from statistics import median
 
+from core.sheets import literal
 from core.sheets.findings._frame import Frame, Timeline
 from core.sheets.findings._periods import NO_YEAR, Grain, month_index, month_start
 
@@ -92,6 +93,24 @@ def read_series(frame: Frame) -> Series | None:
     return Series(
         frame.timeline, sql, usual, strays, frame.timeline.grain or _grain([d.start for d in usual])
     )
+
+
+def standing(frame: Frame, series: Series | None) -> tuple[Frame, str]:
+    """The rows to total, and their period's name where that is the latest alone.
+
+    Neither balances nor yearly figures add up over time to anything that people ask for.
+    """
+    if series is None or len(series.days) < 2 or not (series.grain == "year" or are_snapshots(frame, series)):
+        return frame, ""
+    last = series.days[-1].start
+    return frame.where(f"{series.timeline.sql} = {literal(last)}"), series.name(last)
+
+
+def are_snapshots(frame: Frame, series: Series) -> bool:
+    """Balances taken again and again, as opposed to a list of items that each carry a date."""
+    sizes = [day.rows for day in series.days]
+    regular = series.grain != "day" or min(sizes) >= 0.8 * max(sizes)
+    return frame.main.kind == "stock" and len(sizes) > 1 and regular
 
 
 def _without_strays(days: list[Point]) -> list[Point]:

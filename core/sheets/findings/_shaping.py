@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date
 
 from core.sheets import Column, TableInfo, literal
 from core.sheets.findings import _kinds as kind
 from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import ROWS, Frame, Measure, Queries, Timeline
-from core.sheets.findings._periods import YEARS, Grain, Period, read_periods
+from core.sheets.findings._periods import YEARS, grain_of, read_periods
 from core.sheets.findings._profile import ColumnProfile
 from core.sheets.findings._roles import Roles, names_periods
 
@@ -69,7 +68,8 @@ def _price_times_quantity(amounts: Sequence[Measure], levels: Sequence[Measure])
     price, quantity = prices[0], quantities[0]
     sql = f"{quantity.sql}::DOUBLE * {price.sql}"
     its_kind = kind.STOCK if quantity.kind == kind.STOCK else "amount"
-    return [Measure(f"{quantity.name} × {price.name}", sql, its_kind, price.currency, column=price.column)]
+    basis = f"{quantity.name} × {price.name}"
+    return [Measure("Value", sql, its_kind, price.currency, column=price.column, basis=basis)]
 
 
 def pick_measures(amounts: Sequence[Measure]) -> list[Measure]:
@@ -122,28 +122,17 @@ def _timeline(profiles: Sequence[ColumnProfile], kinds: Mapping[str, str], roles
 
 
 def _timeline_of_labels(labelled: Sequence[ColumnProfile], year: str) -> Timeline:
-    readings = sorted(((p, read_periods(p.labels)) for p in labelled), key=lambda pair: _grain(pair[1]))
+    readings = sorted(((p, read_periods(p.labels)) for p in labelled), key=lambda pair: grain_of(pair[1]))
     profile, periods = readings[0]
-    if len(readings) > 1 and _grain(readings[-1][1]) == "year":
+    if len(readings) > 1 and grain_of(readings[-1][1]) == "year":
         year = _lookup(readings[-1][0], {k: p.start.year for k, p in readings[-1][1].items()})
     if year and not any(str(p.start.year)[-2:] in label for label, p in periods.items()):
         month = _lookup(profile, {label: period.start.month for label, period in periods.items()})
-        return Timeline(f"make_date({year}, {month}, 1)", _grain(periods))
+        return Timeline(f"make_date({year}, {month}, 1)", grain_of(periods))
     starts = {label: period.start for label, period in periods.items()}
-    if not _runs_in_order(list(starts.values())):
+    if list(starts.values()) != sorted(starts.values()):  # rows in no order can't show where a year starts
         starts = {label: read_periods([label])[label].start for label in starts}
-    grain = _grain(periods)
-    return Timeline(
-        _lookup(profile, starts), None if grain == "day" else grain, {v: k for k, v in starts.items()}
-    )
-
-
-def _runs_in_order(starts: Sequence[date]) -> bool:
-    return list(starts) == sorted(starts)
-
-
-def _grain(periods: Mapping[str, Period]) -> Grain:
-    return next(iter(periods.values())).grain
+    return Timeline.of_labels(_lookup(profile, starts), starts, grain_of(periods))
 
 
 def _lookup(profile: ColumnProfile, values: Mapping[str, object]) -> str:

@@ -37,6 +37,7 @@ def split_sides(frame: Frame) -> Frame:
 
 def _two_sides(frame: Frame, dimension: Column) -> Frame | None:
     keys = [group.key for group in frame.groups(dimension) if group.key]
+    keys = [key for key in keys if not say.TOTAL.found_in(key)]
     headings = {key: key for key in keys} if len(keys) <= _MOST_SIDES else {}
     for pair in _SIDES:
         for titles in (headings, _section_titles(frame, dimension)):
@@ -84,7 +85,7 @@ def _section_titles(frame: Frame, dimension: Column) -> dict[str, str]:
         below = [title for title, at in totals if at > row and title and not say.PROFIT.found_in(title)]
         closing = min((at for _, at in totals if at > row), default=0)
         own_total = below[:1] if any(at == closing and title in below[:1] for title, at in totals) else []
-        titles[label] = " ".join(above[-1:] or own_total)
+        titles[label] = "" if say.TOTAL.found_in(label) else " ".join(above[-1:] or own_total)
     return titles
 
 

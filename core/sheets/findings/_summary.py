@@ -42,7 +42,12 @@ def summarise(analysis: Analysis, tables: Tables) -> Summary:
         _checks(analysis),
     ]
     more = f" {counted(unsaid, 'more note')} in the workbook." if unsaid else ""
-    footer = [*remarks, _other_tables(table, tables), f"Read {place(table)} of {table.file}.{more}"]
+    footer = [
+        *(finding.text for finding in analysis.of_tone("note")),
+        *remarks,
+        _other_tables(table, tables),
+        f"Read {place(table)} of {table.file}.{more}",
+    ]
     return Summary(
         title, list(filter(None, body)), list(filter(None, footer)), f"{table.file}, {place(table)}"
     )
@@ -83,8 +88,7 @@ def _one_per_kind(notes: Sequence[Note]) -> list[str]:
     for note in notes:
         kinds.setdefault((note.kind, "" if note.column else note.message), []).append(note)
     return [
-        first.message
-        + (f" Likewise in {listed([short(note.column, 24) for note in rest], most=1)}." if rest else "")
+        first.message + (f" Likewise in {counted(len(rest), 'more column')}." if rest else "")
         for first, *rest in kinds.values()
     ]
 
@@ -92,7 +96,8 @@ def _one_per_kind(notes: Sequence[Note]) -> list[str]:
 def _blanks(findings: Sequence[Finding], leading: set[str], rows: int) -> list[str]:
     def describe(finding: Finding) -> str:
         extent = "all" if finding.count == rows else f"{finding.count:,}"
-        return f"{short(finding.column, 24)} ({', '.join(finding.cells) if 0 < len(finding.cells) <= 2 else extent})"
+        where = ", ".join(finding.cells) if 0 < len(finding.cells) <= 2 else extent
+        return f"{short(finding.column, 24)} ({where})"
 
     ranked = sorted(findings, key=lambda finding: (finding.column not in leading, finding.count == rows))
     return [f"Blanks in {listed([describe(finding) for finding in ranked], most=2)}."] if findings else []

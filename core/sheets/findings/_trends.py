@@ -1,7 +1,7 @@
 """How an amount changed over time, like for like, and what drove the change."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
 from core.sheets import literal
@@ -16,6 +16,7 @@ _FEWEST_FOR_TREND = 5
 _STEADY = 0.65
 _SMALL_CHANGE = 0.03
 _BREAK = 0.25
+_MARGIN_SHIFT = 0.03
 _WEEKS_COMPARED = 4
 _DRIVER_DIMENSIONS = 3
 _DRIVER_SHARE = 0.4
@@ -47,6 +48,7 @@ def find_trends(frame: Frame, series: Series, fiscal_start: int, found: Harvest)
         return
     comparison = _year_on_year(series, whole, fiscal_start) or _in_sequence(series, whole)
     found.add(_change(frame, series, comparison) if comparison else _range(frame, series, whole))
+    found.add(*_bottom_line(frame, series, whole, comparison))
     if series.grain == "year" and len(whole) > 2:
         found.add(_since_first(frame, series, whole))
     found.add(
@@ -110,7 +112,8 @@ def _in_sequence(series: Series, whole: Sequence[Point]) -> _Comparison | None:
     )
     if series.grain == "year" or len(whole) < _FEWEST_FOR_TREND:
         return latest
-    *earlier, last = paces = [_pace([point]) for point in whole]
+    # Per day, so that February doesn't look like a slump.
+    *earlier, last = paces = [point.value / _days([point]) for point in whole]
     if last > max(earlier) + _BREAK * abs(max(earlier)) or last < min(earlier) - _BREAK * abs(min(earlier)):
         return latest
     pairs = list(combinations(paces, 2))
@@ -122,9 +125,9 @@ def _in_sequence(series: Series, whole: Sequence[Point]) -> _Comparison | None:
     return None
 
 
-def _pace(points: Sequence[Point]) -> float:
-    """Per day where months were added up from days, so that February doesn't look like a slump."""
-    return sum(point.value for point in points) / sum((point.end - point.start).days + 1 for point in points)
+def _days(points: Sequence[Point]) -> int:
+    """1 for each period that the file gives whole, as its length says nothing then."""
+    return sum((point.end - point.start).days + 1 for point in points)
 
 
 def _during(series: Series, points: Sequence[Point]) -> str:
@@ -148,7 +151,7 @@ def _change(frame: Frame, series: Series, comparison: _Comparison) -> Finding | 
         return None
     change = (after - before) / abs(before) if before else 1
     text = comparison.template.format(what=noun(main.name), moved=movement(main, before, after))
-    daily = _pace(comparison.after) / _pace(comparison.before) - 1 if before > 0 else change
+    daily = (1 + change) * _days(comparison.before) / _days(comparison.after) - 1 if before > 0 else change
     if abs(change) >= _SMALL_CHANGE > daily * (1 if change > 0 else -1) and abs(daily - change) > 0.01:
         text += f", but {movement(main, 1, 1 + daily)} per day"
         change = daily
@@ -170,6 +173,26 @@ def _driver(frame: Frame, figures: Sequence[str], before: float, after: float) -
     return max(candidates)[1:] if candidates else None
 
 
+def _bottom_line(
+    frame: Frame, series: Series, whole: Sequence[Point], comparison: _Comparison | None
+) -> Iterator[Finding | None]:
+    """Profit is worth a line of its own where it is lost, or parts ways with revenue."""
+    index = frame.find("net") or frame.find("profit")
+    if not index or frame.main.kind != "revenue":
+        return
+    losses = [series.name(p.start, series.period_grain) for p in whole if (p.values[index] or 0) < 0]
+    if 0 < len(losses) < len(whole):
+        yield Finding("loss", f"There was a loss in {listed(losses)}.", series.sql, 0.75)
+    if comparison:
+        before, after = (
+            [sum(point.values[at] or 0 for point in side) for at in (0, index)]
+            for side in (comparison.before, comparison.after)
+        )
+        if min(before[0], after[0]) > 0 and abs(after[1] / after[0] - before[1] / before[0]) >= _MARGIN_SHIFT:
+            alone = replace(frame, measures=(frame.measures[index],), dimensions=())
+            yield _change(alone, series, comparison)
+
+
 def _range(frame: Frame, series: Series, whole: Sequence[Point]) -> Finding:
     low, high = (pick(whole, key=lambda point: point.value) for pick in (min, max))
     main, grain = frame.main, series.period_grain
@@ -185,7 +208,8 @@ def _range(frame: Frame, series: Series, whole: Sequence[Point]) -> Finding:
 
 def _since_first(frame: Frame, series: Series, whole: Sequence[Point]) -> Finding:
     first, last, peak = whole[0], whole[-1], max(whole, key=lambda point: point.value)
-    text = f"Since {series.name(first.start)} it {movement(frame.main, first.value, last.value)}"
+    moved = movement(frame.main, first.value, last.value)
+    text = f"Since {series.name(first.start)}, {noun(frame.main.name)} {moved}"
     if peak not in (first, last):
         text += f"; the peak was {frame.main.show(peak.value)} in {series.name(peak.start)}"
     return Finding("trend", sentence(text), series.sql, 0.54)

@@ -9,7 +9,7 @@ from core.sheets import ROW, Column, literal
 from core.sheets.findings import _kinds as kind
 from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Measure, Timeline
-from core.sheets.findings._periods import Grain, Period, read_periods
+from core.sheets.findings._periods import Period, grain_of, read_periods
 from core.sheets.findings._profile import ColumnProfile
 from core.sheets.findings._shaping import pick_measures
 
@@ -21,7 +21,7 @@ def period_columns(profiles: Sequence[ColumnProfile]) -> dict[str, Period]:
     """The number columns headed by periods of the commonest length. Quarters beside months are subtotals."""
     names = [p.name for p in profiles if (p.column.numeric or not p.filled) and not p.column.mixed_units]
     periods = read_periods(names)
-    if not periods:
+    if not periods or _are_questions([p for p in profiles if p.name in periods], names):
         return {}
     grains = Counter(grain for grain, _ in {(p.grain, p.start) for p in periods.values()})
     grain, count = grains.most_common(1)[0]
@@ -31,6 +31,13 @@ def period_columns(profiles: Sequence[ColumnProfile]) -> dict[str, Period]:
     if count < _FEWEST_PERIODS or max(lengths.values()) < _FEWEST_PERIODS:
         return {}
     return periods
+
+
+def _are_questions(headed: Sequence[ColumnProfile], names: Sequence[str]) -> bool:
+    """In a survey, Q1 and Q2 are not quarters."""
+    numbered = all(say.words_of(profile.name)[:1] == ("q",) for profile in headed)
+    fifth = any(say.words_of(name)[:2] == ("q", "5") for name in names)
+    return numbered and (fifth or all(kind.is_scale(profile) for profile in headed if profile.filled))
 
 
 def unpivot(frame: Frame, profiles: Sequence[ColumnProfile], periods: Mapping[str, Period]) -> Frame:
@@ -70,9 +77,6 @@ def _measure(sql: str, rest: str, columns: Sequence[Column], context: str) -> Me
 
 
 def _timeline(periods: Mapping[str, Period]) -> Timeline:
-    grain: Grain = next(iter(periods.values())).grain
-    if grain == "day":
-        return Timeline(PERIOD)
-    return Timeline(
-        PERIOD, grain, {period.start: name for name, period in periods.items() if not period.rest}
+    return Timeline.of_labels(
+        PERIOD, {name: p.start for name, p in periods.items() if not p.rest}, grain_of(periods)
     )

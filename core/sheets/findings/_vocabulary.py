@@ -37,113 +37,119 @@ class Words:
     def is_all_of(self, text: str) -> bool:
         return " ".join(words_of(text)) in self._whole
 
+    def is_singular(self, text: str) -> bool:
+        """Order names a thing, where Orders counts them."""
+        return self.is_all_of(text) and " ".join(words_of(text)) + "s" in self._whole
+
     def ends(self, text: str) -> bool:
         return any(word in self._whole for word in words_of(text)[-1:])
 
 
 IDENTIFIER = Words("""
-    id code zip zipcode postcode postal phone tel telephone mobile fax sku ean upc isbn iban ref reference key
-    uuid guid serial barcode cost-center cost-centre *nummer *kostenstelle plz codigo codice cep siret fips
-    код 编号 編號 代码 代碼 单号 單號 序号 序號 工号 电话 邮编 番号 コード 번호 코드""")
+    id code zip zipcode postcode postal phone tel telephone mobile fax sku ean upc isbn iban ref
+    reference key uuid guid serial barcode cost-center cost-centre *nummer *kostenstelle plz codigo
+    codice cep siret fips код 编号 編號 代码 代碼 单号 單號 序号 序號 工号 电话 邮编 番号 コード 번호
+    코드""")
 NUMBERED = Words("no nr num number # numero n° номер")
 COUNT_OF = Words("number-of no-of num-of #-of numero-de nombre-de numero-di")
 # A column of whole numbers under one of these alone names the thing, and doesn't count it.
 THING = Words("""
-    account acct gl konto compte cuenta store shop branch dept department order invoice customer client vendor
-    supplier employee item product line row index unnamed ticket batch lot room floor version class type status
-    region zone category respondent voucher journal entry document po transaction""")
+    account acct gl konto compte cuenta store shop branch dept department order invoice customer client
+    vendor supplier employee item product line row index unnamed ticket batch lot room floor version
+    class type status region zone category respondent voucher journal entry document po transaction""")
 YEAR = Words("year yr fy jahr annee an ano anno jaar rok год 年 년")
 MONTH = Words("month mth mon period monat mois mes mese maand месяц 月 월")
 CALENDAR = Words("""
     year yr fy month week wk weekday day quarter qtr period hour date jahr monat woche quartal annee mois
     semaine ano mes semana trimestre anno mese год месяц 年 月 日 周 季度 年份 月份 年度 년 월""")
 RATE = Words("""
-    % pct percent percentage rate ratio share per avg average mean median index growth yoy mom yield score
-    rating nps csat satisfaction probability ctr cpc cpm roi roas arpu aov eps dso occupancy utilization
-    utilisation conversion revpar adr fx *quote *anteil *prozent *durchschnitt *satz-% pro taux moyen moyenne
-    tasa porcentaje promedio media taxa tasso percentuale note bewertung ставка процент доля средний
-    率 比例 占比 平均 均价 人均 指数 评分 得分 割合 평균 비율 漲跌 涨跌""")
+    % pct percent percentage rate ratio share per avg average mean median index growth yoy mom yield
+    score rating nps csat satisfaction probability ctr cpc cpm roi roas arpu aov eps dso occupancy
+    utilization utilisation conversion revpar adr fx *quote *anteil *prozent *durchschnitt pro taux moyen
+    moyenne tasa porcentaje promedio media taxa tasso percentuale note bewertung ставка процент доля
+    средний 率 比例 占比 平均 均价 人均 指数 评分 得分 割合 평균 비율 漲跌 涨跌""")
 PRICE = Words("""
     price unit-cost cost-each unit-value msrp rrp tariff *preis *stuckkosten prix cout-unitaire precio
     costo-unitario valor-unitario preco prezzo *prijs cena pris fiyat цена 价 價 単価 価格 가격 단가""")
-QUOTE = Words(
-    "close open high low bid ask nav *kurs cours cierre 收盘 收盤 开盘 開盤 最高 最低 終値 始値 종가"
-)
+QUOTE = Words("""
+    close open high low bid ask nav *kurs cours cierre 收盘 收盤 开盘 開盤 最高 最低 終値 始値 종가""")
 CLOSE = Words("close *schluss cierre 收盘 收盤 終値 종가")
 MEASUREMENT = Words("""
-    age rank ranking grade level temperature temp humidity pressure speed height width length depth latitude
-    longitude lat lon lng min max minimum maximum lower upper std stdev error deviation days duration tenure
-    years lead-time reorder threshold limit daily hourly cumulative running ytd bmi size priority star
-    alter edad idade eta *temperatur temperatura rang возраст 年龄 年齢 温度 気温 排名 累计 累計 나이""")
+    age rank ranking grade level temperature temp humidity pressure speed height width length depth
+    latitude longitude lat lon lng min max minimum maximum lower upper std stdev error deviation days
+    duration tenure years lead-time reorder threshold limit daily hourly cumulative running ytd bmi size
+    priority star alter edad idade eta *temperatur temperatura rang возраст 年龄 年齢 温度 気温 排名 累计
+    累計 나이""")
+NO_TRUE_ZERO = Words("temp *temperatur rank ranking nps 温度 気温")
 STOCK = Words("""
-    balance stock on-hand inventory headcount fte employee staff population mrr arr aum subscriber outstanding
-    backlog saldo *bestand *kontostand solde effectif existencias estoque остаток 余额 餘額 库存 庫存 在庫 残高
-    人口 잔액 재고""")
+    balance stock on-hand inventory headcount fte employee staff population mrr arr aum subscriber
+    outstanding backlog saldo *bestand *kontostand solde effectif existencias estoque остаток 余额 餘額
+    库存 庫存 在庫 残高 人口 잔액 재고""")
 REVENUE = Words("""
-    sale revenue turnover income takings billing gmv *umsatz *erlos *einnahme *ertrag chiffre-d-affaires ca
-    vente recette venta ingreso venda receita faturamento ricavi vendite fatturato omzet przychody выручка
-    продажи доход 销售额 銷售額 销售金额 收入 营收 營收 売上 매출""")
+    sale revenue turnover income takings billing gmv *umsatz *erlos *einnahme *ertrag chiffre-d-affaires
+    ca vente recette venta ingreso venda receita faturamento ricavi vendite fatturato omzet przychody
+    omsattning ciro satis выручка продажи доход 销售额 銷售額 销售金额 收入 营收 營收 売上 매출""")
 PROFIT = Words("""
-    profit margin ebit ebitda earnings net-income operating-income net-loss net-result income-before surplus
-    contribution-margin *gewinn *ergebnis *deckungsbeitrag *uberschuss marge benefice resultat beneficio
-    ganancia utilidad margen resultado lucro utile winst zysk прибыль 利润 利潤 毛利 利益 이익""")
+    profit margin ebit ebitda earnings net-income operating-income net-loss net-result income-before
+    surplus contribution-margin *gewinn *ergebnis *deckungsbeitrag *uberschuss marge benefice resultat
+    beneficio ganancia utilidad margen resultado lucro utile winst zysk прибыль 利润 利潤 毛利 利益 이익""")
 COST = Words("""
-    cost cogs expense expenditure spend spending spent opex overhead outgoing *kosten *aufwand *aufwendung
-    *ausgabe *wareneinsatz cout charge depense costo coste gasto custo despesa costi spese koszty расходы
-    затраты себестоимость 成本 费用 費用 支出 原価 経費 비용""")
+    cost cogs expense expenditure spend spending spent opex overhead outgoing *kosten *aufwand
+    *aufwendung *ausgabe *wareneinsatz cout charge depense costo coste gasto custo despesa costi spese
+    koszty расходы затраты себестоимость 成本 费用 費用 支出 原価 経費 비용""")
 COST_LINE = Words("""
-    salary salaries wage payroll rent marketing advertising utilities depreciation amortization amortisation
-    income-tax insurance travel commission sales-tax *miete *gehalt *lohn loyer salaire alquiler sueldo 工资 租金""")
-DEDUCTION = Words(
-    "discount tax vat gst refund return rebate shipping freight fee tip *rabatt mwst tva iva 税 折扣"
-)
+    salary salaries wage payroll rent marketing advertising utilities depreciation amortization
+    amortisation income-tax insurance travel commission sales-tax *miete *gehalt *lohn loyer salaire
+    alquiler sueldo 工资 租金""")
+DEDUCTION = Words("""
+    discount tax vat gst refund return rebate shipping freight fee tip *rabatt mwst tva iva 税 折扣""")
 AMOUNT = Words("""
-    amount amt value total sum subtotal net gross payment paid salary wage pay payroll premium donation fund
-    funding grant *betrag *wert *summe *gesamt montant valeur importe monto valor importo totale bedrag kwota
-    belopp tutar сумма стоимость 金额 金額 总额 總額 合计 合計 금액""")
+    amount amt value total sum subtotal net gross payment paid salary wage pay payroll premium donation
+    fund funding grant *betrag *wert *summe *gesamt montant valeur importe monto valor importo totale
+    bedrag kwota belopp tutar сумма стоимость 金额 金額 总额 總額 合计 合計 금액""")
 QUANTITY = Words("""
-    qty quantity unit count volume sold orders hours visit visitor click impression session piece pcs cases
-    items passengers tonnes tons kg kwh litres liters *menge *anzahl stuck stunden quantite heures cantidad
-    unidades horas quantidade quantita aantal ilosc количество 数量 數量 销量 人数 件数 成交量 張數 個数 수량""")
+    qty quantity unit count volume sold orders hours visit visitor click impression session piece pcs
+    cases items passengers tonnes tons kg kwh litres liters *menge *anzahl stuck stunden quantite heures
+    cantidad unidades horas quantidade quantita aantal adet miktar antal ilosc количество 数量 數量 销量
+    人数 件数 成交量 張數 個数 수량""")
 WHOLE = Words("total totale sum grand *gesamt *summe extended line итого всего 合计 合計 总 總 総 합계")
 GROSS = Words("gross brutto brut bruto bruta lordo")
 ACTUAL = Words("actual act ist reel realise real realizado consuntivo факт 实际 實際 実績 실적")
 PLAN = Words("""
-    budget budgeted bud plan planned target quota goal prevu presupuesto orcamento orcado begroting план бюджет
-    预算 預算 予算 计划 目标 目標 예산""")
+    budget budgeted bud plan planned target quota goal prevu presupuesto orcamento orcado begroting план
+    бюджет 预算 預算 予算 计划 目标 目標 예산""")
 FORECAST = Words("forecast fcst projected estimate estimated expected soll prognose prevision 预测 予測")
 VARIANCE = Words("""
-    variance var diff difference delta change remaining vs prior previous last-year py ly *abweichung *vorjahr
-    ecart variacion diferencia 差异 差額 差额 差異""")
+    variance var diff difference delta change remaining vs prior previous last-year py ly *abweichung
+    *vorjahr ecart variacion diferencia 差异 差額 差额 差異""")
+REORDER = Words("reorder min-stock minimum-stock safety-stock *mindestbestand *meldebestand 安全库存")
 DEBIT = Words("debit dr withdrawal money-out paid-out soll debe debito cargo дебет 借方")
 CREDIT = Words("credit cr deposit money-in paid-in haben haber credito abono кредит 贷方 貸方")
 ASSET = Words("asset aktiva actif activo 资产 資産")
 LIABILITY = Words("liability liabilities passiva passif pasivo 负债 負債")
-EQUITY = Words("equity capital retained *eigenkapital 权益")
-CURRENCY = Words(
-    "currency currencies ccy curr cur *wahrung devise moneda moeda valuta валюта 币种 货币 幣別 通貨 통화"
-)
+CURRENCY = Words("""
+    currency currencies ccy curr cur *wahrung devise moneda moeda valuta валюта 币种 货币 幣別 通貨 통화""")
 CURRENCY_CODE = Words("""
-    usd eur gbp jpy cny rmb chf cad aud nzd sek nok dkk pln czk huf inr brl mxn zar sgd hkd krw aed sar ils rub
-    thb idr myr twd ngn""")
+    usd eur gbp jpy cny rmb chf cad aud nzd sek nok dkk pln czk huf inr brl mxn zar sgd hkd krw aed sar
+    ils rub thb idr myr twd ngn""")
 CONVERTED = Words("base reporting converted functional home equivalent")
-UNIT = Words(
-    "unit uom unit-of-measure unit-of-measurement einheit mengeneinheit unite unidad unidade 单位 単位 단위"
-)
-METRIC = Words(
-    "metric measure indicator kpi variable series statistic kennzahl indicateur indicador 指标 指標"
-)
+UNIT = Words("""
+    unit uom unit-of-measure unit-of-measurement einheit mengeneinheit unite unidad unidade 单位 単位
+    단위""")
+METRIC = Words("""
+    metric measure indicator kpi variable series statistic kennzahl indicateur indicador 指标 指標""")
 EVERYTHING = Words("all overall any world alle tous toutes tout todos todas tutti все 全部 全体 全国 전체")
 TOTAL = Words("""
-    total subtotal grand-total totale totaal gesamt insgesamt summe итого всего 合计 合計 总计 總計 小计 小計 합계""")
+    total subtotal grand-total totale totaal gesamt insgesamt summe итого всего 合计 合計 总计 總計 小计
+    小計 합계""")
 NOTHING = Words("none no nil without kein keine aucun ninguno")
 FREE_TEXT = Words("""
-    description desc comment note memo remark narrative detail address email url feedback first-name last-name
-    surname *bemerkung *beschreibung *verwendungszweck libelle descripcion 备注 備考 摘要""")
+    description desc comment note memo remark narrative detail address email url feedback first-name
+    last-name surname *bemerkung *beschreibung *verwendungszweck libelle descripcion 备注 備考 摘要""")
 # Such a date describes its row, and is not when the row's figures happened.
 SIDE_DATE = Words("""
     birth born dob hire hired joined since start end expiry expires expiration due last updated modified
-    founded opened built renewal *geburt *eintritt *fallig naissance echeance nacimiento vencimiento 出生 入职""")
+    founded built renewal *geburt *eintritt *fallig naissance echeance nacimiento vencimiento 出生 入职""")
 
 
 def names_a_total(label: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from core.sheets.findings._frame import Measure
+from core.sheets.findings._vocabulary import NO_TRUE_ZERO
 
 _LONGEST_NAME = 36
 _COMMON_NOUNS = frozenset(
@@ -54,12 +55,12 @@ def signed(measure: Measure, value: float) -> str:
 
 
 def movement(measure: Measure, before: float, after: float) -> str:
-    """Such as "rose 37%". A rate moves in points, and a percentage of a loss would mislead."""
+    """Such as "rose 37%". Rates move in points, and losses and temperatures by an amount."""
     verb = "rose" if after > before else "fell"
     if measure.percent:
         points = abs(after - before) * 100
         return f"{verb} {points:.1f} points" if points >= 0.05 else "held level"
-    if before <= 0 or after < 0:
+    if before <= 0 or after < 0 or NO_TRUE_ZERO.found_in(measure.name):
         return f"{verb} by {measure.show(abs(after - before))}" if after != before else "held level"
     change = after / before - 1
     return f"{verb} {percent(change)}" if abs(change) >= 0.005 else "held level"

@@ -141,6 +141,8 @@ class Book(ExitStack):
         table = tables[0]
         if table.look == "ruled":
             table.page.hide_gridlines(2)
+            # So that printing doesn't cut a chart in two.
+            table.page.set_h_pagebreaks([t.header_row - 1 for t in tables if t.sheet.chart][2::2])
         else:
             table.page.freeze_panes(table.header_row + 1, 0)
             table.page.repeat_rows(table.header_row)

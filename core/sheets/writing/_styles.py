@@ -1,5 +1,6 @@
 """The look of generated workbooks: cell formats, number formats and column widths."""
 
+import math
 from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -85,6 +86,12 @@ def text_width(text: str) -> float:
     if text.isascii():
         return len(text) * (1.25 if text.isupper() else 1.05)
     return sum(2.1 if east_asian_width(character) in "WF" else 1.05 for character in text)
+
+
+def line_count(text: str, width: float) -> int:
+    """Lines break between words, so they are seldom full."""
+    widths = map(text_width, text.split("\n"))
+    return sum(1 if needed <= width - 2 else math.ceil(needed / (0.9 * width - 2)) for needed in widths)
 
 
 def column_width(field: Field, sample: Sequence[Any], pattern: str) -> float:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 from itertools import islice
 from typing import IO, Any
 
@@ -12,7 +13,14 @@ from xlsxwriter.utility import xl_col_to_name
 from core.errors import UserError
 from core.sheets.writing._bulk import rows_xml
 from core.sheets.writing._sheet import Figure, Sheet
-from core.sheets.writing._styles import Styles, column_width, format_of_value, number_format, text_width
+from core.sheets.writing._styles import (
+    Styles,
+    column_width,
+    format_of_value,
+    line_count,
+    number_format,
+    text_width,
+)
 from core.sheets.writing._values import stored
 
 HEAD_ROWS = 1_000
@@ -20,6 +28,7 @@ _HEAD_CELLS = 20_000
 _BATCH_CELLS = 50_000
 _LINE_POINTS = 15
 _MOST_HEADER_LINES = 4
+_TALLEST_ROW = 409
 _NUMBERS = (int, float, Decimal)
 
 
@@ -47,6 +56,10 @@ class TableWriter:
     def end_row(self) -> int:
         return self.last_row + bool(self._sums)
 
+    @cached_property
+    def _wraps(self) -> bool:
+        return any(spec.wrap for spec in self.sheet.fields)
+
     def write(self, rows: Iterator[Sequence[Any]], spool: Callable[[], IO[bytes]]) -> IO[bytes] | None:
         """Returns the XML of the rows after the head, if there are any."""
         fields = self.sheet.fields
@@ -59,6 +72,7 @@ class TableWriter:
             for column, value in enumerate(values):
                 self._write_cell(row, column, value)
         rest = self._write_rest(rows, spool)
+        self._fit_wrapped_rows()
         self._write_totals()
         self._write_header(columns)
         return rest
@@ -88,11 +102,13 @@ class TableWriter:
         highlight = self.sheet.highlights.get(position, "") if row >= 0 else ""
         pattern = format_of_value(value, self.formats[column])
         more: dict[str, Any] = {}
-        if self.sheet.fields[column].wrap:
-            more["text_wrap"] = True
+        if self.look == "ruled" and not column:
+            more["align"] = "left"
+        if self._wraps:
+            more |= {"valign": "top", "text_wrap": self.sheet.fields[column].wrap}
         if isinstance(value, str):
-            # Editing the cell must not turn 007 into 7. Old versions of Excel hide long text in this format.
-            pattern = "@" if self.sheet.fields[column].type == "text" and self.look == "plain" else ""
+            # Editing the cell must not turn 007 into 7. Old versions of Excel hide long text in that format.
+            pattern = "@" if self.sheet.fields[column].type == "text" and not self._wraps else ""
             if column and self.look == "ruled" and self.sheet.fields[column].type == "text":
                 more["indent"] = 1
         return self.styles.get(self.look, pattern, highlight, **more)
@@ -108,6 +124,13 @@ class TableWriter:
             self.page.write_boolean(row, column, content, style)
         else:
             self.page.write_number(row, column, content, style)
+
+    def _fit_wrapped_rows(self) -> None:
+        """Excel does this on opening, but phone previews and LibreOffice don't."""
+        wrapped = [index for index, spec in enumerate(self.sheet.fields) if spec.wrap]
+        for row, values in enumerate(self.head if wrapped else (), self.header_row + 1):
+            lines = max(line_count(str(values[index]), self.widths[index]) for index in wrapped)
+            self.page.set_row(row, min(_LINE_POINTS * lines + 3, _TALLEST_ROW))
 
     def _write_rest(self, rows: Iterator[Sequence[Any]], spool: Callable[[], IO[bytes]]) -> IO[bytes] | None:
         letters = [xl_col_to_name(index) for index in range(len(self.sheet.fields))]
@@ -155,7 +178,7 @@ class TableWriter:
         lines = 1
         for index, (spec, values) in enumerate(zip(self.sheet.fields, columns, strict=True)):
             example = next((value for value in values if value is not None), "")
-            text = isinstance(example, str) and spec.type == "text"
+            text = (isinstance(example, str) and spec.type == "text") or (self.look == "ruled" and not index)
             # A filter's button covers the right end of its cell.
             indent = int(index > 0 and self.look == "ruled") if text else 2 * (self.look == "plain")
             style = self.styles.get("header", align="left" if text else "right", indent=indent)

@@ -1,0 +1,95 @@
+"""Values that stand apart: outliers, stray dates, odd negatives and stock that has run low."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from core.sheets import ROW, Column, literal
+from core.sheets.findings import _vocabulary as say
+from core.sheets.findings._frame import Frame
+from core.sheets.findings._model import Finding
+from core.sheets.findings._profile import ColumnProfile
+from core.sheets.findings._quality import MOST_CELLS
+from core.sheets.findings._roles import Roles
+from core.sheets.findings._series import Series
+from core.sheets.findings._wording import counted, listed, percent, short
+
+_FEWEST_FOR_OUTLIERS = 12
+_MOST_OUTLIERS = 3
+_OUTLIER_GAP = 4
+_OUTLIER_TIMES_USUAL = 10
+_FEW_NEGATIVES = 0.1
+
+
+def find_outliers(frame: Frame) -> Finding | None:
+    """The few values that stand far apart from all the others, not merely the tail of a skewed column."""
+    main = frame.main
+    if main.column is None or frame.table.rows < _FEWEST_FOR_OUTLIERS:
+        return None
+    rows = replace(frame, relation=frame.table.source).where(f"{main.sql} <> 0")
+    sql = rows.select([ROW, main.sql], f"ORDER BY abs({main.sql}) DESC, 1 LIMIT {_MOST_OUTLIERS + 1}")
+    top = frame.ask(sql)
+    gaps = [n for n, (a, b) in enumerate(pairwise(top), 1) if abs(a[1]) >= _OUTLIER_GAP * abs(b[1])]
+    if not gaps:
+        return None
+    [(usual, count)] = frame.ask(rows.select([f"median(abs({main.sql})::DOUBLE)", "count(*)"]))
+    found = top[: gaps[-1]]
+    if count < _FEWEST_FOR_OUTLIERS or abs(found[-1][1]) < _OUTLIER_TIMES_USUAL * usual:
+        return None
+    cells = [f"{main.column.letter}{row}" for row, _ in found]
+    value, total = found[0][1], frame.totals()[0] or 0
+    text = (
+        f"{short(main.name)} in {cells[0]} is {main.show(value)}, {abs(value) / usual:,.0f} times the median"
+    )
+    if main.adds_up and 0 < value < total:
+        text += f" and {percent(value / total)} of the total"
+    if cells[1:]:
+        text += f". See also {listed(cells[1:])}"
+    return Finding("outlier", text + ".", sql, 0.85, "warning", main.column.name, cells, len(cells))
+
+
+def find_stray_dates(frame: Frame, series: Series, column: Column | None) -> Finding | None:
+    if not series.strays or column is None or frame.unpivoted:
+        return None
+    usual = (
+        f"{series.timeline.sql} BETWEEN {literal(series.days[0].start)} AND {literal(series.days[-1].start)}"
+    )
+    sql = f"SELECT {ROW}, {series.timeline.sql} FROM {frame.table.source} WHERE NOT ({usual}) ORDER BY 1"
+    rows = frame.ask(f"{sql} LIMIT {MOST_CELLS}")
+    count, cells = sum(day.rows for day in series.strays), [f"{column.letter}{row}" for row, _ in rows]
+    more = f" and {count - 1:,} more" if count > 1 else ""
+    text = f"Far from the other dates, so left out of the trend: {rows[0][1]} in {cells[0]}{more}."
+    return Finding("outlier", text, sql, 0.75, "warning", column.name, cells, count)
+
+
+def find_negatives(frame: Frame, profiles: Sequence[ColumnProfile]) -> Finding | None:
+    """Refunds or slips in a column that is otherwise positive."""
+    main = frame.main
+    signed = any(profile.column == main.column and profile.min < 0 for profile in profiles)
+    if main.column is None or not signed or main.kind in ("level", "profit", "net"):
+        return None
+    rows = replace(frame, relation=frame.table.source).where(f"{main.sql} < 0")
+    sql = rows.select(["count(*)", main.aggregate, f"min({ROW}, {MOST_CELLS})"])
+    [(count, total, firsts)] = frame.ask(sql)
+    if not 0 < count <= max(1, _FEW_NEGATIVES * frame.table.rows):
+        return None
+    cells = [f"{main.column.letter}{row}" for row in firsts]
+    text = f"The total includes {counted(count, 'negative value')}, {main.show(total)} in all: "
+    text += f"{listed(cells, count=count)}."
+    return Finding("negatives", text, sql, 0.5, "warning", main.column.name, cells, count)
+
+
+def find_low_stock(frame: Frame, roles: Roles) -> Finding | None:
+    floor = next((column for column in roles.levels if say.REORDER.found_in(column.name)), None)
+    stock = next(
+        (column for column in roles.measures if say.amount_kind(column.name) in ("", "quantity")), None
+    )
+    if floor is None or stock is None or frame.timeline or say.amount_kind(floor.name):
+        return None
+    condition = f"{stock.sql} < {floor.sql}"
+    sql = f"SELECT count(*), min({ROW}, {MOST_CELLS}) FROM {frame.table.source} WHERE {condition}"
+    [(count, firsts)] = frame.ask(sql)
+    cells = [f"{stock.letter}{row}" for row in firsts or ()]
+    text = f"{short(stock.name)} is below {short(floor.name)} on {counted(count, 'row')}: "
+    text += f"{listed(cells, count=count)}."
+    return Finding("low stock", text, sql, 0.8, cells=cells, count=count) if count else None
