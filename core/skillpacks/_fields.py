@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from core.skillpacks._formats import printable
 from core.skillpacks._skillpack import MANIFEST_FILE, SkillpackValidationError
 
 _FLAGS = {
@@ -30,7 +31,7 @@ class _WrongValueError(Exception):
 def _text(value: Any) -> str:
     if not isinstance(value, str):
         raise _WrongValueError("a string")
-    return value.strip()
+    return printable(value).strip()
 
 
 def _version(value: Any) -> str:

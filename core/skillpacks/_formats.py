@@ -22,6 +22,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_CONTROL = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _OPENING = re.compile(r"\s*---[^\S\n]*\n")
 _CLOSING = re.compile(r"^(?:---+|\.\.\.)[^\S\n]*$\n?", re.MULTILINE)
 _TOP_LEVEL_KEY = re.compile(r"^([\w-]+)[^\S\n]*:(?!//)", re.MULTILINE)
@@ -64,7 +65,12 @@ def read_text(path: Path, warnings: list[str]) -> str:
     if "\0" in text:
         raise SkillpackValidationError(f"{path.name} is not a text file. Save it as UTF-8.")
     text = re.sub(r"\r+\n?" if "\r\r\n" in text else r"\r\n?", "\n", text) if "\r" in text else text
-    return unicodedata.normalize("NFC", text.lstrip("\ufeff").rstrip("\x1a"))
+    return unicodedata.normalize("NFC", printable(text.lstrip("\ufeff")))
+
+
+def printable(text: str) -> str:
+    """Without the colour codes and control characters that come with text pasted from a terminal."""
+    return _CONTROL.sub("", text)
 
 
 def _decode(data: bytes, name: str, warnings: list[str]) -> str:

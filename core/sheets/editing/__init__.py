@@ -1,23 +1,40 @@
-"""Editing a workbook in place, so that whatever an edit does not touch survives byte for byte."""
+"""Editing a workbook so that whatever an edit does not touch survives byte for byte, and auditing one."""
 
+from core.sheets.editing._audit import audit_workbook
+from core.sheets.editing._edit import edit_workbook, evaluate_formula, read_range
+from core.sheets.editing._finding import Audit, Finding
+from core.sheets.editing._request import parse_edits
+from core.sheets.editing._source import edited_name
 from core.sheets.editing._types import (
     AddSheet,
     Cell,
+    Change,
     Edit,
     EditReport,
     FillColumn,
     FormatCells,
     SetCells,
+    Typed,
     WouldLoseError,
 )
 
 __all__ = [
     "AddSheet",
+    "Audit",
     "Cell",
+    "Change",
     "Edit",
     "EditReport",
     "FillColumn",
+    "Finding",
     "FormatCells",
     "SetCells",
+    "Typed",
     "WouldLoseError",
+    "audit_workbook",
+    "edit_workbook",
+    "edited_name",
+    "evaluate_formula",
+    "parse_edits",
+    "read_range",
 ]

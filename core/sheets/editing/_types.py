@@ -6,12 +6,24 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from core.errors import UserError
+from core.sheets.editing._box import qualified
 
 Value = str | bool | int | float | Decimal | datetime.date | datetime.time | None
 
 
 class WouldLoseError(UserError):
     """The edit can't keep something. The message says what; nothing has been written."""
+
+
+@dataclass(frozen=True)
+class Typed:
+    """Text as a person would type it into a cell: 1,250.50, 12%, 2024-03-31, TRUE, =B2*2."""
+
+    text: str
+    decimal: str = ""
+    """`comma` or `point`, for numbers that could be read either way."""
+    dates: str = ""
+    """`dmy`, `mdy` or `ymd`, likewise."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +36,7 @@ class SetCells:
 
     sheet: str
     range: str
-    value: Value | Sequence[Sequence[Value]]
+    value: Value | Typed | Sequence[Sequence[Value]]
 
 
 @dataclass(frozen=True)
@@ -75,6 +87,9 @@ class Change:
     before: str
     after: str
 
+    def __str__(self) -> str:
+        return f"{qualified(self.sheet, self.address)}: {self.before} → {self.after}"
+
 
 @dataclass(frozen=True)
 class EditReport:
@@ -93,5 +108,4 @@ class EditReport:
 
     @property
     def lines(self) -> list[str]:
-        effects = [f"{e.sheet}!{e.address}: {e.before} → {e.after}" for e in self.effects]
-        return [*self.summaries, *self.notes, *effects]
+        return [*self.summaries, *self.notes, *map(str, self.effects)]

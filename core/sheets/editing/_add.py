@@ -1,0 +1,159 @@
+"""Adding a column or a sheet."""
+
+import re
+from collections.abc import Sequence
+
+from core.errors import UserError
+from core.sheets.editing._book import Book, Tab
+from core.sheets.editing._box import LAST_COLUMN, Box, Place, address, letter_of, qualified
+from core.sheets.editing._draft import Draft, limited
+from core.sheets.editing._formula_input import prepare_formula
+from core.sheets.editing._package import new_child
+from core.sheets.editing._sheet import Sheet
+from core.sheets.editing._styles import number_format_code
+from core.sheets.editing._table_edits import add_column, require_usable_header
+from core.sheets.editing._types import AddSheet, FillColumn, Value
+from core.sheets.editing._values import show
+
+_ROWS_SAMPLED = 50
+_NARROWEST, _WIDEST = 12, 50
+_NEW_SHEET = (
+    '<worksheet xmlns="{}"><dimension ref="A1"/><sheetViews><sheetView workbookViewId="0">'
+    '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>'
+    "<sheetData/></worksheet>"
+)
+
+
+def fill_column(draft: Draft, edit: FillColumn) -> str:
+    book, content = draft.book, edit.formula_or_values
+    sheet = book.sheet(edit.sheet)
+    data = Box.parse(edit.data_range.rpartition("!")[2]) if edit.data_range else _find_data(book, sheet)
+    if data.top == 1:
+        raise UserError("The rows start at the top of the sheet, so there is no place for a header.")
+    new = limited(_first_free_column(sheet, data))
+    column = new.left
+    if not isinstance(content, str) and len(content) != data.height:
+        raise UserError(f"There are {len(content):,} values for the {data.height:,} rows of {data}.")
+    draft.require_unlocked(sheet, new)
+    headers = [str(book.value(sheet.get(new.top, other))) for other in range(data.left, column)]
+    require_usable_header(edit.header, headers)
+
+    table = book.table_at(sheet.name, data.top, column - 1)
+    joins = table and table.box.top == new.top and table.tree.get("tableType", "worksheet") == "worksheet"
+    definition = add_column(draft, table, edit.header) if table and joins else None
+    _extend_filter(sheet, new)
+    rows = _style_column(draft, sheet, data, column, edit.number_format)
+    draft.put_value(sheet, new.top, column, edit.header)
+    if isinstance(content, str):
+        template, array = prepare_formula(book, sheet.name, data.top, column, content)
+        for row in rows:
+            draft.put_formula(sheet, row, column, template, array)
+        if table and definition is not None and table.body[::2] == data[::2] and not array:
+            new_child(definition, "calculatedColumnFormula").text = template.render(data.top, column)
+    else:
+        for row, value in enumerate(content, data.top):
+            draft.put_value(sheet, row, column, value)
+    sheet.widen(column, _width([edit.header]))
+    draft.edited.append(Place(sheet.name, new))
+    draft.changed += len(rows)
+    how = f"={content.strip().removeprefix('=')}" if isinstance(content, str) else "values"
+    return f"Added the column {edit.header} in {qualified(sheet.name, new)}, filled with {how}"
+
+
+def _find_data(book: Book, sheet: Sheet) -> Box:
+    """The largest Excel table, or else the rows under the first row that is about as wide as any."""
+    if bodies := [table.body for table in book.tables if table.sheet == sheet.name]:
+        return max(bodies, key=lambda body: body.size)
+    sample = {row: sheet.filled(row) for row in sheet.row_numbers()[:_ROWS_SAMPLED]}
+    widest = max(map(len, sample.values()), default=0)
+    header = next((row for row, columns in sample.items() if len(columns) * 2 > widest), 0)
+    bottom = header
+    while header and sheet.filled(bottom + 1):
+        bottom += 1
+    if bottom == header:
+        raise UserError(f"I found no table on {sheet.name}. Say which rows to fill, such as A2:F90.")
+    return Box(header + 1, min(sample[header]), bottom, max(sample[header]))
+
+
+def _first_free_column(sheet: Sheet, data: Box) -> Box:
+    """Its header and rows. Inserting a column would move cells that charts and formulas point at."""
+    for column in range(data.right + 1, LAST_COLUMN + 1):
+        box = Box(data.top - 1, column, data.bottom, column)
+        if not any(map(box.meets, sheet.merged)) and all(sheet.get(*at).is_empty for at in box.cells()):
+            return box
+    raise UserError(f"{sheet.name} has no free column to the right of {letter_of(data.right)}.")
+
+
+def _style_column(draft: Draft, sheet: Sheet, data: Box, column: int, number_format: str) -> list[int]:
+    """Give the new cells their neighbours' fonts and borders. Returns the rows that hold data."""
+    code = number_format_code(number_format or "General")
+    sheet.put(data.top - 1, column, draft.cell_of(None, sheet.style_at(data.top - 1, data.right), ""))
+    rows = []
+    for row in range(data.top, data.bottom + 1):
+        if any(not sheet.get(row, other).is_empty for other in range(data.left, data.right + 1)):
+            style = sheet.style_at(row, data.right)
+            if draft.book.styles.number_format(style) != code:
+                style = draft.book.styles.derive(style, code)
+            sheet.put(row, column, draft.cell_of(None, style, ""))
+            rows.append(row)
+    return rows
+
+
+def _extend_filter(sheet: Sheet, new: Box) -> None:
+    for element in sheet.frame.iterfind("{*}autoFilter"):
+        box = Box.parse(element.get("ref", ""))
+        if (box.top, box.right + 1) == (new.top, new.left):
+            element.set("ref", str(wider := box._replace(right=new.left)))
+            sheet.move_filter(wider)
+
+
+def add_sheet(draft: Draft, edit: AddSheet) -> str:
+    book = draft.book
+    _require_usable_name(book, edit.name)
+    if book.setting("workbookProtection", "lockStructure") in ("1", "true"):
+        draft.risk("The workbook's author locked its list of sheets against changes.")
+    width = max(map(len, edit.rows), default=0)
+    box = limited(Box.parse(f"A1:{address(max(len(edit.rows), 1), max(width - 1, 0))}"))
+    sheet = _new_sheet(book, edit.name)
+    bold = draft.cell_of(None, book.styles.derive(0, bold=True), "")
+    for row, values in enumerate(edit.rows, 1):
+        for column, value in enumerate(values):
+            if row == 1:
+                sheet.put(row, column, bold)
+            if value is not None:
+                draft.put_value(sheet, row, column, value)
+    for column in range(width):
+        sheet.widen(column, _width([row[column] for row in edit.rows[:_ROWS_SAMPLED] if column < len(row)]))
+    draft.edited.append(Place(sheet.name, box))
+    return f"Added the sheet {edit.name}, filling {box}"
+
+
+def _require_usable_name(book: Book, name: str) -> None:
+    if not re.fullmatch(r"(?!'|\s*$)[^\\/?*\[\]:\x00-\x1f]{1,31}(?<!')", name) or name.lower() == "history":
+        raise UserError(
+            f"“{name}” can't name a sheet. Use up to 31 characters, without \\ / ? * [ ] or a colon."
+        )
+    if name.casefold() in (tab.name.casefold() for tab in book.tabs):
+        raise UserError(f"There is already a sheet named {name}. Choose another name.")
+
+
+def _new_sheet(book: Book, name: str) -> Sheet:
+    folder = book.part.rpartition("/")[0]
+    files = (f"worksheets/sheet{number}.xml" for number in range(len(book.tabs) + 1, 2**16))
+    file = next(file for file in files if f"{folder}/{file}" not in book.package)
+    link = book.package.add(book.part, file, "worksheet", _NEW_SHEET.format(book.namespace).encode())
+    tree = book.package.change(book.part)
+    (sheets,) = tree.findall("{*}sheets")
+    sheet_id = str(max(int(tab.id) for tab in book.tabs) + 1)
+    link_attribute = next(str(key) for key in sheets[0].attrib if str(key).endswith("}id"))
+    new_child(sheets, "sheet", name=name, sheetId=sheet_id).set(link_attribute, link.id)
+    book.tabs.append(Tab(name, sheet_id, "visible", link.target))
+    sheet = book.sheet(name)
+    if tree.find("{*}bookViews") is None:
+        # The frozen header belongs to the first window, which must then exist.
+        new_child(new_child(tree, "bookViews", tree.index(sheets)), "workbookView")
+    return sheet
+
+
+def _width(values: Sequence[Value]) -> float:
+    return min(max(_NARROWEST, *(len(show(value)) + 4 for value in values)), _WIDEST)

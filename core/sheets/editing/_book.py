@@ -1,0 +1,185 @@
+"""An open workbook: its sheets, names, tables and formulas."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from lxml import etree
+
+from core.errors import UserError
+from core.sheets.editing._box import Box, Place
+from core.sheets.editing._cell_xml import XmlCell, decode_text, rich_text
+from core.sheets.editing._formula import Template, parse_formula
+from core.sheets.editing._package import DamagedError, Element, Package, is_on, link_id
+from core.sheets.editing._sheet import Sheet
+from core.sheets.editing._styles import Styles, format_kind
+from core.sheets.editing._tables import ExcelTable
+from core.sheets.editing._types import Value
+from core.sheets.editing._values import from_serial, iso_to_serial
+
+_SHARED_STRING = re.compile(rb"<((?:\w+:)?)si\b[^>]*?(?:/>|>(.*?)</\1si>)", re.DOTALL)
+# A what-if table's cells have no formula text, and may depend on anything.
+_WHAT_IF = "TABLE()"
+
+Stored = str | float | bool | None
+
+
+class Tab(NamedTuple):
+    name: str
+    id: str
+    state: str
+    part: str
+    """Empty for a chart sheet or a macro sheet."""
+
+
+class Formula(NamedTuple):
+    sheet: str
+    row: int
+    column: int
+    template: Template
+    array: Box | None
+    """The cells that an array formula fills."""
+
+    @property
+    def text(self) -> str:
+        return self.template.render(self.row, self.column)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.sheet, self.array or Box.at(self.row, self.column))
+
+
+class Book:
+    def __init__(self, data: bytes) -> None:
+        self.package = Package(data)
+        self.part = next(iter(self.package.linked("", "officeDocument")), "xl/workbook.xml")
+        self.tree = self.package.tree(self.part)
+        self.namespace = etree.QName(self.tree).namespace or ""
+        self.styles = Styles(self.package, self.part, self.namespace)
+        self.date1904 = is_on(self.setting("workbookPr", "date1904"))
+        parts = {link.id: link.target for link in self.package.links(self.part) if link.kind == "worksheet"}
+        self.tabs = [
+            Tab(
+                decode_text(e.get("name", "")),
+                e.get("sheetId", ""),
+                e.get("state", "visible"),
+                parts.get(link_id(e), ""),
+            )
+            for e in self.tree.iterfind("{*}sheets/{*}sheet")
+        ]
+        if not self.worksheets:
+            raise DamagedError("it has no worksheet")
+        self._sheets: dict[str, Sheet] = {}
+
+    @property
+    def worksheets(self) -> list[Tab]:
+        return [tab for tab in self.tabs if tab.part]
+
+    def setting(self, tag: str, attribute: str) -> str | None:
+        element = self.tree.find(f"{{{self.namespace}}}{tag}")
+        return None if element is None else element.get(attribute)
+
+    def sheet(self, name: str | None) -> Sheet:
+        """By its name in any case; with no name, the first one that is visible."""
+        if name not in self._sheets:
+            tab = self._tab(name or "")
+            if tab.name not in self._sheets:
+                self._sheets[tab.name] = Sheet(tab.name, self.package.read(tab.part))
+            name = tab.name
+        return self._sheets[name]
+
+    def _tab(self, name: str) -> Tab:
+        tabs = self.worksheets
+        if not name:
+            return next((tab for tab in tabs if tab.state == "visible"), tabs[0])
+        for spelling in (str, str.casefold, lambda text: "".join(text.casefold().split())):
+            if len(same := [tab for tab in tabs if spelling(tab.name) == spelling(name)]) == 1:
+                return same[0]
+        names = [tab.name for tab in tabs]
+        close = difflib.get_close_matches(name, names, n=1)
+        advice = f"Did you mean {close[0]}? " if close else ""
+        raise UserError(
+            f"There is no sheet of cells named {name}. {advice}The sheets are: {', '.join(names)}."
+        )
+
+    @cached_property
+    def tables(self) -> list[ExcelTable]:
+        return [
+            ExcelTable(tab.name, part, self.package.tree(part))
+            for tab in self.worksheets
+            for part in self.package.linked(tab.part, "table")
+        ]
+
+    def table_at(self, sheet: str, row: int, column: int) -> ExcelTable | None:
+        return next((t for t in self.tables if t.sheet == sheet and t.box.holds(row, column)), None)
+
+    @cached_property
+    def names(self) -> dict[tuple[str, str], Element]:
+        """By the sheet that they belong to, if any, and their name in lower case."""
+        scopes = {str(position): tab.name for position, tab in enumerate(self.tabs)}
+        return {
+            (scopes.get(item.get("localSheetId", ""), ""), item.get("name", "").lower()): item
+            for item in self.tree.iterfind("{*}definedNames/{*}definedName")
+        }
+
+    def formulas(self, sheet: Sheet) -> Iterator[Formula]:
+        shared: dict[str, Template] = {}
+        waiting = []
+        for row, column, cell in sheet.find(f"<{sheet.prefix}f"):
+            kind, group = cell.formula_attributes.get("t"), cell.formula_attributes.get("si", "")
+            if kind == "shared" and not cell.formula:
+                waiting.append((row, column, group))
+            elif cell.formula or kind == "dataTable":
+                template = parse_formula(cell.formula or _WHAT_IF, row, column)
+                if kind == "shared":
+                    shared[group] = template
+                filled = cell.formula_attributes.get("ref") if kind in ("array", "dataTable") else None
+                yield Formula(sheet.name, row, column, template, Box.parse(filled) if filled else None)
+        for row, column, group in waiting:
+            if group in shared:
+                yield Formula(sheet.name, row, column, shared[group], None)
+
+    @cached_property
+    def _shared_strings(self) -> list[bytes]:
+        parts = self.package.linked(self.part, "sharedStrings")
+        return [xml for part in parts for _, xml in _SHARED_STRING.findall(self.package.read(part))]
+
+    def shared_strings_among(self, texts: Collection[str]) -> list[int]:
+        pattern = re.compile("|".join(f">{re.escape(text)}<" for text in texts).encode())
+        return [index for index, xml in enumerate(self._shared_strings) if pattern.search(xml)]
+
+    def stored(self, cell: XmlCell) -> Stored:
+        """A cell's value as formulas see it: a date is a number, and an error is its text."""
+        if cell.value is None:
+            return None
+        try:
+            match cell.type:
+                case "s":
+                    return rich_text(self._shared_strings[int(cell.value)].decode())
+                case "inlineStr":
+                    return rich_text(cell.value)
+                case "str" | "e":
+                    return decode_text(cell.value)
+                case "b":
+                    return is_on(cell.value.strip())
+                case "d":
+                    return iso_to_serial(cell.value, self.date1904)
+                case _:
+                    return float(cell.value)
+        except (ValueError, IndexError) as error:
+            raise DamagedError(f"a cell holds “{cell.value[:40]}”, which does not fit its type") from error
+
+    def value(self, cell: XmlCell) -> Value:
+        stored = self.stored(cell)
+        if not isinstance(stored, float):
+            return stored
+        return from_serial(stored, format_kind(self.styles.number_format(cell.style)), self.date1904)
+
+    def save(self, target: Path) -> None:
+        for tab in self.worksheets:
+            if (sheet := self._sheets.get(tab.name)) and sheet.changed:
+                self.package.write(tab.part, sheet.to_xml())
+        self.package.save(target)

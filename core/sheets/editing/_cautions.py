@@ -1,0 +1,115 @@
+"""What an edit leaves for a person to know: pivot tables to refresh, and rules that a value breaks."""
+
+import contextlib
+import operator
+from collections.abc import Iterable, Sequence
+
+from core.errors import UserError
+from core.sheets.editing._book import Book, Formula, Stored
+from core.sheets.editing._box import Box, Place, address, qualified
+from core.sheets.editing._draft import Draft
+from core.sheets.editing._formula import parse_formula
+from core.sheets.editing._package import Element
+from core.sheets.editing._references import References
+from core.sheets.editing._sheet import Sheet
+from core.sheets.editing._values import show
+
+_CHOICES_SHOWN = 8
+_LONGEST_LIST = 10_000
+_COMPARISONS = {
+    "equal": operator.eq,
+    "notEqual": operator.ne,
+    "lessThan": operator.lt,
+    "greaterThan": operator.gt,
+    "lessThanOrEqual": operator.le,
+    "greaterThanOrEqual": operator.ge,
+}
+
+
+def pivots_reading(book: Book, places: Sequence[Place]) -> str:
+    """The pivot tables whose source meets these places, in words; empty if there is none."""
+    names = []
+    for sheet, part in _pivot_parts(book):
+        caches = book.package.linked(part, "pivotCacheDefinition")
+        sources = [
+            source for cache in caches for source in book.package.tree(cache).iter("{*}worksheetSource")
+        ]
+        written = [s.get("name") or qualified(s.get("sheet", ""), s.get("ref", "")) for s in sources]
+        if any(
+            read.meets(place) for text in written for read in _places(book, sheet, text) for place in places
+        ):
+            names.append(f"the pivot table {book.package.tree(part).get('name')} on {sheet}")
+    return " and ".join(names)
+
+
+def note_pivots(draft: Draft, changed: Sequence[Place]) -> None:
+    if pivots := pivots_reading(draft.book, changed):
+        draft.note(f"The old figures stay in {pivots} until you choose Data > Refresh All in Excel.")
+    for sheet, part in _pivot_parts(draft.book):
+        for location in draft.book.package.tree(part).iterfind("{*}location"):
+            if any(map(Place(sheet, Box.parse(location.get("ref", ""))).meets, draft.edited)):
+                draft.risk(
+                    f"{qualified(sheet, location.get('ref'))} is a pivot table's output, so Excel will "
+                    "overwrite this change at the next refresh. Its source is the place to change it."
+                )
+
+
+def _pivot_parts(book: Book) -> list[tuple[str, str]]:
+    return [
+        (tab.name, part) for tab in book.worksheets for part in book.package.linked(tab.part, "pivotTable")
+    ]
+
+
+def _places(book: Book, sheet: str, reference: str) -> list[Place]:
+    formula = Formula(sheet, 1, 0, parse_formula(reference, 1, 0), None)
+    return [read.place for read in References(book).reads(formula)]
+
+
+def check_validation(draft: Draft, sheet: Sheet, cells: Iterable[tuple[int, int]]) -> None:
+    """Excel checks only what is typed into it, so a value set here would pass unnoticed."""
+    for row, column in cells:
+        value = draft.book.stored(sheet.get(row, column))
+        for rule in sheet.frame.iter("{*}dataValidation") if value is not None else ():
+            # A rule that can't be understood must not stop an edit.
+            with contextlib.suppress(UserError, ValueError, IndexError):
+                areas = (rule.get("sqref") or rule.findtext("{*}sqref") or "").split()
+                applies = any(Box.parse(area).holds(row, column) for area in areas)
+                if applies and (allowed := _allowed_instead(draft.book, sheet.name, rule, value)):
+                    draft.note(
+                        f"This breaks the validation rule of {address(row, column)}, which allows {allowed}."
+                    )
+                    return
+
+
+def _allowed_instead(book: Book, sheet: str, rule: Element, value: Stored) -> str:
+    operands = ["".join(map(str, item.itertext())) for item in rule.iter("{*}formula1", "{*}formula2")]
+    if rule.get("type") == "list":
+        choices = _choices(book, sheet, operands[0])
+        if not choices or _spelling(value).casefold() in map(str.casefold, choices):
+            return ""
+        return ", ".join(choices[:_CHOICES_SHOWN]) + ", …" * (len(choices) > _CHOICES_SHOWN)
+    if rule.get("type") not in ("whole", "decimal"):
+        return ""
+    limits, comparison = list(map(float, operands)), rule.get("operator", "between")
+    if isinstance(value, float) and (value.is_integer() or rule.get("type") == "decimal"):
+        if comparison in _COMPARISONS:
+            if _COMPARISONS[comparison](value, limits[0]):
+                return ""
+        elif (limits[0] <= value <= limits[1]) == (comparison == "between"):
+            return ""
+    words = "".join(f" {char.lower()}" if char.isupper() else char for char in comparison)
+    return f"{'whole numbers' if rule.get('type') == 'whole' else 'numbers'} {words} {' and '.join(operands)}"
+
+
+def _choices(book: Book, sheet: str, source: str) -> list[str]:
+    if source.startswith('"'):
+        return [choice.strip() for choice in source.strip('"').split(",")]
+    places = [] if "(" in source else _places(book, sheet, source)
+    if len(places) != 1 or places[0].box.size > _LONGEST_LIST:
+        return []
+    values = (book.stored(book.sheet(places[0].sheet).get(*at)) for at in places[0].box.cells())
+    return [_spelling(value) for value in values if value is not None]
+
+
+def _spelling(value: Stored) -> str:
+    return value.strip() if isinstance(value, str) else show(value)

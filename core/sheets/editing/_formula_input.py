@@ -1,0 +1,126 @@
+"""From a formula as people type it to the form that a workbook stores, or to the reason why not."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from core.errors import UserError
+from core.sheets.editing._book import Book, Formula
+from core.sheets.editing._formula import Template, Token, function_name, parse_formula, template_of
+from core.sheets.editing._functions import (
+    ARGUMENT_COUNTS,
+    LOOKUPS,
+    PREFIXES,
+    REACH_OUTSIDE,
+    RETURN_ARRAYS,
+    TAKE_RANGES,
+)
+from core.sheets.editing._references import References
+from core.sheets.editing._tables import Selection
+
+_LONGEST_FORMULA = 8192
+_PHONE_TYPOGRAPHY = str.maketrans("“”„‘’×÷−–（），", '"""\'\'*/--(),')
+_STRING = re.compile(r'("[^"]*"|[“„][^“”"]*[”“"])')
+_QUOTED = re.compile(r"""("[^"]*"|\[[^\]]*\]|'[^']*'|\{[^}]*\})""")
+_SYMBOLS = frozenset("+-*/^&=<>%(),:;{}")
+
+
+def prepare_formula(book: Book, sheet: str, row: int, column: int, typed: str) -> tuple[Template, bool]:
+    """The formula, and whether it must be stored as an array formula to mean what it says."""
+    written = parse_formula(_plain(typed.strip().removeprefix("=")), row, column)
+    references = References(book)
+    table = book.table_at(sheet, row, column)
+    variables = _variables(written)
+    tokens = [_stored(token, variables, table.name if table else "") for token in written.tokens]
+    formula = Formula(sheet, row, column, template_of(tuple(tokens)), None)
+    for fault in _faults(book, references, formula):
+        raise UserError(f"The formula {typed.strip()} {fault}")
+    return formula.template, _needs_array(references, formula)
+
+
+def _plain(text: str) -> str:
+    """Undo a phone's typography and a European Excel's separators, leaving strings as they are."""
+    pieces = _STRING.split(text)
+    pieces[::2] = [piece.translate(_PHONE_TYPOGRAPHY) for piece in pieces[::2]]
+    pieces[1::2] = [f'"{piece[1:-1]}"' for piece in pieces[1::2]]
+    pieces = _QUOTED.split("".join(pieces))
+    if any(";" in piece for piece in pieces[::2]):
+        pieces[::2] = [re.sub(r"(?<=\d),(?=\d)", ".", piece).replace(";", ",") for piece in pieces[::2]]
+    return "".join(pieces)
+
+
+def _variables(template: Template) -> set[str]:
+    return {
+        use.token.text.lower()
+        for use in template.uses
+        if use.token.kind == "name"
+        and not use.in_operation
+        and (use.function == "LAMBDA" or (use.function == "LET" and use.argument % 2 == 0))
+    }
+
+
+def _stored(token: Token, variables: set[str], table: str) -> Token:
+    if token.kind in ("name", "function") and token.text.lower() in variables:
+        return token._replace(text="_xlpm." + token.text.removeprefix("_xlpm."))
+    if token.kind == "function":
+        name = function_name(token.text)
+        return token._replace(text=PREFIXES.get(name, "") + name)
+    if token.kind == "table":
+        selection = Selection.parse(token.text)
+        return token._replace(text=str(replace(selection, table=selection.table or table)))
+    return token._replace(text=token.text.upper()) if token.text.lower() in ("true", "false") else token
+
+
+def _faults(book: Book, references: References, formula: Formula) -> Iterator[str]:
+    template = formula.template
+    if len(formula.text) > _LONGEST_FORMULA:
+        yield f"is longer than Excel's {_LONGEST_FORMULA:,} characters."
+    if template.functions & REACH_OUTSIDE or any(t.is_external or t.text == "|" for t in template.tokens):
+        yield "reaches outside the workbook, which can't be set from here. Add it in Excel."
+    for token in template.tokens:
+        if token.sheet and not references.sheets(token.sheet_name):
+            sheets = ", ".join(tab.name for tab in book.worksheets)
+            yield f"names a sheet {token.sheet_name}, but the sheets are: {sheets}."
+    yield from _syntax_faults(formula.text, template.tokens)
+    for use in template.uses:
+        if use.token.kind == "name" and not references.knows(use.token, formula.sheet):
+            yield (
+                f"uses {use.token.text}, which is not a name in this workbook. "
+                "Refer to cells as B2, and put text in double quotes."
+            )
+        if use.token.kind == "table" and not references.table_place(use.token.text, formula):
+            tables = "; ".join(f"{table.name} ({', '.join(table.headers)})" for table in book.tables)
+            yield f"uses {use.token.text}, which is no table's column. Tables: {tables or 'none'}."
+    for name, count in template.calls:
+        least, most = ARGUMENT_COUNTS.get(name, (0, count))
+        if not least <= count <= most:
+            limit = f"at least {least}" if count < least else f"at most {most}"
+            yield f"gives {name} the wrong number of arguments: it takes {limit}."
+
+
+def _syntax_faults(text: str, tokens: Sequence[Token]) -> Iterator[str]:
+    import formualizer
+
+    opened = sum(token.kind == "function" or token.text == "(" for token in tokens)
+    if opened != sum(token.text == ")" for token in tokens):
+        yield "has a parenthesis without its partner."
+    depth = 0
+    for token in tokens:
+        depth += (token.kind == "function" or token.text in ("(", "{")) - (token.text in (")", "}"))
+        if token.kind == "symbol" and token.text not in _SYMBOLS:
+            yield f"has a stray {token.text}."
+        if token.text == "," and not depth:
+            yield "has a comma outside any function. Write numbers like 1250.5."
+    try:
+        formualizer.parse(f"={text}" if text.strip() else "=+")
+    except (formualizer.ParserError, formualizer.TokenizerError):
+        yield "is incomplete, or lacks an operator between two parts."
+
+
+def _needs_array(references: References, formula: Formula) -> bool:
+    """In a plain stored formula, Excel cuts a range down to one cell wherever one value is expected."""
+    for place, use in references.reads(formula):
+        takes_range = use.function in TAKE_RANGES or (use.function in LOOKUPS and use.argument > 0)
+        if place.box.size > 1 and use.function != "SUMPRODUCT" and (use.in_operation or not takes_range):
+            return True
+    return bool(formula.template.functions & RETURN_ARRAYS)

@@ -1,0 +1,71 @@
+"""From `Sheet1!B2 42` to edits."""
+
+import re
+
+from core.errors import UserError
+from core.sheets import ReadOptions
+from core.sheets.editing._draft import unquoted
+from core.sheets.editing._types import Edit, FormatCells, SetCells, Typed
+
+_CELLS = r"\$?[A-Za-z]{1,3}\$?[0-9]+(?::\$?[A-Za-z]{1,3}\$?[0-9]+)?|[^\s=!:]+:[^\s=!:]+"
+_QUOTED_SHEET = r"""['‘’][^\n]+?['‘’]|["“”][^\n]+?["“”]"""
+# In order: plain cells, so that a ! in the value names no sheet; a sheet and cells; a defined name.
+_TARGETS = (
+    re.compile(rf"(?P<cells>{_CELLS})(?![^\s=])(?![^=\n!\"“]*!\$?[A-Za-z]{{1,3}}\$?[0-9]+\s)"),
+    re.compile(rf"(?P<sheet>{_QUOTED_SHEET})!(?P<cells>[^\s=]+)"),
+    re.compile(r"""["“'‘](?P<sheet>[^\n!]+)!(?P<cells>[^\s=]+?)["”'’]"""),
+    re.compile(r"(?P<sheet>[^\n=!]{1,31})!(?P<cells>[$\w:]+)"),
+    re.compile(r"(?P<cells>[^\s=]+)"),
+)
+_QUOTED_TEXT = re.compile(r"""["“”„](.*)["“”]|['‘](.*)['’]""", re.DOTALL)
+# `B2 to 42` and `B2 = 42`, but not `B2 to do` or `B2 = A1*2`.
+_FILLER = re.compile(r"""to\s+(?=[-+$€£]?[0-9.,%/:-]+$|[="“'‘])|=\s*(?=-?[0-9.,]+%?$|["“][^"“”]*["”]$)""")
+_EXAMPLES = '/set B2 42, /set Sheet1!C2:C9 =A2*B2, or /set B2 "" to clear it'
+
+
+def parse_edits(text: str, options: ReadOptions, number_format: str = "", highlight: str = "") -> list[Edit]:
+    """One edit a line. A format or highlight applies to each line's cells, which then need no value."""
+    edits: list[Edit] = []
+    for line in _statements(text):
+        sheet, cells, value = _split(line)
+        sheet = sheet or options.sheet
+        if not (value or number_format or highlight):
+            raise UserError(f"Give {cells} a value, such as {_EXAMPLES}.")
+        if number_format or highlight:
+            edits.append(FormatCells(sheet, cells, number_format, highlight))
+        if value:
+            quoted = _QUOTED_TEXT.fullmatch(value)
+            literal = quoted and "'" + (quoted[1] or quoted[2] or "")
+            edits.append(SetCells(sheet, cells, literal or Typed(value, options.decimal, options.dates)))
+    if not edits:
+        raise UserError(f"Say which cell and what value, such as {_EXAMPLES}.")
+    return edits
+
+
+def _statements(text: str) -> list[str]:
+    """A line break inside quotes or parentheses belongs to the value."""
+    statements: list[str] = []
+    for line in text.strip().splitlines():
+        if statements and _is_open(statements[-1]):
+            statements[-1] += "\n" + line
+        elif line.strip():
+            statements.append(line.strip().removeprefix("/set "))
+    return statements
+
+
+def _is_open(statement: str) -> bool:
+    value = _split(statement)[2]
+    if value.startswith("="):
+        bare = re.sub(r'"[^"]*"', "", value)
+        return bare.count("(") > bare.count(")")
+    return value.startswith(('"', "“")) and len(re.findall('["“”]', value)) % 2 == 1
+
+
+def _split(line: str) -> tuple[str, str, str]:
+    found = next(filter(None, (pattern.match(line) for pattern in _TARGETS)), None)
+    if not found:
+        raise UserError(f"Start with the cell, such as {_EXAMPLES}.")
+    sheet = re.sub(r"""^[‘’"“”]|[‘’"“”]$""", "'", found.groupdict().get("sheet", "").strip())
+    value = line[found.end() :].strip()
+    filler = _FILLER.match(value)
+    return unquoted(sheet), found["cells"], value[filler.end() if filler else 0 :]

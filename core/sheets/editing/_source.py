@@ -1,0 +1,164 @@
+"""Telling a file's format from its content, and opening any of them as a workbook."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from core.errors import UserError
+from core.sheets.editing._book import Book
+from core.sheets.editing._package import DamagedError
+from core.sheets.editing._text_file import TextFile
+from core.sheets.editing._typed import interpret
+from core.sheets.editing._types import Typed, Value
+from core.sheets.editing._values import natural_format
+
+Format = Literal["xlsx", "xls", "xlsb", "ods", "text"]
+
+_OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
+_OTHER_SIGNATURES = (
+    b"<",
+    b"{",
+    b"[{",
+    b"[\n",
+    b"[\r",
+    b"%PDF",
+    b"PAR1",
+    b"\x1f\x8b",
+    b"\x89PNG",
+    b"\xff\xd8",
+)
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm")
+_NOT_EDITABLE = (
+    "This file is neither a workbook nor a CSV file. Run /convert xlsx, then try again on the result."
+)
+
+
+class _Grid(NamedTuple):
+    name: str
+    hidden: bool
+    rows: Iterable[Sequence[Any]]
+
+
+def format_of(source: Path) -> Format:
+    with source.open("rb") as file:
+        head = file.read(1024)
+    if head.startswith(b"PK\x03\x04"):
+        return _zipped_format(source)
+    if head.startswith(_OLE_SIGNATURE):
+        if "EncryptedPackage".encode("utf-16-le") in source.read_bytes():
+            raise UserError(
+                "The workbook is protected by a password. Save a copy without one and share that."
+            )
+        return "xls"
+    if not head.strip():
+        raise UserError("The file is empty.")
+    if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(_OTHER_SIGNATURES) or b"\0\0\0\0" in head:
+        raise UserError(_NOT_EDITABLE)
+    return "text"
+
+
+def _zipped_format(source: Path) -> Format:
+    try:
+        with zipfile.ZipFile(source) as archive:
+            names = [name.lower().replace("\\", "/") for name in archive.namelist()]
+    except zipfile.BadZipFile as error:
+        raise DamagedError("its zip is cut short") from error
+    if "xl/workbook.bin" in names:
+        return "xlsb"
+    if "content.xml" in names:
+        return "ods"
+    if "[content_types].xml" in names and any("workbook" in name for name in names):
+        return "xlsx"
+    raise UserError(_NOT_EDITABLE)
+
+
+def edited_name(source: Path, name: str) -> str:
+    """The name for an edited copy: the same, unless its ending would no longer be true."""
+    kind, path = format_of(source), Path(name)
+    if kind == "text" or (kind == "xlsx" and path.suffix.lower() in _WORKBOOK_SUFFIXES):
+        return name
+    macros = False
+    if kind == "xlsx":
+        with zipfile.ZipFile(source) as archive:
+            macros = "xl/vbaProject.bin" in archive.namelist()
+    return path.stem + (".xlsm" if macros else ".xlsx")
+
+
+@contextmanager
+def open_books(source: Path, count: int = 1) -> Iterator[list[Book]]:
+    """Separate views of one workbook. Another format is first copied, values only, into an xlsx."""
+    kind = format_of(source)
+    if kind == "xlsx":
+        data = source.read_bytes()
+    else:
+        data = _values_as_xlsx(_text_grids(source) if kind == "text" else _workbook_grids(source))
+    try:
+        yield [Book(data) for _ in range(count)]
+    except UnicodeDecodeError as error:
+        raise DamagedError("its text is not valid UTF-8") from error
+
+
+def _text_grids(source: Path) -> list[_Grid]:
+    file = TextFile(source.read_bytes())
+    mark = file.decimal_mark()
+    orders = [file.date_format(column)[1] for column in range(len(file.fields(file.height // 2 + 1)))]
+
+    def value(column: int, text: str) -> Value:
+        order = {"d": "dmy", "m": "mdy"}.get("".join(orders[column : column + 1]), "")
+        try:
+            return interpret(Typed(text, mark, order)).value
+        except UserError:
+            return text
+
+    rows = ([value(*field) for field in enumerate(file.values(row))] for row in range(1, file.height + 1))
+    return [_Grid("Sheet1", False, rows)]
+
+
+def _workbook_grids(source: Path) -> list[_Grid]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        with source.open("rb") as file, closing(CalamineWorkbook.from_filelike(file)) as workbook:
+            return [
+                _Grid(
+                    sheet.name,
+                    sheet.visible != SheetVisibleEnum.Visible,
+                    workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False),
+                )
+                for sheet in workbook.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet
+            ]
+    except CalamineError as error:
+        raise UserError(f"The workbook can't be read ({error}). Save it as .xlsx and share that.") from error
+
+
+def _values_as_xlsx(grids: Sequence[_Grid]) -> bytes:
+    import xlsxwriter
+
+    output = io.BytesIO()
+    as_text = {"strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(output, {"constant_memory": True, "nan_inf_to_errors": True, **as_text}) as book:
+        styles: dict[str, Any] = {"": None}
+        for grid in grids:
+            try:
+                sheet = book.add_worksheet(grid.name)
+            except xlsxwriter.exceptions.XlsxInputError:
+                sheet = book.add_worksheet()
+            if grid.hidden:
+                sheet.hide()
+            elif grid is next(other for other in grids if not other.hidden):
+                sheet.activate()
+            for row, values in enumerate(grid.rows):
+                for column, value in enumerate(values):
+                    code = "[h]:mm:ss" if isinstance(value, timedelta) else natural_format(value)
+                    if code not in styles:
+                        styles[code] = book.add_format({"num_format": code})
+                    write = sheet.write_string if isinstance(value, str) and value else sheet.write
+                    if write(row, column, value, styles[code]) == -1:
+                        raise UserError("The file has more rows or columns than a workbook can hold.")
+            sheet.set_column_pixels(0, sheet.dim_colmax or 0, 110)
+    return output.getvalue()
