@@ -1,6 +1,7 @@
 """Putting names and values into SQL, and taking values out of it."""
 
 import math
+import re
 from collections.abc import Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -52,3 +53,9 @@ def to_json(value: object) -> Any:
         case list() | tuple():
             return [to_json(item) for item in value]
     return str(value)
+
+
+def sql_name(text: str) -> str:
+    """A sheet's or file's name as a word that needs no quotes."""
+    name = re.sub(r"\W+", "_", text).strip("_").lower() or "sheet"
+    return f"t_{name}" if name[0].isdigit() else name

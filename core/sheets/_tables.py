@@ -12,7 +12,7 @@ from core.sheets._catalog import Catalog, StoredTable
 from core.sheets._engine import connect
 from core.sheets._guard import check_query, explain
 from core.sheets._model import INTERNAL_SCHEMA, ROW, CachedFile, Note, Result, TableInfo
-from core.sheets._sql import literal, quote
+from core.sheets._sql import literal, quote, sql_name
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -170,12 +170,6 @@ def _open_files(files: Sequence[CachedFile]) -> _Opened:
     locks = ["SET enable_external_access = false", "SET lock_configuration = true"]
     opened.connection.execute(";".join([*_view_statements(list(opened.tables.values())), *locks]))
     return opened
-
-
-def sql_name(text: str) -> str:
-    """A sheet's or file's name as a word that needs no quotes."""
-    name = re.sub(r"\W+", "_", text).strip("_").lower() or "sheet"
-    return f"t_{name}" if name[0].isdigit() else name
 
 
 def _free_name(table: TableInfo, file: str, taken: list[str]) -> str:

@@ -1,45 +1,169 @@
-"""From a file to its cache."""
+"""From a file to its cache: load the sheets, find their tables, type them, and put the main one first."""
 
-import csv
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from python_calamine import CalamineWorkbook
+import duckdb
 
-from core.sheets._address import column_letter
+from core.errors import UserError
 from core.sheets._catalog import Catalog, StoredTable
 from core.sheets._engine import connect
-from core.sheets._model import ROW, Column, TableInfo
+from core.sheets._model import Note
 from core.sheets._options import ReadLimits, ReadOptions
-from core.sheets._sql import literal, quote
-from core.sheets._tables import _type_name, sql_name
+from core.sheets._sql import literal, sql_name
+from core.sheets.reading._formats import load_sheets
+from core.sheets.reading._layout import Block, find_blocks
+from core.sheets.reading._lines import column_kinds, read_lines
+from core.sheets.reading._stage import Grid, Stage
+from core.sheets.reading._table import CACHE, store_table
+from core.sheets.reading._wording import counted, listed
+
+_CONTENDER_SHARE = 0.5  # the first table at least this big, next to the biggest, is the main one
+_TEXT_ONLY_WEIGHT = 0.2
+_PROSE_CHARS = 50
+_NAMES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class _Found:
+    grid: Grid
+    block: Block
+    name: str  # for a text file, what follows the file's name
 
 
 def build_cache(source: Path, name: str, target: Path, options: ReadOptions, limits: ReadLimits) -> None:
-    """Reads the first sheet, with its header in the first row."""
-    sheet = None
-    if source.read_bytes()[:2] in (b"PK", b"\xd0\xcf"):
-        with source.open("rb") as stream:
-            book = CalamineWorkbook.from_filelike(stream)
-        sheet, source = book.sheet_names[0], target.with_suffix(".csv")
-        with source.open("w", newline="") as out:
-            rows = book.get_sheet_by_index(0).to_python()
-            csv.writer(out).writerows(
-                [int(v) if isinstance(v, float) and v % 1 == 0 else v for v in r] for r in rows
-            )
-    with connect() as db:
-        db.execute(f"CREATE TABLE g AS FROM read_csv({literal(str(source))}, header=true, sample_size=-1)")
-        found = db.execute("DESCRIBE g").fetchall()
-        picks = ", ".join(f"{quote(c[0])} AS c{i}" for i, c in enumerate(found))
-        db.execute(
-            f"ATTACH {literal(str(target))} AS o; CREATE TABLE o.t0 AS SELECT rowid+2 AS {ROW}, {picks} FROM g"
-        )
-        [(n, *filled)] = db.execute("SELECT count(*), count(COLUMNS(*)) FROM g").fetchall()
-        columns = tuple(
-            Column(c[0].strip(), _type_name(c[1]), column_letter(i), n - filled[i])
-            for i, c in enumerate(found)
-        )
-        end = f"{columns[-1].letter}{n + 1}"
-        info = TableInfo(sql_name(sheet) if sheet else "", name, sheet, f"A1:{end}", f"A2:{end}", n, columns)
-        db.execute(
-            f"CREATE TABLE o.catalog AS SELECT {literal(Catalog([StoredTable(info, 't0')], []).dumps())}"
-        )
+    """Reads `source`, known to its sender as `name`. `target` appears whole or not at all."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".read-", dir=target.parent) as scratch:
+        draft = Path(scratch) / "draft.duckdb"
+        try:
+            with connect(scratch) as db:
+                _read(Stage(db, Path(scratch), name, limits), source, draft, options)
+        except (duckdb.OutOfMemoryException, MemoryError) as error:
+            raise UserError(
+                f"{name} needs more memory than a run may use. Send a smaller part of it."
+            ) from error
+        draft.replace(target)
+
+
+def _read(stage: Stage, source: Path, draft: Path, options: ReadOptions) -> None:
+    grids = load_sheets(stage, source)
+    found = [table for grid in grids for table in _tables_on(stage, grid, ReadOptions())]
+    found = _main_first(stage, grids, found, options)
+    stage.db.execute(f"ATTACH {literal(str(draft))} AS {CACHE} (RECOVERY_MODE no_wal_writes)")
+    stored = [
+        store_table(stage, table.grid, table.block, table.name, f"t{index}", _options_for(index, options))
+        for index, table in enumerate(found)
+    ]
+    catalog = Catalog(stored, list(_file_notes(grids, stored)))
+    stage.db.execute(f"CREATE TABLE {CACHE}.catalog AS SELECT {literal(catalog.dumps())} AS json")
+    stage.db.execute(f"CHECKPOINT {CACHE}")
+
+
+def _options_for(index: int, options: ReadOptions) -> ReadOptions:
+    """A range or a header row describes only the main table."""
+    return replace(options, range="", header="") if index else options
+
+
+def _tables_on(stage: Stage, grid: Grid, options: ReadOptions) -> list[_Found]:
+    if area := options.area:
+        fields = tuple(field for field in grid.fields if area.left <= int(field[1:]) <= area.right)
+        top = min([area.top, *options.header_rows])
+        rows = f"r BETWEEN {area.top} AND {area.bottom} OR r IN ({', '.join(map(str, options.header_rows or [top]))})"
+        grid = Grid(f"(FROM {grid.relation} WHERE {rows})", fields, grid.facts)
+    blocks = find_blocks(read_lines(stage, grid, options.header_rows), grid.facts, options)
+    base = "" if grid.facts.name is None else sql_name(grid.facts.name)
+    if not (options.range or options.header):
+        blocks = [block for block in blocks if not _is_prose(block)]
+    return [_Found(grid, block, f"{base}_{n}" if n > 1 else base) for n, block in enumerate(blocks, start=1)]
+
+
+def _is_prose(block: Block) -> bool:
+    lengths = [len(line.text) for line in block.body if len(line.cells) == 1]
+    return (
+        not block.header[1:]
+        and len(lengths) == len(block.body) < 40
+        and sum(lengths) > _PROSE_CHARS * len(lengths)
+    )
+
+
+def _weight(table: _Found) -> float:
+    """About how many cells it has. Notes and contents pages have few figures, and count for less."""
+    body = table.block.body
+    rows = body[-1].number - body[0].number + 1 - sum(line.gap for line in body[1:])
+    cells = rows * sum(len(line.cells) for line in body) / len(body)
+    has_figures = any(kind != "text" for kind in column_kinds(body[:20]).values())
+    return cells * (1 if has_figures else _TEXT_ONLY_WEIGHT)
+
+
+def _choose(found: list[_Found]) -> _Found:
+    candidates = [table for table in found if not table.grid.facts.hidden] or found
+    weights = [_weight(table) for table in candidates]
+    return next(
+        t for t, weight in zip(candidates, weights, strict=True) if weight >= _CONTENDER_SHARE * max(weights)
+    )
+
+
+def _main_first(stage: Stage, grids: list[Grid], found: list[_Found], options: ReadOptions) -> list[_Found]:
+    grid, candidates = _asked_for(stage.name, grids, found, options.sheet)
+    main = _choose(candidates) if candidates else None
+    if options.range or options.header:
+        grid = main.grid if main else grid or grids[0]
+        given = _tables_on(stage, grid, options)
+        if not given:
+            asked = f"range={options.range}" if options.range else f"header={options.header}"
+            raise UserError(f"{asked} leaves no rows to read in {grid.facts.name or stage.name}.")
+        return [*given, *(table for table in found if table.grid is not grid)]
+    if main is None:
+        where = f"Sheet {grid.facts.name} of {stage.name}" if grid else stage.name
+        if not any(each.fields for each in ([grid] if grid else grids)):
+            raise UserError(f"{where} is empty: it has no filled cells.")
+        raise UserError(f"{where} has no table: I found no rows of data under a header.")
+    return [main, *(table for table in found if table is not main)]
+
+
+def _asked_for(
+    name: str, grids: list[Grid], found: list[_Found], sheet: str
+) -> tuple[Grid | None, list[_Found]]:
+    """The sheet that sheet= names, by name or position, and its tables."""
+    names = [grid.facts.name for grid in grids if grid.facts.name is not None]
+    if not sheet or not names:
+        return None, found
+    for spell in (str, str.casefold, sql_name):
+        matches = [grid for grid in grids if spell(grid.facts.name or "") == spell(sheet)]
+        if matches:
+            break
+    if not matches and sheet.isdecimal() and 0 < int(sheet) <= len(grids):
+        matches = [grids[int(sheet) - 1]]
+    if matches:
+        return matches[0], [table for table in found if table.grid is matches[0]]
+    if tables := [table for table in found if table.name == sheet.lower()]:
+        return tables[0].grid, tables
+    raise UserError(f"{name} has no sheet {sheet}. Its sheets: {listed(names, shown=20)}.")
+
+
+def _file_notes(grids: list[Grid], stored: list[StoredTable]) -> Iterator[Note]:
+    main, *others = (table.info for table in stored)
+    yield from (note for grid in grids for note in grid.facts.notes)
+    if beside := [table for table in others if table.sheet == main.sheet]:
+        places = listed([f"{table.range} ({counted(table.rows, 'row')})" for table in beside])
+        what = "Another table" if len(beside) == 1 else "Other tables"
+        message = f"{what}, not added in: {places}. Choose one with range={beside[0].range}."
+        yield Note("other_tables", message, count=len(beside))
+    read = {table.info.sheet for table in stored}
+    sheets = [grid.facts for grid in grids if grid.facts.name not in (None, main.sheet)]
+    for kind, label, names in (
+        ("other_sheets", "Other sheets", [s.name for s in sheets if s.name in read and not s.hidden]),
+        ("hidden_sheets", "Hidden sheets", [s.name for s in sheets if s.hidden]),
+        (
+            "skipped_sheets",
+            "Sheets with no table",
+            [s.name for s in sheets if s.name not in read and not s.hidden],
+        ),
+    ):
+        if names:
+            advice = " Choose one with sheet=NAME." if names[0] in read else ""
+            shown = listed([str(name) for name in names], shown=_NAMES_SHOWN)
+            yield Note(kind, f"{label}: {shown}.{advice}", count=len(names))

@@ -1,0 +1,127 @@
+"""CSV and its kin. Every cell is loaded as text; columns get their types later."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import duckdb
+
+from core.sheets._model import Note
+from core.sheets.reading._encoding import Text
+from core.sheets.reading._numbers import spell_number
+from core.sheets.reading._sheet import Facts
+from core.sheets.reading._stage import MAX_LINE_BYTES, Grid, Stage, scan_csv
+from core.sheets.reading._wording import row_numbers
+
+_DELIMITERS = "\t;|,"  # on a tie, the one least likely to be part of a value
+_NO_DELIMITER = "\x1f"
+_SAMPLE_RECORDS = 200
+_BATCH_RECORDS = 2000
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_KEPT_AS_TEXT = re.compile(r'="(.*)"')
+
+
+def load_delimited(stage: Stage, text: Text) -> Grid:
+    csv.field_size_limit(MAX_LINE_BYTES // 4)
+    declared = _DECLARED.match(text.start)
+    # As in Excel, a sep= line isn't a row.
+    sample = text.start[declared.end() if declared else 0 :].split("\n")[: _SAMPLE_RECORDS * 2]
+    delimiter = declared[1] if declared else _find_delimiter(sample)
+    spaced = any(f'{delimiter} "' in line for line in sample)
+    facts = Facts(delimiter=delimiter)
+    width = max(map(len, _records(sample, delimiter, spaced, [])), default=0)
+    if text.regular and width > 1 and not (declared or spaced or text.start.startswith("\n")):
+        try:
+            return stage.admit(_load(stage, text.path, width, facts, delimiter))
+        except (duckdb.InvalidInputException, duckdb.NotImplementedException):
+            pass  # a longer row further down, or a stray quote: Python's parser copes with both
+    path, repaired = stage.folder / "rows", list[int]()
+    with text.path.open(encoding="utf-8", newline="\n") as lines:
+        records = _records(islice(lines, bool(declared), None), delimiter, spaced, repaired)
+        width = _write_evenly(stage, records, path)
+    if repaired:
+        message = f"A quotation mark isn't closed in {row_numbers(repaired)}. Check the values there."
+        facts.notes.append(Note("quotes", message, count=len(repaired), severity="warning"))
+    return stage.admit(_load(stage, path, width, facts, ","))
+
+
+def _load(stage: Stage, path: Path, width: int, facts: Facts, delimiter: str) -> Grid:
+    name, fields = stage.new_name(), [f"t{index}" for index in range(width)]
+    for padding in ("", ", null_padding=true", ", null_padding=true, parallel=false"):
+        try:
+            scan = scan_csv(path, fields, delimiter, r"\n", padding)
+            stage.db.execute(f"CREATE TABLE {name} AS FROM {scan}")
+            break
+        except duckdb.Error:
+            if "parallel" in padding:
+                raise
+    return Grid(f"(SELECT rowid + 1 AS r, * FROM {name})", tuple(fields), facts)
+
+
+def _write_evenly(stage: Stage, records: Iterator[list[str]], path: Path) -> int:
+    """Writes plain CSV with a line for every row, blank ones too, and returns its width."""
+    width, cells = 2, 0
+    with path.open("w", encoding="utf-8", newline="") as out:
+        writer = csv.writer(out, lineterminator="\n")
+        while batch := list(islice(records, _BATCH_RECORDS)):
+            width = max(width, *map(len, batch))
+            cells += sum(len(record) - record.count("") for record in batch)
+            stage.check_room(cells)
+            writer.writerows(record + [""] * (width - len(record)) for record in batch)
+    return width
+
+
+def _records(lines: Iterable[str], delimiter: str, spaced: bool, repaired: list[int]) -> Iterator[list[str]]:
+    """A record with a stray quote is taken to be one line, so that it can't swallow the rows after it."""
+    source, number, taken = iter(lines), 0, list[str]()
+
+    def remembering() -> Iterator[str]:
+        for line in source:
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for record in csv.reader(
+                remembering(), delimiter=delimiter, skipinitialspace=spaced, strict=True
+            ):
+                number += 1
+                yield [_KEPT_AS_TEXT.sub(r"\1", cell) for cell in record] if '="' in taken[0] else record
+                taken.clear()
+            return
+        except csv.Error:
+            number += 1
+            line, source = taken[0].rstrip("\n"), chain(taken[1:], source) if taken[1:] else source
+            taken.clear()
+            if line.replace('\\"', "").count('"') % 2 or len(line) > csv.field_size_limit():
+                repaired.append(number)
+                yield [cell.strip('"') for cell in line.split(delimiter)]
+            else:
+                yield next(
+                    csv.reader([line.replace('\\"', '""')], delimiter=delimiter, skipinitialspace=spaced)
+                )
+
+
+def _find_delimiter(sample: list[str]) -> str:
+    lines = [line for line in sample if line.strip()]
+    scores = {d: _regularity(lines, d) for d in _DELIMITERS if any(d in line for line in lines)}
+    best = max(scores, key=scores.__getitem__, default=_NO_DELIMITER)
+    if best == "," and "," not in lines[0] and all(spell_number(line.strip()) for line in lines[1:]):
+        return _NO_DELIMITER  # one column of numbers like 1,5
+    if scores.get(best, 0) < len(lines) / 2 and best not in lines[0] if scores else True:
+        # One column, in which a value with a comma may be quoted or not.
+        return "," if any(line.startswith('"') for line in lines) else _NO_DELIMITER
+    return best
+
+
+def _regularity(lines: list[str], delimiter: str) -> float:
+    """Rows that the delimiter splits, those of the usual width counting twice."""
+    widths = Counter(len(record) for record in islice(_records(lines, delimiter, True, []), _SAMPLE_RECORDS))
+    records = widths.total()
+    del widths[1]
+    if not widths:
+        return 0
+    return (widths.total() + widths.most_common(1)[0][1]) * len(lines) / records

@@ -1,0 +1,214 @@
+"""Finds a table's header among titles and notes, and turns its rows into column names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from core.sheets._address import Area, column_letter
+from core.sheets._model import ROW
+from core.sheets.reading._lines import Cell, Line, cell_text, column_kinds, kind_of
+from core.sheets.reading._words import TOTAL_WORD, UNIT_LABEL
+
+LOOK_AHEAD = 14
+_SEARCHED_LINES = 60
+_MAX_HEADER_LINES = 4
+_MAX_WIDE_TITLES = 3
+_MAX_GROUP_LABEL = 60
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How a line compares with the rows below it."""
+
+    labels: int  # labels above columns of numbers or dates
+    values: int  # cells of the same kind as such a column
+    wide: bool
+    recurs: bool  # one of its words comes again in the same column
+
+    @property
+    def heads(self) -> bool:
+        return self.wide and self.labels > 4 * self.values
+
+
+def fit(lines: Sequence[Line], index: int, *, eager: bool = False) -> Fit:
+    """`eager` takes weaker signs that numbers are labels, for when no other header is in sight."""
+    line = lines[index]
+    below = [row for row in lines[index + 1 : index + LOOK_AHEAD] if len(row.cells) > 1]
+    # Stop at a gap, past which another table may start.
+    below = below[: next((at for at, row in enumerate(below) if at > 1 and row.gap), None)]
+    if not below:
+        return Fit(0, 0, False, False)
+    kinds = column_kinds(below)
+    periods = _period_columns(line, below, eager)
+    labels = values = 0
+    for column, cell in line.cells.items():
+        kind, usual = kind_of(cell), kinds.get(column, "text")
+        if usual != "text" and (kind == "text" or column in periods or (kind, usual) == ("date", "number")):
+            labels += 1
+        elif kind not in ("text", "marker") and column not in periods and column in kinds:
+            values += 1
+    width = sorted(len(row.cells) for row in below)[len(below) // 2]
+    recurs = any(
+        kind_of(cell) == "text" and row.cells.get(column) == cell and row.cells != line.cells
+        for row in below
+        for column, cell in line.cells.items()
+    )
+    corner = len(line.cells) == 1 and width == 2 and min(line.cells) > min(below[0].cells)
+    return Fit(labels, values, corner or len(line.cells) >= max(2, width / 2), recurs)
+
+
+def _period_columns(line: Line, below: list[Line], eager: bool) -> set[int]:
+    """Columns whose number is a label: years, or months and weeks counted off."""
+    texts = {c: cell_text(cell) for c, cell in line.cells.items() if kind_of(cell) == "number"}
+    if not texts or not all(text.isdecimal() and len(text) < 9 for text in texts.values()):
+        return set()
+    numbers = [int(text) for text in texts.values()]
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    if all(_YEAR.fullmatch(text) for text in texts.values()):
+        under = [cell_text(row.cells[column]) for row in below for column in texts if column in row.cells]
+        if under and all(_YEAR.fullmatch(text) for text in under):
+            return set()
+        in_order = bool(steps & {1, -1}) or (len(numbers) > 2 and steps in ({5}, {10}))
+        return set(texts) if eager or in_order else set()
+    counted = steps == {1} and len(numbers) >= (4 if eager else 6) and min(texts) > min(below[0].cells)
+    no_corner = min(line.cells) > min(below[0].cells) and bool(steps) and min(steps) > 0
+    return set(texts) if counted or (eager and no_corner) else set()
+
+
+def find_header(lines: Sequence[Line], merges: Sequence[Area]) -> range:
+    """The positions of the header's lines. Without a header the range is empty, at the first data line."""
+    last = _labelled_line(lines)
+    if last is None:
+        last = _first_wide_line(lines)
+        match = fit(lines, last, eager=True)
+        typed = [cell for cell in lines[last].cells.values() if kind_of(cell) not in ("text", "marker")]
+        if match.values > match.labels or (typed and not match.labels and len(lines) == last + 1):
+            return range(last, last)
+    while _continues_below(lines, last, merges):
+        last += 1
+    first = last
+    while first and last - first + 1 < _MAX_HEADER_LINES and _continues_above(lines, first, last, merges):
+        first -= 1
+    return range(first, last + 1)
+
+
+def _labelled_line(lines: Sequence[Line]) -> int | None:
+    """The line whose words stand above numbers or dates."""
+    best, best_fit = None, Fit(0, 0, False, False)
+    for index, line in enumerate(lines[:_SEARCHED_LINES]):
+        if best is not None:
+            between = lines[best + 1 : index]
+            # Pairs such as "Account | 1234" above a wider line are a preamble, not a table.
+            if len(between) > LOOK_AHEAD or sum(len(row.cells) > 2 for row in between) > 1:
+                break
+            rows = [row for row in between if len(row.cells) > 1]
+            widest = max(len(row.cells) for row in lines[best:index])
+            if rows and (len(line.cells) <= widest or any(TOTAL_WORD.search(row.text) for row in rows)):
+                continue
+            if len(rows) > 1 and not _is_preamble(lines[best:index]):
+                continue
+        match = fit(lines, index, eager=best is None)
+        if not match.heads:
+            continue
+        if best is None:
+            wide = [row for row in lines[:index] if len(row.cells) >= max(2, 0.8 * len(line.cells))]
+            if len(wide) > _MAX_WIDE_TITLES or (len(wide) > 1 and match.recurs):
+                return None
+        elif match.recurs or match.labels < min(best_fit.labels, 2) or _is_one_word(line):
+            continue
+        best, best_fit = index, match
+    return best
+
+
+def _is_preamble(lines: Sequence[Line]) -> bool:
+    """Labels with their values, which unlike a column are of several kinds."""
+    pairs = [list(line.cells.values()) for line in lines if len(line.cells) > 1]
+    kinds = {kind_of(pair[1]) for pair in pairs[1:]}
+    return kinds != {"number"} or any(str(pair[0]).endswith(":") for pair in pairs)
+
+
+def _is_one_word(line: Line) -> bool:
+    """A data row such as "Leeds | closed | closed"."""
+    rest = list(line.cells.values())[1:]
+    return len(rest) > 1 and len(set(rest)) == 1
+
+
+def _first_wide_line(lines: Sequence[Line]) -> int:
+    widths = [len(line.cells) for line in lines[:_SEARCHED_LINES]]
+    several = sorted(width for width in widths if width > 1) or [1]
+    usual = several[len(several) // 2]
+    return next(index for index, width in enumerate(widths) if width >= min(usual, max(2, 0.6 * usual)))
+
+
+def _continues_below(lines: Sequence[Line], index: int, merges: Sequence[Area]) -> bool:
+    if index + 2 >= len(lines) or lines[index + 1].gap:
+        return False
+    upper, lower = lines[index], lines[index + 1]
+    match = fit(lines, index + 1)
+    if match.values or match.recurs:
+        return False
+    if any(merge.top <= upper.number < merge.bottom for merge in merges):
+        return True
+    return match.labels > 0 and (min(lower.cells) > min(upper.cells) or _is_units(lower))
+
+
+def _is_units(line: Line) -> bool:
+    cells = list(line.cells.values())
+    return all(UNIT_LABEL.fullmatch(cell_text(cell)) for cell in cells[len(cells) > 2 :])
+
+
+def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Sequence[Area]) -> bool:
+    upper, header = lines[first - 1], lines[first : last + 1]
+    texts = [cell_text(cell) for cell in upper.cells.values()]
+    numbers = [text for text in texts if kind_of(text) == "number" and not _YEAR.fullmatch(text)]
+    if header[0].gap or numbers or texts[0].endswith(":"):
+        return False
+    columns = sorted({column for line in lines[first : last + LOOK_AHEAD] for column in line.cells})
+    spans = [merge for merge in merges if merge.top <= upper.number <= merge.bottom]
+    at_edge = min(upper.cells) <= columns[0]
+    if any(merge.bottom > upper.number for merge in spans):
+        return True
+    if at_edge and (len(texts) == 1 or len(texts[0]) > _MAX_GROUP_LABEL):
+        return False
+    before, after = (_joined(rows, columns, merges) for rows in (header, [upper, *header]))
+    if len({name for name in after if name}) > len({name for name in before if name}):
+        return True
+    spaced = len(texts) > 1 and all(right - left > 1 for left, right in pairwise(upper.cells))
+    groups = [merge for merge in spans if merge.left > columns[0]]
+    return _is_units(header[0]) or bool(groups and len(texts[0]) < 25) or (spaced and not at_edge)
+
+
+def _spread(line: Line, lower: Sequence[Line], merges: Sequence[Area]) -> dict[int, Cell]:
+    """A header line's cells, each repeated over the columns it stands for."""
+    cells = dict(line.cells)
+    spans = [merge for merge in merges if merge.top == line.number and merge.left in cells]
+    for merge in spans:
+        cells |= dict.fromkeys(range(merge.left, merge.right + 1), cells[merge.left])
+    if lower and not spans:
+        named = {column for row in lower for column in row.cells}
+        for column in sorted(named):
+            if column not in cells and column - 1 in cells and column - 1 in named:
+                cells[column] = cells[column - 1]
+    return cells
+
+
+def _joined(header: Sequence[Line], columns: Sequence[int], merges: Sequence[Area]) -> list[str]:
+    rows = [_spread(line, header[index + 1 :], merges) for index, line in enumerate(header)]
+    return [" ".join(dict.fromkeys(cell_text(row[c]) for row in rows if c in row)) for c in columns]
+
+
+def column_names(header: Sequence[Line], columns: Sequence[int], merges: Sequence[Area]) -> list[str]:
+    """One name a column, none blank and no two alike, since SQL ignores case."""
+    given = [name.replace("\0", "") for name in _joined(header, columns, merges)]
+    written, taken, names = {name.lower() for name in given}, {ROW}, []
+    for column, text in zip(columns, given, strict=True):
+        name = base = text or f"Column {column_letter(column)}"
+        repeat = 1
+        while name.lower() in taken or (name != text and name.lower() in written):
+            repeat += 1
+            name = f"{base} ({repeat})"
+        taken.add(name.lower())
+        names.append(name)
+    return names

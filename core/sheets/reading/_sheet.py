@@ -1,0 +1,49 @@
+"""A sheet as its file holds it, before any table is looked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.sheets._address import Area
+from core.sheets._model import Note
+
+# A row's number and its values from column A on. A blank is "".
+Row = tuple[int, Sequence[Any]]
+
+
+@dataclass
+class Facts:
+    """What a file says about a sheet besides its values. Each format's reader fills in what it can."""
+
+    name: str | None = None
+    hidden: bool = False
+    hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: list[int] = field(default_factory=list)
+    merges: list[Area] = field(default_factory=list)
+    # Error cells and formulas without a value, which calamine gives as blanks: (row, column) to text.
+    faults: dict[tuple[int, int], str] = field(default_factory=dict)
+    # For each column, the rows at which the number format of its numbers changes.
+    formats: dict[int, list[tuple[int, str]]] = field(default_factory=dict)
+    dates_1904: bool = False
+    delimiter: str = ""
+    records: bool = False  # written by a program: the first row is the header, decimals have points
+    notes: list[Note] = field(default_factory=list)
+
+    def see_format(self, row: int, column: int, number_format: str) -> None:
+        runs = self.formats.setdefault(column, [])
+        if not runs or runs[-1][1] != number_format:
+            runs.append((row, number_format))
+
+    def formats_between(self, column: int, first: int, last: int) -> dict[str, int]:
+        """Each format in use in those rows, with roughly how many rows it covers."""
+        runs = self.formats.get(column, [])
+        covered: dict[str, int] = {}
+        for (start, number_format), (end, _) in zip(runs, [*runs[1:], (last + 1, "")], strict=False):
+            if (rows := min(end, last + 1) - max(start, first)) > 0:
+                covered[number_format] = covered.get(number_format, 0) + rows
+        return covered
+
+
+def is_sparse(rows: int, columns: int, filled: int) -> bool:
+    """Whether calamine, which holds a sheet as a full rectangle, would spend its memory on blanks."""
+    return rows * columns > max(4_000_000, 10 * filled)

@@ -1,0 +1,132 @@
+"""Sums up a table's cells in the engine, so that Python decides on a few forms and not on every cell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from core.sheets._sql import literal
+from core.sheets.reading._dates import CLOCK_SUFFIX, has_clock
+from core.sheets.reading._lines import Line, kind_of
+from core.sheets.reading._stage import Grid, Stage
+
+PLAIN_NUMBER = r"'-?(0|[1-9]\d*)(\.\d+)?'"
+INEXACT = 99  # the scale of numbers that no short decimal holds
+_SCALES = (1, 2, 3, 4, 6, 9)
+
+
+@dataclass(frozen=True)
+class Form:
+    """Texts that read alike: numbers of one shape, or one date, time or truth value."""
+
+    key: str | None  # None for plain numbers
+    low: str
+    high: str
+    count: int
+    timed: bool = False
+
+
+@dataclass
+class Survey:
+    column: int
+    guess: str  # from a sample: number, date, clock, boolean or text
+    clocks: bool = False  # its dates come with a time
+    name: str = ""
+    text_file: bool = False
+    texts: int = 0
+    untidy: bool = False  # some text is padded or may be an error
+    numbers: int = 0
+    low: float = 0
+    high: float = 0
+    scale: int = 0
+    dates: int = 0
+    timed: bool = False
+    forms: list[Form] = field(default_factory=list)
+
+    @property
+    def filled(self) -> int:
+        return self.texts + self.numbers + self.dates
+
+    @property
+    def text(self) -> str:
+        return f"trim(t{self.column})"
+
+    @property
+    def day(self) -> str:
+        """SQL for the text without its time of day."""
+        return f"regexp_replace({self.text}, {literal(CLOCK_SUFFIX)}, '')" if self.clocks else self.text
+
+    @property
+    def time_of_day(self) -> str:
+        hour, minute, second, half = (
+            f"regexp_extract({self.text}, {literal(CLOCK_SUFFIX)}, {group})" for group in (1, 2, 3, 4)
+        )
+        hours = f"CASE lower({half}) WHEN '' THEN {hour}::INT ELSE {hour}::INT % 12 END"
+        hours += f" + 12 * (lower({half}) = 'p')::INT"
+        seconds = f"({hours}) * 3600 + {minute}::INT * 60 + ('0' || {second})::DOUBLE"
+        return f"to_seconds(CASE WHEN {hour} = '' THEN 0 ELSE {seconds} END)"
+
+
+def shape_of(text: str) -> str:
+    return f"translate({text}, '012345678', '999999999')"
+
+
+def survey_columns(
+    stage: Stage, grid: Grid, rows: str, columns: list[int], sample: Sequence[Line]
+) -> list[Survey]:
+    surveys = {column: _guess(column, sample) for column in columns}
+    measures = [(f, name, sql) for f in grid.fields_of(columns) for name, sql in _measures(f).items()]
+    [values] = stage.fetch(f"SELECT {', '.join(sql for _, _, sql in measures)} FROM {rows}")
+    for (source, name, _), value in zip(measures, values, strict=True):
+        if value is not None:
+            setattr(surveys[int(source[1:])], name, value)
+    queries = [_forms_query(s, rows) for s in surveys.values() if s.texts and s.guess != "text"]
+    for column, *form in stage.fetch(" UNION ALL ".join(queries)) if queries else ():
+        surveys[column].forms.append(Form(*form))
+    for survey in surveys.values():
+        survey.forms.sort(key=lambda form: (-form.count, form.low))
+    return list(surveys.values())
+
+
+def _guess(column: int, sample: Sequence[Line]) -> Survey:
+    cells = [line.cells[column] for line in sample if column in line.cells]
+    kinds = [kind for kind in map(kind_of, cells) if kind != "marker"]
+    usual = max(("number", "date", "clock", "boolean"), key=kinds.count)
+    if kinds.count("date") * 5 > len(kinds) and usual == "number":
+        usual = "date"  # dates among bare serial numbers
+    if kinds.count("text") * 3 > len(kinds) * 2:
+        return Survey(column, "text")
+    clocks = usual == "date" and any(isinstance(cell, str) and has_clock(cell) for cell in cells)
+    return Survey(column, usual, clocks)
+
+
+def _measures(name: str) -> dict[str, str]:
+    if name[0] == "t":
+        return {
+            "texts": f"count({name})",
+            "untidy": f"bool_or({name} <> trim({name}) OR {name} LIKE '#%' OR {name} = '')",
+        }
+    if name[0] == "d":
+        return {"dates": f"count({name})", "timed": f"bool_or({name} <> {name}::DATE)"}
+    # Binary arithmetic leaves 1299.6000000000004 where the sheet shows 1299.6.
+    noise = f"least(abs({name}) * 1e-12, 1e-8) + abs({name}) * 3e-16"
+    steps = " ".join(f"WHEN abs({name} - round({name}, {s})) <= {noise} THEN {s}" for s in _SCALES)
+    return {
+        "numbers": f"count({name})",
+        "low": f"min({name})",
+        "high": f"max({name})",
+        "scale": f"max(CASE WHEN {name} IS NULL OR {name} = floor({name}) THEN 0 {steps} ELSE {INEXACT} END)",
+    }
+
+
+def _forms_query(survey: Survey, rows: str) -> str:
+    key, groups = "v", "key"
+    if survey.guess == "number":
+        # Finding a shape is slow, and a plain number's is given by its length and its point.
+        key = f"CASE WHEN NOT regexp_full_match(v, {PLAIN_NUMBER}) THEN {shape_of('v')} END"
+        groups = "key, strlen(v), instr(v, '.'), v LIKE '-%'"
+    elif survey.clocks:
+        key = survey.day
+    timed = f"bool_or({survey.time_of_day} > INTERVAL 0 SECOND)" if survey.clocks else "false"
+    return (
+        f"SELECT {survey.column}, {key} AS key, min(v), max(v), count(*), {timed} "
+        f"FROM (SELECT t{survey.column}, {survey.text} AS v FROM {rows}) WHERE v <> '' GROUP BY {groups}"
+    )

@@ -1,0 +1,78 @@
+"""Which rows may be totals, going by their labels. Arithmetic then has the last word."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from core.sheets.reading._layout import Block
+from core.sheets.reading._lines import Line, cell_text, kind_of
+from core.sheets.reading._words import BALANCE, PURE_TOTAL, RESULT, STATISTIC, TOTAL_WORD
+
+_USUALLY = 0.7
+_MAX_LABEL_CHARS = 80
+
+
+class Label(Enum):
+    TOTAL = auto()  # "Total", "Summe"
+    NAMED = auto()  # "Total revenue", but also "Total Energies"
+    RESULT = auto()  # "Gross profit"
+    BALANCE = auto()  # "Opening balance"
+    STATISTIC = auto()  # "Average"
+    BLANK = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Suspect:
+    line: Line
+    label: Label
+    text: str
+    described: bool  # its other descriptive cells are filled, as a data row's are
+    bare: bool  # some of them are blank
+    names_group: bool  # the rest of its label is a section title or a value above it
+
+
+def find_suspects(block: Block, label_columns: Sequence[int], every_row: bool) -> dict[int, Suspect]:
+    """By row number. With `every_row`, rows with an ordinary label are suspects too."""
+    labelled = [(line, *_label_of(line)) for line in block.body]
+    ordinary = [line for line, label, _ in labelled if label is Label.OTHER]
+    filled = Counter(column for line in ordinary for column in line.cells)
+    usual = [column for column in label_columns if filled[column] > _USUALLY * len(ordinary)]
+    groups = {cell_text(line.first).lower().strip(" :") for line in block.sections}
+    suspects = {}
+    for line, label, own in labelled:
+        if label is Label.OTHER:
+            groups.update(cell.lower() for cell in line.cells.values() if isinstance(cell, str))
+            own = next((column for column in label_columns if column in line.cells), -1)
+            if own < 0 and label_columns:
+                label = Label.BLANK
+        others = [column in line.cells for column in usual if column != own]
+        described = bool(others) and all(others)
+        if label in (Label.OTHER, Label.RESULT, Label.STATISTIC) and described:
+            continue
+        if label is not Label.OTHER or every_row:
+            text = cell_text(line.cells.get(own, ""))
+            rest = TOTAL_WORD.sub("", text).lower().strip(" :-–").removeprefix("for ")
+            suspects[line.number] = Suspect(line, label, text, described, not all(others), rest in groups)
+    return suspects
+
+
+def _label_of(line: Line) -> tuple[Label, int]:
+    """The strongest label on the line, and its column."""
+    texts = [
+        (column, cell)
+        for column, cell in line.cells.items()
+        if isinstance(cell, str) and len(cell) < _MAX_LABEL_CHARS and kind_of(cell) == "text"
+    ]
+    for label, test, searched in (
+        (Label.TOTAL, PURE_TOTAL.fullmatch, texts),
+        (Label.BALANCE, BALANCE.fullmatch, texts),
+        (Label.NAMED, TOTAL_WORD.search, texts[:3]),
+        (Label.STATISTIC, STATISTIC.fullmatch, texts[:1]),
+        (Label.RESULT, RESULT.search, texts[:1]),
+    ):
+        for column, text in searched:
+            if test(text):
+                return label, column
+    return Label.OTHER, -1

@@ -1,0 +1,186 @@
+"""Writes one block of a sheet to the cache as a typed table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.sheets._address import Area, cell_address, column_index
+from core.sheets._catalog import StoredTable
+from core.sheets._model import ROW, Column, Note, TableInfo
+from core.sheets._options import ReadOptions
+from core.sheets.reading._columns import plan_columns
+from core.sheets.reading._headers import column_names
+from core.sheets.reading._layout import Block
+from core.sheets.reading._lines import SHORT_SHEET_ROWS, among, cell_text, number_list
+from core.sheets.reading._plan import Plan
+from core.sheets.reading._stage import Grid, Stage, any_filled
+from core.sheets.reading._sums import Entry
+from core.sheets.reading._survey import Survey, survey_columns
+from core.sheets.reading._suspects import find_suspects
+from core.sheets.reading._table_notes import Unusable, column_notes, layout_notes, total_notes, unusable_notes
+from core.sheets.reading._totals import Verdict, judge
+from core.sheets.reading._wording import MAX_ADDRESSES, counted, listed, row_numbers
+from core.sheets.reading._words import IDENTIFIER
+
+CACHE = "cache"
+_SAMPLE_LINES = 120
+
+
+def store_table(
+    stage: Stage, grid: Grid, block: Block, name: str, relation: str, options: ReadOptions
+) -> StoredTable:
+    facts, target = grid.facts, f"{CACHE}.{relation}"
+    span = range(block.body[0].number, block.body[-1].number + 1)
+    surveys, notes = _survey(stage, grid, block, keep_all=bool(options.range))
+    columns = [survey.column for survey in surveys]
+    plans = plan_columns(stage, surveys, facts, span, options)
+    raws = tuple(index for index, plan in enumerate(plans) if plan.raw)
+    fields = [f"{plan.value} AS c{index}" for index, plan in enumerate(plans)]
+    fields += [f"{plans[index].raw} AS raw{index}" for index in raws]
+    rows = _data_rows(grid, block, columns)
+    stage.db.execute(f"CREATE TABLE {target} AS SELECT r AS {ROW}, {', '.join(fields)} FROM {rows}")
+
+    measures = [i for i, p in enumerate(plans) if p.column.numeric and not IDENTIFIER.search(p.column.name)]
+    verdict = Verdict() if options.totals == "keep" else _find_totals(stage, target, block, plans, measures)
+    if verdict.totals:
+        chosen = among(ROW, (total.entry.row for total in verdict.totals))
+        stage.db.execute(f"CREATE TABLE {target}_totals AS FROM {target} WHERE {chosen} ORDER BY {ROW}")
+        stage.db.execute(f"DELETE FROM {target} WHERE {chosen}")
+    notes += _fill_groups(stage, target, plans, _group_spans(facts.merges, span, verdict))
+
+    counts = ", ".join(f"count(c{index})" for index in range(len(plans)))
+    [(count, first, last, *filled)] = stage.fetch(
+        f"SELECT count(*), min({ROW}), max({ROW}), {counts} FROM {target}"
+    )
+    unusable = _unusable(stage, target, plans, [index for index in raws if filled[index] < count])
+    notes = [
+        *total_notes(verdict, [plans[index].column for index in measures]),
+        *unusable_notes(unusable),
+        *column_notes(plans),
+        *layout_notes(block, facts, columns, bool(options.header)),
+        *notes,
+    ]
+    data = Area(first or span[0], columns[0], last or span[-1], columns[-1])
+    sections = [*block.sections, *(total.suspect.line for total in verdict.outline)]
+    info = TableInfo(
+        name=name,
+        file=stage.name,
+        sheet=facts.name,
+        range=str(replace(data, top=block.header[0].number) if block.header else data),
+        data_range=str(data),
+        rows=count,
+        columns=tuple(_counted(p.column, count - n, unusable) for p, n in zip(plans, filled, strict=True)),
+        notes=tuple(sorted(notes, key=lambda note: note.severity != "warning")),
+        title=block.title,
+        sections=tuple(sorted((line.number, cell_text(line.first)) for line in sections)),
+    )
+    return StoredTable(info, relation, raws, bool(verdict.totals))
+
+
+def _data_rows(grid: Grid, block: Block, columns: Sequence[int]) -> str:
+    conditions = [f"r BETWEEN {block.body[0].number} AND {block.body[-1].number}"]
+    conditions.append(any_filled(grid.fields_of(columns)))
+    if skipped := [line.number for line in (*block.sections, *block.repeats)]:
+        # A mark join, unlike the anti join that NOT IN becomes, keeps the rows in order.
+        conditions.append(f"({among('r', skipped)}) IS NOT TRUE")
+    return f"(FROM {grid.relation} WHERE {' AND '.join(conditions)})"
+
+
+def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[list[Survey], list[Note]]:
+    """The table's columns: those with a header or with data, less stray cells off to the side."""
+    columns = [column for column in grid.columns if column in block.span]
+    sample = block.body[:: max(1, len(block.body) // _SAMPLE_LINES)]
+    headed = {column for line in block.header for column in line.cells}
+    surveys = survey_columns(stage, grid, _data_rows(grid, block, columns), columns, sample)
+    surveys = [survey for survey in surveys if survey.filled or survey.column in headed]
+    fullest = max(survey.filled for survey in surveys)
+    sparse = {
+        s.column for s in surveys if s.column not in headed and s.filled * 2 <= fullest and not keep_all
+    }
+    core = [survey.column for survey in surveys if survey.column not in sparse]
+    strays = {column for column in sparse if not core[0] - 1 <= column <= core[-1] + 1}
+    notes = []
+    if strays:
+        cells = tuple(cell_address(line.number, c) for line in block.body for c in line.cells if c in strays)
+        count = sum(survey.filled for survey in surveys if survey.column in strays)
+        message = f"Left out {counted(count, 'cell')} beside the table{f' ({listed(cells, count)})' if cells else ''}."
+        notes.append(Note("stray_cells", message, cells=cells[:MAX_ADDRESSES], count=count))
+    if grid.facts.delimiter and block.header and core[-1] + 1 in sparse:
+        notes.append(_long_rows_note(stage, _data_rows(grid, block, [core[-1] + 1])))
+    surveys = [survey for survey in surveys if survey.column not in strays]
+    names = column_names(block.header, [survey.column for survey in surveys], grid.facts.merges)
+    for survey, name in zip(surveys, names, strict=True):
+        survey.name, survey.text_file = name, grid.facts.name is None
+    return surveys, notes
+
+
+def _long_rows_note(stage: Stage, rows: str) -> Note:
+    numbers = [number for (number,) in stage.fetch(f"SELECT r FROM {rows}")]
+    message = f"More cells than headers in {row_numbers(numbers)}: values there may be in the wrong column."
+    return Note("long_rows", message, count=len(numbers), severity="warning")
+
+
+def _find_totals(stage: Stage, target: str, block: Block, plans: list[Plan], measures: list[int]) -> Verdict:
+    labels = [column_index(plan.column.letter) for index, plan in enumerate(plans) if index not in measures]
+    short = block.body[-1].number - block.body[0].number < SHORT_SHEET_ROWS
+    suspects = find_suspects(block, labels, every_row=short)
+    if not suspects:
+        return Verdict()
+    openers = {line.number for line in block.body if line.gap} | {line.number + 1 for line in block.sections}
+    starts = {0, *openers, *suspects, *(row + 1 for row in suspects)}
+    runs = stage.fetch(
+        f"SELECT min({ROW}), count(*){''.join(f', sum(c{index})::DOUBLE' for index in measures)} FROM {target} "
+        f"ASOF JOIN (SELECT unnest({number_list(starts)}) AS start) ON {ROW} >= start GROUP BY start ORDER BY 1"
+    )
+    closes = [row in openers for row, *_ in runs[1:]] + [True]
+    entries = [
+        Entry(row, tuple(values), count, row in openers or row == runs[0][0], closing, suspects.get(row))
+        for (row, count, *values), closing in zip(runs, closes, strict=True)
+    ]
+    return judge(entries, [10.0 ** -plans[index].scale for index in measures])
+
+
+def _group_spans(merges: Sequence[Area], rows: range, verdict: Verdict) -> list[Area]:
+    """Runs of cells for which the first one speaks: merged cells, and a pivot table's groups."""
+    spans = [merge for merge in merges if merge.top in rows and merge.bottom > merge.top]
+    for total in verdict.totals:
+        if total.suspect.names_group and total.check and total.check.agrees:
+            column = min(total.suspect.line.cells)
+            spans.append(Area(total.check.first_row, column, total.entry.row, column))
+    return spans
+
+
+def _fill_groups(stage: Stage, target: str, plans: list[Plan], spans: list[Area]) -> list[Note]:
+    notes = []
+    for index, plan in enumerate(plans):
+        own = [span for span in spans if span.left == column_index(plan.column.letter)]
+        if not own or plan.column.numeric:
+            continue
+        tops, bottoms = (f"'{[getattr(span, edge) for span in own]}'::BIGINT[]" for edge in ("top", "bottom"))
+        heads = (
+            f"SELECT top, bottom, c{index} AS label FROM (SELECT unnest({tops}) AS top, unnest({bottoms}) AS bottom) "
+            f"JOIN {target} ON {ROW} = top WHERE c{index} IS NOT NULL"
+        )
+        [(count,)] = stage.fetch(
+            f"UPDATE {target} SET c{index} = label FROM ({heads}) "
+            f"WHERE c{index} IS NULL AND {ROW} BETWEEN top AND bottom"
+        )
+        if count:
+            message = f"{plan.column.name}: repeated each group's label on {counted(count, 'row')} under it."
+            notes.append(Note("filled_down", message, plan.column.name, count=count))
+    return notes
+
+
+def _unusable(stage: Stage, target: str, plans: list[Plan], indexes: list[int]) -> list[Unusable]:
+    queries = [
+        f"SELECT {index}, trim(raw{index}), count(*), min({ROW}, {MAX_ADDRESSES}) FROM {target} "
+        f"WHERE c{index} IS NULL AND raw{index} IS NOT NULL GROUP BY 2"
+        for index in indexes
+    ]
+    found = stage.fetch(" UNION ALL ".join(queries) + " ORDER BY 1, 3 DESC, 2") if queries else []
+    return [Unusable(plans[index].column, text, count, rows) for index, text, count, rows in found]
+
+
+def _counted(column: Column, nulls: int, unusable: Sequence[Unusable]) -> Column:
+    return replace(
+        column, nulls=nulls, unusable=sum(cells.count for cells in unusable if cells.column is column)
+    )

@@ -1,0 +1,202 @@
+"""Picks out the rows that repeat what other rows hold: totals, subtotals, balances."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from core.sheets.reading._sums import NEAR, Entry, Sum, add, compare, differences_before, sums_before
+from core.sheets.reading._suspects import Label, Suspect
+from core.sheets.reading._words import RESULT
+
+_CONVINCING_DIGITS = 5
+_MAX_OUTLINE_DEPTH = 4
+_MAX_STACK_SEARCHED = 2000
+
+
+@dataclass(frozen=True)
+class Total:
+    entry: Entry
+    suspect: Suspect
+    check: Sum | None = None  # the rows it should add up
+
+
+@dataclass
+class Verdict:
+    totals: list[Total] = field(default_factory=list)
+    doubtful: list[Total] = field(default_factory=list)  # kept as data, but worth a word
+    outline: list[Total] = field(default_factory=list)  # the totals that head their groups
+
+
+def judge(entries: list[Entry], units: Sequence[float]) -> Verdict:
+    verdict = Verdict()
+    entries = _without_asides(entries, verdict)
+    if len(entries) < 2:
+        return verdict
+    if outline := _outline(entries, units):
+        verdict.outline = outline[:-1]
+        verdict.totals += outline
+        return verdict
+    first, last = (_label(entry) in (Label.TOTAL, Label.NAMED) for entry in (entries[0], entries[-1]))
+    for upward in (True, False) if first and not last else (False, True):
+        gone = {total.entry.row for total in verdict.totals}
+        rest = [entry for entry in entries if entry.row not in gone]
+        if upward:
+            rest = [replace(entry, opens=entry.closes, closes=entry.opens) for entry in reversed(rest)]
+        _sweep(rest, units, verdict)
+    _drop_ratios(entries, verdict)
+    gone = {total.entry.row for total in verdict.totals}
+    verdict.doubtful = [total for total in verdict.doubtful if total.entry.row not in gone][:1]
+    return verdict
+
+
+def _label(entry: Entry) -> Label | None:
+    return entry.suspect.label if entry.suspect else None
+
+
+def _without_asides(entries: list[Entry], verdict: Verdict) -> list[Entry]:
+    """Takes out balances, and averages and the like at the foot, which no sum can confirm."""
+    foot = len(entries)
+    while foot and _label(entries[foot - 1]) in (Label.TOTAL, Label.STATISTIC):
+        foot -= 1
+    statistics = any(_label(entry) is Label.TOTAL or entry.opens for entry in entries[foot:])
+    balances = sum(entry.count for entry in entries if _label(entry) is Label.BALANCE)
+    few_balances = balances * 2 <= sum(entry.count for entry in entries)
+    kept = []
+    for index, entry in enumerate(entries):
+        label, bare = _label(entry), entry.suspect and entry.suspect.bare
+        aside = label is Label.STATISTIC and index >= foot > 1 and (statistics or bare)
+        if entry.suspect and (aside or (label is Label.BALANCE and few_balances)):
+            verdict.totals.append(Total(entry, entry.suspect))
+        else:
+            kept.append(entry)
+    return kept
+
+
+def _sweep(entries: list[Entry], units: Sequence[float], verdict: Verdict) -> None:
+    """Goes down the rows. A total replaces its rows on the stack, so a grand total finds its subtotals."""
+    stack: list[Entry] = []
+    after_total = False
+    for index, entry in enumerate(entries):
+        last = index == len(entries) - 1
+        entry = replace(entry, opens=entry.opens or after_total, closes=entry.closes or last)
+        check = None
+        if entry.suspect and stack:
+            check = _as_total(entry, entry.suspect, stack[-_MAX_STACK_SEARCHED:], units, verdict, last)
+        after_total = check is not None
+        if check and entry.suspect:
+            verdict.totals.append(Total(entry, entry.suspect, check))
+            stack[-check.length :] = [Entry(stack[-check.length].row, check.values, check.count, True, True)]
+        else:
+            stack.append(entry)
+
+
+def _as_total(
+    entry: Entry, suspect: Suspect, stack: list[Entry], units: Sequence[float], verdict: Verdict, last: bool
+) -> Sum | None:
+    """The sum that this row stands for, if it is a total."""
+    if suspect.label is Label.RESULT or (suspect.label is Label.NAMED and RESULT.search(suspect.text)):
+        found = differences_before(entry, stack, units)
+        if check := next((check for check in found if check.agrees and not check.wrong), None):
+            return check
+    labelled = suspect.label in (Label.TOTAL, Label.NAMED)
+    if suspect.described:  # a supplier called Total can be on thousands of rows
+        stack = stack[-50:]
+    sums = list(sums_before(entry, stack, units, any_run=labelled and not suspect.described))
+    precedent = any(total.check for total in verdict.totals[-3:])
+    agreeing = [
+        check for check in sums if check.agrees and _convinces(check, entry, suspect, precedent, last)
+    ]
+    if agreeing:
+        return min(agreeing, key=lambda check: (len(check.wrong), len(check.rounded), not check.whole_group))
+    closest = min((check for check in sums if check.whole_group), key=lambda check: check.distance)
+    if _is_total_anyway(closest, entry, suspect, precedent, last):
+        return closest
+    resembles = closest.agrees or (suspect.label is not Label.OTHER and closest.distance < NEAR)
+    if last and closest.count > 2 and resembles and not suspect.described and entry.row > stack[-1].row:
+        verdict.doubtful.append(Total(entry, suspect, closest))
+    return None
+
+
+def _convinces(check: Sum, entry: Entry, suspect: Suspect, precedent: bool, last: bool) -> bool:
+    """Whether an agreement is more than chance, given the row's label."""
+    strong = check.count > 1 and check.digits >= _CONVINCING_DIGITS
+    if suspect.described:
+        pure = suspect.label is Label.TOTAL and check.whole_group and (last or precedent or check.digits > 1)
+        return strong or (check.count > 1 and (pure or suspect.names_group))
+    if suspect.label is Label.TOTAL:
+        return check.whole_group or check.count > 1
+    if suspect.label is Label.NAMED:
+        marked = suspect.names_group or suspect.bare or precedent
+        heading = not suspect.text.lower().startswith("total ") or _is_common_total(suspect.text)
+        return strong or marked or (check.whole_group and check.count > 1 and (entry.closes or heading))
+    if suspect.label is Label.BLANK:
+        return check.count > 1 or (precedent and entry.closes)
+    columns = len(check.exact)
+    return strong and not check.wrong and (columns > 2 or (check.count > 2 and (columns > 1 or last)))
+
+
+def _is_common_total(text: str) -> bool:
+    words = ("revenue", "income", "sales", "cost", "expens", "assets", "liabilities", "equity", "current")
+    return any(word in text.lower() for word in words)
+
+
+def _is_total_anyway(closest: Sum, entry: Entry, suspect: Suspect, precedent: bool, last: bool) -> bool:
+    """Whether a row that doesn't add up is a wrong total, rather than data."""
+    near = closest.distance < NEAR
+    if suspect.described:
+        return suspect.label is Label.TOTAL and last and near and closest.count > 2
+    if suspect.label is Label.TOTAL:
+        company = suspect.text.lower() == "total" and not (entry.closes or near or precedent or suspect.bare)
+        return not company
+    if suspect.label is Label.NAMED:
+        placed = (precedent and (near or entry.closes)) or (near and entry.closes and closest.count > 1)
+        common = _is_common_total(suspect.text) and (near or entry.closes or precedent)
+        return suspect.bare or placed or common or (suspect.names_group and (near or entry.closes))
+    return suspect.label is Label.BLANK and last and bool(suspect.line.gap)
+
+
+def _outline(entries: list[Entry], units: Sequence[float]) -> list[Total]:
+    """A pivot table's compact form: each group's total heads it, unlabelled, so the rows make twice the total."""
+    *rows, grand = entries
+    if _label(grand) is not Label.TOTAL or not grand.suspect or not all(entry.suspect for entry in rows):
+        return []
+    if any(_label(entry) in (Label.TOTAL, Label.NAMED, Label.BLANK) for entry in rows):
+        return []
+    everything = add(rows)
+    for depth in range(2, _MAX_OUTLINE_DEPTH + 1):
+        check = compare(grand, tuple(value / depth for value in everything), (1, len(rows), True), units)
+        heads: list[Total] = []
+        if check.agrees and _take_group(grand, rows, 0, depth, units, heads) == len(rows):
+            return [*sorted(heads, key=lambda total: total.entry.row), Total(grand, grand.suspect, check)]
+    return []
+
+
+def _take_group(
+    head: Entry, rows: list[Entry], position: int, depth: int, units: Sequence[float], heads: list[Total]
+) -> int | None:
+    """Takes rows until they add up to `head`, and returns the position after them."""
+    members: list[Entry] = []
+    while position < len(rows):
+        member = rows[position]
+        members.append(member)
+        after = (
+            position + 1 if depth == 1 else _take_group(member, rows, position + 1, depth - 1, units, heads)
+        )
+        if after is None:
+            return None
+        if depth > 1 and member.suspect:
+            heads.append(Total(member, member.suspect))
+        position = after
+        if compare(head, add(members), (1, len(members), True), units).agrees:
+            return position
+    return None
+
+
+def _drop_ratios(entries: list[Entry], verdict: Verdict) -> None:
+    """In a statement with worked-out lines, "Margin %" is one too."""
+    gone = {total.entry.row for total in verdict.totals}
+    for entry in entries if gone else ():
+        suspect = entry.suspect
+        if suspect and suspect.label is Label.RESULT and entry.row not in gone:
+            ratio = "%" in suspect.line.text or "margin" in suspect.text.lower()
+            if ratio and all(abs(value or 0) <= 100 for value in entry.values):
+                verdict.totals.append(Total(entry, suspect))

@@ -1,0 +1,76 @@
+"""Words that give a row or a column its role, in the common languages."""
+
+import re
+
+UNCALCULATED = "#UNCALCULATED"  # stands for a formula that was saved without its value
+ERRORS = (
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"),
+    *("#GETTING_DATA", "#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#N/D", "#¡DIV/0!", "#¡VALOR!"),
+    UNCALCULATED,
+)
+
+
+def _any(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+# What people put where a number or date is missing. In a text column these are ordinary values.
+MARKER = _any(
+    r"[$€£¥]?\s*[-–—−.…:*?_/]+\s*[$€£¥]?|#.*|\[\w{1,4}\]|\([a-z]{1,2}\)|n\.?[/ ]?[adpsr]\.?|k\.? ?a\.?|x+|\\n"
+    r"|null|none|nan|nat|nil|-?inf|tb[acd]|missing|unknown|pending|suppressed|not (available|applicable)|err:\d+"
+)
+
+_TOTAL = (
+    r"(?:grand |sub[- ]?|sous[- ]|page |running )?tota(?:l|ls|le|les|li|al|ux|is|lt)|subtotaal|sum|summa|somme"
+    r"|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt|(?:gesamt|teil)?ergebnis|suma|soma|razem|ogółem|celkem"
+    r"|yhteensä|i alt|összesen|(?:genel |ara )?toplam|jumlah|итого|итог|всего|σύνολο|المجموع|الإجمالي"
+)
+_TOTAL_CJK = r"[总總合小累総]\s*[计計]|汇总|匯總|集計|总和|總和|합\s*계|소\s*계|총\s*계"
+_QUALIFIER = r"general|général|générale?|geral|generale|generaal|amount|overall|all|общий"
+PURE_TOTAL = _any(
+    rf"\W*(?:(?:{_QUALIFIER}) )?(?:{_TOTAL}|{_TOTAL_CJK})(?: (?:{_QUALIFIER}))?(?: ?\(.*\))?\W*"
+)
+TOTAL_WORD = _any(rf"\b(?:{_TOTAL})\b|{_TOTAL_CJK}")
+_BALANCE = (
+    r"(?:opening|closing|beginning|ending|starting|previous) balance|(?:balance )?(?:brought|carried) "
+    r"(?:forward|down)|balance (?:[bc]/?[fd]|forward)|(?:anfangs|end|schluss)saldo|übertrag"
+    r"|saldo (?:inicial|final|anterior|iniziale|finale)|solde (?:initial|final)|期初余额|期末余额"
+)
+BALANCE = _any(rf"\W*(?:{_BALANCE})(?:\W.{{0,24}})?")
+# Lines of a statement that are worked out from the lines above them.
+RESULT = _any(
+    r"\b(?:gross|net|operating|pre-?tax)\b|\b(?:profit|ebitda|ebit|ebt|surplus|deficit|margin|contribution)\b"
+    r"|(?:income|earnings) before|gewinn|ergebnis|überschuss|rohertrag|résultat|marge|bénéfice|resultado"
+    r"|beneficio|utilidad|lucro|margen|利润|毛利|利益"
+)
+STATISTIC = _any(
+    r"\W*(?:average|avg|mean|median|count|min|max|minimum|maximum|durchschnitt|mittelwert|moyenne|promedio"
+    r"|平均值?)\W*"
+)
+# A loose net for the engine to pick rows with; the patterns above then decide.
+SUMMARY_HINT = (
+    "(?i)tota|sum|som|gesamt|ergebnis|razem|ogółem|celkem|yhteensä|i alt|összesen|toplam|jumlah|итог|всего"
+    f"|σύνολο|المجموع|الإجمالي|{_TOTAL_CJK}|{_BALANCE}"
+)
+
+PAGE_NUMBER = _any(r"\b(?:page|seite|página|pagina)\s*:?\s*\d+(?:\s*(?:of|/|von|de|sur|di)\s*\d+)?")
+NOTE_LABEL = _any(
+    r"(?:(?:data )?sources?|notes?|quelle|hinweis|fuente|notas?|fonte|remarques?|注|备注|資料來源|来源|出典"
+    r"|(?:generated|printed|exported|prepared|created|approved)(?: \w+)?)\s*[:：]|# |©"
+)
+NOTE_START = _any(
+    rf"{NOTE_LABEL.pattern}|[*†‡¹²³※]|\(\w\)|\[\w\]|\d[.)]? \D|-{{2,}}|={{2,}}|end of|generated|printed"
+    r"|exported|confidential|copyright|\(?\d+ (?:rows?|records?)"
+)
+UNIT_LABEL = _any(r"\(.*\)|\[.*\]|(?:in )?(?:[$€£¥%]|usd|eur|gbp|chf)?\s*(?:'?000s?|k|m|bn|kg|t|no\.|units)?")
+
+IDENTIFIER = _any(
+    r"(?:\b|_)(?:id|no|nr|num|number|code|ref|reference|sku|ean|upc|gtin|isbn|iban|zip|postcode|phone|tel|mobile"
+    r"|account|acct|invoice|order|card|barcode|serial|tracking|key)\.?$|(?-i:[a-z]I[Dd]$)|#$|nummer$|^id[ _]"
+    r"|编号|代码|单号|番号"
+)
+AMOUNT = _any(
+    r"amount|value|total|price|cost|sales|revenue|balance|debit|credit|profit|qty|quantity|gdp|betrag|umsatz"
+    r"|montant|importe|valor|金额|金額"
+)
+DATE_HEADER = _any(r"(?:\b|_)(?:date|datum|fecha|data|dt|day)(?:\b|_)|date$|datum$|日期|日付")
