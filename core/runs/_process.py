@@ -6,7 +6,7 @@ import shutil
 import signal
 import socket
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import Any
 
 from core.runs._lines import MAX_LINE_BYTES, decode, encode
@@ -28,6 +28,7 @@ class Stream:
 
     @classmethod
     async def over(cls, end: socket.socket) -> "Stream":
+        """From here on the event loop owns the socket, even if this call is cancelled."""
         return cls(*await asyncio.open_unix_connection(sock=end, limit=MAX_LINE_BYTES))
 
     async def send(self, line: bytes) -> None:
@@ -173,16 +174,18 @@ async def _starts_in_time(child: Child) -> bool:
 
 
 async def _order_child(server: ServerProcess, order: Mapping[str, Any]) -> Child:
-    (channel, their_channel), (lifeline, their_lifeline) = socket.socketpair(), socket.socketpair()
-    try:
+    with ExitStack() as on_failure, ExitStack() as once_sent:
+        streams, their_ends = [], []
+        for _ in ("channel", "lifeline"):
+            ours, theirs = socket.socketpair()
+            their_ends.append(once_sent.enter_context(theirs))
+            streams.append(await Stream.over(ours))
+            on_failure.callback(streams[-1].close)
         # If the server is dead, our ends see the other ends close, and the child counts as not started.
-        with their_channel, their_lifeline, suppress(OSError):
-            await _send_order(server.control, order, [their_channel, their_lifeline])
-        return Child(await Stream.over(channel), await Stream.over(lifeline))
-    except BaseException:
-        channel.close()
-        lifeline.close()
-        raise
+        with suppress(OSError):
+            await _send_order(server.control, order, their_ends)
+        on_failure.pop_all()
+    return Child(*streams)
 
 
 async def _send_order(control: socket.socket, order: Mapping[str, Any], ends: list[socket.socket]) -> None:

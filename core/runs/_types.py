@@ -55,7 +55,7 @@ class RunPolicy:
     operator: Mapping[str, Any] = field(default_factory=dict)
     """Settings that chat can't change, offered as `ctx.operator`."""
     secret_paths: Sequence[Path] = ()
-    """Kept from children, like the home folder and the working folder's settings files. They need not exist yet."""
+    """Kept from children, as the home folder and the settings files are. They need not exist yet."""
 
 
 @dataclass(frozen=True)
