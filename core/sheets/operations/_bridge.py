@@ -1,13 +1,13 @@
 """The gap between two tables' totals, split into the rows that make it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from core.sheets import Tables
 from core.sheets.operations._matching import Differences
 from core.sheets.operations._pairing import Pair
-from core.sheets.operations._roles import main_measure
+from core.sheets.operations._roles import summable_columns
 from core.sheets.operations._sides import Side
 from core.sheets.operations._totals import Amount, Sums, agree, combined, currencies_in, negated
 
@@ -41,7 +41,7 @@ class Bridge:
 
     def signed(self, sums: Mapping[str, Any], currency: str) -> str:
         value = sums.get(currency, 0)
-        return "+" * (value > 0) + self.amount.shown({currency: value})
+        return ("+" if value > 0 else "") + self.amount.shown({currency: value})
 
 
 def build_bridge(
@@ -50,7 +50,7 @@ def build_bridge(
     """The bridge for the main figure that both tables have, or the reason why there is none."""
     left, right = (side.table for side in sides)
     figures = {pair.left: pair for pair in pairs if pair.numeric}
-    column = main_measure(replace(left, columns=tuple(figures)))
+    column = next((column for column in summable_columns(tables, left) if column in figures), None)
     if column is None:
         return None, ""
     pair = figures[column]

@@ -13,7 +13,7 @@ from core.sheets.operations._names import could_be_column, exact_column, match_c
 from core.sheets.operations._output import safe_stem, save
 from core.sheets.operations._pivot_request import parse_pivot, take_condition
 from core.sheets.operations._plot import Plot
-from core.sheets.operations._roles import is_dated, is_measure, main_dimension, main_measure
+from core.sheets.operations._roles import is_dated, is_measure, main_dimension, main_figure
 from core.sheets.operations._task import Outcome, Task, source_of, stem_of
 from core.sheets.operations._totals import with_units
 from core.sheets.operations._words import Phrase
@@ -74,7 +74,7 @@ def _plot(task: Task, table: TableInfo, phrase: Phrase, kind: ChartKind | None) 
         named, condition = take_condition(task.tables, table, phrase, task.fiscal_start)
         columns = [_figure(table, part.text) for part in named.split(_VERSUS | BY | {",", "and"})]
         if kind == "histogram":
-            if len(columns) > 1 or not (column := next(iter(columns), main_measure(table))):
+            if len(columns) > 1 or not (column := next(iter(columns), main_figure(task.tables, table))):
                 raise UserError("A histogram takes one column of numbers, as in “histogram Amount”.")
             return histogram(task.tables, table, column, condition)
         if len(columns) != 2:

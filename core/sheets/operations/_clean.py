@@ -9,7 +9,7 @@ from core.sheets import ROW, Column, TableInfo, Tables, literal
 from core.sheets.operations._labels import Variant, find_variants
 from core.sheets.operations._output import QueryRows, save
 from core.sheets.operations._pairing import plain_digits
-from core.sheets.operations._roles import is_summable
+from core.sheets.operations._roles import summable_columns
 from core.sheets.operations._task import Outcome, Preview, Task, caveats, source_note, source_of, stem_of
 from core.sheets.operations._totals import (
     Amount,
@@ -190,21 +190,22 @@ def _tie(plan: _Plan, amount: Amount, after: Sums) -> str:
 
 def _totals_sheet(plan: _Plan) -> Sheet:
     rows: list[Sequence[Any]] = []
-    for column in filter(is_summable, plan.table.columns):
+    for column in summable_columns(plan.tables, plan.table):
         amount = Amount(column, currency_column(plan.tables, plan.table, column))
         rows += plan.tables.query(
             f"SELECT trim({literal(column.name)} || ' ' || {amount.currency_sql}), sum(_value), "
             "coalesce(sum(_value) FILTER (_was_text), 0), coalesce(sum(_value) FILTER (_removed), 0), "
             "coalesce(sum(_value) FILTER (NOT _removed), 0) "
             f"FROM (SELECT *, {column.sql} AS _value, {_was_text(plan, column)} AS _was_text, "
-            f"{plan.removed} AS _removed FROM {plan.table.source}) WHERE _value IS NOT NULL GROUP BY 1 ORDER BY 1"
+            f"{plan.removed} AS _removed FROM {plan.table.source}) "
+            "WHERE _value IS NOT NULL GROUP BY 1 ORDER BY 1"
         ).rows
     names = ("Total before", "Of which was text", "In removed rows", "Total after")
     return Sheet("Totals", [Field("Column"), *(Field(name, "decimal", "#,##0.00") for name in names)], rows)
 
 
 def _review_sheet(repeats: Sequence[Sequence[int]], flagged: Sequence[Variant]) -> Sheet:
-    rows = [
+    rows: list[list[Any]] = [
         ["Possible typo" if v.typo else "Similar label", v.column.name, v.label, v.usual, v.rows]
         for v in flagged
     ]

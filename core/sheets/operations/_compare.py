@@ -116,9 +116,7 @@ def _columns(
     pairs = [pair for pair in pairs if pair in key or not {pair.left, pair.right} & ignored]
     if not pairs:
         columns = " ".join(f"{name} has {listed(names)}." for name, names in unpaired.items() if names)
-        raise UserError(
-            f"They have no column to compare. {columns} Pair them up, as in “on A = B match C = D”."
-        )
+        raise UserError(f"No column is in both. {columns} Pair them up, as in “on A = B match C = D”.")
     warnings = [
         f"Not compared, as only {name} has it: {listed(names)}." for name, names in unpaired.items() if names
     ]
@@ -131,7 +129,8 @@ def _columns(
 def _headline(result: _Comparison) -> str:
     _, only_left, only_right, changed, _ = result.counts
     if not only_left + only_right + changed:
-        return f"No differences: the {counted(result.same, 'row')} match in {counted(len(result.pairs), 'column')}."
+        columns = counted(len(result.pairs), "column")
+        return f"No differences: {counted(result.same, 'row')} the same in {columns}."
     summary = (
         f"{counted(changed, 'row')} changed, {only_left:,} only in {result.left.name}, "
         f"{only_right:,} only in {result.right.name}, {result.same:,} the same."
@@ -181,7 +180,7 @@ def _repeats(tables: Tables, sides: Sequence[Side], key: Sequence[Pair]) -> Iter
         (count_repeated(tables, side.table, at, key), side.name) for at, side in enumerate(sides) if key
     ]
     if repeated := [f"{count:,} in {name}" for count, name in counts if count]:
-        yield f"Some keys repeat ({listed(repeated)}). Identical rows are paired first, then the rest in order."
+        yield f"Some keys repeat ({listed(repeated)}). Identical rows pair first, then the rest in order."
 
 
 def _tie(bridge: Bridge | None) -> Iterator[str]:

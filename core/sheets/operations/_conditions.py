@@ -38,6 +38,7 @@ _JOINERS = _AND | _OR
 _RANGE_JOINERS = frozenset({"and", "to", "-", "–", "&", "until"})
 _OPENERS = frozenset({"where", "rows", "with", "for", "only", "if", "when", "the"})
 _LIST_OPERATORS = frozenset({"=", "contains", "starts with", "ends with", "like"})
+_TIME_WORDS = frozenset({"in", "on", "during", "since", "before", "after", "until", "from"})
 _MOST_WORDS_IN_VALUE = 12
 
 
@@ -104,8 +105,14 @@ class _Parser:
         operator = _find_operator(self.rest[: _clause_end(self.rest)])
         if operator is None or self._is_bare_value(operator):
             return self._without_operator()
-        name = self._take(operator.end)[: operator.start]
-        column = match_column(self._table, name.text) if name else self._implied_column()
+        taken = self._take(operator.end)
+        name, word = taken[: operator.start].text, taken.word(-1)
+        column = match_column(self._table, name) if name else self._implied_column(word)
+        if (
+            word == "from"
+            and self.rest.word(self.rest.find(_RANGE_JOINERS) or 0) not in _RANGE_JOINERS - _AND
+        ):
+            return self._compare(column, "=" if column.type == "text" else ">=", operator.negated)
         return self._compare(column, operator.name, operator.negated)
 
     def _close_bracket(self) -> None:
@@ -122,21 +129,18 @@ class _Parser:
     def _is_date(self, text: str) -> bool:
         return bool(parse_span(text, self._comparer.fiscal_start) or month_number(text))
 
-    def _implied_column(self) -> Column:
+    def _implied_column(self, word: str = "in") -> Column:
         """The column of `and < 500`, of `in 2014` or of `in France`."""
-        value = self.rest[: _clause_end(self.rest)].text
-        dated = self._is_date(value) and any(map(is_dated, self._table.columns))
-        if self._previous and (is_dated(self._previous) or (self._previous.numeric and self._is_bound())):
+        value = self.rest[
+            : min(_clause_end(self.rest), self.rest.find(_RANGE_JOINERS) or len(self.rest))
+        ].text
+        if self._previous and (is_dated(self._previous) or word not in _TIME_WORDS):
             return self._previous
-        if dated:
+        if self._is_date(value) and any(map(is_dated, self._table.columns)):
             return date_column(self._table)
         if self._is_date(value) and (year := exact_column(self._table, "year")):
             return year
         return self._column_holding(value)
-
-    def _is_bound(self) -> bool:
-        typed_before = self.rest.source[: self.rest.tokens[0].start] if self.rest else ""
-        return typed_before.casefold().split()[-1:] not in (["in"], ["during"], ["on"], ["since"])
 
     def _column_holding(self, value: str) -> Column:
         holders = self._comparer.columns_holding(value)
@@ -178,7 +182,6 @@ class _Parser:
         self._previous = column
         if operator == "between":
             values = self._bounds(column)
-            operator = operator if len(values) == 2 else ">="
         elif operator in _LIST_OPERATORS:
             values = self._values(column, operator)
         else:
@@ -186,12 +189,7 @@ class _Parser:
         return self._comparer.compare(column, operator, values, negated)
 
     def _bounds(self, column: Column) -> list[Phrase]:
-        open_ended = (
-            self.rest.source[: self.rest.tokens[0].start if self.rest else 0].rstrip().endswith("from")
-        )
         at = self.rest.find(_RANGE_JOINERS)
-        if open_ended and self.rest.word(at or 0) not in _RANGE_JOINERS - _AND:
-            return [self._value(column)]
         if not at:
             raise UserError(f"Give both ends, as in “{column.name} between A and B”.")
         low = self._take(at + 1)[:at]

@@ -1,5 +1,6 @@
 """The figures of a pivot: computed, put in order, and tied back to the source."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -17,6 +18,8 @@ from core.sheets.operations._words import counted, listed
 from core.sheets.writing import format_cell, format_number
 
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY = re.compile(rf"(?:{'|'.join(_WEEKDAYS)})(?:[a-z]*day)?", re.IGNORECASE | re.ASCII)
+_NUMBERED = re.compile(r"(?:Q|H|FY ?)\d+|\d{4}(?:[-/ ]?[QH]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -131,24 +134,18 @@ def _order_of(groups: Sequence[Group], level: int, dimension: Dimension) -> Call
 def natural_order(dimension: Dimension, values: set[Any]) -> dict[Any, int]:
     """Each value's place, where they have an order of their own: dates, numbers, months or weekdays."""
     values = values - {None}
-    key: Callable[[Any], Any]
     if dimension.period or dimension.type not in ("text", "boolean"):
-        key = lambda value: value  # noqa: E731
+        ordered = sorted(values)
     elif dimension.type == "boolean":
-        return {}
+        ordered = []
     elif all(map(month_number, values)):
-        key = month_number
-    elif all(
-        value[:3].casefold() in _WEEKDAYS and (len(value) == 3 or value.endswith("day")) for value in values
-    ):
-        key = lambda value: _WEEKDAYS.index(value[:3].casefold())  # noqa: E731
-    elif all(
-        value.strip("QHFY-/ ")[:1].isdigit() and not value.strip("QHFY-/ 0123456789") for value in values
-    ):
-        key = lambda value: (len(value), value)  # noqa: E731
+        ordered = sorted(values, key=lambda value: month_number(value) or 0)
+    elif all(map(_WEEKDAY.fullmatch, values)):
+        ordered = sorted(values, key=lambda value: _WEEKDAYS.index(value[:3].casefold()))
     else:
-        return {}
-    return {value: place for place, value in enumerate(sorted(values, key=key))}
+        numbered = all(map(_NUMBERED.fullmatch, values))
+        ordered = sorted(values, key=lambda value: (len(value), value)) if numbered else []
+    return {value: place for place, value in enumerate(ordered)}
 
 
 def warnings_of(groups: Groups) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from core.errors import UserError
 from core.sheets import ROW, Column, Tables
 from core.sheets.operations._output import QueryRows, distinct, save
-from core.sheets.operations._pairing import LEFT, RIGHT, Pair, key_text
+from core.sheets.operations._pairing import LEFT, RIGHT, Pair, first_of_each, key_text, keyed
 from core.sheets.operations._sides import Side, caveats_of, sources_of
 from core.sheets.operations._task import Outcome, Preview, Task, stem_of
 from core.sheets.operations._totals import Amount, Tally, column_list, fields_of
@@ -35,13 +35,11 @@ class _Lookup:
         return listed([pair.name for pair in self.key])
 
     def keyed(self, side: int) -> str:
-        table = (self.base, self.other)[side].table
-        return f"(SELECT *, {key_text(self.key, side, 't')} AS _key FROM {table.source} t)"
+        return keyed((self.base, self.other)[side].table, side, self.key)
 
     def join(self, alias: str, every_match: bool) -> str:
-        first = "" if every_match else f" QUALIFY row_number() OVER (PARTITION BY _key ORDER BY {ROW}) = 1"
-        wanted = key_text(self.key, LEFT, "l")
-        return f"LEFT JOIN (FROM {self.keyed(RIGHT)}{first}) {alias} ON {alias}._key = {wanted}"
+        rows = self.keyed(RIGHT) if every_match else first_of_each(self.keyed(RIGHT))
+        return f"LEFT JOIN {rows} {alias} ON {alias}._key = {key_text(self.key, LEFT, 'l')}"
 
     def unmatched(self, side: int) -> str:
         """That side's rows whose key the other lacks."""

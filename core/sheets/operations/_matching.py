@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.sheets import ROW, TableInfo, Tables
-from core.sheets.operations._pairing import LEFT, RIGHT, Pair, key_text, row_text
+from core.sheets.operations._pairing import LEFT, RIGHT, Pair, key_text, keyed, row_text
 from core.sheets.operations._totals import column_list
 
 
@@ -68,11 +68,8 @@ def find_differences(
 
 def count_repeated(tables: Tables, table: TableInfo, side: int, key: Sequence[Pair]) -> int:
     """How many values of the key are on more than one row."""
-    keys = f"SELECT {key_text(key, side, 't')} AS k FROM {table.sql} t"
-    count: int = tables.query(
-        f"SELECT count(*) FROM (SELECT k FROM ({keys}) WHERE k NOT NULL GROUP BY k HAVING count(*) > 1)"
-    ).rows[0][0]
-    return count
+    sql = f"SELECT _key FROM {keyed(table, side, key)} WHERE _key NOT NULL GROUP BY 1 HAVING count(*) > 1"
+    return tables.query(sql, max_rows=0).row_count
 
 
 def _numbered(table: TableInfo, side: int, key: Sequence[Pair], pairs: Sequence[Pair]) -> str:

@@ -109,6 +109,15 @@ def key_text(key: Sequence[Pair], side: int, alias: str) -> str:
     )
 
 
+def keyed(table: TableInfo, side: int, key: Sequence[Pair]) -> str:
+    """The table's rows as a relation with one more column, `_key`."""
+    return f"(SELECT *, {key_text(key, side, 't')} AS _key FROM {table.source} t)"
+
+
+def first_of_each(keyed_rows: str) -> str:
+    return f"(FROM {keyed_rows} QUALIFY row_number() OVER (PARTITION BY _key ORDER BY {ROW}) = 1)"
+
+
 def find_key(tables: Tables, left: TableInfo, right: TableInfo, pairs: Sequence[Pair]) -> list[Pair]:
     """The columns that best tell rows apart and match them up; none, if nothing does."""
     able = [pair for pair in pairs if _can_identify(pair.left) and _can_identify(pair.right)]
@@ -172,13 +181,8 @@ def _agreement(
 ) -> float:
     """How many cells are equal in the rows that `key` matches. A line number that shifts scores badly."""
 
-    def first_rows(table: TableInfo, side: int) -> str:
-        return (
-            f"(SELECT *, {key_text(key, side, 't')} AS _key FROM {table.source} t "
-            f"QUALIFY row_number() OVER (PARTITION BY _key ORDER BY {ROW}) = 1)"
-        )
-
     equal = " + ".join(f"count(*) FILTER (NOT {pair.differs})" for pair in pairs)
-    sql = f"SELECT {equal} FROM {first_rows(left, LEFT)} l JOIN {first_rows(right, RIGHT)} r USING (_key)"
+    before, after = first_of_each(keyed(left, LEFT, key)), first_of_each(keyed(right, RIGHT, key))
+    sql = f"SELECT {equal} FROM {before} l JOIN {after} r USING (_key)"
     cells: int = tables.query(sql).rows[0][0]
     return cells * (1 if any(is_identifier(pair.left) for pair in key) else _IDENTIFIER_HANDICAP)

@@ -119,7 +119,7 @@ def preview(groups: Groups) -> Preview:
     rows += [row([name], group) for name, group in _remainders(request.measures, rest)]
     word = "Total" if measures[0].additive else "Overall"
     rows += [row([f"{word} {currency}".strip()], group) for currency, group in groups.overall.items()]
-    names = [item.name for item in (*request.dimensions, *measures)]
+    names = request.headings[: len(request.dimensions) + len(measures)]
     return Preview([*names, *["Share"] * with_share], rows)
 
 
@@ -136,7 +136,7 @@ def _remainders(measures: Sequence[Measure], rest: Sequence[Group]) -> Iterator[
 
 def data_of(groups: Groups) -> dict[str, Any]:
     request = groups.request
-    names = distinct(item.name for item in (*request.dimensions, *request.measures))
+    names = distinct(request.headings)
     rows = [(*group.labels, *group.values) for group in groups.kept]
     totals = [
         {"currency": key or None, "values": to_json(group.values)} for key, group in groups.overall.items()
@@ -217,7 +217,9 @@ def _native_obstacle(request: PivotRequest) -> str:
 def _native_sheet(task: Task, groups: Groups) -> Sheet:
     request, table = groups.request, groups.request.table
     periods = [dimension for dimension in request.dimensions if dimension.period]
-    *_, row_name = names = distinct([*(item.name for item in (*table.columns, *periods)), "Source row"])
+    *_, row_name = names = distinct(
+        [*(c.name for c in table.columns), *(p.name for p in periods), "Source row"]
+    )
     added = dict(zip(periods, names[len(table.columns) :], strict=False))
     selected = ", ".join([column_list(table.columns), *(period.sql for period in periods), ROW])
     fields = [*fields_of(table.columns), *(Field(name, period.type) for period, name in added.items())]

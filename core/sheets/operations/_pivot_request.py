@@ -9,7 +9,7 @@ from core.sheets.operations._comparisons import Condition
 from core.sheets.operations._conditions import parse_condition
 from core.sheets.operations._grouping import BY, Dimension, parse_dimensions
 from core.sheets.operations._names import could_be_column, exact_column, match_column
-from core.sheets.operations._roles import is_dated, is_measure, main_measure
+from core.sheets.operations._roles import is_dated, is_measure, main_figure, main_measure
 from core.sheets.operations._words import Phrase
 
 _FUNCTIONS = {
@@ -73,16 +73,20 @@ class PivotRequest:
 
     @property
     def columns(self) -> list[Column]:
-        used = [item.column for item in (*self.measures, *self.dimensions) if item.column]
+        used = [measure.column for measure in self.measures if measure.column]
+        used += [dimension.column for dimension in self.dimensions]
         return used + list(self.condition.columns if self.condition else ())
+
+    @property
+    def headings(self) -> list[str]:
+        return [dimension.name for dimension in self.dimensions] + [measure.name for measure in self.measures]
 
 
 def parse_pivot(tables: Tables, table: TableInfo, phrase: Phrase, fiscal_start: int) -> PivotRequest:
-    limit_comes_first = phrase.word(0) in _LIMITS
     phrase, top = _take_limit(table, phrase)
     phrase, condition = take_condition(tables, table, phrase, fiscal_start)
     left, right = _sides(table, phrase)
-    if limit_comes_first and left and right and not _is_figure(table, left) and _is_figure(table, right):
+    if left and right and not _is_figure(table, left) and _is_figure(table, right):
         left, right = right, left  # top 5 Customers by Sales
     measures = _measures(tables, table, left)
     return PivotRequest(
@@ -126,7 +130,7 @@ def _take_limit(table: TableInfo, phrase: Phrase) -> tuple[Phrase, int]:
 
 
 def _sides(table: TableInfo, phrase: Phrase) -> tuple[Phrase, Phrase]:
-    """The figures and what to group them by. Without `by`, the figures are those that come first."""
+    """The figures and what to group them by. Without `by`, the figures are at one end or the other."""
     if phrase.find(BY) is not None:
         return phrase.partition(BY)
     if (at := phrase.find({"over", "vs", "versus", "against"})) is not None:
@@ -136,6 +140,9 @@ def _sides(table: TableInfo, phrase: Phrase) -> tuple[Phrase, Phrase]:
     for end in range(len(phrase), 0, -1):
         if _is_figure(table, phrase[:end]):
             return phrase[:end], phrase[end:]
+    for start in range(1, len(phrase)):
+        if _is_figure(table, phrase[start:]):
+            return phrase[start:], phrase[:start]
     return phrase[:0], phrase
 
 
@@ -174,8 +181,12 @@ def _measures(tables: Tables, table: TableInfo, phrase: Phrase) -> list[Measure]
             name = next((later for _, later in asked[index:] if later), "")
         if function == "count" and name.casefold() in _ROW_WORDS and not could_be_column(table, name):
             name = ""
-        column = match_column(table, name) if name else None if function == "count" else main_measure(table)
-        measures.append(_measure(function, column))
+        if name or function == "count":
+            measures.append(_measure(function, match_column(table, name) if name else None))
+        else:
+            column = main_figure(tables, table)
+            is_level = column and not main_measure(tables, table)
+            measures.append(_measure(function or ("average" if is_level else ""), column))
     return list(dict.fromkeys(measures))
 
 

@@ -148,7 +148,7 @@ def _catalogue(tables: Tables) -> Outcome:
     ]
     if rest := every[_MOST_TABLES_LISTED:]:
         others.append(f"Also: {listed([table.name for table in rest], most=50)}")
-    measure, dimension = main_measure(main), main_dimension(tables, main)
+    measure, dimension = main_measure(tables, main), main_dimension(tables, main)
     examples = ["/sql SELECT * FROM data LIMIT 5"]
     if dimension:
         figure = f"sum({measure.sql})" if measure else "count(*)"

@@ -1,19 +1,21 @@
 """Which column is meant when none is named."""
 
-import re
+from dataclasses import replace
+from functools import lru_cache
 
 from core.errors import UserError
 from core.sheets import Column, TableInfo, Tables
+from core.sheets.findings import Roles, roles_of
 from core.sheets.operations._names import exact_column, words_of
 from core.sheets.operations._words import listed
 
 _IDENTIFIER_WORDS = frozenset(
-    {"id", "no", "nr", "num", "number", "code", "ref", "reference", "key", "sku", "zip", "phone", "#", "isbn"}
+    {"id", "no", "nr", "num", "number", "code", "ref", "reference", "key", "sku", "invoice", "zip", "#"}
 )
-_LABEL_WORDS = frozenset({"year", "month", "day", "week", "quarter", "rank", "row", "index"})
-_RATE_WORDS = frozenset({"price", "rate", "ratio", "average", "avg", "per", "score", "age", "%"})
-_MONEY = re.compile("amount|sales|revenue|total|value|spend|cost|profit|balance|金额|销售额")
-_MOST_GROUPS = 30
+_COUNT_WORDS = frozenset(
+    {"qty", "quantity", "units", "count", "hours", "days", "weight", "number", "headcount"}
+)
+_CALENDAR_WORDS = frozenset({"year", "month", "day", "week", "quarter"})
 
 
 def is_dated(column: Column) -> bool:
@@ -21,44 +23,46 @@ def is_dated(column: Column) -> bool:
 
 
 def is_identifier(column: Column) -> bool:
+    """By its name, as the words of a command are read before any values are."""
     words = words_of(column.name)
-    named = bool(_IDENTIFIER_WORDS.intersection(words)) and "of" not in words
-    return named and column.type in ("text", "integer") and not column.currency
+    named = _IDENTIFIER_WORDS.intersection(words[-1:]) and not _CALENDAR_WORDS.intersection(words)
+    return bool(named) and column.type in ("text", "integer") and not column.currency
 
 
 def is_measure(column: Column) -> bool:
-    labels = column.type == "integer" and _LABEL_WORDS.intersection(words_of(column.name)[-1:])
-    return column.numeric and not is_identifier(column) and not labels
+    dates = column.type == "integer" and _CALENDAR_WORDS.intersection(words_of(column.name))
+    return column.numeric and not is_identifier(column) and not dates
 
 
-def is_summable(column: Column) -> bool:
-    return is_measure(column) and not column.percent and not _RATE_WORDS.intersection(words_of(column.name))
+def is_count(column: Column) -> bool:
+    return not column.currency and bool(_COUNT_WORDS.intersection(words_of(column.name)[:1]))
 
 
-def main_measure(table: TableInfo) -> Column | None:
-    def rank(column: Column) -> tuple[bool, ...]:
-        name = column.name.casefold()
-        return (
-            bool(_MONEY.fullmatch(name)),
-            bool(_MONEY.search(name)),
-            bool(column.currency),
-            column.type == "decimal",
-        )
+@lru_cache(maxsize=8)
+def _roles(tables: Tables, table: TableInfo) -> Roles:
+    # Columns of mixed currencies count as figures here, as their totals are kept apart.
+    return roles_of(tables, replace(table, columns=tuple(replace(c, mixed_units=()) for c in table.columns)))
 
-    return max(filter(is_summable, table.columns), key=rank, default=None)
+
+def summable_columns(tables: Tables, table: TableInfo) -> list[Column]:
+    """Those whose total means something, the main one first."""
+    by_name = {column.name: column for column in table.columns}
+    return sorted((by_name[column.name] for column in _roles(tables, table).measures), key=is_count)
+
+
+def main_measure(tables: Tables, table: TableInfo) -> Column | None:
+    return next(iter(summable_columns(tables, table)), None)
+
+
+def main_figure(tables: Tables, table: TableInfo) -> Column | None:
+    """The main measure or, failing that, a price or a rate, which can be averaged but not summed."""
+    levels = (exact_column(table, column.name) for column in _roles(tables, table).levels)
+    return main_measure(tables, table) or next(levels, None)
 
 
 def main_dimension(tables: Tables, table: TableInfo) -> Column | None:
-    """The first column of labels that sorts the rows into a few groups; failing that, the first of text."""
-    labels = [column for column in table.columns if column.type in ("text", "boolean")]
-    if not labels:
-        return None
-    selected = ", ".join(f"count(DISTINCT {column.sql})" for column in labels)
-    counts = tables.query(f"SELECT {selected} FROM {table.sql}").rows[0]
-    most = min(_MOST_GROUPS, table.rows - 1)
-    return next(
-        (column for column, count in zip(labels, counts, strict=True) if 1 < count <= most), labels[0]
-    )
+    labels = (column for column in table.columns if column.type == "text")
+    return next(iter(_roles(tables, table).dimensions), None) or next(labels, None)
 
 
 def date_column(table: TableInfo) -> Column:
@@ -69,8 +73,6 @@ def date_column(table: TableInfo) -> Column:
     if (plain := exact_column(table, "date")) and plain in dates:
         return plain
     if len(dates) > 1:
-        choices = listed([column.name for column in dates], "or")
-        raise UserError(
-            f"Which date: {choices}? Name it, as in “month of {dates[0].name}” or “{dates[0].name} in 2024”."
-        )
+        choices, first = listed([column.name for column in dates], "or"), dates[0].name
+        raise UserError(f"Which date: {choices}? Name it, as in “month of {first}” or “{first} in 2024”.")
     return dates[0]

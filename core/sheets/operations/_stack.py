@@ -121,8 +121,11 @@ def _amounts(
     tables: Tables, sides: Sequence[Side], layout: Sequence[_Stacked]
 ) -> tuple[Amount | None, list[Sums]]:
     """The main figure, and each table's own total of it. None where the currencies can't be kept apart."""
-    column = main_measure(replace(sides[0].table, columns=tuple(stacked.column for stacked in layout)))
-    parts = next((stacked.parts for stacked in layout if stacked.column == column), {})
+    main = main_measure(tables, sides[0].table)
+    figure = next((stacked for stacked in layout if main and stacked.parts.get(0) == main), None)
+    if figure is None or not figure.column.numeric:
+        return None, []
+    column, parts = figure.column, figure.parts
     own = {
         at: Amount(part, currency_column(tables, sides[at].table, part))
         for at, part in parts.items()
@@ -139,7 +142,7 @@ def _amounts(
         )
         for at, amount in own.items()
     }
-    if column is None or len(labels) != 1 or (column.mixed_units and labels == {None}):
+    if len(labels) != 1 or (column.mixed_units and labels == {None}):
         return None, []
     sums = [own[at].in_source(tables, side.table) if at in own else {} for at, side in enumerate(sides)]
     return Amount(column, labels.pop()), sums

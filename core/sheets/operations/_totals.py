@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from decimal import Context, Decimal
+from functools import lru_cache
 from itertools import islice
 from typing import Any, Self
 
@@ -13,7 +14,7 @@ from core.sheets import ROW, Column, TableInfo, Tables, literal, quote
 from core.sheets.operations._grouping import BLANK
 from core.sheets.operations._names import words_of
 from core.sheets.operations._output import distinct
-from core.sheets.operations._roles import main_measure
+from core.sheets.operations._roles import is_count, main_measure
 from core.sheets.operations._words import listed
 from core.sheets.writing import Field, format_amount, format_number
 
@@ -28,9 +29,6 @@ _CODES = (
 )
 _CURRENCIES = (*_CODES.split(), *"$€£¥₹")
 _CURRENCY_NAME = re.compile(r"\b(currency|ccy|curr?|devise|wahrung|moneda|moeda|valuta)\b|币种|货币|通貨")
-_COUNT_WORDS = frozenset(
-    {"qty", "quantity", "units", "count", "hours", "days", "weight", "number", "headcount"}
-)
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,8 @@ def with_units(tables: Tables, table: TableInfo) -> TableInfo:
             name = distinct([*(other.name for other in table.columns), f"{column.name} unit"])[-1]
             columns.append(Column(name, "text"))
             selected.append(f"{_unit_sql(tables, table, column)} AS {quote(name)}")
-    same = {part.name: getattr(table, part.name) for part in fields(table)} | {"columns": tuple(columns)}
+    same = {part.name: getattr(table, part.name) for part in fields(table)}
+    same["columns"] = tuple(columns)
     return _WithUnits(**same, relation=f"(SELECT {', '.join(selected)}, {ROW} FROM {table.source} AS cells)")
 
 
@@ -80,13 +79,14 @@ def _unit_column(tables: Tables, table: TableInfo, amount: Column) -> Column:
     return unit
 
 
+@lru_cache(maxsize=32)
 def currency_column(tables: Tables, table: TableInfo, amount: Column) -> Column | None:
     """The column that gives each row's currency for `amount`, if there is one."""
     if amount.mixed_units:
         return _unit_column(tables, table, amount)
     words = words_of(amount.name)
     converted = any(word.upper() in _CURRENCIES for word in words)
-    if not amount.numeric or amount.percent or converted or _COUNT_WORDS.intersection(words):
+    if not amount.numeric or amount.percent or converted or is_count(amount):
         return None
     labels = [column for column in table.columns if column.type == "text" and column.letter]
     named = [column for column in labels if _CURRENCY_NAME.search(" ".join(words_of(column.name)))]
@@ -116,7 +116,7 @@ class Amount:
     @classmethod
     def of(cls, tables: Tables, table: TableInfo, column: Column | None = None) -> Self | None:
         """`column`, or the table's main figure."""
-        column = column or main_measure(table)
+        column = column or main_measure(tables, table)
         return cls(column, currency_column(tables, table, column)) if column else None
 
     @property

@@ -1,0 +1,103 @@
+"""/clean against pandas, and how /compare grows with the number of rows.
+
+python -m benchmarks.commands [--quick]
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks._data import HEADER, sales_file, sales_rows
+
+PANDAS = "import sys, pandas; pandas.read_excel(sys.argv[1]).to_excel(sys.argv[2], index=False)"
+SPEED_UP_WANTED = 5
+ONE_ROW_IN = 20
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    output: str
+
+
+def timed(command: Sequence[object], folder: str) -> Timing:
+    """A whole process, from a cold start and with an empty home folder."""
+
+    def children_cpu() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    env = {**os.environ, "SLASHSHEET_HOME": tempfile.mkdtemp(dir=folder)}
+    cpu, start = children_cpu(), time.perf_counter()
+    done = subprocess.run(list(map(str, command)), env=env, capture_output=True, text=True, check=True)
+    return Timing(time.perf_counter() - start, children_cpu() - cpu, done.stdout)
+
+
+def slashsheet(text: str, files: Sequence[Path], folder: str) -> Timing:
+    attached = [part for path in files for part in ("--file", path)]
+    return timed([sys.executable, "-m", "bot", "run", text, "--json", "--out", folder, *attached], folder)
+
+
+def clean(rows: int, folder: str) -> None:
+    source = sales_file(rows)
+    ours = slashsheet("/clean", [source], folder)
+    if json.loads(ours.output)["data"]["rows"] != rows:
+        sys.exit("/clean lost rows")
+    peer = timed([sys.executable, "-c", PANDAS, source, Path(folder) / "pandas.xlsx"], folder)
+    print(f"{f'{rows:,} x {len(HEADER)} xlsx':<34}{'seconds':>9}{'CPU':>9}")
+    for name, timing in (("/clean", ours), ("pandas read_excel + to_excel", peer)):
+        print(f"{name:<34}{timing.seconds:>9.2f}{timing.cpu_seconds:>9.2f}")
+    ratios = f"{peer.seconds / ours.seconds:>8.1f}x{peer.cpu_seconds / ours.cpu_seconds:>8.1f}x"
+    print(f"{f'speed-up (target {SPEED_UP_WANTED}x at 200,000)':<34}{ratios}\n")
+
+
+def revised_file(rows: int, folder: str) -> Path:
+    """The same rows shuffled, with one in twenty changed and one in twenty under a new id."""
+    revised = [list(row) for row in sales_rows(rows)]
+    for row in revised[::ONE_ROW_IN]:
+        row[HEADER.index("Sales")] = 1
+    for row in revised[1::ONE_ROW_IN]:
+        row[0] = f"{row[0]}-B"
+    random.Random(rows).shuffle(revised)
+    path = Path(folder) / f"revised-{rows}.csv"
+    with path.open("w", newline="") as stream:
+        csv.writer(stream).writerows([HEADER, *revised])
+    return path
+
+
+def compare(sizes: Sequence[int], folder: str) -> None:
+    """Growth is linear if each further row costs about the same at every size."""
+    print(f"{'/compare, rows a side':<34}{'seconds':>9}{'CPU':>9}  CPU µs for each further row")
+    previous = None
+    for rows in sizes:
+        timing = slashsheet("/compare", [sales_file(rows, "csv"), revised_file(rows, folder)], folder)
+        data = json.loads(timing.output)["data"]
+        if {data["changed"], data["only_left"], data["only_right"]} != {rows // ONE_ROW_IN}:
+            sys.exit(f"/compare is wrong: {data}")
+        further = f"{(timing.cpu_seconds - previous[1]) / (rows - previous[0]) * 1e6:.0f}" if previous else ""
+        print(f"{rows:<34,}{timing.seconds:>9.2f}{timing.cpu_seconds:>9.2f}  {further}")
+        previous = rows, timing.cpu_seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="smaller files")
+    quick = parser.parse_args().quick
+    with tempfile.TemporaryDirectory() as folder:
+        clean(20_000 if quick else 200_000, folder)
+        compare((10_000, 20_000, 40_000) if quick else (50_000, 100_000, 200_000, 400_000), folder)
+
+
+if __name__ == "__main__":
+    main()

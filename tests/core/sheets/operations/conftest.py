@@ -1,0 +1,40 @@
+import pytest
+
+from tests.support.operations import ORDERS, csv_tables
+from tests.support.tables import tables_of, write_xlsx
+
+
+@pytest.fixture(scope="session")
+def orders(tmp_path_factory):
+    return csv_tables(tmp_path_factory.mktemp("orders"), orders=ORDERS)
+
+
+@pytest.fixture(scope="session")
+def currencies(tmp_path_factory):
+    rows = [
+        ["Ref", "Team", "Currency", "Amount", "Qty"],
+        ["R1", "Ops", "USD", "100.00", 14],
+        ["R2", "Ops", "EUR", "20.00", 2],
+        ["R3", "Sales", "USD", "3.00", 30],
+        ["R4", "Sales", "EUR", "0.50", 7],
+    ]
+    return csv_tables(tmp_path_factory.mktemp("currencies"), spend=rows)
+
+
+@pytest.fixture(scope="session")
+def messy(tmp_path_factory):
+    """A title, amounts and dates typed as text, a marker, stray spaces, a repeat and a total row."""
+    rows = [
+        ["Supplier spend"],
+        [],
+        ["Supplier", "Code", "Paid", "Amount"],
+        ["Acme Ltd", "007", "2024-01-31", 1200.5],
+        [" Acme Ltd ", "008", "2024-02-01", "$1,000.25"],
+        ["ACME LTD.", "009", "2024-02-15", "(200.00)"],
+        ["Bolt", "010", "2024-03-01", "n/a"],
+        ["Bolt", "011", "2024-03-02", 50],
+        ["Bolt", "011", "2024-03-02", 50],
+        ["Total", None, None, 2100.75],
+    ]
+    folder = tmp_path_factory.mktemp("messy")
+    return tables_of(folder, write_xlsx(folder / "spend.xlsx", rows))

@@ -1,0 +1,105 @@
+import pytest
+
+from core.errors import UserError
+from core.sheets.operations import merge
+from tests.support.operations import csv_tables, perform, said, workbook_of
+from tests.support.tables import tables_of, write_xlsx
+
+JAN = [["Ref", "Team", "Amount"], ["r1", "Ops", "10.50"], ["r2", "Web", "20.00"], ["r3", "Ops", "7.00"]]
+FEB = [
+    ["amount", "REF", "Team", "Memo"],
+    [20, "r2", "Web", "again"],
+    [8, "r3", "Ops", ""],
+    [400, "r4", "Web", "=1+1"],
+]
+SALES = [
+    ["Order", "Customer", "Amount"],
+    ["o1", "acme", 10],
+    ["o2", "Bolt", 20],
+    ["o3", "Zed", 45],
+    ["o4", "Bolt", 1],
+]
+CUSTOMERS = [
+    ["Customer", "City", "Tier"],
+    ["Acme", "Oslo", "A"],
+    ["Bolt", "Rome", "B"],
+    ["Bolt", "Pisa", "B"],
+    ["Core", "Bern", "C"],
+]
+
+
+@pytest.fixture(scope="module")
+def months(tmp_path_factory):
+    return csv_tables(tmp_path_factory.mktemp("months"), jan=JAN, feb=FEB)
+
+
+@pytest.fixture(scope="module")
+def lists(tmp_path_factory):
+    return csv_tables(tmp_path_factory.mktemp("lists"), sales=SALES, customers=CUSTOMERS)
+
+
+def test_stacks_by_name_and_reports_overlaps(months, tmp_path):
+    outcome = perform(merge, months, "", tmp_path)
+    book = workbook_of(outcome)
+    assert book["Merged"][0] == ["Ref", "Team", "Amount", "Memo", "Source", "Source row"]
+    assert book["Merged"][1] == ["r1", "Ops", 10.5, None, "jan.csv", 2]
+    assert book["Merged"][6] == ["r4", "Web", 400, "=1+1", "feb.csv", 4]
+    assert book["Overlaps"][1:] == [
+        ["Same row", "feb.csv", 2, "jan.csv", 3],
+        ["Same Ref", "feb.csv", 3, "jan.csv", 4],
+    ]
+    assert (
+        "465.50" in outcome.headline
+        and "Ties out" in said(outcome)
+        and "lacks the column: Memo" in said(outcome)
+    )
+
+
+def test_overlaps_are_removed_on_request(months, tmp_path):
+    outcome = perform(merge, months, "remove duplicates", tmp_path)
+    assert outcome.data["row_count"] == 5
+    assert "445.50" in outcome.headline and "Ties out" in said(outcome)
+
+
+def test_stacks_the_sheets_of_one_file(tmp_path):
+    tables = tables_of(tmp_path, write_xlsx(tmp_path / "b.xlsx", Jan=JAN, Feb=FEB, Mar=JAN))
+    assert perform(merge, tables, "", tmp_path).data["row_count"] == 9
+    assert [row[-2] for row in workbook_of(perform(merge, tables, "Mar Feb", tmp_path))["Merged"][1::3]] == [
+        "Mar",
+        "Feb",
+    ]
+
+
+def test_files_in_different_currencies_get_no_total(tmp_path):
+    us, eu = (
+        [["Team", "Amount"], ["Ops", f"{sign}10.00"], ["Web", f"{sign}{n}.00"]] for sign, n in ("$1", "€2")
+    )
+    outcome = perform(merge, csv_tables(tmp_path, us=us, eu=eu), "", tmp_path)
+    assert "23" not in said(outcome) and "$ in us.csv and € in eu.csv" in said(outcome)
+
+
+@pytest.mark.parametrize("text", ["on customer", ""])
+def test_a_lookup_never_multiplies_rows_unasked(lists, tmp_path, text):
+    outcome = perform(merge, lists, text, tmp_path)
+    book = workbook_of(outcome)
+    assert [row[3] for row in book["Merged"]] == ["City", "Oslo", "Rome", None, "Rome"]
+    assert book["Unmatched"][-1] == [4, "o3", "Zed", 45]
+    assert book["Unused"][-1] == [5, "Core", "Bern", "C"]
+    assert book["Repeated keys"][-1] == ["Bolt", 2, 2, "3, 4"]
+    assert "multiply rows (adding 2 rows)" in said(outcome) and "Ties out" in said(outcome)
+
+
+def test_every_match_on_request_says_that_the_total_grew(lists, tmp_path):
+    outcome = perform(merge, lists, "on Customer all", tmp_path)
+    assert outcome.data["row_count"] == 6
+    assert "add up to 97, against the source's Amount total of 76" in said(outcome)
+
+
+def test_keys_may_have_different_names(tmp_path):
+    tables = csv_tables(
+        tmp_path, sales=SALES, clients=[["Client", "Town"], ["Zed", "Graz"], ["Acme", "Oslo"]]
+    )
+    assert perform(merge, tables, "on Customer = Client", tmp_path).data["unmatched"] == 2
+    for text, message in (("", "different columns"), ("on Customer", "Customer = that name")):
+        with pytest.raises(UserError, match=message):
+            perform(merge, tables, text, tmp_path)
