@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from core.sheets import Column, TableInfo, Tables, quote
 from core.sheets.findings._periods import NO_YEAR, Grain
+from core.sheets.findings._vocabulary import CURRENCY_CODE
 from core.sheets.writing import format_amount, format_cell
 
 BLANK = "(blank)"
@@ -159,5 +160,10 @@ def label_of(dimension: Column, key: Any) -> str:
     text = str(key) if type(key) is int else format_cell(key)
     if text.lower() in ("yes", "no", "true", "false", "y", "n"):
         return f"{dimension.name} = {text}"
-    vague = dimension.numeric or text.isdigit() or (len(text) == 1 and text.isascii())
+    vague = (
+        dimension.numeric
+        or text.isdigit()
+        or (len(text) == 1 and text.isascii())
+        or CURRENCY_CODE.is_all_of(text)
+    )
     return f"{dimension.name} {text}" if vague else text

@@ -8,7 +8,7 @@ from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Group
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._roles import MOST_CATEGORIES
-from core.sheets.findings._wording import noun, percent, short
+from core.sheets.findings._wording import LONGEST_NOUN, noun, percent, short
 from core.sheets.writing import format_amount
 
 _NOTABLE_EXCESS = 0.15
@@ -52,7 +52,8 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     if len(groups) < 2 or total <= 0 or groups[0].key is None:
         return None
     top, what, sql = groups[0], noun(main.name), frame.groups_sql(dimension)
-    what = "the total" if what == "total" else what
+    # The headline has just named it.
+    what = "the total" if what == "total" or (len(what) > LONGEST_NOUN and len(frame.measures) == 1) else what
     share = sizes[0] / total
     excess = share - 1 / len(groups)
     if sum(size for size in sizes if size < 0) < -0.05 * total or share > 1:
@@ -77,6 +78,7 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     # That nearly every row has the same status says little.
     usual = top.rows / sum(group.rows for group in groups)
     stake = 0.5 + 0.8 * min(excess, 0.4) - (0.3 if usual > 0.7 else 0) - (0.1 if len(groups) == 2 else 0)
+    stake -= 0.15 * (dimension.type == "boolean" or say.CURRENCY.found_in(dimension.name))
     return Finding("concentration", text, sql, stake, column=dimension.name)
 
 

@@ -20,6 +20,8 @@ IDENTIFIER, CALENDAR, LEVEL, STOCK, UNKNOWN, EMPTY = (
 )
 AMOUNTS = ("revenue", "amount", "cost", "profit", "quantity", "deduction", UNKNOWN)
 _PIVOT_PREFIX = re.compile(r"^(sum of|summe von|somme de|suma de|求和项:|合計 /)\s*", re.IGNORECASE)
+_PRICE_BASIS = re.compile(r"(current|constant|market|basic|\d{4}) prices", re.IGNORECASE)
+_LIKELY_YEARS = range(1950, 2051)
 _TOP_OF_SCALE = 10
 _FEWEST_TO_JUDGE = 8
 _STEADY_STEP = 0.04
@@ -38,8 +40,7 @@ def kinds_of(table: TableInfo, profiles: Sequence[ColumnProfile]) -> dict[str, s
     among_levels = not named & {*AMOUNTS[:-1], STOCK} and any(
         kinds[profile.name] == LEVEL and not say.PRICE.found_in(profile.name) for profile in numeric
     )
-    context = describe(table, profiles)
-    about_levels = say.RATE.found_in(context) or say.PRICE.found_in(context)
+    context, about_levels = " ".join(describe(table, profiles)), is_about_levels(table, profiles)
     dated = any(p.column.type in ("date", "datetime") and p.distinct >= 0.9 * table.rows for p in profiles)
     for profile in numeric:
         vague = kinds[profile.name] == UNKNOWN or say.words_of(profile.name) in (("value",), ("obs", "value"))
@@ -53,10 +54,17 @@ def kinds_of(table: TableInfo, profiles: Sequence[ColumnProfile]) -> dict[str, s
     return kinds
 
 
-def describe(table: TableInfo, profiles: Sequence[ColumnProfile]) -> str:
+def describe(table: TableInfo, profiles: Sequence[ColumnProfile]) -> list[str]:
     """The title, and any text that is the same on every row, which often says what the figures are."""
     constant = [p.labels[0] for p in profiles if p.column.type == "text" and p.distinct == 1 and p.labels]
-    return " ".join([table.title, *(constant if table.rows > 2 else ())])
+    return list(filter(None, [table.title, *(constant if table.rows > 2 else ())]))
+
+
+def is_about_levels(table: TableInfo, profiles: Sequence[ColumnProfile]) -> bool:
+    """Unless the file itself adds its rows up."""
+    totalled = any(note.kind == "totals" for note in table.notes)
+    context = _PRICE_BASIS.sub("", " ".join(describe(table, profiles)))
+    return not totalled and say.ABOUT_LEVELS.found_in(context)
 
 
 def _kind(profile: ColumnProfile) -> str:
@@ -75,7 +83,7 @@ def _kind(profile: ColumnProfile) -> str:
         return LEVEL
     if whole and not column.currency and amount != "quantity" and is_scale(profile):
         return LEVEL
-    if say.STOCK.found_in(name) and amount in ("", "amount", "quantity"):
+    if say.STOCK.found_in(name) and amount in ("", "amount", "quantity") and not say.FLOW.found_in(name):
         return STOCK
     return amount or ("amount" if column.currency else UNKNOWN)
 
@@ -87,10 +95,13 @@ def _naming_kind(profile: ColumnProfile, name: str, amount: str) -> str:
     dated = say.CALENDAR.found_in(name) and not words[-1].endswith("s")
     if dated and not amount and (profile.max <= 53 or profile.min >= YEARS[0]):
         return CALENDAR
+    years = sum(int(value) in _LIKELY_YEARS for value in profile.values)
     coded = say.IDENTIFIER.ends(name) or (say.IDENTIFIER.found_in(name) and not amount)
     numbered = say.NUMBERED.ends(name) or (say.NUMBERED.found_in(name) and not amount)
     if coded or numbered or say.THING.is_singular(name):
         return IDENTIFIER
+    if amount in ("", "amount") and profile.distinct >= 4 and years >= 0.9 * len(profile.values):
+        return CALENDAR
     if amount or say.STOCK.found_in(name) or say.is_level(name):
         return ""
     if profile.min in YEARS and profile.max in YEARS:

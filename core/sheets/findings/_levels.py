@@ -14,7 +14,7 @@ from core.sheets.findings._model import Finding, Harvest, Headline
 from core.sheets.findings._roles import MOST_CATEGORIES
 from core.sheets.findings._separating import one_of
 from core.sheets.findings._series import Series, read_series
-from core.sheets.findings._wording import movement, noun, sentence, short
+from core.sheets.findings._wording import LONGEST_NOUN, counted, movement, noun, sentence, short
 
 _MOST_HEADLINES = 3
 _SMALLEST_GROUP = 5
@@ -62,6 +62,13 @@ def describe_course(frame: Frame, series: Series, found: Harvest) -> None:
     """One figure for each date: how it moved, and its extremes."""
     main = frame.main
     points = [day for day in series.days if day.values[0] is not None]
+    zeros = [point for point in points if not point.value]
+    if zeros and (say.PRICE.found_in(main.name) or say.QUOTE.found_in(main.name)):
+        points = [point for point in points if point.value]
+        text = (
+            f"{short(main.name)} is 0 on {counted(len(zeros), 'date')}, first {series.name(zeros[0].start)}"
+        )
+        found.add(Finding("outlier", f"{text}. Taken as missing.", series.sql, 0.8, "warning"))
     if len(points) < 2:
         return
     first, last = points[0], points[-1]
@@ -69,7 +76,8 @@ def describe_course(frame: Frame, series: Series, found: Harvest) -> None:
     # With seasons, only the same time of year is a fair comparison.
     base = year_ago if abs(last.start - _A_YEAR - year_ago.start) <= _NEAR else first
     moved = movement(main, base.value, last.value)
-    text = f"{noun(main.name)} {moved} since {series.name(base.start)}, from {main.show(base.value)}"
+    subject = "it" if len(main.name) > LONGEST_NOUN and len(frame.measures) == 1 else noun(main.name)
+    text = f"{subject} {moved} since {series.name(base.start)}, from {main.show(base.value)}"
     found.add(Finding("trend", sentence(text), series.sql, 0.8))
     low, high = (pick(points, key=lambda point: point.value) for pick in (min, max))
     if {low.value, high.value} != {base.value, last.value}:
@@ -83,7 +91,7 @@ def _latest(frame: Frame, series: Series, found: Harvest) -> None:
     for measure, value in list(zip(frame.measures, last.values, strict=True))[:_MOST_HEADLINES]:
         if value is not None:
             when = "" if found.headlines else f"{series.name(last.start)}: "
-            found.headlines.append(Headline(when + short(measure.name), value, measure, series.sql))
+            found.headlines.append(Headline(when + short(measure.name, 60), value, measure, series.sql))
 
 
 def _series_key(frame: Frame, series: Series) -> Column | None:

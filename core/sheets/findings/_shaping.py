@@ -13,6 +13,8 @@ from core.sheets.findings._roles import Roles, names_periods
 
 _MOST_MEASURES = 3
 _MOST_LEVELS = 12
+# Open, high, low and close make a price series, whatever else stands beside them.
+_FULL_QUOTE = 4
 _MOST_DIMENSIONS = 6
 
 
@@ -21,6 +23,9 @@ def build_frame(
 ) -> Frame:
     timeline = _timeline(profiles, kinds, roles)
     measures = _measures(profiles, kinds, roles, _sole_currency(profiles))
+    subjects = kind.describe(table, profiles)
+    if subjects and len(measures) == 1 and measures[0].name.isdigit():  # a column headed only by its year
+        measures = [replace(measures[0], name=f"{measures[0].name} {subjects[0]}")]
     return Frame(ask, table, table.sql, tuple(measures), roles.dimensions[:_MOST_DIMENSIONS], timeline)
 
 
@@ -41,9 +46,15 @@ def _measures(
     profiles: Sequence[ColumnProfile], kinds: Mapping[str, str], roles: Roles, currency: str
 ) -> list[Measure]:
     amounts = [measure_of(column, kinds[column.name], currency) for column in roles.measures]
+    fractions = {p.name for p in profiles if p.column in roles.levels and max(-p.min, p.max) <= 1}
     levels = [measure_of(column, "level", currency) for column in roles.levels]
+    levels = [
+        replace(m, percent=True) if m.name in fractions and say.FRACTION.found_in(m.name) else m
+        for m in levels
+    ]
     priced = any(measure.kind in ("revenue", "amount", "cost", "profit") for measure in amounts)
-    if not priced and (quotes := [level for level in levels if say.QUOTE.found_in(level.name)]):
+    quotes = [level for level in levels if say.QUOTE.found_in(level.name)]
+    if len(quotes) >= (_FULL_QUOTE if priced else 1):
         return quotes[:1]
     if not any(m.kind in ("revenue", "amount") or say.AMOUNT.found_in(m.name) for m in amounts):
         amounts = [*_price_times_quantity(amounts, levels), *amounts]

@@ -113,6 +113,9 @@ def _statement(frame: Frame, dimension: Column) -> Frame | None:
         lines[section if section and own in ("", "cost", "revenue") else own].append(label)
     if not _is_statement(lines, titles):
         return None
+    if bottom_line := _bottom_line(frame, dimension):
+        frame = _with_total_row(frame, one_of(dimension, [bottom_line]))
+        lines["profit"].append(bottom_line)
     income = frame.main.only(one_of(dimension, lines["revenue"]), name="Revenue", kind="revenue")
     if len(lines["revenue"]) == 1:
         income = replace(income, name=lines["revenue"][0])
@@ -132,6 +135,20 @@ def _statement(frame: Frame, dimension: Column) -> Frame | None:
         measures = [income, costs, stated] if agrees else [income, stated]
     sides_only = len(lines["revenue"]) == len(spent) == 1
     return _with(frame, dimension if sides_only else None, measures)
+
+
+def _bottom_line(frame: Frame, dimension: Column) -> str:
+    """The file's own closing profit, which the reader left out as a total."""
+    last_row = f"(SELECT max({ROW}) FROM {frame.table.source})"
+    totals = frame.ask.tables.totals(frame.table)
+    below = frame.ask(f"SELECT {dimension.sql} FROM {totals} WHERE {ROW} > {last_row} ORDER BY {ROW} DESC")
+    return next((label for (label,) in below if label and _line_kind(label) == "profit"), "")
+
+
+def _with_total_row(frame: Frame, condition: str) -> Frame:
+    source, totals = frame.table.source, frame.ask.tables.totals(frame.table)
+    both = f"(FROM {source} UNION ALL BY NAME FROM {totals} WHERE {condition})"
+    return replace(frame, relation=frame.relation.replace(source, both) if frame.unpivoted else both)
 
 
 def _side(title: str) -> str:

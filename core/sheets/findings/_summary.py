@@ -1,5 +1,6 @@
 """An analysis in about twelve lines, for a phone."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -10,11 +11,21 @@ from core.sheets.findings._model import Finding
 from core.sheets.findings._wording import counted, listed, short
 
 _PHONE_LINE = 48
-_BODY_LINES = 9
+_BODY_LINES = 10
 _MOST_INSIGHTS = 4
 _FEWEST_INSIGHTS = 3
-_MOST_WARNINGS = 4
-_MOST_NOTES = 3
+_MOST_WARNINGS = 5
+_MOST_REMARKS = 4
+# The reader's notes on these are folded into the last line. The workbook has each in full.
+_LEFT_OUT = {
+    "titles": "titles",
+    "sections": "section titles",
+    "footnotes": "footnotes",
+    "blank_rows": "blank rows",
+    "repeated_headers": "repeated headers",
+}
+_SAID_ELSEWHERE = ("other_tables", "other_sheets", "skipped_sheets", "encoding", *_LEFT_OUT)
+_FIRST_REMARKS = ("totals", "date_order", "decimal", "hidden_sheets", "hidden_rows")
 
 
 @dataclass(frozen=True)
@@ -31,9 +42,9 @@ def summarise(analysis: Analysis, tables: Tables) -> Summary:
     title = " · ".join(filter(None, [PurePath(table.file).stem, counted(table.rows, "row"), analysis.period]))
     notes = all_notes(table, tables)
     warnings = _warnings(analysis, [note for note in notes if note.severity == "warning"])
-    remarks = _one_per_kind([note for note in notes if note.severity != "warning"])
-    unsaid = len(warnings[_MOST_WARNINGS:]) + len(remarks[_MOST_NOTES:])
-    warnings, remarks = warnings[:_MOST_WARNINGS], remarks[:_MOST_NOTES]
+    remarks = _remarks(analysis, [note for note in notes if note.severity != "warning"])
+    unsaid = len(warnings[_MOST_WARNINGS:]) + len(remarks[_MOST_REMARKS:])
+    warnings, remarks = warnings[:_MOST_WARNINGS], remarks[:_MOST_REMARKS]
     room = max(_FEWEST_INSIGHTS, min(_MOST_INSIGHTS, _BODY_LINES - len(warnings) - len(remarks)))
     body = [
         _headline(analysis),
@@ -41,16 +52,22 @@ def summarise(analysis: Analysis, tables: Tables) -> Summary:
         *(f"⚠ {warning}" for warning in warnings),
         _checks(analysis),
     ]
+    footer = [*remarks, _other_tables(table, tables), _what_was_read(table, notes, unsaid)]
+    source = f"{table.file}, {place(table)}"
+    return Summary(title, list(filter(None, body)), list(filter(None, footer)), source)
+
+
+def _remarks(analysis: Analysis, notes: Sequence[Note]) -> list[str]:
+    shown = [note for note in notes if note.kind not in _SAID_ELSEWHERE]
+    shown.sort(key=lambda note: note.kind not in _FIRST_REMARKS)
+    return [*(finding.text for finding in analysis.of_tone("note")), *_one_per_kind(shown)]
+
+
+def _what_was_read(table: TableInfo, notes: Sequence[Note], unsaid: int) -> str:
+    skipped = list(dict.fromkeys(_LEFT_OUT[note.kind] for note in notes if note.kind in _LEFT_OUT))
+    without = f", without {listed(skipped, most=len(_LEFT_OUT))}" if skipped else ""
     more = f" {counted(unsaid, 'more note')} in the workbook." if unsaid else ""
-    footer = [
-        *(finding.text for finding in analysis.of_tone("note")),
-        *remarks,
-        _other_tables(table, tables),
-        f"Read {place(table)} of {table.file}.{more}",
-    ]
-    return Summary(
-        title, list(filter(None, body)), list(filter(None, footer)), f"{table.file}, {place(table)}"
-    )
+    return f"Read {place(table)} of {table.file}{without}.{more}"
 
 
 def all_notes(table: TableInfo, tables: Tables) -> list[Note]:
@@ -80,7 +97,13 @@ def _warnings(analysis: Analysis, notes: Sequence[Note]) -> list[str]:
     others = [finding for finding in findings if finding not in blanks]
     grave = [finding.text for finding in others if finding.stake >= 0.9]
     lesser = [finding.text for finding in others if finding.stake < 0.9]
-    return [*grave, *_one_per_kind(notes), *lesser, *_blanks(blanks, leading, analysis.table.rows)]
+    return [
+        *grave[:2],
+        *_one_per_kind(notes),
+        *grave[2:],
+        *lesser,
+        *_blanks(blanks, leading, analysis.table.rows),
+    ]
 
 
 def _one_per_kind(notes: Sequence[Note]) -> list[str]:
@@ -113,15 +136,16 @@ def _checks(analysis: Analysis) -> str:
 
 
 def _other_tables(main: TableInfo, tables: Tables) -> str:
-    others = [table for table in tables.of_file(main.file) if table.name != main.name]
+    others = sorted((t for t in tables.of_file(main.file) if t.name != main.name), key=lambda t: -t.rows)
     if not others:
         return ""
-
-    def name(table: TableInfo) -> str:
-        where = table.range if table.sheet == main.sheet else short(table.sheet or "", 24)
-        return f"{where} ({counted(table.rows, 'row')})"
-
+    sizes: Counter[str] = Counter()
+    for table in others:
+        sizes[table.range if table.sheet == main.sheet else f"sheet {short(table.sheet or '', 24)}"] += (
+            table.rows
+        )
+    names = listed([f"{name} ({counted(rows, 'row')})" for name, rows in sizes.items()])
     first = others[0]
     sheet = f'sheet="{first.sheet}"' if " " in (first.sheet or "") else f"sheet={first.sheet}"
     option = f"range={first.range}" if first.sheet == main.sheet else sheet
-    return f"Not included: {listed([name(table) for table in others])}. To switch, add {option}."
+    return f"Not included: {names}. To switch, add {option}."

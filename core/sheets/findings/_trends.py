@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise
+from itertools import combinations, groupby, pairwise
 
 from core.sheets import literal
+from core.sheets.findings._coverage import check_coverage, year_name, year_of
 from core.sheets.findings._frame import BLANK, Frame, label_of
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._periods import month_index, month_start
@@ -16,6 +17,8 @@ _FEWEST_FOR_TREND = 5
 _STEADY = 0.65
 _SMALL_CHANGE = 0.03
 _BREAK = 0.25
+_FEWEST_SEASONS = 3
+_SEASONAL_SWING = 1.5
 _MARGIN_SHIFT = 0.03
 _WEEKS_COMPARED = 4
 _DRIVER_DIMENSIONS = 3
@@ -48,21 +51,10 @@ def find_trends(frame: Frame, series: Series, fiscal_start: int, found: Harvest)
         return
     comparison = _year_on_year(series, whole, fiscal_start) or _in_sequence(series, whole)
     found.add(_change(frame, series, comparison) if comparison else _range(frame, series, whole))
-    found.add(*_bottom_line(frame, series, whole, comparison))
+    found.add(_season(frame, series, whole), *_bottom_line(frame, series, whole, comparison))
     if series.grain == "year" and len(whole) > 2:
         found.add(_since_first(frame, series, whole))
-    found.add(
-        _partial_years(series, periods, fiscal_start), _partial_end(series, periods), _gaps(series, periods)
-    )
-
-
-def _year_of(point: Point, fiscal_start: int) -> int:
-    """A fiscal year is named for the year that it ends in."""
-    return (month_index(point.start) + (13 - fiscal_start) % 12) // 12
-
-
-def _year_name(year: int, fiscal_start: int) -> str:
-    return str(year) if fiscal_start == 1 else f"FY{year}"
+    found.add(*check_coverage(series, periods, fiscal_start))
 
 
 def _year_on_year(series: Series, whole: Sequence[Point], fiscal_start: int) -> _Comparison | None:
@@ -73,16 +65,16 @@ def _year_on_year(series: Series, whole: Sequence[Point], fiscal_start: int) -> 
     matched = [point for point in whole if month_index(point.start) - 12 in by_month]
     if not matched:
         return None
-    year = _year_of(matched[-1], fiscal_start)
-    after, earlier = ([p for p in matched if _year_of(p, fiscal_start) == y] for y in (year, year - 1))
+    year = year_of(matched[-1], fiscal_start)
+    after, earlier = ([p for p in matched if year_of(p, fiscal_start) == y] for y in (year, year - 1))
     if len(after) < 3 <= len(earlier) and series.period_grain == "month":
         after, year = earlier, year - 1
     before = [by_month[month_index(point.start) - 12] for point in after]
     step = 3 if series.period_grain == "quarter" else 1
-    previous = _year_name(year - 1, fiscal_start)
+    previous = year_name(year - 1, fiscal_start)
     if len(after) * step == 12:
         return _Comparison(
-            before, after, f"{{what}} {{moved}} in {_year_name(year, fiscal_start)} on {previous}"
+            before, after, f"{{what}} {{moved}} in {year_name(year, fiscal_start)} on {previous}"
         )
     if any(month_index(b.start) - month_index(a.start) != step for a, b in pairwise(after)):
         shared = counted(len(after), series.period_grain)
@@ -193,6 +185,21 @@ def _bottom_line(
             yield _change(alone, series, comparison)
 
 
+def _season(frame: Frame, series: Series, whole: Sequence[Point]) -> Finding | None:
+    """A peak that falls in the same month, or the one beside it, in every full year."""
+    years = [list(months) for _, months in groupby(whole, lambda point: point.start.year)]
+    years = [months for months in years if len(months) == 12]
+    if series.period_grain != "month" or len(years) < _FEWEST_SEASONS:
+        return None
+    peaks = sorted(max(months, key=lambda point: point.value).start.month for months in years)
+    totals = [sum(months[index].value for months in years) for index in range(12)]
+    if peaks[-1] - peaks[0] > 1 or min(totals) <= 0 or max(totals) < _SEASONAL_SWING * min(totals):
+        return None
+    high, low = (f"{month_start(12 + totals.index(pick(totals))):%b}" for pick in (max, min))
+    text = f"The peak season is {high}, at {max(totals) / min(totals):.1f} times the level of {low}."
+    return Finding("season", text, series.sql, 0.6)
+
+
 def _range(frame: Frame, series: Series, whole: Sequence[Point]) -> Finding:
     low, high = (pick(whole, key=lambda point: point.value) for pick in (min, max))
     main, grain = frame.main, series.period_grain
@@ -227,39 +234,3 @@ def _peak_day(frame: Frame, series: Series) -> Finding | None:
         return None
     text = f"The biggest day was {series.name(peak.start)}, with {frame.main.show(peak.value)}."
     return Finding("peak", text, series.sql, 0.4)
-
-
-def _partial_years(series: Series, periods: Sequence[Point], fiscal_start: int) -> Finding | None:
-    grain = series.period_grain
-    full = {"month": 12, "quarter": 4}.get(grain)
-    if full is None or len(periods) <= full:
-        return None
-    years = [_year_of(period, fiscal_start) for period in periods]
-    edges = [year for year in (years[0], years[-1]) if years.count(year) < full]
-    parts = [
-        f"{_year_name(year, fiscal_start)} has only {counted(years.count(year), grain)}" for year in edges
-    ]
-    text = f"{' and '.join(parts)}: don't compare full years."
-    return Finding("partial period", text, series.sql, 0.7, "warning") if parts else None
-
-
-def _partial_end(series: Series, periods: Sequence[Point]) -> Finding | None:
-    last = periods[-1]
-    if not last.partial:
-        return None
-    why = (
-        f"stops on day {series.days[-1].start.day}"
-        if series.grain == "day"
-        else f"has only {counted(last.rows, 'row')}"
-    )
-    text = f"{series.name(last.start, series.period_grain)} {why}, so the trend leaves it out."
-    return Finding("partial period", text, series.sql, 0.65, "warning")
-
-
-def _gaps(series: Series, periods: Sequence[Point]) -> Finding | None:
-    present = {month_index(period.start) for period in periods}
-    missing = [month_start(index) for index in range(min(present), max(present)) if index not in present]
-    if series.period_grain != "month" or not missing:
-        return None
-    text = f"Nothing is recorded for {listed([series.name(month, 'month') for month in missing])}."
-    return Finding("missing period", text, series.sql, 0.6, "warning")

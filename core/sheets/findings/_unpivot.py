@@ -52,11 +52,14 @@ def unpivot(frame: Frame, profiles: Sequence[ColumnProfile], periods: Mapping[st
     kept += [column.sql for column in frame.dimensions if column.sql not in kept]
     lists = [f"unnest([{', '.join(map(literal, starts))}]) AS {PERIOD}"]
     measures = []
-    context = kind.describe(frame.table, profiles)
+    context, levels = (
+        " ".join(kind.describe(frame.table, profiles)),
+        kind.is_about_levels(frame.table, profiles),
+    )
     for number, (rest, columns) in enumerate(sorted(series.items(), key=lambda item: -len(item[1])), 1):
         cells = ", ".join(f"{columns[start].sql}::DOUBLE" if start in columns else "NULL" for start in starts)
         lists.append(f"unnest([{cells}]) AS _value{number}")
-        measures.append(_measure(f"_value{number}", rest, list(columns.values()), context))
+        measures.append(_measure(f"_value{number}", rest, list(columns.values()), context, levels))
     relation = f"(SELECT {', '.join([ROW, *kept, *lists])} FROM {frame.table.source})"
     amounts = [measure for measure in measures if measure.adds_up]
     chosen = pick_measures(amounts) if amounts else measures[:1]
@@ -65,14 +68,12 @@ def unpivot(frame: Frame, profiles: Sequence[ColumnProfile], periods: Mapping[st
     )
 
 
-def _measure(sql: str, rest: str, columns: Sequence[Column], context: str) -> Measure:
+def _measure(sql: str, rest: str, columns: Sequence[Column], context: str, levels: bool) -> Measure:
     percent = all(column.percent for column in columns)
     currency = next((column.currency for column in columns if column.currency), "")
-    about = rest or context
-    rated = say.RATE.found_in(about) or say.PRICE.found_in(about) or (rest and say.is_level(rest))
-    if percent or (rated and "per month" not in about.lower()):
+    if percent or say.is_level(rest) or (levels and not say.amount_kind(rest)):
         return Measure(rest.capitalize() or "Value", sql, "level", currency, percent)
-    its_kind = kind.STOCK if say.STOCK.found_in(about) else say.amount_kind(rest) or "amount"
+    its_kind = kind.STOCK if say.STOCK.found_in(rest or context) else say.amount_kind(rest) or "amount"
     return Measure(rest.capitalize() or "Total", sql, its_kind, currency)
 
 

@@ -56,7 +56,8 @@ COUNT_OF = Words("number-of no-of num-of #-of numero-de nombre-de numero-di")
 THING = Words("""
     account acct gl konto compte cuenta store shop branch dept department order invoice customer client
     vendor supplier employee item product line row index unnamed ticket batch lot room floor version
-    class type status region zone category respondent voucher journal entry document po transaction""")
+    class type status region zone category respondent voucher journal cost-center cost-centre profit-center
+    profit-centre sales-order sales-rep entry document po transaction""")
 YEAR = Words("year yr fy jahr annee an ano anno jaar rok год 年 년")
 MONTH = Words("month mth mon period monat mois mes mese maand месяц 月 월")
 CALENDAR = Words("""
@@ -68,6 +69,12 @@ RATE = Words("""
     utilization utilisation conversion revpar adr fx *quote *anteil *prozent *durchschnitt pro taux moyen
     moyenne tasa porcentaje promedio media taxa tasso percentuale note bewertung ставка процент доля
     средний 率 比例 占比 平均 均价 人均 指数 评分 得分 割合 평균 비율 漲跌 涨跌""")
+# In a title, "per region" and "at current prices" say nothing against adding up.
+ABOUT_LEVELS = Words("""
+    % percent percentage rate ratio average mean median index score rating price temperature per-capita
+    per-person per-head per-unit per-hour per-share per-100 per-1000 per-1 life-expectancy *durchschnitt *preis
+    taux prix tasa precio 率 平均 人均 指数 价格 価格""")
+FRACTION = Words("% pct percent percentage margin discount occupancy conversion share utilization 率")
 PRICE = Words("""
     price unit-cost cost-each unit-value msrp rrp tariff *preis *stuckkosten prix cout-unitaire precio
     costo-unitario valor-unitario preco prezzo *prijs cena pris fiyat цена 价 價 単価 価格 가격 단가""")
@@ -81,12 +88,13 @@ MEASUREMENT = Words("""
     priority star alter edad idade eta *temperatur temperatura rang возраст 年龄 年齢 温度 気温 排名 累计
     累計 나이""")
 NO_TRUE_ZERO = Words("temp *temperatur rank ranking nps 温度 気温")
+FLOW = Words("hours new added change movement sold received issued salary pay wage")
 STOCK = Words("""
     balance stock on-hand inventory headcount fte employee staff population mrr arr aum subscriber
     outstanding backlog saldo *bestand *kontostand solde effectif existencias estoque остаток 余额 餘額
     库存 庫存 在庫 残高 人口 잔액 재고""")
 REVENUE = Words("""
-    sale revenue turnover income takings billing gmv *umsatz *erlos *einnahme *ertrag chiffre-d-affaires
+    sale revenue turnover income takings billings gmv *umsatz *erlos *einnahme *ertrag chiffre-d-affaires
     ca vente recette venta ingreso venda receita faturamento ricavi vendite fatturato omzet przychody
     omsattning ciro satis выручка продажи доход 销售额 銷售額 销售金额 收入 营收 營收 売上 매출""")
 PROFIT = Words("""

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from core.sheets.findings._frame import Measure
 from core.sheets.findings._vocabulary import NO_TRUE_ZERO
 
+LONGEST_NOUN = 22
 _LONGEST_NAME = 36
 _COMMON_NOUNS = frozenset(
     """
     sales revenue profit cost costs amount value total net gross spend spending expenses expense income units
     sold quantity margin rows budget actual money in out price stock balance debit credit hours orders volume
     discount band salary turnover payments average score target plan forecast
+    headcount operating assets liabilities debits credits
     """.split()  # noqa: SIM905
 )
 
@@ -47,7 +49,8 @@ def counted(count: int, thing: str) -> str:
 def listed(items: Sequence[str], most: int = 3, count: int = 0) -> str:
     """`count` is how many there are, where `items` are only the first."""
     more = max(count, len(items)) - len(items[:most])
-    return ", ".join(items[:most]) + (f" and {more:,} more" if more else "")
+    *others, last = [*items[:most], f"{more:,} more"] if more else items or [""]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def signed(measure: Measure, value: float) -> str:

@@ -1,0 +1,19 @@
+import pytest
+
+from core.sheets.findings import analyse, summarise
+from tests.support.tables import tables_of, write_csv
+
+
+@pytest.fixture
+def tell(tmp_path):
+    """The reply's lines for these rows, from its headline on. Every finding's SQL must run as it is shown."""
+
+    def tell(*rows, fiscal_start=1):
+        tables = tables_of(tmp_path, write_csv(tmp_path / "file.csv", rows))
+        analysis = analyse(tables, tables.main, fiscal_start)
+        for finding in analysis.findings:
+            tables.describe(finding.sql)
+        summary = summarise(analysis, tables)
+        return "\n".join([*summary.body, *summary.footer])
+
+    return tell
