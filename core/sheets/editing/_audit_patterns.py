@@ -13,7 +13,7 @@ from core.sheets.editing._values import show
 
 _LONGEST_INTERRUPTION = 3
 _SHORTEST_PATTERN = 3
-_LONG_PATTERN = 6
+_LONG_PATTERN = 4
 _MAJORITY = 0.6
 
 

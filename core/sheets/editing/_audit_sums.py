@@ -109,13 +109,10 @@ def _figures(survey: Survey, total: _Total, edge: At, sign: int, gap: int = 0) -
     at, blanks = total.direction.step(edge, sign), 0
     while at != total.at and blanks <= gap and (gap or len(figures) <= total.box.size):
         content = survey.content(at)
-        derived = survey.reads_own_line(at, total.direction) and survey.shape(at) != survey.shape(edge)
-        if (
-            content in ("text", "date")
-            or derived
-            or (content == "formula" and not _is_figure(survey, at, edge))
-        ):
-            return [] if gap and content in ("text", "date") and blanks else figures
+        if content in ("text", "date"):
+            return [] if blanks else figures
+        if content == "formula" and not _is_figure(survey, total, at, edge):
+            break
         if content == "empty":
             blanks += 1
         else:
@@ -124,8 +121,15 @@ def _figures(survey: Survey, total: _Total, edge: At, sign: int, gap: int = 0) -
     return figures
 
 
-def _is_figure(survey: Survey, at: At, edge: At) -> bool:
-    return survey.shape(at) == survey.shape(edge) or (edge not in survey.formulas and not survey.reads(at))
+def _is_figure(survey: Survey, total: _Total, at: At, edge: At) -> bool:
+    """Whether a formula is one more item like those in the range, and not worked out from them."""
+    if survey.shape(at) == survey.shape(edge) or not survey.reads(at):
+        return True
+    just_above_total = total.direction == DOWN and at[1] == total.at[1] and edge < at < total.at
+    derived = any(
+        box.meets(total.box) or (box.height > 1 and DOWN.shares_line(box, at)) for box in survey.reads(at)
+    )
+    return just_above_total and not derived
 
 
 def _counted_elsewhere(survey: Survey, at: At, total: _Total, same_line: Sequence[_Total]) -> bool:

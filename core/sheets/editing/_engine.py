@@ -16,7 +16,7 @@ from xml.sax.saxutils import quoteattr
 from core.sheets.editing._book import Book, Formula
 from core.sheets.editing._box import qualified
 from core.sheets.editing._cell_xml import XmlCell, escape
-from core.sheets.editing._formula import Template, parse_formula
+from core.sheets.editing._formula import Template, function_name, parse_formula
 from core.sheets.editing._package import Element, to_xml
 from core.sheets.editing._references import References
 from core.sheets.editing._sheet import Sheet
@@ -62,8 +62,26 @@ def calculate(book: Book, live: Sequence[Formula], sheets_read: Collection[str])
         outcome = formualizer.recalculate_xlsx_bytes(_bare_copy(book, live, sheets_read))
     except (OSError, ValueError, RuntimeError) as error:
         raise EngineRefusedError(str(error)) from error
-    unknown = tuple(item["name"] for item in outcome["summary"].get("unknown_functions", ()))
-    return Results(Book(outcome["bytes"]), unknown)
+    return Results(Book(outcome["bytes"]), _unknown_functions(book, live))
+
+
+def _unknown_functions(book: Book, live: Sequence[Formula]) -> tuple[str, ...]:
+    """The engine's own report misses those that IFERROR swallows, so call each one on its own."""
+    import formualizer
+
+    templates = [*{formula.template for formula in live}]
+    templates += [definition for *_, definition in _names_in_use(book, live)]
+    called = {token.text for template in templates for token in template.tokens if token.kind == "function"}
+    defined = {word for _, word in book.names}
+    probe = formualizer.Workbook()
+    probe.add_sheet("Probe")
+    unknown = []
+    for name in sorted(called):
+        if name.lower() not in defined and not name.startswith("_xlpm."):
+            probe.set_formula("Probe", 1, 1, f"={name}()")
+            if probe.evaluate_cell("Probe", 1, 1) == {"type": "Error", "kind": "Name"}:
+                unknown.append(function_name(name))
+    return tuple(unknown)
 
 
 def _bare_copy(book: Book, live: Sequence[Formula], sheets_read: Collection[str]) -> bytes:
@@ -76,7 +94,7 @@ def _bare_copy(book: Book, live: Sequence[Formula], sheets_read: Collection[str]
     with zipfile.ZipFile(output, "w") as archive:
         for number, tab in enumerate(book.worksheets, 1):
             own = {f"table{n}.xml": table for n, table in enumerate(tables, 1) if table.sheet == tab.name}
-            sheet = _with_only(live, book.sheet(tab.name)) if tab.name in wanted else None
+            sheet = _with_only(live, book.sheet(tab.name), References(book)) if tab.name in wanted else None
             parts[f"sheet{number}.xml"] = "worksheet", _bare_sheet(sheet, own)
             archive.writestr(f"xl/_rels/sheet{number}.xml.rels", _links(("table", name) for name in own))
         archive.writestr("_rels/.rels", _links([("officeDocument", "xl/workbook.xml")]))
@@ -89,14 +107,14 @@ def _bare_copy(book: Book, live: Sequence[Formula], sheets_read: Collection[str]
     return output.getvalue()
 
 
-def _with_only(live: Sequence[Formula], original: Sheet) -> Sheet:
+def _with_only(live: Sequence[Formula], original: Sheet, references: References) -> Sheet:
     sheet = original.copy()
     own = {(formula.row, formula.column): formula for formula in live if formula.sheet == sheet.name}
     for row, column, cell in sheet.find(f"<{sheet.prefix}f"):
         if formula := own.get((row, column)):
             array = {"t": "array", "ref": str(formula.array)} if formula.array else {}
             dynamic = {"cm": "1"} if array and "cm" in cell.attributes else {}
-            sheet.put(row, column, XmlCell(dynamic, None, formula.text, array))
+            sheet.put(row, column, XmlCell(dynamic, None, _in_plain_references(references, formula), array))
         else:
             sheet.put(row, column, XmlCell().with_result(cell.type, cell.value))
     return sheet
@@ -138,14 +156,18 @@ def _bare_workbook(book: Book, live: Sequence[Formula]) -> bytes:
         f'<sheet name={quoteattr(name)} sheetId="{position + 1}" r:id="sheet{position + 1}.xml"/>'
         for name, position in positions.items()
     )
-    names = "".join(_names_in_use(book, live, positions))
+    names = ""
+    for scope, name, definition in _names_in_use(book, live):
+        local = f' localSheetId="{positions[scope]}"' if scope in positions else ""
+        text = _in_plain_references(References(book), Formula("", 1, 0, definition, None))
+        names += f"<definedName name={quoteattr(name)}{local}>{escape(text)}</definedName>"
     return (
         f'<workbook xmlns="{_MAIN}" xmlns:r="{_LINKS}"><workbookPr date1904="{int(book.date1904)}"/>'
         f"<sheets>{sheets}</sheets>{f'<definedNames>{names}</definedNames>' if names else ''}</workbook>"
     ).encode()
 
 
-def _names_in_use(book: Book, live: Sequence[Formula], positions: dict[str, int]) -> Iterator[str]:
+def _names_in_use(book: Book, live: Sequence[Formula]) -> Iterator[tuple[str, str, Template]]:
     """Old workbooks are full of dead names, any of which could make the engine give up."""
     templates = list({formula.template for formula in live})
     unused = dict(book.names)
@@ -156,21 +178,21 @@ def _names_in_use(book: Book, live: Sequence[Formula], positions: dict[str, int]
         for scope, word in [key for key in unused if key[1] in words]:
             name = unused.pop((scope, word))
             templates.append(parse_formula(name.text or "", 1, 0))
-            local = f' localSheetId="{positions[scope]}"' if scope in positions else ""
-            text = escape(_without_table_references(book, templates[-1]))
-            yield f"<definedName name={quoteattr(name.get('name', ''))}{local}>{text}</definedName>"
+            yield scope, name.get("name", ""), templates[-1]
 
 
-def _without_table_references(book: Book, definition: Template) -> str:
-    """The engine takes Sales[Cost] in a cell, but not in a name."""
-    references, origin = References(book), Formula("", 1, 0, definition, None)
+def _in_plain_references(references: References, formula: Formula) -> str:
+    """The engine takes only some uses of Sales[Cost], and none of Jan:Dec!B2."""
     pieces = []
-    for token in definition.tokens:
-        fixed = token.kind == "table" and "#this row" not in token.text.lower()
-        if fixed and (place := references.table_place(token.text, origin)):
-            pieces.append(qualified(place.sheet, re.sub(r"[A-Z]+|[0-9]+", r"$\g<0>", str(place.box))))
-        else:
-            pieces.append(token.render(1, 0))
+    for token in formula.template.tokens:
+        text = token.render(formula.row, formula.column)
+        # A defined name has no row of its own.
+        placeable = token.kind == "table" and (formula.sheet or "#this row" not in text.lower())
+        if placeable and not token.is_external and (place := references.table_place(token.text, formula)):
+            text = qualified(place.sheet, re.sub(r"[A-Z]+|[0-9]+", r"$\g<0>", str(place.box)))
+        elif ":" in token.sheet and (sheets := references.sheets(token.sheet_name)):
+            text = ",".join(qualified(sheet, text.removeprefix(token.sheet)) for sheet in sheets)
+        pieces.append(text)
     return "".join(pieces)
 
 

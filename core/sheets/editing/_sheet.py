@@ -19,6 +19,7 @@ _CELL = re.compile(
     r"""(<((?:\w+:)?)c(?=[\s>/])(?:[^>]*?\sr\s*=\s*["']([A-Za-z]+))?[^>]*+(?:(?<=/)>|>.*?</\2c>))""",
     re.DOTALL,
 )
+_NO_ADDRESS_FIRST = re.compile(rb"c(?<=[<:]c)(?! r=)[\s>/]")
 _COMMENT_OR_CDATA = re.compile(rb"<!--.*?-->|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 _DEFAULT_WIDTH = 8.43
 _EMPTY = XmlCell()
@@ -151,9 +152,13 @@ class Sheet:
         return [self._rows[number] for number in self.row_numbers()]
 
     def copy(self) -> "Sheet":
+        """A sheet that can be changed apart from this one, in which every cell states its address."""
         self._close_row()
         twin = object.__new__(Sheet)
         twin.__dict__.update(self.__dict__, _rows=dict(self._rows), _open_row=0, _open_cells={})
+        for number in [number for number, xml in self._rows.items() if _NO_ADDRESS_FIRST.search(xml)]:
+            twin._open(number)
+            twin._open_changed = True
         return twin
 
     def _column(self, column: int) -> dict[str, str]:

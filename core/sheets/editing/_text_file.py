@@ -96,7 +96,8 @@ class TextFile:
             return self._mark + text.encode(self._encoding, "surrogateescape")
         except UnicodeEncodeError as error:
             raise UserError(
-                f"This file's encoding, {self._encoding}, has no “{text[error.start]}”. Run /convert xlsx first."
+                f"This file's encoding, {self._encoding}, has no “{text[error.start]}”. "
+                "Run /convert xlsx first."
             ) from None
 
     def sample(self, column: int | None = None) -> list[str]:
