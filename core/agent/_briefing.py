@@ -1,5 +1,7 @@
 """Gather what a run starts from: the prompts, the tools, and the evidence that needs no tool."""
 
+import asyncio
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -7,13 +9,14 @@ from datetime import date
 from core.agent._figures import Evidence, Source
 from core.agent._history import History, recall
 from core.agent._prompt import standing_skills, system_prompt, user_prompt
-from core.agent._tools import Tool, Workspace, offered_tools, result_text
+from core.agent._tools import Tool, Workspace, clipped, offered_tools, result_text
 from core.agent._types import AgentConfig, AgentTask, Json
 from core.errors import UserError
 from core.runs import Runner
 from core.skillpacks import SkillLoader, Skillpack
 
 _REMEMBERED_OVERVIEWS = 64
+_OTHER_FILES_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -45,11 +48,15 @@ class Briefer:
         )
         tools = offered_tools(space, skill.allowed_tools if skill else None)
         tables, evidence, unreadable = await self._tables(space, skill)
+        if others := [file.name for file in task.request.other_files]:
+            listed = clipped(json.dumps(others, ensure_ascii=False), _OTHER_FILES_CHARS)
+            tables += f"\nOther files in this chat, whose tables SHOW TABLES lists: {listed}"
         computed = ""
         if task.code_reply:
-            computed, found = result_text(task.code_reply, self._config.tool_output_chars)
+            computed, found = await asyncio.to_thread(result_text, task.code_reply, space.output_chars)
             evidence += found
-        history = recall(task.history, self._config.history_chars)
+        history = await asyncio.to_thread(recall, task.history, self._config.history_chars)
+        evidence += await asyncio.to_thread(_stated, task, instructions)
         heading = f"The user ran the skill {skill.name}. Follow it:\n" if skill and instructions else ""
         system = system_prompt(task, heading + instructions, () if skill else invocable, self._loader)
         context = {
@@ -58,7 +65,7 @@ class Briefer:
             "already_sent_to_user": computed,
         }
         question = user_prompt(task.text or f"/{skill.name if skill else 'ask'}", **context)
-        sources = [*history.sources, Source(evidence + _stated(task, instructions))]
+        sources = [*history.sources, Source(evidence)]
         resume = {"skill": skill.name, "instructions": instructions} if skill else {}
         return Briefing(space, tools, system, history, question, sources, resume, unreadable)
 

@@ -61,11 +61,13 @@ def result_of(ending: Ending, briefing: Briefing, task: AgentTask) -> AgentResul
         {"stopped": ending.stopped} if ending.stopped else {}
     )
     reply = Reply(parts, data, ok=bool(ending.said))
+    # Models also ask in plain text. A finished answer that ends in an offer leaves nothing waiting.
+    only_asks = ending.text.endswith(("?", "？", "؟")) and not delivered and not verdict.sources
     turn = turn_of(task.text, task.code_reply or Reply()) | {
         "answer": _as_remembered(ending, reply, verdict),
         "evidence": asdict(verdict.used),
         "steps": steps,
-        "resume": briefing.resume if ending.question or ending.text.endswith(("?", "？")) else {},
+        "resume": briefing.resume if ending.question or only_asks else {},
     }
     return AgentResult(reply, turn, steps, ending.input_tokens, ending.output_tokens)
 

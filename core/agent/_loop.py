@@ -19,6 +19,8 @@ _CHILDREN_AT_ONCE = 4
 # Room for the line or two that a tool adds to a result that fills its limit.
 _FOOTER_CHARS = 300
 _SQUEEZED_CHARS = 600
+# Only a model that is stuck in a loop writes more.
+_ANSWER_CHARS = 20_000
 _LAST_STEP = "\n(You have no tool calls left. Answer now with what you have.)"
 DAILY_LIMIT = "You have used your model tokens for today. Commands such as /analyze and /sql still work."
 
@@ -71,7 +73,7 @@ class Loop:
                     return
             elif not completion.text:
                 self._count_failure("the model sent an empty answer")
-            elif self._accept(completion, may_retry=step < steps):
+            elif await self._accept(completion, may_retry=step < steps):
                 return
         raise _LimitError(f"I stopped at the limit of {steps} steps. Try a narrower question.")
 
@@ -118,12 +120,15 @@ class Loop:
         ]
         return self._entries != before
 
-    def _accept(self, completion: Completion, *, may_retry: bool) -> bool:
+    async def _accept(self, completion: Completion, *, may_retry: bool) -> bool:
         """An answer with unverified figures goes back once."""
         is_first = not self._ending.text
-        self._ending.text, self._ending.cut_off = completion.text, completion.cut_off
-        verdict = verdict_on(self._ending, self._briefing)
-        if not (verdict.unverified and is_first and may_retry):
+        self._ending.text = completion.text[:_ANSWER_CHARS]
+        self._ending.cut_off = completion.cut_off or len(completion.text) > _ANSWER_CHARS
+        if not (is_first and may_retry):
+            return True
+        verdict = await asyncio.to_thread(verdict_on, self._ending, self._briefing)
+        if not verdict.unverified:
             return True
         self._entries += [completion, Said("user", correction(verdict.unverified, verdict.wrong_sign))]
         return False

@@ -35,8 +35,9 @@ class Bench:
         defaults = {"model": MODEL, "api_key": KEY, "base_url": self.model.url, "api": self.api}
         return AgentConfig(**defaults | settings)
 
-    def task(self, text, *, skill=None, files=None, chat="test::1", **rest):
-        request = Request(text, files=self.files if files is None else tuple(files), chat_key=chat)
+    def task(self, text, *, skill=None, files=None, others=(), chat="test::1", **rest):
+        files = self.files if files is None else tuple(files)
+        request = Request(text, files=files, other_files=tuple(others), chat_key=chat)
         pack = skill and self.loader.get(skill)
         run = Run.open(self.home, skill or "ask", new_run_id())
         run.begin(request, pack)

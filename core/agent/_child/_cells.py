@@ -31,8 +31,8 @@ def read_range(ctx: Context, payload: Json) -> Json:
     sheet, cells = _place(ctx, file, payload)
     found = editing.read_range(file.path, sheet, cells)
     filled = [cell for cell in found if cell.value is not None or cell.formula]
-    rows = ([each.address, each.value, each.formula, each.number_format] for each in filled)
-    lines = fitting(map(line_of, [["cell", "value", "formula", "format"], *rows]), payload["chars"])
+    rows = ((each.address, each.value, each.formula, each.number_format) for each in filled)
+    lines = fitting(map(line_of, [("cell", "value", "formula", "format"), *rows]), payload["chars"])
     shown = filled[: len(lines) - 1]
     evidence = evidence_in(to_json(cell.value) for cell in shown)
     evidence += Evidence([number for cell in shown for number in numbers_in(cell.formula)])
@@ -40,7 +40,7 @@ def read_range(ctx: Context, payload: Json) -> Json:
     return {
         "text": "\n".join(lines),
         "evidence": asdict(evidence),
-        "reads": [read_of(ctx, file.name, sheet, cells)],
+        "reads": [read_of(file.name, sheet, cells)],
     }
 
 
@@ -57,7 +57,7 @@ def check_formula(ctx: Context, payload: Json) -> Json:
     return {
         "text": f"{formula} gives {line_of([value])[1:-1]}",
         "evidence": asdict(evidence if reads_cells else Evidence()),
-        "reads": [read_of(ctx, file.name, sheet, "")],
+        "reads": [read_of(file.name, sheet, "")],
     }
 
 
@@ -74,9 +74,7 @@ def edit_workbook(ctx: Context, payload: Json) -> Json:
         file.path, target, edits, accept_losses=payload.get("accept_losses", False)
     )
     reads = [
-        read_of(ctx, file.name, edit.sheet, getattr(edit, "range", ""))
-        for edit in edits
-        if hasattr(edit, "sheet")
+        read_of(file.name, edit.sheet, getattr(edit, "range", "")) for edit in edits if hasattr(edit, "sheet")
     ]
     return {"path": str(target), "lines": report.lines, "summary": " ".join(report.summaries), "reads": reads}
 

@@ -1,5 +1,6 @@
 """Workbooks and charts made straight from queries, so that their rows never pass through the model."""
 
+from dataclasses import replace
 from pathlib import PurePath
 
 from core.agent._child._lineage import trace
@@ -19,29 +20,41 @@ _NAME_CHARS = 60
 def write_workbook(ctx: Context, payload: Json) -> Json:
     if not payload["sheets"]:
         raise UserError("A workbook needs at least one sheet.")
-    sheets, reads = [], []
-    for wanted in payload["sheets"]:
-        sql, title = wanted["sql"], wanted.get("title", "")
-        result = ctx.tables.query(sql, max_rows=0)
-        chart = _chart(ctx, sql, wanted["chart"], title or wanted["name"]) if wanted.get("chart") else None
-        rest = {"rows": ctx.tables.stream(sql), "row_count": result.row_count, "title": title, "chart": chart}
-        sheets.append(Sheet.of(wanted["name"], result, next(iter(ctx.tables), None), **rest))
-        reads += [read for read in reads_of(ctx, trace(sql, (), ctx.tables)) if read not in reads]
+    sheets = [_sheet(ctx, wanted) for wanted in payload["sheets"]]
+    every = [read for each in payload["sheets"] for read in reads_of(ctx, trace(each["sql"], (), ctx.tables))]
+    reads = list({read["table"]: read for read in every}.values())
     source = "; ".join(" ".join(filter(None, (read["file"], read["sheet"], read["range"]))) for read in reads)
     path = ctx.artifacts.write_workbook(_file_name(payload["name"], ".xlsx"), sheets, source=source)
     return {"path": str(path), "rows": [sheet.row_count for sheet in sheets], "reads": reads}
 
 
 def write_chart(ctx: Context, payload: Json) -> Json:
-    spec = _chart(ctx, payload["sql"], payload["kind"], payload["title"])
+    spec = _chart(ctx, payload, payload["kind"], payload["title"])
     path = ctx.artifacts.write_chart(_file_name(payload["title"], ".png"), spec)
     reads = reads_of(ctx, trace(payload["sql"], (), ctx.tables))
     return {"path": str(path), "points": len(spec.labels), "reads": reads}
 
 
-def _chart(ctx: Context, sql: str, kind: str, title: str) -> ChartSpec:
+def _sheet(ctx: Context, wanted: Json) -> Sheet:
+    result = ctx.tables.query(wanted["sql"], max_rows=0)
+    title = wanted.get("title", "")
+    sheet = Sheet.of(
+        wanted["name"],
+        result,
+        next(iter(ctx.tables), None),
+        rows=ctx.tables.stream(wanted["sql"]),
+        row_count=result.row_count,
+        title=title,
+        chart=_chart(ctx, wanted, wanted["chart"], title or wanted["name"]) if "chart" in wanted else None,
+    )
+    percent = wanted.get("percent", ())
+    fields = [replace(each, number_format="0.0%") if each.name in percent else each for each in sheet.fields]
+    return replace(sheet, fields=fields)
+
+
+def _chart(ctx: Context, wanted: Json, kind: str, title: str) -> ChartSpec:
     most = _MOST_POINTS.get(kind, _MOST_LINE_POINTS)
-    result = ctx.tables.query(sql, max_rows=most)
+    result = ctx.tables.query(wanted["sql"], max_rows=most)
     if result.row_count > most:
         raise UserError(
             f"A {kind} chart can show {most} rows, and this query has {result.row_count}. Group or limit it."
@@ -57,7 +70,7 @@ def _chart(ctx: Context, sql: str, kind: str, title: str) -> ChartSpec:
         dict(zip(names, series, strict=True)),
         x_title=result.columns[0],
         y_title=names[0] if len(names) == 1 else "",
-        **_units(ctx, result),
+        **({"percent": True} if set(names) <= set(wanted.get("percent", ())) else _units(ctx, result)),
     )
 
 

@@ -73,14 +73,12 @@ def rows(ctx: Context, payload: Json) -> Json:
 
 def reads_of(ctx: Context, lineage: Lineage) -> list[Json]:
     return [
-        read_of(ctx, each.file, each.sheet, each.range) | {"table": each.name}
-        for each in _tables(ctx, lineage)
+        read_of(each.file, each.sheet, each.range) | {"table": each.name} for each in _tables(ctx, lineage)
     ]
 
 
-def read_of(ctx: Context, file: str, sheet: str | None, cells: str) -> Json:
-    version = next((each.version for each in ctx.files if each.name == file), 1)
-    return {"file": file, "version": version, "sheet": sheet, "range": cells}
+def read_of(file: str, sheet: str | None, cells: str) -> Json:
+    return {"file": file, "sheet": sheet, "range": cells}
 
 
 def line_of(row: Sequence[Any], cell_chars: int = _CELL_CHARS) -> str:

@@ -14,6 +14,7 @@ MARK = " [unverified]"
 _CODE = re.compile(r"\A\s*(?:=|(?:select|with|from|import|def|let|sub)\s[^\n]*[a-z(*])", re.IGNORECASE)
 # In code, only a comment or a stated result claims anything.
 _REMARK = re.compile(r"(?:→|=>|-- |# |// ).*|^[^\W\d][\w ]*: .*", re.MULTILINE)
+_SECTION = re.compile(r"[1-9]\.[1-9]\.? (?!Mi|Bi|Tr|Mrd|Lakh|Crore)(?=[A-Z][a-z]{3})")
 _RANK_HEADING = re.compile(r"#|no\.?|nr\.?|n°|№|rank|rang|pos\w*|platz|puesto|排名|序号|順位|", re.IGNORECASE)
 
 
@@ -73,7 +74,9 @@ class _Check:
     def text(self, part: Text) -> Text:
         if part.style == "code" and _CODE.match(part.text):
             return replace(part, text=_REMARK.sub(lambda remark: self._marked(remark[0]), part.text))
-        return replace(part, text=self._marked(part.text))
+        section = _SECTION.match(part.text) if part.style == "bold" else None
+        number = section[0] if section else ""
+        return replace(part, text=number + self._marked(part.text.removeprefix(number)))
 
     def table(self, table: Table) -> Table:
         ranks = [row[0].rstrip(".") for row in table.rows if re.search(r"\d", row[0])]

@@ -17,6 +17,7 @@ from core.agent._figures._words import (
 )
 
 BLANK = "\x00"
+_LONGEST_WORD = 20
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _YEAR = r"(?:1[89]|2[01])\d\d"
@@ -24,11 +25,13 @@ _START = r"(?<![\w.,])"
 _END = r"(?![.,]?\d)"
 _SCALE = "|".join(SCALES)
 # What follows a bare whole number, as opposed to an amount.
-_BARE = rf"(?![.,']?\d| \d{{3}}\b| ?(?:%|[$€£¥₹万亿億]|(?:{_SCALE})\b))"
+_BARE = rf"(?![.,']?\d| \d{{3}}\b| ?(?:[%$€£¥₹万亿億]|(?:{_SCALE}|units|dollars|euros)\b))"
 _AND_MORE = r"(?:(?: ?[-–] ?| (?:to|and|&|und|et|y) )\d{1,7})?"
+_PLURALS = "(?:rows|lines|weeks|stores|orders|invoices|accounts|ids|steps|zeilen|lignes|filas)"
 _ARGUMENTS = r"\((?:[^()\n]|\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\))*\)"
 _CELL = r"\$?[A-Z]{1,3}\$?\d+"
-_OPERAND = rf"(?:[A-Z][A-Z0-9.]*{_ARGUMENTS}|(?:'[^'\n]+'!|\w+!)?{_CELL}(?::{_CELL})?)"
+_RANGE = rf"(?:'[^'\n]{{1,31}}'!|\w{{1,31}}!)?{_CELL}(?::{_CELL})?"
+_OPERAND = rf"(?:[A-Za-z][\w.]{{0,30}}{_ARGUMENTS}|\w{{0,40}}\[[^\n\]]{{1,60}}\]|{_RANGE})"
 _TERM = rf"(?:{_OPERAND}|{_ARGUMENTS}|\d+(?:\.\d+)?%?)"
 
 _DATES = (
@@ -37,27 +40,34 @@ _DATES = (
     rf"{_START}{_YEAR}[-/](?:\d\d|[QWH]\d\d?){_END}|{_START}{_MONTH}/{_YEAR}{_END}",
     rf"{_START}(?:0[1-9]|1[0-2])\.{_YEAR}{_END}(?! ?%)(?<=20[1-3]\d)",
     rf"\b(?:on|le|el|em|il) {_DAY}/{_DAY}{_BARE}|\b(?:am|vom|bis|zum) {_DAY}\.{_MONTH}\.(?!\d)",
-    rf"{_START}(?:{_DAY} ?(?:[-–]|to|and) ?)?{_DAY}(?:\.|er)?[ -](?:de |of )?{MONTH}(?:-\d\d{_BARE})?",
+    rf"{_START}(?:{_DAY} ?(?:[-–]|to|and) ?)?{_DAY}(?:\.|er)?[ -](?:de |of )?{MONTH}"
+    rf"(?! (?:be|not|have)\b)(?:-\d\d{_BARE})?",
     rf"{MONTH}\.?[ -]{_DAY}(?: ?[-–] ?{_DAY})?{_BARE}|{MONTH}-\d\d{_BARE}|(?<!\d)'\d\d{_BARE}",
-    r"(?<![\d.,])(?:\d{4} ?[年년]|\d\d? ?[月日号월일時时]|\d ?(?:季度|분기))|第 ?\d+",
+    r"(?<![\d.,])(?:\d{4} ?[年년]|\d\d? ?[月日号월일時时](?!元)|\d ?(?:季度|분기))|第 ?\d+",
     rf"{_START}\d\d?:[0-5]\d(?::[0-5]\d)?(?!\d)|{_START}\d\d? ?[ap]m\b",
 )
 _NAMES = (
-    rf"{_START}\d+(?:st|nd|rd|th|er|re|e|ème|º|ª|\.º|-?(?:й|я|м|го))(?!\w)",
+    rf"{_START}\d+(?:st|nd|rd|th|er|re|(?<!\d{{3}})e|ème|º|ª|\.º|-?(?:й|я|м|го))(?!\w)",
     rf"{_START}\d\d?\. (?:quartal|halbjahr|woche|platz|monat|stelle)|{_START}[1-4] (?:квартал|полугоди)",
     rf"{_START}[1-4][QH](?:\d\d|{_YEAR})?\b|#\d+{_BARE}|№ ?\d+|{_START}(?<!\d[ '])0\d+(?:-\d+)*{_END}",
-    rf"{SELECTION}[ -]?\d{{1,3}}(?: ?%|{_BARE})|{_START}\d{{1,3}}-(?:day|week|month|year|hour|digit)\b",
-    rf"\b(?:rows|lines|weeks|zeilen|lignes|filas) \d{{1,7}}(?: ?[-–] ?| (?:to|and|bis|à|a) )\d{{1,7}}{_BARE}",
+    rf"{SELECTION}[ -]?(?:100|\d\d?)(?: ?%|(?![.,]?\d| ?(?:{_SCALE})\b))",
+    rf"{_START}\d{{1,3}}-(?:day|week|month|year|hour|digit)\b",
+    rf"\b{_PLURALS} (?:\d{{1,7}}, ){{0,20}}\d{{1,7}}"
+    rf"(?: ?[-–] ?|,? (?:to|and|or|bis|und|à|et|a|y) )\d+{_BARE}",
+    rf"\b(?:FY|CY|GJ) \d\d{_BARE}|\brow \d{{1,3}}(?:,\d{{3}})+",
+    rf"{_START}[1-4]T\d\d\b|{_START}[23]D\b|\d\ufe0f?\u20e3",
+    r"[#,]*#0(?:\.0+)?|\[\^\d+\]",
     rf"{_START}\d decimal|\b80/20\b|\b24/7\b",
-    r"\S*(?:\[:\]//|\[\.\])\S*|(?<![\w.-])[\w.-]+\.(?:xls[xmb]?|csv|tsv|ods|json|png|parquet|zip)\b",
+    r"(?<!\S)\S*(?:\[:\]//|\[\.\])\S*|(?<![\w.-])[\w.-]+\.(?:xls[xmb]?|csv|tsv|ods|json|png|parquet|zip)\b",
     r"(?m:^\s*(?:\d{1,2}[.)]|\(\d{1,2}\))(?= +\S))",
 )
 _FORMULAS = (
-    rf"=[-(]*(?:{_TERM} ?[-+*/^&] ?)*{_OPERAND}(?: ?[-+*/^&<>=]{{1,2}} ?{_TERM})*",
+    rf"=[-(]{{0,5}}(?:{_TERM} ?[-+*/^&] ?){{0,5}}{_OPERAND}(?: ?[-+*/^&<>=]{{1,2}} ?{_TERM})*",
+    rf"(?<![\w$]){_OPERAND}(?:[*^]{_TERM})+",
     rf"\b[A-Z][A-Z.]+(?=\([^()\n]*[A-Za-z]){_ARGUMENTS}",
     r"\$[A-Z]{1,3}\$?\d+|\b[A-Z]{1,3}\$\d+(?=:)|(?<=:)[A-Z]{1,3}\$\d+",
     # Letters that run into digits make a name (Q3, B12, SKU-204), unless they are a currency.
-    rf"(?<!{LETTER})(?!{CURRENCY}|x\d)(?<!\d)(?:{LETTER}+_?|[A-Z]{{2,}}-)\d+(?:[-_]\d+|[A-Za-z]+\d*)*+(?![.,]?\d|%)",
+    rf"(?<!{LETTER})(?!{CURRENCY}|x\d)(?<!\d)(?:{LETTER}+_?|[A-Z]+-)\d+(?:[-_]\d+|[A-Za-z]+\d*)*+(?![.,]?\d|%)",
 )
 _INLINE_LIST = re.compile(r"(?<![\w.,])\(?([1-9])\)(?= \w)")
 
@@ -71,7 +81,14 @@ def mask(text: str, labels: Iterable[str] = ()) -> str:
     for pattern in patterns:
         text = pattern.sub(_blank, text)
     before = text
-    text = named.sub(lambda name: name[0] if rate.search(before, 0, name.start()) else _blank(name), text)
+    text = named.sub(
+        lambda name: (
+            name[0]
+            if rate.search(before, max(0, name.start() - _LONGEST_WORD), name.start())
+            else _blank(name)
+        ),
+        text,
+    )
     numbers = [item[1] for item in _INLINE_LIST.finditer(text)]
     if len(numbers) > 1 and numbers == [str(n + 1) for n in range(len(numbers))]:
         text = _INLINE_LIST.sub(_blank, text)

@@ -17,7 +17,7 @@ _RECORDER = "_slashsheet_constant"
 _PRELUDE = f"""\
 {CONSTANTS_NAME} = set()
 def {_RECORDER}(value):
-    {CONSTANTS_NAME}.add(str(value)[:2000])
+    {CONSTANTS_NAME}.add(str(value)[:200])
     return value
 """
 _LOOPS = (

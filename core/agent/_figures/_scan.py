@@ -13,6 +13,7 @@ from core.agent._figures._numerals import NUMERAL, Reading, decimal_mark_of, nor
 Hedge = Literal["", "about", "above", "below"]
 
 _LOOK_AROUND = 32
+_SENTENCE = 120
 _LONGEST_NUMERAL = 60
 _CJK = "".join([*words.CJK_SMALL, *words.CJK_LARGE])
 _CJK_PIECE = re.compile(rf"([\d.,]+)? ?([{_CJK}])|([\d.,]+)")
@@ -164,11 +165,9 @@ def _figure(text: str, match: re.Match[str], unit: re.Match[str], decimal_mark: 
 
 
 def _sentence(match: re.Match[str]) -> str:
-    breaks = r"[.!?] (?=[A-ZА-Я])|[\n。]"
-    return (
-        re.split(breaks, match.string[: match.start()])[-1]
-        + re.split(breaks, match.string[match.start() :])[0]
-    )
+    breaks, start = r"[.!?] (?=[A-ZА-Я])|[\n。]", match.start()
+    before, after = match.string[max(0, start - _SENTENCE) : start], match.string[start : start + _SENTENCE]
+    return re.split(breaks, before)[-1] + re.split(breaks, after)[0]
 
 
 def _readings(match: re.Match[str], scale: str, decimal_mark: str, money: bool) -> list[Reading]:

@@ -82,9 +82,10 @@ SELECTION = any_of(
     "top bottom first last next past previous latest best worst primeros premiers ersten letzten топ 前 上位"
 )
 AMOUNT_VERB = any_of(
-    "is was are were total totals totalled totaled sum sold reached count beträgt est es 是 为 は : ="
+    "is was are were total totals totalled totaled sum have has had hit made earned "
+    "sold reached count beträgt est es 是 为 は : ="
 )
-COUNTED = any_of("units rows items pieces records stück unités unidades 件 个 個")
+COUNTED = any_of("customers people employees units rows items pieces records stück unités unidades 件 个 個")
 TOTAL = any_of("total* sum* all overall gesamt* итого всего 合计 总计 合計 합계")
 
 ABOUT = any_of(

@@ -105,7 +105,8 @@ class Model:
 
     def _parse(self, text: str) -> Completion:
         try:
-            body = json.loads(text)
+            # Half of a surrogate pair can be neither sent back nor delivered.
+            body = json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
             if body.get("error"):
                 refusal = self._refusal(500, body["error"])
                 raise refusal if isinstance(refusal, ContextFullError) else _GarbledError(str(refusal))

@@ -9,6 +9,7 @@ from core.agent._types import Json
 from core.chat import File, Image, Part, Table, Text
 
 _CHART = choice("bar", "line", "pie", "scatter")
+_PERCENT = array(TEXT) | {"description": "Columns of fractions, to show as percentages"}
 
 
 async def _query(space: Workspace, arguments: Json) -> Outcome:
@@ -107,7 +108,7 @@ WRITE_WORKBOOK = Tool(
         "write_workbook",
         "Attach a new workbook. Each sheet holds all rows of its query, and optionally a chart of them.",
         name=TEXT,
-        sheets=array(record(name=TEXT, sql=TEXT, title_=TEXT, chart_=_CHART)),
+        sheets=array(record(name=TEXT, sql=TEXT, title_=TEXT, chart_=_CHART, percent_=_PERCENT)),
     ),
     _write_workbook,
     "Writing a workbook…",
@@ -119,6 +120,7 @@ WRITE_CHART = Tool(
         sql=TEXT,
         kind=_CHART,
         title=TEXT,
+        percent_=_PERCENT,
     ),
     _write_chart,
     "Drawing a chart…",

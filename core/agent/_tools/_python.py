@@ -1,5 +1,6 @@
 """Model-written Python, in an interpreter that has no files, network or environment."""
 
+import asyncio
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +24,7 @@ _PRINTED_BYTES = 2**20
 _CODE_CHARS = 20_000
 _MOST_ROWS = 20_000
 _MOST_QUERIES = 20
+_MOST_CONSTANTS = 200
 
 
 @dataclass
@@ -67,7 +69,7 @@ async def _python(space: Workspace, arguments: Json) -> Outcome:
     constants = {*program.literals, *written, *queries.gathered("constants")}.difference(
         queries.gathered("cells")
     )
-    evidence = printed_evidence(output, list(constants))
+    evidence = await asyncio.to_thread(printed_evidence, output, list(constants))
     evidence += Evidence(bounds=[*queries.gathered("bounds"), *program.bounds])
     reads = list({str(read): read for read in queries.gathered("reads")}.values())
     return Outcome(
@@ -87,7 +89,7 @@ async def _execute(program: Program, queries: _Queries) -> tuple[str, list[str]]
             snapshot = await session.feed_start(program.code, print_callback=printed)
             while not isinstance(snapshot, monty.MontyComplete):
                 snapshot = await _resume(snapshot, queries)
-            recorded = await session.feed_run(f"list({CONSTANTS_NAME})")
+            recorded = await session.feed_run(f"list({CONSTANTS_NAME})[:{_MOST_CONSTANTS}]")
     except monty.MontyError as error:
         raise UserError(f"{error}") from None
     return printed.output + ("" if snapshot.output is None else repr(snapshot.output)), recorded

@@ -70,8 +70,12 @@ async def call_tool(tool: Tool, space: Workspace, arguments: Json) -> Outcome:
     arguments = _checked(arguments, tool.schema.parameters, "the arguments")
     written = space.written.difference(NEUTRAL)
     space.progress(tool.status)
+    versions = {
+        file.name: file.version for file in reversed([*space.request.files, *space.request.other_files])
+    }
     outcome = await tool.run(space, arguments)
-    step = {"format": FORMAT, "tool": tool.schema.name, **arguments, "reads": list(outcome.reads)}
+    reads = [{**read, "version": versions[read["file"]]} for read in outcome.reads]
+    step = {"format": FORMAT, "tool": tool.schema.name, **arguments, "reads": reads}
     return replace(
         outcome, evidence=outcome.evidence.without(written), step=step if tool.replayable else None
     )

@@ -62,11 +62,11 @@ async def _run_skill(space: Workspace, arguments: Json) -> Outcome:
     reply = await _run_apart(space, skill, request)
     if not reply.ok:
         raise UserError(reply.text)
-    text, evidence = result_text(reply, space.output_chars)
+    text, evidence = await asyncio.to_thread(result_text, reply, space.output_chars)
     # Skills echo their arguments, and /sql computes whatever it is given.
     typed = numbers_in(request.arguments)
     evidence = evidence.without(typed) + Evidence(bounds=typed)
-    reads = [{"file": file.name, "version": file.version} for file in request.files]
+    reads = [{"file": file.name} for file in request.files]
     if skill.name == "sql":
         evidence = await _as_query(space, request.rest)
     for part in reply.attachments:
@@ -138,7 +138,7 @@ async def _read_skill(space: Workspace, arguments: Json) -> Outcome:
     )
     end = start + max(_PAGE_MARGIN, space.output_chars - _PAGE_MARGIN)
     more = f"\n(Read on with offset={end}.)" if end < len(whole) else ""
-    return Outcome(whole[start:end] + more, Evidence.of_text(whole[start:end]))
+    return Outcome(whole[start:end] + more, await asyncio.to_thread(Evidence.of_text, whole[start:end]))
 
 
 def _manual(skill: Skillpack) -> str:
@@ -189,7 +189,7 @@ async def _run_script(space: Workspace, arguments: Json) -> Outcome:
     return Outcome(
         (output or "(Nothing was printed.)") + attached,
         printed_evidence(output, numbers_in(" ".join(arg for arg in args if arg not in names))),
-        [{"file": file.name, "version": file.version} for file in space.request.files if file.name in args],
+        [{"file": file.name} for file in space.request.files if file.name in args],
         [Text(output, "code")] if output else (),
         [attachment(path) for path in result.files],
     )

@@ -2,8 +2,10 @@
 
 import asyncio
 import hashlib
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,8 +13,12 @@ from core.agent._figures import Evidence
 from core.agent._models import ToolSchema
 from core.agent._types import Json, Step
 from core.chat import File, Image, Part
+from core.errors import UserError
 from core.runs import InputFile, Request, Run, Runner
 from core.skillpacks import Skillpack
+
+_LISTS_TABLES = re.compile(r"^\s*show\b|information_schema", re.IGNORECASE)
+_NO_SUCH_TABLE = "There is no table"
 
 
 @dataclass
@@ -27,8 +33,18 @@ class Workspace:
     """Numbers that the model put into the file. Reading them back proves nothing."""
 
     async def in_child(self, function: str, payload: Json) -> Any:
+        """The chat's other files are read only for a call that turns to them, as reading can take seconds."""
         payload = {**payload, "chars": self.output_chars}
-        return await self.runner.call(self.run, f"core.agent._child:{function}", payload, self.request)
+        call = partial(self.runner.call, self.run, f"core.agent._child:{function}", payload)
+        request = self.request
+        named = [file for file in request.other_files if file.name.lower() == payload.get("file", "").lower()]
+        if not _LISTS_TABLES.search(payload.get("sql", "")):
+            try:
+                return await call(replace(request, files=(*request.files, *named), other_files=()))
+            except UserError as error:
+                if not (request.other_files and str(error).startswith(_NO_SUCH_TABLE)):
+                    raise
+        return await call(request)
 
     async def adopt(self, file: File) -> None:
         """Later tools work on a file that became the current one, or its next version."""

@@ -1,6 +1,7 @@
 """Whole answers: the real SDK and real children, with a scripted model."""
 
 import json
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -144,6 +145,22 @@ async def test_the_agent_goes_on_from_a_code_reply(chat):
     result = await chat.ask("Meaning?", say("Of 7,450, North has 45%."), code_reply=computed)
     assert "Revenue totals" in chat.model.requests[0].user
     assert result.reply.data["unverified"] == []
+
+
+async def test_another_file_of_the_chat_is_read_only_when_a_query_turns_to_it(chat, tmp_path):
+    (tmp_path / "targets.csv").write_text("Region,Target\nNorth,4100\nWest,10\n")
+    others = [replace(input_file(tmp_path / "targets.csv"), version=3)]
+
+    def read_so_far():
+        return bool(list(chat.home.glob(f"chats/*/cache/{others[0].sha256}*")))
+
+    def then_join(seen):
+        assert "targets.csv" in seen.user and not read_so_far()
+        return call("query", sql="SELECT max(Target) FROM data JOIN targets USING (Region)")
+
+    result = await chat.ask("Target?", call("query", sql=TOTAL), then_join, say("4,100"), others=others)
+    assert result.reply.data["unverified"] == [] and read_so_far()
+    assert "targets.csv (version 3)" in Reply(explain_steps(result.steps)).text
 
 
 async def test_samples_can_be_withheld(chat):

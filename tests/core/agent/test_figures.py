@@ -88,6 +88,9 @@ NO_FIGURES = [
     '```\n=SUMIFS(E:E,B:B,"North",D:D,">100")\n```',
     "```sql\nSELECT * FROM data WHERE x > 500 LIMIT 10\n```",
     "It needs Excel 365 or version 16.0.1.",
+    "Rows 4, 9 and 17, row 1,204, stores 3 and 7 and customer C-1042 in FY 24.",
+    "### 1.2 Details",
+    "Use `B2*1.2`, =Table1[Price]*1.2 or =sum(a1:a9)*2, formatted as `#,##0.00`.",
     "The iPhone 15 Pro sold best.",
 ]
 
@@ -133,6 +136,10 @@ WRONG = [
     ("1. North: 4,321\n2. South: 800", [800], ["4,321"]),
     ("| Region | Revenue |\n|-|-|\n| North | 4,321 |\n| South | 800 |", [800], ["4,321"]),
     ("| Region | Units |\n|-|-|\n| North | 1987 |", [800], ["1987"]),
+    ("We have 2000 customers, and 5 may be gone.", [1], ["2000", "5"]),
+    ("The first 250 orders came in May 12 units at a time.", [1], ["250", "12"]),
+    ("**1.2 Million sold**", [1], ["1.2 Million"]),
+    ("每件15日元。", [1], ["15"]),
     ("# Revenue hit 4,321", [800], ["4,321"]),
 ]
 

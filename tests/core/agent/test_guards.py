@@ -156,6 +156,11 @@ async def test_the_quirks_of_compatible_servers_are_borne(chat):
     assert result.reply.parts[0].text == "It is 7,451.50." and result.reply.data["unverified"] == []
 
 
+async def test_broken_unicode_and_a_runaway_answer_can_be_delivered(chat):
+    result = await chat.ask("Go", say("Hi \ud800 " + "again " * 9000), files=[])
+    assert len(result.reply.text.encode()) < 21_000 and "cut off" in result.reply.text
+
+
 async def test_an_answer_that_was_cut_off_says_so(either):
     result = await either.ask("Go", say("The largest is", cut_off=True), files=[])
     assert "cut off" in result.reply.text

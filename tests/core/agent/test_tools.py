@@ -146,6 +146,15 @@ async def test_a_skills_script_runs_on_the_file(team):
     assert await unverified(team, move, "21 fields, not 555") == ["555"]
 
 
+async def test_a_workbook_holds_every_row_and_shows_fractions_as_percentages(chat):
+    sql = "SELECT Units / 100 AS Share FROM data, range(300) ORDER BY 1"
+    move = call("write_workbook", name="all", sheets=[{"name": "All", "sql": sql, "percent": ["Share"]}])
+    result = await chat.ask("Export", move, say("Here are 1,200 rows."))
+    sheet = openpyxl.load_workbook(result.reply.attachments[0].path)["All"]
+    assert (sheet.max_row, sheet["A2"].value, sheet["A2"].number_format) == (1201, 0.04, "0.0%")
+    assert result.reply.data["unverified"] == []
+
+
 async def test_a_formula_is_read_and_checked(chat, budget):
     moves = [call("read_range", range="Plan!D2"), call("check_formula", formula="=SUMPRODUCT(B2:B3,C2:C3)")]
     moves += [call("check_formula", formula="=100+23")]
@@ -166,7 +175,7 @@ async def test_edits_add_up_in_one_new_version(chat, budget):
     result = await chat.ask(
         "Change it",
         call("edit_workbook", edits=[{"action": "set", "range": "B2", "value": 777}, column]),
-        together(call("edit_workbook", edits=more), call("query", sql="SELECT Qty, Cost FROM data")),
+        together(call("edit_workbook", edits=more), call("query", sql="SELECT Qty, Qty * Price FROM data")),
         *[say("Tea is now 777 and costs 8,547.")] * 2,
         skill="edit",
         files=[budget],
