@@ -10,10 +10,8 @@ def task_of(ctx: Context) -> Task:
     return Task(ctx.tables, ctx.rest, output, int(ctx.preferences.get("fiscal_start") or 1))
 
 
-def reply_of(outcome: Outcome, *, becomes_current: bool = False) -> Reply:
-    """With `becomes_current`, a result in one workbook is what the conversation's next command works on."""
-    paths = outcome.saved.paths
-    current = becomes_current and [path.suffix for path in paths] == [".xlsx"]
+def reply_of(outcome: Outcome) -> Reply:
+    current = outcome.saved.table
     parts: list[Part] = [Text(outcome.headline, "bold"), *map(Text, outcome.details)]
     if preview := outcome.preview:
         parts.append(Table(preview.columns, preview.rows))
@@ -22,10 +20,10 @@ def reply_of(outcome: Outcome, *, becomes_current: bool = False) -> Reply:
     parts += [Text(f"⚠ {warning}") for warning in outcome.warnings]
     parts += [Text(note, "note") for note in (*outcome.saved.notes, *outcome.notes)]
     if current:
-        parts.append(Text(f"Your next command here will use {paths[0].name}.", "note"))
+        parts.append(Text(f"Your next command here will use {current.name}.", "note"))
     if outcome.examples:
         parts += [Text("Try:"), Text("\n".join(outcome.examples), "code")]
     if outcome.image:
         parts.append(Image(outcome.image, outcome.headline))
-    parts += [File(path, "current" if current else "attachment") for path in paths]
+    parts += [File(path, "current" if path == current else "attachment") for path in outcome.saved.paths]
     return Reply(parts, outcome.data)

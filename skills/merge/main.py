@@ -7,4 +7,4 @@ from skills._operation import reply_of, task_of
 
 
 def run(ctx: Context) -> Reply:
-    return reply_of(merge(task_of(ctx)), becomes_current=True)
+    return reply_of(merge(task_of(ctx)))

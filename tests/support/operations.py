@@ -38,8 +38,8 @@ def sheets_of(path):
 
 
 def workbook_of(outcome):
-    [path] = outcome.saved.paths
-    return sheets_of(path)
+    """The sheets of all that was saved."""
+    return {name: rows for path in outcome.saved.paths for name, rows in sheets_of(path).items()}
 
 
 def said(outcome):

@@ -54,6 +54,8 @@ def build_bridge(
     if column is None:
         return None, ""
     pair = figures[column]
+    if not (Amount.of(tables, left, pair.left) and Amount.of(tables, right, pair.right)):
+        return None, ""  # the reader's warning says why
     mixes = [currencies_in(tables, left, pair.left), currencies_in(tables, right, pair.right)]
     labelled = all(currency for currency, _ in mixes)
     symbols = {pair.left.currency, pair.right.currency} - {""}

@@ -7,15 +7,15 @@ from core.sheets import Column, TableInfo
 from core.sheets.charts import ChartKind, cjk_font, write_png
 from core.sheets.operations._chart_groups import chart_groups
 from core.sheets.operations._chart_points import histogram, scatter
+from core.sheets.operations._currencies import with_units
 from core.sheets.operations._examples import pivot_examples
-from core.sheets.operations._grouping import BY, Dimension
+from core.sheets.operations._grouping import BY, Dimension, usual_dimensions
 from core.sheets.operations._names import could_be_column, exact_column, match_column
 from core.sheets.operations._output import safe_stem, save
 from core.sheets.operations._pivot_request import parse_pivot, take_condition
 from core.sheets.operations._plot import Plot
-from core.sheets.operations._roles import is_dated, is_measure, main_dimension, main_figure
+from core.sheets.operations._roles import is_measure, main_figure
 from core.sheets.operations._task import Outcome, Task, source_of, stem_of
-from core.sheets.operations._totals import with_units
 from core.sheets.operations._words import Phrase
 
 _KINDS: dict[str, ChartKind] = {
@@ -88,7 +88,8 @@ def _plot(task: Task, table: TableInfo, phrase: Phrase, kind: ChartKind | None) 
         phrase = replace(task, text=typed).phrase(table)
     request = parse_pivot(task.tables, table, phrase, task.fiscal_start)
     if not request.dimensions:
-        request = replace(request, dimensions=(_default_dimension(task, table, kind),))
+        usual = usual_dimensions(task.tables, table, prefer_time=kind in (None, "line"))
+        request = replace(request, dimensions=usual or (Dimension(table.columns[0]),))
     return chart_groups(task.tables, request, kind)
 
 
@@ -108,11 +109,3 @@ def _figure(table: TableInfo, name: str) -> Column:
     if not column.numeric:
         raise UserError(f"{column.name} doesn't hold numbers. Try “count by {column.name}”.")
     return column
-
-
-def _default_dimension(task: Task, table: TableInfo, kind: ChartKind | None) -> Dimension:
-    dates = [column for column in table.columns if is_dated(column)]
-    if len(dates) == 1 and kind in (None, "line"):
-        months = f"SELECT count(DISTINCT date_trunc('month', {dates[0].sql})) FROM {table.sql}"
-        return Dimension(dates[0], "month" if task.tables.query(months).rows[0][0] > 2 else "day")
-    return Dimension(main_dimension(task.tables, table) or table.columns[0])

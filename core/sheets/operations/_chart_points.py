@@ -10,7 +10,7 @@ from core.sheets.charts import ChartSpec
 from core.sheets.operations._comparisons import Condition
 from core.sheets.operations._output import QueryRows
 from core.sheets.operations._plot import Plot
-from core.sheets.operations._task import Outcome, Preview, caveats, source_note, table_data
+from core.sheets.operations._task import Outcome, Preview, caveats, provenance, table_data
 from core.sheets.operations._totals import currencies_in
 from core.sheets.operations._words import counted
 from core.sheets.writing import Field, Sheet, format_amount, format_number
@@ -41,10 +41,10 @@ def histogram(tables: Tables, table: TableInfo, column: Column, condition: Condi
     outcome = Outcome(
         f"{column.name}{_where(condition)} runs from {low} to {high}, with a median of {middle}.",
         preview=Preview([column.name, "Rows"], [[name, f"{n:,}"] for name, n in bins]),
-        warnings=caveats(table, [column, *(condition.columns if condition else ())]),
+        warnings=caveats(table, _used([column], condition)),
         notes=[
             _coverage("The bins hold", sum(counts.values()), table, condition),
-            source_note(tables, table),
+            *provenance(tables, table, _used([column], condition)),
         ],
         data=table_data([column.name, "Rows"], bins, len(bins)),
     )
@@ -78,7 +78,10 @@ def scatter(tables: Tables, table: TableInfo, x: Column, y: Column, condition: C
     )
     fields = [Field.of(x), Field.of(y), Field("Source row", "integer", "0")]
     sheets = [Sheet("Chart", fields, points, title=title)]
-    notes = [_coverage("The points are", count, table, condition), source_note(tables, table)]
+    notes = [
+        _coverage("The points are", count, table, condition),
+        *provenance(tables, table, _used([x, y], condition)),
+    ]
     if count > len(points):
         sheets.append(Sheet("All points", fields, QueryRows(tables, f"{every} ORDER BY {ROW}"), count))
         notes.insert(
@@ -88,7 +91,7 @@ def scatter(tables: Tables, table: TableInfo, x: Column, y: Column, condition: C
     outcome = Outcome(
         f"{title}: {counted(count, 'point')}"
         + (f", with a correlation of {correlation:.2f}." if related else "."),
-        warnings=caveats(table, [x, y, *(condition.columns if condition else ())]),
+        warnings=caveats(table, _used([x, y], condition)),
         notes=notes,
         data={"row_count": count, "correlation": correlation if related else None},
     )
@@ -110,6 +113,10 @@ def _rows_with(
                 f"Chart one, by adding “where {currency.name} = {found[0]}”."
             )
     return f"{table.source} WHERE {where}"
+
+
+def _used(columns: Sequence[Column], condition: Condition | None) -> list[Column]:
+    return [*columns, *(condition.columns if condition else ())]
 
 
 def _where(condition: Condition | None) -> str:

@@ -6,21 +6,13 @@ from typing import Any
 
 from core.errors import UserError
 from core.sheets import ROW, Column, TableInfo, Tables, literal
+from core.sheets.operations._currencies import with_units
 from core.sheets.operations._labels import Variant, find_variants
 from core.sheets.operations._output import QueryRows, save
 from core.sheets.operations._pairing import plain_digits
 from core.sheets.operations._roles import summable_columns
-from core.sheets.operations._task import Outcome, Preview, Task, caveats, source_note, source_of, stem_of
-from core.sheets.operations._totals import (
-    Amount,
-    Sums,
-    Tally,
-    column_list,
-    combined,
-    currency_column,
-    fields_of,
-    with_units,
-)
+from core.sheets.operations._task import Outcome, Preview, Task, caveats, provenance, source_of, stem_of
+from core.sheets.operations._totals import Amount, Sums, Tally, column_list, combined, fields_of
 from core.sheets.operations._words import Phrase, counted, listed
 from core.sheets.writing import Field, Sheet
 
@@ -127,9 +119,12 @@ def clean(task: Task) -> Outcome:
         preview=Preview(["Change", "Count"], counts) if counts else None,
         warnings=[
             *_flags([] if plan.drop_duplicates else repeats, flagged),
-            *caveats(table, _troubled(table)),
+            *caveats(table, table.columns),
         ],
-        notes=[*([_tie(plan, amount, tidy.sums)] if amount else []), source_note(tables, table)],
+        notes=[
+            *([_tie(plan, amount, tidy.sums)] if amount else []),
+            *provenance(tables, table, table.columns),
+        ],
         saved=saved,
         examples=list(_next_steps(bool(repeats) and not plan.drop_duplicates, flagged, task.text)),
         data={
@@ -148,12 +143,6 @@ def _wishes(text: str) -> set[str]:
             f"I can't follow “{unknown[0] or text}”. Say remove duplicates, merge labels or merge typos."
         )
     return {wish for word in words for wish in _WISHES.get(word, ())}
-
-
-def _troubled(table: TableInfo) -> list[Column]:
-    """The columns with a warning. The workbook lists the reader's lesser notes."""
-    names = {note.column for note in table.notes if note.severity == "warning"}
-    return [column for column in table.columns if column.name in names]
 
 
 def _log_sql(plan: _Plan) -> str:
@@ -190,8 +179,11 @@ def _tie(plan: _Plan, amount: Amount, after: Sums) -> str:
 
 def _totals_sheet(plan: _Plan) -> Sheet:
     rows: list[Sequence[Any]] = []
-    for column in summable_columns(plan.tables, plan.table):
-        amount = Amount(column, currency_column(plan.tables, plan.table, column))
+    amounts = (
+        Amount.of(plan.tables, plan.table, column) for column in summable_columns(plan.tables, plan.table)
+    )
+    for amount in filter(None, amounts):
+        column = amount.column
         rows += plan.tables.query(
             f"SELECT trim({literal(column.name)} || ' ' || {amount.currency_sql}), sum(_value), "
             "coalesce(sum(_value) FILTER (_was_text), 0), coalesce(sum(_value) FILTER (_removed), 0), "

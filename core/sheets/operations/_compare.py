@@ -11,7 +11,7 @@ from core.sheets.operations._matching import Change, Differences, Record, count_
 from core.sheets.operations._names import could_be_column, match_column
 from core.sheets.operations._output import save
 from core.sheets.operations._pairing import Pair, find_key, parse_pairs, shared_columns
-from core.sheets.operations._sides import Side, caveats_of, parse_sides, sources_of
+from core.sheets.operations._sides import Side, assumptions_of, caveats_of, parse_sides, sources_of
 from core.sheets.operations._task import Outcome, Preview, Task, stem_of
 from core.sheets.operations._totals import fields_of, minus
 from core.sheets.operations._words import Phrase, counted, listed
@@ -70,7 +70,6 @@ def compare(task: Task) -> Outcome:
     found = find_differences(tables, left.table, right.table, key, pairs)
     bridge, obstacle = build_bridge(tables, sides, [pair for pair in pairs if pair not in key], found)
     result = _Comparison(left, right, key, pairs, found, bridge)
-    used = [pair.name for pair in key] + ([bridge.amount.column.name] if bridge else [])
     source = f"A is {sources_of([left])}. B is {sources_of([right])}."
     return Outcome(
         _headline(result),
@@ -80,9 +79,9 @@ def compare(task: Task) -> Outcome:
             *filter(None, [obstacle]),
             *_repeats(tables, sides, key),
             *unpaired,
-            *caveats_of(sides, used),
+            *caveats_of(sides),
         ],
-        notes=[*_tie(bridge), source],
+        notes=[*_tie(bridge), *assumptions_of(sides), source],
         saved=save(task.output, f"{stem_of(right.table)} - comparison", _sheets(result), source),
         data={
             "key": [pair.name for pair in key],

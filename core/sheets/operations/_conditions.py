@@ -102,7 +102,7 @@ class _Parser:
             inner = self.any_of()
             self._close_bracket()
             return inner
-        operator = _find_operator(self.rest[: _clause_end(self.rest)])
+        operator = self._find_operator(self.rest[: _clause_end(self.rest)])
         if operator is None or self._is_bare_value(operator):
             return self._without_operator()
         taken = self._take(operator.end)
@@ -114,6 +114,10 @@ class _Parser:
         ):
             return self._compare(column, "=" if column.type == "text" else ">=", operator.negated)
         return self._compare(column, operator.name, operator.negated)
+
+    def _find_operator(self, clause: Phrase) -> _Operator | None:
+        """A column may be called From, which is otherwise an operator."""
+        return _find_operator(clause, first=1 if exact_column(self._table, clause[:1].text) else 0)
 
     def _close_bracket(self) -> None:
         if self._take(1).word(0) != ")":
@@ -274,10 +278,10 @@ def _spelling_at(words: Sequence[str], index: int) -> tuple[str, ...]:
     return next((spelling for spelling in spellings if spelling in _OPERATORS), ())
 
 
-def _find_operator(clause: Phrase) -> _Operator | None:
+def _find_operator(clause: Phrase, first: int = 0) -> _Operator | None:
     """The first operator, with any `is` or `not` before it. A bare `is` means equals."""
     words = clause.words
-    for start in range(len(words)):
+    for start in range(first, len(words)):
         end, negated = start, False
         while clause.word(end) in _VERBS | _NEGATIONS:
             negated |= words[end] in _NEGATIONS

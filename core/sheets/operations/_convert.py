@@ -5,9 +5,10 @@ from pathlib import PurePath
 
 from core.errors import UserError
 from core.sheets import ROW, TableInfo, Tables
+from core.sheets.operations._currencies import with_units
 from core.sheets.operations._output import FORMATS, QueryRows, save
-from core.sheets.operations._task import Outcome, Preview, Task, caveats, source_of, stem_of
-from core.sheets.operations._totals import Amount, Tally, column_list, fields_of, with_units
+from core.sheets.operations._task import Outcome, Preview, Task, assumptions, caveats, source_of, stem_of
+from core.sheets.operations._totals import Amount, Tally, column_list, fields_of
 from core.sheets.operations._words import Phrase, counted, listed
 from core.sheets.writing import Sheet
 
@@ -19,7 +20,7 @@ def convert(task: Task) -> Outcome:
     """`task.text` names the format. With none, a workbook becomes CSV and anything else a workbook."""
     tables, main = task.tables, task.tables.main
     output = replace(task.output, format=_format(task, main))
-    found = [with_units(tables, table) for table in tables.of_file(main.file)]
+    found = [with_units(tables, table) for table in tables.of_file(0)]
     tallies = [every_row(tables, table) for table in found]
     sheets = [
         Sheet(table.sheet or table.title or "Data", fields_of(table.columns), tally, table.rows)
@@ -45,12 +46,12 @@ def convert(task: Task) -> Outcome:
         f"Converted {main.file} to {output.format}: {counted(rows, 'row')} {shape}.",
         preview=Preview(["Table", "Rows", "Columns"], listing[:_MOST_TABLES_SHOWN]) if several else None,
         warnings=[note.message for note in tables.notes(main.file) if note.severity == "warning"]
-        + [
-            message
-            for table in found[:_MOST_TABLES_SHOWN]
-            for message in caveats(table, table.columns if table is found[0] else ())
+        + [message for table in found[:_MOST_TABLES_SHOWN] for message in caveats(table, table.columns)],
+        notes=[
+            *ties,
+            *assumptions(found[0], found[0].columns),
+            f"From {sources}. It holds the values, without formulas or layout.",
         ],
-        notes=[*ties, f"From {sources}. It holds the values, without formulas or layout."],
         saved=saved,
         data={"format": output.format, "tables": len(found), "row_count": rows},
     )

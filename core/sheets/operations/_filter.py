@@ -6,6 +6,7 @@ from typing import Any
 from core.sheets import ROW, Column, TableInfo
 from core.sheets.operations._comparisons import Condition
 from core.sheets.operations._conditions import parse_condition
+from core.sheets.operations._currencies import with_units
 from core.sheets.operations._examples import filter_examples
 from core.sheets.operations._output import QueryRows, Saved, distinct, save
 from core.sheets.operations._roles import is_identifier, summable_columns
@@ -15,12 +16,12 @@ from core.sheets.operations._task import (
     Preview,
     Task,
     caveats,
-    source_note,
+    provenance,
     source_of,
     stem_of,
     table_data,
 )
-from core.sheets.operations._totals import Amount, Sums, column_list, combined, fields_of, with_units
+from core.sheets.operations._totals import Amount, Sums, column_list, combined, fields_of
 from core.sheets.operations._words import counted
 from core.sheets.writing import Field, Sheet, format_amount, format_cell
 
@@ -49,7 +50,8 @@ def filter_rows(task: Task) -> Outcome:
     inside = amount.in_source(tables, table, condition.sql) if amount else {}
     names = [distinct([*(column.name for column in table.columns), "Source row"])[-1], *found.columns[1:]]
     headline = f"{found.row_count:,} of {counted(table.rows, 'row')} match {condition.description}."
-    notes, saved = [source_note(tables, table)], Saved()
+    used = [*condition.columns, *([amount.column] if amount else [])]
+    notes, saved = provenance(tables, table, used), Saved()
     if found.rows and amount:
         whole = amount.in_source(tables, table)
         outside = amount.in_source(tables, table, condition.negated().sql)
@@ -70,7 +72,7 @@ def filter_rows(task: Task) -> Outcome:
     return Outcome(
         headline,
         preview=_preview(table, _columns_shown(table, condition, amount), found.rows, found.row_count),
-        warnings=caveats(table, [*condition.columns, *([amount.column] if amount else [])]),
+        warnings=caveats(table, used),
         notes=notes,
         saved=saved,
         data=table_data(names, found.rows, found.row_count),

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 
 from core.errors import UserError
-from core.sheets import Column, TableInfo
+from core.sheets import Column, TableInfo, Tables
 from core.sheets.operations._calendar import PERIODS, period_sql
 from core.sheets.operations._names import candidates, could_be_column, exact_column, match_column
-from core.sheets.operations._roles import date_column, is_dated
+from core.sheets.operations._roles import date_column, is_dated, main_date, main_dimension
 from core.sheets.operations._words import Phrase
 
 BY = frozenset({"by", "per", "across"})
 _SEPARATORS = BY | {",", "and", "&", "x", "×", "then"}
 _FILLERS = frozenset({"of", "the", "each", "every", "(", ")", "fiscal", "calendar"})
 _TIME = frozenset({"time", "period"})
+_MOST_MONTHS = 72
 BLANK = "(blank)"
 
 
@@ -42,6 +43,17 @@ class Dimension:
         if not self.period:
             return self.column.type
         return "date" if self.period in ("day", "week") else "text"
+
+
+def usual_dimensions(tables: Tables, table: TableInfo, *, prefer_time: bool) -> tuple[Dimension, ...]:
+    """What to group by when nothing is named: the main labels, or a period that suits the dates."""
+    labels, date = main_dimension(tables, table), main_date(tables, table)
+    if date and (prefer_time or not labels):
+        months = tables.query(
+            f"SELECT count(DISTINCT date_trunc('month', {date.sql})) FROM {table.sql}"
+        ).rows[0][0]
+        return (Dimension(date, "day" if months <= 2 else "month" if months <= _MOST_MONTHS else "year"),)
+    return (Dimension(labels),) if labels else ()
 
 
 def parse_dimensions(table: TableInfo, phrase: Phrase, fiscal_start: int) -> list[Dimension]:

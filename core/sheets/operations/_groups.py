@@ -9,11 +9,12 @@ from typing import Any
 from core.errors import UserError
 from core.sheets import Column, Tables
 from core.sheets.operations._calendar import fiscal_note, month_number
+from core.sheets.operations._currencies import currency_column
 from core.sheets.operations._grouping import BLANK, Dimension
 from core.sheets.operations._labels import label_key
 from core.sheets.operations._pivot_request import Measure, PivotRequest
-from core.sheets.operations._task import caveats, source_note
-from core.sheets.operations._totals import Amount, add_up, combined, currencies_in, currency_column
+from core.sheets.operations._task import caveats, provenance
+from core.sheets.operations._totals import Amount, add_up, combined, currencies_in
 from core.sheets.operations._words import counted, listed
 from core.sheets.writing import format_cell, format_number
 
@@ -44,7 +45,7 @@ class Groups:
 
     def share(self, group: Group) -> float | None:
         part, whole = group.values[0], self.overall[group.currency].values[0]
-        has_share = self.request.measures[0].additive and whole and part is not None
+        has_share = self.request.measures[0].additive and whole and whole > 0 and part is not None
         return float(part) / float(whole) if has_share else None
 
     def shown(self, measure: Measure, value: Any, currency: str = "") -> str:
@@ -179,7 +180,7 @@ def notes_of(tables: Tables, groups: Groups) -> list[str]:
     dated = [dimension for dimension in request.dimensions if dimension.period]
     notes = [fiscal_note(dimension.fiscal_start) for dimension in dated if dimension.fiscal][:1]
     notes += ["Weeks start on Monday." for dimension in dated if dimension.period == "week"]
-    return [*notes, _tie(tables, groups), source_note(tables, request.table)]
+    return [*notes, _tie(tables, groups), *provenance(tables, request.table, request.columns)]
 
 
 def _tie(tables: Tables, groups: Groups) -> str:

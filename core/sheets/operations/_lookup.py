@@ -6,9 +6,9 @@ from typing import Any
 
 from core.errors import UserError
 from core.sheets import ROW, Column, Tables
-from core.sheets.operations._output import QueryRows, distinct, save
+from core.sheets.operations._output import QueryRows, distinct, save_with_checks
 from core.sheets.operations._pairing import LEFT, RIGHT, Pair, first_of_each, key_text, keyed
-from core.sheets.operations._sides import Side, caveats_of, sources_of
+from core.sheets.operations._sides import Side, assumptions_of, caveats_of, sources_of
 from core.sheets.operations._task import Outcome, Preview, Task, stem_of
 from core.sheets.operations._totals import Amount, Tally, column_list, fields_of
 from core.sheets.operations._words import counted, listed
@@ -94,11 +94,11 @@ def look_up(
         columns,
         amount,
     )
-    sheets = [
-        Sheet("Merged", fields_of(columns), rows, count),
-        *(s for report in reports for s in _sheets(tables, report)),
-    ]
-    saved = save(task.output, f"{stem_of(base.table)} - merged", sheets, sources_of(sides))
+    merged = Sheet("Merged", fields_of(columns), rows, count)
+    checks = [sheet for report in reports for sheet in _sheets(tables, report)]
+    saved = save_with_checks(
+        task.output, f"{stem_of(base.table)} - merged", merged, checks, sources_of(sides)
+    )
     ties = [amount.tie("the merged rows", rows.sums, amount.in_source(tables, base.table))] if amount else []
     matches = [
         f"{base.table.rows - r.unmatched:,} found in {r.lookup.other.name} by {r.lookup.key_names}"
@@ -111,9 +111,9 @@ def look_up(
         preview=_preview(reports),
         warnings=[
             *(warning for report in reports for warning in _warnings(report, every_match)),
-            *caveats_of(sides, [pair.name for key in keys for pair in key]),
+            *caveats_of(sides),
         ],
-        notes=[*ties, f"From {sources_of(sides)}."],
+        notes=[*ties, *assumptions_of(sides), f"From {sources_of(sides)}."],
         saved=saved,
         data={
             "mode": "lookup",

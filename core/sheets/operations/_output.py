@@ -48,6 +48,8 @@ class Output:
 class Saved:
     paths: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
+    table: Path | None = None
+    """A workbook that holds the whole result and nothing else, to go on working with."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,14 @@ def save(output: Output, stem: str, sheets: Sequence[Sheet], source: str, *, apa
         return Saved(
             tuple(Path(shutil.move(path, output.path_for(path.name))) for path in files), tuple(notes)
         )
+
+
+def save_with_checks(output: Output, stem: str, result: Sheet, checks: Sequence[Sheet], source: str) -> Saved:
+    """The checks go in a file of their own, so that the result is the only table in its file."""
+    saved = save(output, stem, [result], source)
+    whole = saved.paths[0] if [path.suffix for path in saved.paths] == [".xlsx"] else None
+    more = save(output, f"checks - {stem}", checks, source) if checks else Saved()
+    return Saved(saved.paths + more.paths, saved.notes + more.notes, whole)
 
 
 def safe_stem(name: str) -> str:

@@ -1,6 +1,6 @@
 """The same column in two tables, and the key that says which of their rows belong together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core.errors import UserError
@@ -135,7 +135,7 @@ def find_key(tables: Tables, left: TableInfo, right: TableInfo, pairs: Sequence[
     perfect = [pair for pair, unique in zip(able, uniqueness, strict=True) if unique == 1]
     if not any(is_identifier(pair.left) for pair in perfect):
         labels = [pair for pair in able if not is_measure(pair.left)]
-        keys += [key for key in [_combination(tables, left, right, labels)] if key and key not in keys]
+        keys += [key for key in _combinations(tables, left, right, labels) if key not in keys]
     if len(keys) < 2:
         return keys[0] if keys else []
     return max(keys, key=lambda key: _agreement(tables, left, right, key, pairs))
@@ -161,8 +161,10 @@ def _uniqueness(
     return list(map(min, *shares))
 
 
-def _combination(tables: Tables, left: TableInfo, right: TableInfo, labels: Sequence[Pair]) -> list[Pair]:
-    """Adds whichever column tells most further rows apart, until none does."""
+def _combinations(
+    tables: Tables, left: TableInfo, right: TableInfo, labels: Sequence[Pair]
+) -> Iterator[list[Pair]]:
+    """Ever longer keys, each with the column that tells most further rows apart."""
     key: list[Pair] = []
     best = 0.0
     while (
@@ -173,7 +175,8 @@ def _combination(tables: Tables, left: TableInfo, right: TableInfo, labels: Sequ
             break
         best = max(shares)
         key.append(rest[shares.index(best)])
-    return [pair for pair in labels if pair in key] if best >= _WEAKEST_KEY else []
+        if best > _WEAKEST_KEY:
+            yield [pair for pair in labels if pair in key]
 
 
 def _agreement(

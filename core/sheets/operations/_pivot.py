@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from core.sheets import ROW, to_json
+from core.sheets.operations._currencies import with_units
 from core.sheets.operations._examples import pivot_examples
-from core.sheets.operations._grouping import BLANK, Dimension
+from core.sheets.operations._grouping import BLANK, Dimension, usual_dimensions
 from core.sheets.operations._groups import (
     Group,
     Groups,
@@ -19,9 +20,8 @@ from core.sheets.operations._groups import (
 )
 from core.sheets.operations._output import QueryRows, distinct, save
 from core.sheets.operations._pivot_request import Measure, PivotRequest, parse_pivot
-from core.sheets.operations._roles import main_dimension
 from core.sheets.operations._task import Outcome, Preview, Task, source_of, stem_of, table_data
-from core.sheets.operations._totals import add_up, column_list, fields_of, with_units
+from core.sheets.operations._totals import add_up, column_list, fields_of
 from core.sheets.operations._words import counted, listed
 from core.sheets.writing import Field, PivotSpec, Sheet, format_amount
 
@@ -39,8 +39,8 @@ def pivot(task: Task, *, native: bool = False) -> Outcome:
     """
     table = with_units(task.tables, task.tables.main)
     request = parse_pivot(task.tables, table, task.phrase(table), task.fiscal_start)
-    if not task.text.strip() and (column := main_dimension(task.tables, table)):
-        request = replace(request, dimensions=(Dimension(column),))
+    if not task.text.strip():
+        request = replace(request, dimensions=usual_dimensions(task.tables, table, prefer_time=False))
     groups = compute_groups(task.tables, request)
     sheets, warnings = [values_sheet(groups)], warnings_of(groups)
     if task.output.format == "xlsx":
@@ -153,7 +153,10 @@ def measure_field(measure: Measure, total: bool = False) -> Field:
         return Field(measure.name, "integer", "#,##0", total)
     field = replace(Field.of(measure.unit_column, total), name=measure.name)
     fractional = measure.function in ("average", "median") and field.type == "integer"
-    return replace(field, type="decimal", number_format="#,##0.00") if fractional else field
+    if fractional:
+        return replace(field, type="decimal", number_format="#,##0.00")
+    plain_sum = measure.function == "sum" and field.type == "integer" and not field.number_format
+    return replace(field, number_format="#,##0") if plain_sum else field
 
 
 def values_sheet(groups: Groups) -> Sheet:

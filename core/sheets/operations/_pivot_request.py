@@ -102,7 +102,7 @@ def take_condition(
         phrase = Phrase.of(
             f"{phrase[:each].text} by {phrase[each + 2 :].text}", (c.name for c in table.columns)
         )
-    start = phrase.find(_WHERE | _WHEN)
+    start = phrase.find({word for word in _WHERE | _WHEN if not exact_column(table, word)})
     if start is None:
         return phrase, None
     grouped_already = phrase[:start].find(BY) is not None

@@ -1,7 +1,7 @@
 """A query that someone typed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from core.errors import UserError
 from core.sheets import Column, Result, TableInfo, Tables
@@ -12,6 +12,7 @@ from core.sheets.operations._task import (
     Outcome,
     Preview,
     Task,
+    assumptions,
     caveats,
     source_of,
     stem_of,
@@ -19,7 +20,7 @@ from core.sheets.operations._task import (
 )
 from core.sheets.operations._totals import currencies_in
 from core.sheets.operations._words import counted, listed
-from core.sheets.writing import Sheet, format_cell
+from core.sheets.writing import Field, Sheet, format_cell
 
 _ROWS_SHOWN = 10
 _COLUMNS_SHOWN = 4
@@ -31,6 +32,7 @@ _QUOTED = re.compile(
 )
 _STRING = re.compile(r"'(?:[^']|'')*'")
 _ADDS_UP = re.compile(r"\b(?:f?sum|f?avg|mean|median)\s*\(", re.IGNORECASE)
+_SAME_UNIT = re.compile(r'(?:sum|avg|min|max|median)\("?(.*?)"?\)')
 _EVERY_COLUMN = re.compile(r"(?:select|,|\.)\s*\*|^\s*(?:from|summarize)\b|\bcolumns\s*\(", re.IGNORECASE)
 
 
@@ -45,18 +47,19 @@ def run_query(task: Task) -> Outcome:
         for table in tables
         if _mentions(sql, table.name) or (table == tables.main and _mentions(sql, "data"))
     ]
-    known = {column.name: column for table in reversed(used) for column in table.columns}
-    columns = [
-        known.get(name) if kind != "text" else None
-        for name, kind in zip(result.columns, result.types, strict=True)
-    ]
+    columns = [_like(name, kind, used) for name, kind in zip(result.columns, result.types, strict=True)]
     single = result.row_count == 1 and len(columns) == 1
     sources = "; ".join(map(source_of, used))
     saved = Saved()
     if result.rows and not single:
         rows = result.rows if result.row_count == len(result.rows) else QueryRows(tables, sql)
-        named = Result(distinct(result.columns), result.types, [], result.row_count)
-        sheet = Sheet.of("Result", named, used[0] if used else None, rows=rows, row_count=result.row_count)
+        fields = [
+            Field(name, kind, Field.of(column).number_format if column else "")
+            for name, kind, column in zip(
+                distinct(map(_heading, result.columns)), result.types, columns, strict=True
+            )
+        ]
+        sheet = Sheet("Result", fields, rows, result.row_count)
         saved = save(
             task.output,
             f"{stem_of(used[0])} - query" if used else "query",
@@ -68,8 +71,9 @@ def run_query(task: Task) -> Outcome:
         if single
         else _count(result),
         preview=None if single or not result.rows else _preview(result, columns),
-        warnings=[warning for table in used for warning in _warnings(tables, table, sql, len(used) > 1)],
-        notes=[f"From {sources}."] if used else [],
+        warnings=_by_table(used, lambda table: _warnings(tables, table, sql)),
+        notes=_by_table(used, lambda table: assumptions(table, _columns_read(table, sql)))
+        + [f"From {sources}."] * bool(used),
         saved=saved,
         data=table_data(result.columns, result.rows, result.row_count),
     )
@@ -109,6 +113,14 @@ def _mentions(sql: str, name: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", _STRING.sub("''", sql), re.IGNORECASE))
 
 
+def _like(heading: str, kind: str, used: Sequence[TableInfo]) -> Column | None:
+    """The source column whose format suits a result's: `Sales` for both `Sales` and `sum(Sales)`."""
+    aggregate = _SAME_UNIT.fullmatch(heading)
+    name = (aggregate[1] if aggregate else heading).casefold()
+    found = (column for table in used for column in table.columns if column.name.casefold() == name)
+    return next((c for c in found if c.type == kind or (c.numeric and kind == "decimal")), None)
+
+
 def _heading(name: str) -> str:
     return name.replace("count_star()", "count(*)")
 
@@ -127,7 +139,11 @@ def _preview(result: Result, columns: Sequence[Column | None]) -> Preview:
     return Preview(list(map(_heading, result.columns[:_COLUMNS_SHOWN])), rows, result.row_count - len(rows))
 
 
-def _warnings(tables: Tables, table: TableInfo, sql: str, name_file: bool) -> Iterator[str]:
+def _by_table(used: Sequence[TableInfo], messages: Callable[[TableInfo], Iterable[str]]) -> list[str]:
+    return [f"{table.name}: {text}" if len(used) > 1 else text for table in used for text in messages(table)]
+
+
+def _warnings(tables: Tables, table: TableInfo, sql: str) -> Iterator[str]:
     named = [column for column in table.columns if _mentions(sql, column.name)]
     for column in named if _ADDS_UP.search(sql) else ():
         currency, found = (None, []) if column.mixed_units else currencies_in(tables, table, column)
@@ -136,7 +152,11 @@ def _warnings(tables: Tables, table: TableInfo, sql: str, name_file: bool) -> It
                 f"{column.name} is in {listed(found)}, and this query may add them together. "
                 f"Group by {currency.sql}."
             )
-    yield from caveats(table, table.columns if _EVERY_COLUMN.search(sql) else named, name_file=name_file)
+    yield from caveats(table, _columns_read(table, sql))
+
+
+def _columns_read(table: TableInfo, sql: str) -> list[Column]:
+    return [c for c in table.columns if _EVERY_COLUMN.search(sql) or _mentions(sql, c.name)]
 
 
 def _catalogue(tables: Tables) -> Outcome:

@@ -61,8 +61,12 @@ def main_figure(tables: Tables, table: TableInfo) -> Column | None:
 
 
 def main_dimension(tables: Tables, table: TableInfo) -> Column | None:
-    labels = (column for column in table.columns if column.type == "text")
+    labels = (column for column in table.columns if column.type == "text" and column.nulls < table.rows)
     return next(iter(_roles(tables, table).dimensions), None) or next(labels, None)
+
+
+def main_date(tables: Tables, table: TableInfo) -> Column | None:
+    return _roles(tables, table).date
 
 
 def date_column(table: TableInfo) -> Column:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from core.errors import UserError
 from core.sheets import TableInfo, Tables
+from core.sheets.operations._currencies import with_units
 from core.sheets.operations._names import could_be_column
 from core.sheets.operations._output import distinct
-from core.sheets.operations._task import Task, caveats, source_of
-from core.sheets.operations._totals import with_units
+from core.sheets.operations._task import Task, assumptions, caveats, source_of
 from core.sheets.operations._words import Phrase, counted, fold, listed
 
 KEY_WORDS = frozenset({"on", "by", "using", "key"})
@@ -76,8 +76,16 @@ def _clauses(phrase: Phrase, keywords: Collection[str]) -> dict[str, Phrase]:
         word, phrase = "on" if phrase.word(at) in KEY_WORDS else phrase.word(at), phrase[at + 1 :]
 
 
+def _files(tables: Tables) -> list[list[TableInfo]]:
+    """Each file's tables. By position, as a file that is shared again keeps its name."""
+    files: list[list[TableInfo]] = []
+    while sum(map(len, files)) < len(tables):
+        files.append(tables.of_file(len(files)))
+    return files
+
+
 def _choose(tables: Tables, named: Sequence[str]) -> list[TableInfo]:
-    files = [tables.of_file(name) for name in dict.fromkeys(table.file for table in tables)]
+    files = _files(tables)
     if not files:
         return [tables.main]
 
@@ -97,20 +105,22 @@ def _choose(tables: Tables, named: Sequence[str]) -> list[TableInfo]:
 
 
 def _in_sheet_order(tables: Sequence[TableInfo]) -> list[TableInfo]:
-    return list(tables)
+    return sorted(tables, key=lambda table: table.position)
 
 
 def _names(tables: Sequence[TableInfo]) -> list[str]:
     for names in ([table.file for table in tables], [table.sheet or table.file for table in tables]):
         if len(set(names)) == len(names):
             return names
+    if len({(table.sheet, table.position) for table in tables}) == 1:
+        return distinct(table.file for table in tables)
     return distinct(f"{table.file} {table.sheet or table.range}" for table in tables)
 
 
 def _inventory(tables: Tables) -> str:
     described = []
-    for file in dict.fromkeys(table.file for table in tables):
-        sheets = list(dict.fromkeys(table.sheet for table in tables.of_file(file) if table.sheet))
+    for found in _files(tables):
+        file, sheets = found[0].file, list(dict.fromkeys(table.sheet for table in found if table.sheet))
         described.append(
             f"{file} ({'sheet' if len(sheets) == 1 else 'sheets'} {listed(sheets)})" if sheets else file
         )
@@ -121,11 +131,9 @@ def sources_of(sides: Sequence[Side]) -> str:
     return "; ".join(f"{source_of(side.table)} ({counted(side.table.rows, 'row')})" for side in sides)
 
 
-def caveats_of(sides: Sequence[Side], used: Collection[str]) -> list[str]:
-    """The reader's notes on the columns in `used`, and its warnings about any other."""
-    messages = []
-    for side in sides:
-        troubled = {note.column for note in side.table.notes if note.severity == "warning"}
-        columns = [column for column in side.table.columns if column.name in {*used, *troubled}]
-        messages += [f"{side.name}: {message}" for message in caveats(side.table, columns)]
-    return messages
+def caveats_of(sides: Sequence[Side]) -> list[str]:
+    return [f"{side.name}: {text}" for side in sides for text in caveats(side.table, side.table.columns)]
+
+
+def assumptions_of(sides: Sequence[Side]) -> list[str]:
+    return [f"{side.name}: {text}" for side in sides for text in assumptions(side.table, side.table.columns)]

@@ -7,13 +7,14 @@ from typing import Any
 from core.errors import UserError
 from core.sheets import ROW, TableInfo
 from core.sheets.operations._calendar import fiscal_note
+from core.sheets.operations._currencies import with_units
 from core.sheets.operations._grouping import BY, Dimension, parse_dimensions
 from core.sheets.operations._groups import label, lookalike_warning
 from core.sheets.operations._names import exact_column
 from core.sheets.operations._output import FORMATS, save
 from core.sheets.operations._roles import is_dated, main_dimension
-from core.sheets.operations._task import Outcome, Preview, Task, caveats, source_note, source_of, stem_of
-from core.sheets.operations._totals import Amount, Sums, column_list, combined, fields_of, with_units
+from core.sheets.operations._task import Outcome, Preview, Task, caveats, provenance, source_of, stem_of
+from core.sheets.operations._totals import Amount, Sums, column_list, combined, fields_of
 from core.sheets.operations._words import Phrase, counted
 from core.sheets.writing import Sheet
 
@@ -59,7 +60,7 @@ def split(task: Task) -> Outcome:
         f"Split {counted(table.rows, 'row')} by {by} into {made}.",
         preview=_preview(by, sheets, counts, amount, sums),
         warnings=[*filter(None, lookalikes), *caveats(table, used)],
-        notes=[*notes, source_note(tables, table)],
+        notes=[*notes, *provenance(tables, table, used)],
         saved=save(output, f"{stem_of(table)} by {by}", sheets, source_of(table), apart=apart),
         data={"by": by, "parts": [{"name": s.name, "rows": n} for s, n in zip(sheets, counts, strict=True)]},
     )
@@ -108,8 +109,9 @@ def _preview(
 
 def _how_to(task: Task, table: TableInfo) -> Outcome:
     column = main_dimension(task.tables, table) or table.columns[0]
+    by = f"by year of {column.name}" if is_dated(column) else f"by {column.name}"
     return Outcome(
         f"Say which column to split {table.file} by.",
         ["Each of its values gets a sheet, or with “as files” a file."],
-        examples=[f"/split by {column.name}", f"/split by {column.name} as files"],
+        examples=[f"/split {by}", f"/split {by} as files"],
     )

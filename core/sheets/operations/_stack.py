@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from core.sheets import ROW, Column, Tables, literal
-from core.sheets.operations._output import distinct, save
+from core.sheets.operations._currencies import currency_column, with_units
+from core.sheets.operations._output import distinct, save_with_checks
 from core.sheets.operations._pairing import shared_columns, text_of
 from core.sheets.operations._roles import is_dated, is_identifier, main_measure
-from core.sheets.operations._sides import Side, caveats_of, sources_of
+from core.sheets.operations._sides import Side, assumptions_of, caveats_of, sources_of
 from core.sheets.operations._task import Outcome, Preview, Task
-from core.sheets.operations._totals import Amount, Sums, Tally, combined, currency_column, fields_of
+from core.sheets.operations._totals import Amount, Sums, Tally, combined, fields_of
 from core.sheets.operations._words import counted, listed
 from core.sheets.writing import Field, Sheet
 
@@ -50,7 +51,9 @@ class _Rows:
 
 
 def stack(task: Task, sides: Sequence[Side], *, dedupe: bool) -> Outcome:
-    tables, layout = task.tables, _layout(sides)
+    tables = task.tables
+    sides = _with_currencies(tables, sides)
+    layout = _layout(sides)
     everywhere = [column for column in layout if len(column.parts) == len(sides)]
     overlaps = _overlaps(tables, sides, everywhere)
     clashes = _clashes(tables, sides, everywhere, overlaps)
@@ -60,13 +63,12 @@ def stack(task: Task, sides: Sequence[Side], *, dedupe: bool) -> Outcome:
     rows = Tally(_Rows(tables, sides, layout, dropped), columns, amount)
     count = sum(side.table.rows for side in sides) - len(dropped)
     *_, source, source_row = distinct([*(column.name for column in columns), "Source", "Source row"])
-    sheets = [
-        Sheet("Merged", [*fields_of(columns), Field(source), Field(source_row, "integer", "0")], rows, count)
-    ]
-    if overlaps or clashes:
-        sheets.append(_overlap_sheet(sides, {"Same row": overlaps, **clashes}))
-    saved = save(task.output, "merged", sheets, sources_of(sides))
-    notes = [f"From {sources_of(sides)}."]
+    fields = [*fields_of(columns), Field(source), Field(source_row, "integer", "0")]
+    checks = [_overlap_sheet(sides, {"Same row": overlaps, **clashes})] if overlaps or clashes else []
+    saved = save_with_checks(
+        task.output, "merged", Sheet("Merged", fields, rows, count), checks, sources_of(sides)
+    )
+    notes = [*assumptions_of(sides), f"From {sources_of(sides)}."]
     if amount:
         removed = _Rows(tables, sides, layout, frozenset()) if dropped else ()
         names = [side.name for side in sides]
@@ -78,7 +80,7 @@ def stack(task: Task, sides: Sequence[Side], *, dedupe: bool) -> Outcome:
         f"Stacked {listed([side.name for side in sides], most=4)}: {counted(rows.count, 'row')}"
         + (f", with {amount.column.name} of {amount.shown(rows.sums)}." if amount else "."),
         preview=_preview(sides, amount, sums),
-        warnings=warnings + caveats_of(sides, [amount.column.name] if amount else []),
+        warnings=warnings + caveats_of(sides),
         notes=notes,
         saved=saved,
         data={
@@ -88,6 +90,15 @@ def stack(task: Task, sides: Sequence[Side], *, dedupe: bool) -> Outcome:
             "overlaps": len(overlaps),
         },
     )
+
+
+def _with_currencies(tables: Tables, sides: Sequence[Side]) -> list[Side]:
+    """Where the tables' currencies differ, each row gets a column that says its own."""
+    mixed = [stacked for stacked in _layout(sides) if stacked.column.mixed_units]
+    return [
+        replace(side, table=with_units(tables, side.table, [s.parts[at] for s in mixed if at in s.parts]))
+        for at, side in enumerate(sides)
+    ]
 
 
 def _layout(sides: Sequence[Side]) -> list[_Stacked]:
@@ -104,10 +115,9 @@ def _common(first: Column, parts: Mapping[int, Column], sides: Sequence[Side]) -
     """A column that can hold every table's values. One that is all blank has no say."""
     filled = [part for at, part in parts.items() if part.nulls < sides[at].table.rows] or [first]
     column = replace(filled[0], name=first.name)
-    if len({part.currency for part in filled} - {""}) > 1:
-        column = replace(
-            column, currency="", number_format="", unit="", mixed_units=tuple(p.currency for p in filled)
-        )
+    symbols = {symbol for part in filled for symbol in (part.currency, *part.mixed_units)} - {""}
+    if len(symbols) > 1:
+        column = replace(column, currency="", number_format="", unit="", mixed_units=tuple(sorted(symbols)))
     if len({part.type for part in filled}) == 1:
         return column
     if all(part.numeric for part in filled):
@@ -230,7 +240,7 @@ def _layout_warnings(sides: Sequence[Side], layout: Sequence[_Stacked]) -> Itera
             each = listed(
                 [f"{part.currency or 'none'} in {sides[at].name}" for at, part in stacked.parts.items()]
             )
-            yield f"{name} is in {len(symbols)} currencies ({each}), so it isn't totalled."
+            yield f"{name} is in {len(symbols)} currencies ({each}), which are never added together."
         if (
             len(kinds) > 1
             and stacked.column.type == "text"

@@ -1,17 +1,20 @@
 """What every operation takes, and what it gives back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
 from core.errors import UserError
-from core.sheets import Column, TableInfo, Tables, to_json
+from core.sheets import Column, Note, TableInfo, Tables, to_json
 from core.sheets.operations._output import Output, Saved
+from core.sheets.operations._roles import is_dated
 from core.sheets.operations._words import Phrase, counted
 
 DATA_ROWS = 1_000
-_MOST_CAVEATS = 6
+_MOST_NOTES = 5
+_UNUSABLE = ("errors", "markers", "uncalculated", "unreadable")
+_PLAIN_FROM_THE_RANGE = ("titles", "blank_rows", "hidden_columns")
 
 
 @dataclass(frozen=True)
@@ -66,30 +69,46 @@ def source_of(table: TableInfo) -> str:
     return f"{table.file}, {f'{table.sheet}!' if table.sheet else ''}{table.range}"
 
 
-def source_note(tables: Tables, table: TableInfo) -> str:
+def provenance(tables: Tables, table: TableInfo, columns: Sequence[Column]) -> list[str]:
+    """What the reader assumed about `columns` or left out, and where the figures are from."""
     note = f"From {source_of(table)} ({counted(table.rows, 'row')})."
-    others = [other for other in tables.of_file(table.file) if other.name != table.name]
-    if not others:
-        return note
-    other = others[0]
-    option = f"range={other.range}" if other.sheet == table.sheet else f'sheet="{other.sheet}"'
-    return (
-        f"{note} Not included: {counted(len(others), 'other table')} in the file; to use one, add {option}."
-    )
+    if others := [other for other in tables.of_file(table.file) if other.name != table.name]:
+        other = max(others, key=lambda other: other.rows * len(other.columns))
+        option = f"range={other.range}" if other.sheet == table.sheet else f'sheet="{other.sheet}"'
+        note += f" Not included: {counted(len(others), 'other table')} in the file, such as {option}."
+    return [*assumptions(table, columns), note]
 
 
-def caveats(table: TableInfo, columns: Iterable[Column], *, name_file: bool = False) -> list[str]:
-    """What the reader assumed, left out or couldn't use, as far as it bears on `columns`."""
-    used = {"", *(column.name for column in columns)}
-    notes = sorted(
-        (note for note in table.notes if note.column in used), key=lambda note: note.severity != "warning"
-    )
-    prefix = f"{table.file}: " if name_file else ""
-    messages = list(dict.fromkeys(prefix + note.message for note in notes))
-    if len(messages) > _MOST_CAVEATS:
-        left_out = len(messages) - _MOST_CAVEATS + 1
-        messages[_MOST_CAVEATS - 1 :] = [
-            f"{left_out} more notes on reading {table.file}: /clean lists them all."
+def caveats(table: TableInfo, columns: Sequence[Column]) -> list[str]:
+    """The reader's warnings that bear on `columns`."""
+    return _messages(table, [note for note in _notes_on(table, columns) if note.severity == "warning"])
+
+
+def assumptions(table: TableInfo, columns: Sequence[Column]) -> list[str]:
+    lesser = [note for note in _notes_on(table, columns) if note.severity != "warning"]
+    return _messages(table, [note for note in lesser if note.kind not in _PLAIN_FROM_THE_RANGE])
+
+
+def _notes_on(table: TableInfo, columns: Sequence[Column]) -> Iterator[Note]:
+    """Some notes stand for several columns, and name one or none of them."""
+    for note in table.notes:
+        if note.kind == "decimal":
+            bears = any(column.numeric for column in columns)
+        elif note.kind == "date_order":
+            bears = any(map(is_dated, columns))
+        elif note.kind in _UNUSABLE and not note.column:
+            bears = any(column.unusable for column in columns)
+        else:
+            bears = note.column in ("", *(column.name for column in columns))
+        if bears:
+            yield note
+
+
+def _messages(table: TableInfo, notes: Sequence[Note]) -> list[str]:
+    messages = list(dict.fromkeys(note.message for note in notes))
+    if len(messages) > _MOST_NOTES:
+        messages[_MOST_NOTES - 1 :] = [
+            f"{len(messages) - _MOST_NOTES + 1} more notes on {table.file} are in the workbook from /clean."
         ]
     return messages
 

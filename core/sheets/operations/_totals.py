@@ -1,20 +1,17 @@
 """Totals that are kept apart by currency, and the check that parts add up to them."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from decimal import Context, Decimal
-from functools import lru_cache
 from itertools import islice
 from typing import Any, Self
 
 from core.errors import UserError
-from core.sheets import ROW, Column, TableInfo, Tables, literal, quote
+from core.sheets import Column, TableInfo, Tables, literal
+from core.sheets.operations._currencies import currency_column
 from core.sheets.operations._grouping import BLANK
-from core.sheets.operations._names import words_of
-from core.sheets.operations._output import distinct
-from core.sheets.operations._roles import is_count, main_measure
+from core.sheets.operations._roles import main_measure
 from core.sheets.operations._words import listed
 from core.sheets.writing import Field, format_amount, format_number
 
@@ -24,78 +21,6 @@ Sums = dict[str, Any]
 _EXACT = Context(prec=80)
 _FLOAT_TOLERANCE = 1e-9
 _TALLY_BATCH = 1_000
-_CODES = (
-    "USD EUR GBP JPY CNY RMB CHF CAD AUD NZD INR SGD HKD SEK NOK DKK PLN CZK HUF BRL MXN ZAR KRW AED TRY RUB"
-)
-_CURRENCIES = (*_CODES.split(), *"$€£¥₹")
-_CURRENCY_NAME = re.compile(r"\b(currency|ccy|curr?|devise|wahrung|moneda|moeda|valuta)\b|币种|货币|通貨")
-
-
-@dataclass(frozen=True)
-class _WithUnits(TableInfo):
-    relation: str = ""
-
-    @property
-    def source(self) -> str:
-        return self.relation
-
-    @property
-    def sql(self) -> str:
-        return f"(SELECT * EXCLUDE ({ROW}) FROM {self.relation})"
-
-
-def with_units(tables: Tables, table: TableInfo) -> TableInfo:
-    """The table, with a further column after each that mixes currencies, so that no row loses its own."""
-    if not any(column.mixed_units for column in table.columns):
-        return table
-    columns, selected = [], []
-    for column in table.columns:
-        columns.append(column)
-        selected.append(column.sql)
-        if column.mixed_units:
-            name = distinct([*(other.name for other in table.columns), f"{column.name} unit"])[-1]
-            columns.append(Column(name, "text"))
-            selected.append(f"{_unit_sql(tables, table, column)} AS {quote(name)}")
-    same = {part.name: getattr(table, part.name) for part in fields(table)}
-    same["columns"] = tuple(columns)
-    return _WithUnits(**same, relation=f"(SELECT {', '.join(selected)}, {ROW} FROM {table.source} AS cells)")
-
-
-def _unit_sql(tables: Tables, table: TableInfo, column: Column) -> str:
-    units = map(literal, sorted(filter(None, column.mixed_units), key=len, reverse=True))
-    cases = " ".join(f"WHEN contains(typed.before, {unit}) THEN {unit}" for unit in units)
-    return (
-        f"(SELECT CASE {cases} END FROM {tables.changes(table)} AS typed "
-        f'WHERE typed."column" = {literal(column.name)} AND typed."row" = cells.{ROW})'
-    )
-
-
-def _unit_column(tables: Tables, table: TableInfo, amount: Column) -> Column:
-    unit = table.columns[table.columns.index(amount) + 1]
-    if tables.query(f"SELECT count({unit.sql}) FROM {table.sql}").rows[0][0] == 0:
-        raise UserError(
-            f"{amount.name} mixes {listed(amount.mixed_units)}. Put each row's in a column named Currency."
-        )
-    return unit
-
-
-@lru_cache(maxsize=32)
-def currency_column(tables: Tables, table: TableInfo, amount: Column) -> Column | None:
-    """The column that gives each row's currency for `amount`, if there is one."""
-    if amount.mixed_units:
-        return _unit_column(tables, table, amount)
-    words = words_of(amount.name)
-    converted = any(word.upper() in _CURRENCIES for word in words)
-    if not amount.numeric or amount.percent or converted or is_count(amount):
-        return None
-    labels = [column for column in table.columns if column.type == "text" and column.letter]
-    named = [column for column in labels if _CURRENCY_NAME.search(" ".join(words_of(column.name)))]
-    if named or not labels:
-        return max(named, key=lambda column: len(set(words) & set(words_of(column.name))), default=None)
-    codes = ", ".join(map(literal, _CURRENCIES))
-    tests = ", ".join(f"bool_and({column.sql} IN ({codes}))" for column in labels)
-    found = tables.query(f"SELECT {tests} FROM {table.sql}").rows[0]
-    return next((column for column, holds_codes in zip(labels, found, strict=True) if holds_codes), None)
 
 
 def currencies_in(
@@ -103,6 +28,9 @@ def currencies_in(
 ) -> tuple[Column | None, list[str]]:
     """The currency column for `amount`, and the currencies of the rows that have a figure."""
     currency = currency_column(tables, table, amount)
+    if amount.mixed_units and not currency:
+        mix = listed(amount.mixed_units)
+        raise UserError(f"{amount.name} mixes {mix}. Add a column named Currency that gives each row's.")
     return currency, sorted(Amount(amount, currency).in_source(tables, table, where)) if currency else []
 
 
@@ -115,9 +43,10 @@ class Amount:
 
     @classmethod
     def of(cls, tables: Tables, table: TableInfo, column: Column | None = None) -> Self | None:
-        """`column`, or the table's main figure."""
+        """`column`, or the table's main figure. None if its currencies can't be told apart."""
         column = column or main_measure(tables, table)
-        return cls(column, currency_column(tables, table, column)) if column else None
+        currency = currency_column(tables, table, column) if column else None
+        return cls(column, currency) if column and (currency or not column.mixed_units) else None
 
     @property
     def currency_sql(self) -> str:
@@ -137,7 +66,10 @@ class Amount:
 
     def shown(self, sums: Mapping[str, Any]) -> str:
         if not self.currency or not sums:
-            return format_number(next(iter(sums.values()), 0), self.column)
+            total = next(iter(sums.values()), 0)
+            return format_number(
+                plus(Decimal(), total) if self.column.type == "decimal" else total, self.column
+            )
         return listed([_in_currency(sums[currency], currency) for currency in sorted(sums)])
 
     def tie(self, what: str, parts: Mapping[str, Any], whole: Mapping[str, Any]) -> str:

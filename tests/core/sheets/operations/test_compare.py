@@ -107,8 +107,8 @@ def test_sheets_of_one_file(tmp_path):
 
 
 def test_two_sheets_are_taken_in_their_order(tmp_path):
-    tables = tables_of(tmp_path, write_xlsx(tmp_path / "b.xlsx", Before=BANK[:3], After=BANK))
-    assert counts(perform(compare, tables, "", tmp_path)) == [0, 2, 0, 2]
+    tables = tables_of(tmp_path, write_xlsx(tmp_path / "b.xlsx", Before=BANK[:3], After=BANK + BANK[1:] * 3))
+    assert counts(perform(compare, tables, "", tmp_path)) == [0, 14, 0, 2]
 
 
 def test_two_uploads_with_one_name(tmp_path):

@@ -88,6 +88,11 @@ def test_names_and_values_stay_text_in_sql(tmp_path):
     assert numbers(tables, "say hi = “it's'); --”") == "1"
 
 
+def test_a_column_may_be_named_like_an_operator(tmp_path):
+    tables = csv_tables(tmp_path, t=[["Id", "From", "To"], ["x1", "Ann", "Bo"], ["x2", "Bo", "Ann"]])
+    assert numbers(tables, "From = Bo and to is Ann") == "2"
+
+
 def test_gives_the_count_the_value_and_the_source_rows(orders, tmp_path):
     outcome = perform(filter_rows, orders, "Segment = Trade and Sales < 1000", tmp_path)
     assert outcome.headline.startswith("2 of 7 rows match Segment = Trade and Sales < 1000. Sales: -49.75")

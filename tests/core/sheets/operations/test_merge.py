@@ -1,7 +1,7 @@
 import pytest
 
 from core.errors import UserError
-from core.sheets.operations import merge
+from core.sheets.operations import merge, pivot
 from tests.support.operations import csv_tables, perform, said, workbook_of
 from tests.support.tables import tables_of, write_xlsx
 
@@ -70,12 +70,14 @@ def test_stacks_the_sheets_of_one_file(tmp_path):
     ]
 
 
-def test_files_in_different_currencies_get_no_total(tmp_path):
+def test_files_in_different_currencies_stay_apart_in_the_result_too(tmp_path):
     us, eu = (
         [["Team", "Amount"], ["Ops", f"{sign}10.00"], ["Web", f"{sign}{n}.00"]] for sign, n in ("$1", "€2")
     )
     outcome = perform(merge, csv_tables(tmp_path, us=us, eu=eu), "", tmp_path)
-    assert "23" not in said(outcome) and "$ in us.csv and € in eu.csv" in said(outcome)
+    assert "$11.00 and €12.00" in outcome.headline and "$ in us.csv and € in eu.csv" in said(outcome)
+    merged = tables_of(tmp_path, outcome.saved.table)
+    assert perform(pivot, merged, "Amount", tmp_path).data["rows"] == [["$", 11], ["€", 12]]
 
 
 @pytest.mark.parametrize("text", ["on customer", ""])
@@ -93,6 +95,12 @@ def test_every_match_on_request_says_that_the_total_grew(lists, tmp_path):
     outcome = perform(merge, lists, "on Customer all", tmp_path)
     assert outcome.data["row_count"] == 6
     assert "add up to 97, against the source's Amount total of 76" in said(outcome)
+
+
+def test_the_merged_sheet_is_the_main_table_when_read_again(tmp_path):
+    many = [*CUSTOMERS, *([f"Other {n}", "Bern", "C"] for n in range(300))]
+    outcome = perform(merge, csv_tables(tmp_path, sales=SALES, customers=many), "on Customer", tmp_path)
+    assert tables_of(tmp_path, outcome.saved.table).main.sheet == "Merged"
 
 
 def test_keys_may_have_different_names(tmp_path):
