@@ -25,8 +25,9 @@ _SYSTEM_CALL = re.compile(
     r"query|query_table|json_execute_serialized_sql|json_serialize_plan|getenv|(force_)?checkpoint"
     r"|(enable|disable)_\w+|truncate_duckdb_logs|which_secret|(pandas|arrow|python_map)_\w+"
 )
-_WRITE_AFTER_WITH = re.compile(
-    r"(^| )[()] (insert (into|or)|delete from|merge into|update \S+ (\S+ ){0,4}set|copy [^,]* to) "
+# A write inside WITH reports itself as a SELECT.
+_WRITE_IN_WITH = re.compile(
+    r" (as|materialized) (\( )+(insert|update|delete|merge|copy) |\) copy (\(|\S+ to) "
 )
 _TOKEN = re.compile(
     r"""--[^\n\r]*|/\*.*?\*/|"(?:[^"]|"")*"|'(?:[^']|'')*'|\$(\w*)\$.*?\$\1\$|\w+|\S""", re.DOTALL
@@ -48,7 +49,7 @@ def check_query(connection: "duckdb.DuckDBPyConnection", sql: str) -> None:
     kinds = {statement.type.name for statement in statements}
     if first not in _QUERY_WORDS or not kinds <= {"SELECT", "MULTI"}:
         raise UserError(_ONLY_QUERIES)
-    if _WRITE_AFTER_WITH.search(" ".join("''" if token[0] == "'" else token for token in tokens)):
+    if _WRITE_IN_WITH.search(" ".join("''" if token[0] == "'" else token for token in tokens)):
         raise UserError(_ONLY_QUERIES)
     _check_names(sql)
 

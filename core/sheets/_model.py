@@ -58,6 +58,7 @@ class TableInfo:
     notes: tuple[Note, ...] = ()
     title: str = ""
     sections: tuple[tuple[int, str], ...] = ()  # the row and text of each section title
+    position: int = 0  # its place in the file, by sheet and then by row
 
     @property
     def sql(self) -> str:

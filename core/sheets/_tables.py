@@ -67,7 +67,7 @@ class Tables:
         return len(self._open().tables)
 
     def of_file(self, name: str | int) -> list[TableInfo]:
-        """A file's tables, the main one first. Its position tells apart two files of one name."""
+        """A file's tables, the main one first. By position, or by name: a second x.csv is "x.csv (2)"."""
         return list(self._file(name).tables)
 
     def notes(self, file: str | int) -> Sequence[Note]:
@@ -160,13 +160,16 @@ def _open_files(files: Sequence[CachedFile]) -> _Opened:
             opened.connection.execute(f"ATTACH {literal(path)} AS {aliases[path]} (READ_ONLY, TYPE duckdb)")
         [(text,)] = opened.connection.execute(f"FROM {aliases[path]}.catalog").fetchall()
         catalog = Catalog.loads(text)
-        infos = []
+        infos, taken = [], [each.name for each in opened.files]
+        shown = next(
+            n for n in (file.name, *(f"{file.name} ({k + 2})" for k in range(len(taken)))) if n not in taken
+        )
         for stored in catalog.tables:
             name = _free_name(stored.info, file.name, list(opened.tables))
-            info = replace(stored.info, name=name, file=file.name)
+            info = replace(stored.info, name=name, file=shown)
             opened.tables[name] = replace(stored, info=info, relation=f"{aliases[path]}.{stored.relation}")
             infos.append(info)
-        opened.files.append(_File(file.name, infos, catalog.notes))
+        opened.files.append(_File(shown, infos, catalog.notes))
     locks = ["SET enable_external_access = false", "SET lock_configuration = true"]
     opened.connection.execute(";".join([*_view_statements(list(opened.tables.values())), *locks]))
     return opened

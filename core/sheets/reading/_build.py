@@ -57,6 +57,10 @@ def _read(stage: Stage, source: Path, draft: Path, options: ReadOptions) -> None
         store_table(stage, table.grid, table.block, table.name, f"t{index}", _options_for(index, options))
         for index, table in enumerate(found)
     ]
+    sheets = [grid.facts.name for grid in grids]
+    places = [(sheets.index(table.grid.facts.name), table.block.body[0].number) for table in found]
+    for position, index in enumerate(sorted(range(len(found)), key=places.__getitem__)):
+        stored[index] = replace(stored[index], info=replace(stored[index].info, position=position))
     catalog = Catalog(stored, list(_file_notes(grids, stored)))
     stage.db.execute(f"CREATE TABLE {CACHE}.catalog AS SELECT {literal(catalog.dumps())} AS json")
     stage.db.execute(f"CHECKPOINT {CACHE}")
@@ -70,8 +74,8 @@ def _options_for(index: int, options: ReadOptions) -> ReadOptions:
 def _tables_on(stage: Stage, grid: Grid, options: ReadOptions) -> list[_Found]:
     if area := options.area:
         fields = tuple(field for field in grid.fields if area.left <= int(field[1:]) <= area.right)
-        top = min([area.top, *options.header_rows])
-        rows = f"r BETWEEN {area.top} AND {area.bottom} OR r IN ({', '.join(map(str, options.header_rows or [top]))})"
+        kept = [f"r BETWEEN {area.top} AND {area.bottom}", *(f"r = {row}" for row in options.header_rows)]
+        rows = " OR ".join(kept)
         grid = Grid(f"(FROM {grid.relation} WHERE {rows})", fields, grid.facts)
     blocks = find_blocks(read_lines(stage, grid, options.header_rows), grid.facts, options)
     base = "" if grid.facts.name is None else sql_name(grid.facts.name)
@@ -118,7 +122,7 @@ def _main_first(stage: Stage, grids: list[Grid], found: list[_Found], options: R
         return [*given, *(table for table in found if table.grid is not grid)]
     if main is None:
         where = f"Sheet {grid.facts.name} of {stage.name}" if grid else stage.name
-        if not any(each.fields for each in ([grid] if grid else grids)):
+        if not any(read_lines(stage, each) for each in ([grid] if grid else grids)):
             raise UserError(f"{where} is empty: it has no filled cells.")
         raise UserError(f"{where} has no table: I found no rows of data under a header.")
     return [main, *(table for table in found if table is not main)]

@@ -34,7 +34,7 @@ def plan_columns(
             return plan_date(stage, survey, options.dates, nearby, locale, facts.dates_1904) or plan_text(
                 survey
             )
-        formats = facts.formats_between(survey.column, rows[0], rows[-1]) if survey.numbers else {}
+        formats = facts.formats_in(survey.column, rows) if survey.numbers else []
         return plan_numbered_date(survey, facts.dates_1904) or plan_number(
             survey, formats, mark, votes, european
         )

@@ -17,7 +17,7 @@ _SEND = "Send an Excel, OpenDocument or CSV file."
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _OTHER_FILES = (
     (rb"\s*%PDF-", "a PDF"),
-    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(heic|heif|mif1|avif)", "an image"),
+    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(hei|mif1|avif)", "an image"),
     (rb"....ftyp|OggS\0|ID3[\2-\4]|RIFF....(WAVE|AVI )|\x1aE\xdf\xa3", "a sound or video file"),
     (rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd", "a compressed archive"),
     (rb"\x7fELF|MZ[\x90P]\0", "a program"),
@@ -27,7 +27,7 @@ _OTHER_FILES = (
 _OTHER_PACKAGES = (
     ("word/", "a Word document"),
     ("ppt/", "a PowerPoint presentation"),
-    ("Index/", "an Apple Numbers or Pages file (export it to Excel)"),
+    ("Index/", "an Apple iWork document"),
     ("content.xml", "an OpenDocument text or presentation"),
 )
 

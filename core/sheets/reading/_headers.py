@@ -114,9 +114,10 @@ def _labelled_line(lines: Sequence[Line]) -> int | None:
             continue
         if best is None:
             wide = [row for row in lines[:index] if len(row.cells) >= max(2, 0.8 * len(line.cells))]
-            if len(wide) > _MAX_WIDE_TITLES or (len(wide) > 1 and match.recurs):
+            in_run = index > 0 and not line.gap and _is_twin(lines[index - 1], line)
+            if len(wide) > _MAX_WIDE_TITLES or in_run or (len(wide) > 1 and match.recurs):
                 return None
-        elif match.recurs or match.labels < min(best_fit.labels, 2) or _is_one_word(line):
+        elif match.recurs or match.labels < min(best_fit.labels, 2) or _is_row_under(line, lines[best]):
             continue
         best, best_fit = index, match
     return best
@@ -129,10 +130,19 @@ def _is_preamble(lines: Sequence[Line]) -> bool:
     return kinds != {"number"} or any(str(pair[0]).endswith(":") for pair in pairs)
 
 
-def _is_one_word(line: Line) -> bool:
-    """A data row such as "Leeds | closed | closed"."""
-    rest = list(line.cells.values())[1:]
-    return len(rest) > 1 and len(set(rest)) == 1
+def _is_twin(upper: Line, line: Line) -> bool:
+    """Words in the very same columns."""
+    return upper.cells.keys() == line.cells.keys() and all(kind_of(c) == "text" for c in upper.cells.values())
+
+
+def _is_row_under(line: Line, header: Line) -> bool:
+    """Data that passes for a header, such as "Leeds | closed | not yet open" or "Rent | 2000 | 2001"."""
+    if line.gap or not _is_twin(header, line) or len(set(header.cells.values())) < len(header.cells):
+        return False
+    rest = [cell_text(cell) for cell in line.cells.values()][1:]
+    prose = rest[-1][0].islower() and cell_text(header.cells[max(header.cells)])[0].isupper()
+    repeated = len(rest) > 1 and len(set(rest)) == 1
+    return prose or repeated or (len(rest) < 4 and all(text.isdecimal() for text in rest))
 
 
 def _first_wide_line(lines: Sequence[Line]) -> int:
@@ -147,6 +157,8 @@ def _continues_below(lines: Sequence[Line], index: int, merges: Sequence[Area]) 
         return False
     upper, lower = lines[index], lines[index + 1]
     match = fit(lines, index + 1)
+    if _is_units(lower) and min(lower.cells) > min(upper.cells):
+        return True
     if match.values or match.recurs:
         return False
     if any(merge.top <= upper.number < merge.bottom for merge in merges):
@@ -196,7 +208,8 @@ def _spread(line: Line, lower: Sequence[Line], merges: Sequence[Area]) -> dict[i
 
 def _joined(header: Sequence[Line], columns: Sequence[int], merges: Sequence[Area]) -> list[str]:
     rows = [_spread(line, header[index + 1 :], merges) for index, line in enumerate(header)]
-    return [" ".join(dict.fromkeys(cell_text(row[c]) for row in rows if c in row)) for c in columns]
+    parts = [dict.fromkeys(cell_text(row[column]) for row in rows if column in row) for column in columns]
+    return [" ".join(part for part in each if part != "-") for each in parts]
 
 
 def column_names(header: Sequence[Line], columns: Sequence[int], merges: Sequence[Area]) -> list[str]:

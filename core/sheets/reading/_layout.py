@@ -135,6 +135,7 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
     kinds = _opening_kinds(lines[head.stop : head.stop + LOOK_AHEAD])
     furniture = {_without_page(line) for line in block.above}
     lone: list[Line] = []
+    grouped = len(kinds) > 2 or any(_hints_at_groups(line) for line in lines[head.stop : _WINDOW])
     for index in range(head.stop, len(lines)):
         line = lines[index]
         if any(_same_words(line, row) for row in block.header):
@@ -148,7 +149,7 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
         elif not whole and block.body and _starts_table(block, lone, lines, index, kinds):
             return block, _close(block, lone, kinds, followed=True) + lines[index:]
         else:
-            _place_between(block, lone, kinds)
+            _place_between(block, lone, kinds, grouped)
             block.body.append(line)
             lone = []
     _close(block, lone, kinds, followed=False)
@@ -234,15 +235,16 @@ def _is_misfit(line: Line, kinds: dict[int, str]) -> bool:
     return kinds[column] != "text" and kind_of(cell) != "marker"
 
 
-def _place_between(block: Block, lone: list[Line], kinds: dict[int, str]) -> None:
+def _hints_at_groups(line: Line) -> bool:
+    return bool(TOTAL_WORD.search(line.text) or (line.gap and len(line.cells) == 1))
+
+
+def _place_between(block: Block, lone: list[Line], kinds: dict[int, str], grouped: bool) -> None:
     """Lone cells with data after them are section titles, if the table shows signs of having sections."""
     for line in lone:
-        text = cell_text(line.first)
-        opens = line.gap or block.sections or _after_total(block) or text.endswith(":")
-        leads = not block.body and (
-            len(kinds) > 2 or len(lone) > 1 or min(line.cells) == min(kinds, default=0)
-        )
-        if "number" in kinds.values() and (opens or leads) or _is_misfit(line, kinds):
+        set_off = line.gap or cell_text(line.first).endswith(":") or _after_total(block)
+        titles = set_off or block.sections or (grouped and not block.body)
+        if (titles and "number" in kinds.values()) or _is_misfit(line, kinds):
             block.sections.append(line)
         else:
             block.body.append(line)
@@ -265,6 +267,8 @@ def _close(block: Block, lone: list[Line], kinds: dict[int, str], followed: bool
 
 def _is_remark(block: Block) -> bool:
     """Lines after a table that are too slight to be another."""
+    if len(block.body) < 3 and NOTE_START.match((block.header or block.body)[0].text):
+        return True
     has_figures = any(kind != "text" for kind in column_kinds(block.body).values())
     if all(len(line.cells) == 1 for line in block.body):
         return len(block.body) < 3 or not has_figures

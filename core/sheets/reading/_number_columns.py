@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
 
 from core.sheets._model import Column, Note
 from core.sheets._sql import literal
-from core.sheets.reading._numbers import Spelling, format_currency, is_percent_format, spell_number
+from core.sheets.reading._numbers import NARROW, WIDE, Spelling, spell_number
 from core.sheets.reading._plan import Plan, date_as_text, described, first_of, holds, plan_text, strangers
+from core.sheets.reading._sheet import FormatRuns
 from core.sheets.reading._survey import INEXACT, PLAIN_NUMBER, Form, Survey, shape_of
+from core.sheets.reading._units import Spelled, shown_with_currency, usual_format, with_units
 from core.sheets.reading._wording import counted, listed, quoted
 from core.sheets.reading._words import AMOUNT, IDENTIFIER
 
@@ -19,8 +19,6 @@ _MAX_DIGITS = 38
 # Two numbers of this many digits multiply without overflowing the engine's fast 18-digit decimals.
 _SMALL_DIGITS = 9
 _LONG_CODE_DIGITS, _EXACT_DIGITS = 12, 15
-
-Spelled = list[tuple[Form, Spelling]]
 
 
 def mark_votes(survey: Survey) -> Counter[str]:
@@ -35,13 +33,13 @@ def mark_votes(survey: Survey) -> Counter[str]:
 
 
 def plan_number(
-    survey: Survey, formats: dict[str, int], given: str, nearby: Counter[str], european: bool
+    survey: Survey, formats: FormatRuns, given: str, nearby: Counter[str], european: bool
 ) -> Plan:
     """`given` is the mark the user chose; `nearby` are the votes of the table's other columns."""
     spelled, failed = _spell(survey)
     converted = survey.numbers + sum(form.count for form, _ in spelled)
-    usual_format = max(formats, key=formats.__getitem__, default="")
-    zeros = len(usual_format) if re.fullmatch("00+", usual_format) and not survey.scale else 0
+    shown = usual_format(formats)
+    zeros = len(shown) if re.fullmatch("00+", shown) and not survey.scale else 0
     if zeros or _is_code(survey, spelled, failed):
         return plan_text(survey, zeros)
     if not holds(converted, [*failed, Form("", "date", "date", survey.dates)]):
@@ -51,9 +49,12 @@ def plan_number(
     parts = [f"n{survey.column}::{engine_type}"] if survey.numbers else []
     if spelled:
         parts.append(_text_to_number(survey, spelled, bool(failed), mark, engine_type))
-    column = _with_units(described(survey, kind), spelled, formats, usual_format, scale)
+    column = with_units(described(survey, kind), spelled, formats, scale)
     notes += _unit_notes(column, survey, spelled)
-    return Plan(column, first_of(parts), _raw(survey, mark), tuple(notes), scale)
+    raw = _raw(survey, mark)
+    if column.mixed_units and formats:  # keeps each row's currency within reach
+        raw.append(shown_with_currency(survey.column, formats))
+    return Plan(column, first_of(parts), first_of(raw) if raw else "", tuple(notes), scale)
 
 
 def _spell(survey: Survey) -> tuple[Spelled, list[Form]]:
@@ -133,13 +134,24 @@ def _mark_of(spelling: Spelling, mark: str) -> str:
     return mark if mark in spelling.marks else spelling.marks
 
 
+def _places(form: Form, spelling: Spelling, mark: str) -> tuple[int, int]:
+    """The most digits before and after the decimal mark that numbers of this form can have."""
+    before, after = spelling.places(_mark_of(spelling, mark))
+    if not spelling.exponent:
+        return before, 0 if form.key is None and form.low.endswith(".0") else after
+    if form.count > 2:  # only the two examples' exponents are known
+        return before, INEXACT
+    powers = [int(power) for power in re.findall(r"\d[eE]([-+]?\d+)", f"{form.low} {form.high}")]
+    return before + max(powers, default=0), max(0, after - min(powers, default=-INEXACT))
+
+
 def _storage(survey: Survey, spelled: Spelled, mark: str) -> tuple[str, str, int]:
     """The column's type, the engine's type, and the decimal places."""
-    places = [spelling.places(_mark_of(spelling, mark)) for _, spelling in spelled]
+    places = [_places(form, spelling, mark) for form, spelling in spelled]
     largest = max(abs(survey.low), abs(survey.high))
     whole = max([len(f"{largest:.0f}"), *(before for before, _ in places)])
     scale = max([survey.scale, *(after for _, after in places)])
-    if scale > _MAX_SCALE or whole + scale > _MAX_DIGITS - 8 or any(s.exponent for _, s in spelled):
+    if scale > _MAX_SCALE or whole + scale > _MAX_DIGITS - 8:
         return "decimal", "DOUBLE", INEXACT
     if not scale:
         return "integer", "BIGINT" if whole <= 18 else "HUGEINT", 0
@@ -153,7 +165,7 @@ def _negative_side(spelled: Spelled) -> str:
 
 
 def _text_to_number(survey: Survey, spelled: Spelled, failures: bool, mark: str, engine_type: str) -> str:
-    text = survey.text if survey.untidy else f"t{survey.column}"
+    text = survey.text
     regrouped = mark == "," and any(form.key is None and s.ambiguous for form, s in spelled)
     plain = text
     if regrouped:
@@ -177,6 +189,8 @@ def _text_to_number(survey: Survey, spelled: Spelled, failures: bool, mark: str,
 def _recipe(text: str, spelling: Spelling, mark: str, negative_side: str) -> str:
     """SQL that rewrites numbers spelled this way as plain ones."""
     mark = _mark_of(spelling, mark)
+    if spelling.wide:
+        text = f"translate({text}, '{WIDE}', '{NARROW}')"
     if spelling.lead or spelling.trail:
         text = f"{text}[{spelling.lead + 1}:{-spelling.trail - 1}]"
     sql = f"regexp_replace({text}, '[^-+0-9eE{mark}]', '', 'g')"
@@ -187,7 +201,7 @@ def _recipe(text: str, spelling: Spelling, mark: str, negative_side: str) -> str
     return f"{sql} || 'e{spelling.power}'" if spelling.power and not spelling.exponent else sql
 
 
-def _raw(survey: Survey, mark: str) -> str:
+def _raw(survey: Survey, mark: str) -> list[str]:
     """In a text file a plain number is no change. Among a workbook's numbers, any text is."""
     parts = [date_as_text(survey.column)] if survey.dates else []
     source = f"t{survey.column}"
@@ -196,33 +210,7 @@ def _raw(survey: Survey, mark: str) -> str:
     elif any(form.key is not None for form in survey.forms):
         changed = f"{survey.text} <> '' AND NOT regexp_full_match({source}, {PLAIN_NUMBER})"
         parts.append(f"CASE WHEN {changed} THEN {source} END")
-    return first_of(parts) if parts else ""
-
-
-def _with_units(column: Column, spelled: Spelled, formats: dict[str, int], usual: str, scale: int) -> Column:
-    currencies = _distinct([*(s.currency for _, s in spelled), *map(format_currency, formats)])
-    units = _distinct([spelling.unit.removesuffix("s") for _, spelling in spelled])
-    percentages = sum(form.count for form, spelling in spelled if spelling.power < 0)
-    percent = is_percent_format(usual) or percentages * 2 > sum(form.count for form, _ in spelled)
-    mixed = (*currencies, *units) if len(currencies) + len(units) > 1 else ()
-    currency = currencies[0] if currencies and not mixed else ""
-    number_format = "" if usual in ("General", "@") or mixed else usual
-    if not number_format and (percent or currency):
-        places = min(2, max(0, scale - 2) if percent else scale)
-        decimals = "." + "0" * places if places else ""
-        number_format = f"0{decimals}%" if percent else f'"{currency}"#,##0{decimals}'
-    unit = next((s.unit for _, s in spelled if s.unit), "") if not mixed else ""
-    return replace(
-        column, number_format=number_format, currency=currency, unit=unit, percent=percent, mixed_units=mixed
-    )
-
-
-def _distinct(symbols: Sequence[str]) -> list[str]:
-    same = {"EUR": "€", "GBP": "£", "￥": "¥", "INR": "₹", "Rs": "₹", "Rs.": "₹", "USD": "$", "US$": "$"}
-    first: dict[str, str] = {}
-    for symbol in filter(None, symbols):
-        first.setdefault(same.get(symbol, symbol), symbol)
-    return sorted(first.values())
+    return parts
 
 
 def _unit_notes(column: Column, survey: Survey, spelled: Spelled) -> list[Note]:

@@ -10,6 +10,8 @@ CURRENCY = (
 )
 _UNIT = r"kg|mg|g|lbs?|oz|km|cm|mm|ml|kWh|MWh|pcs|units?|hrs?|hours?|days?"
 _MINUS = "-−–"
+WIDE, NARROW = "０１２３４５６７８９．，－（）", "0123456789.,-()"
+_TO_NARROW = str.maketrans(WIDE, NARROW)
 _NUMBER = re.compile(
     rf"""'?(?P<before>(?:[-−–+(△▲]|{CURRENCY}|\s)*)
     (?P<digits>[0-9](?:[0-9.,'’ \u00a0\u202f\u2009]*[0-9])?|[.,][0-9]+)
@@ -44,6 +46,7 @@ class Spelling:
     currency: str
     unit: str
     side: str  # CR or DR
+    wide: bool  # typed in full-width characters
 
     @property
     def ambiguous(self) -> bool:
@@ -58,7 +61,7 @@ class Spelling:
 
 def spell_number(text: str) -> Spelling | None:
     """None unless the whole text is one number. Texts that differ only in their digits spell alike."""
-    match = _NUMBER.fullmatch(text)
+    match = _NUMBER.fullmatch(text.translate(_TO_NARROW))
     if not match:
         return None
     marks = "".join(mark for mark, grammar in _GRAMMARS.items() if grammar.fullmatch(match["digits"]))
@@ -81,6 +84,7 @@ def spell_number(text: str) -> Spelling | None:
         currency=currencies[0] if currencies else "",
         unit=match["unit"] or "",
         side=(match["side"] or "").upper(),
+        wide=match.string != text,
     )
 
 

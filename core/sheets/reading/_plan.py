@@ -46,7 +46,8 @@ def first_of(parts: Sequence[str]) -> str:
 def number_as_text(column: int, zeros: int = 0) -> str:
     number = f"n{column}"
     whole = f"printf('%0{zeros or ''}d', {number}::HUGEINT)" if zeros else f"{number}::HUGEINT::VARCHAR"
-    return f"CASE WHEN {number} = floor({number}) AND abs({number}) < 1e30 THEN {whole} ELSE {number}::VARCHAR END"
+    is_whole = f"{number} = floor({number}) AND abs({number}) < 1e30"
+    return f"CASE WHEN {is_whole} THEN {whole} ELSE {number}::VARCHAR END"
 
 
 def date_as_text(column: int) -> str:

@@ -9,6 +9,8 @@ from core.sheets._model import Note
 
 # A row's number and its values from column A on. A blank is "".
 Row = tuple[int, Sequence[Any]]
+# The number formats down a column, each with the rows it covers.
+FormatRuns = list[tuple[range, str]]
 
 
 @dataclass
@@ -34,14 +36,14 @@ class Facts:
         if not runs or runs[-1][1] != number_format:
             runs.append((row, number_format))
 
-    def formats_between(self, column: int, first: int, last: int) -> dict[str, int]:
-        """Each format in use in those rows, with roughly how many rows it covers."""
+    def formats_in(self, column: int, rows: range) -> FormatRuns:
         runs = self.formats.get(column, [])
-        covered: dict[str, int] = {}
-        for (start, number_format), (end, _) in zip(runs, [*runs[1:], (last + 1, "")], strict=False):
-            if (rows := min(end, last + 1) - max(start, first)) > 0:
-                covered[number_format] = covered.get(number_format, 0) + rows
-        return covered
+        ends = [*(start for start, _ in runs[1:]), rows.stop]
+        spans = [
+            (range(max(start, rows.start), min(end, rows.stop)), number_format)
+            for (start, number_format), end in zip(runs, ends, strict=False)
+        ]
+        return [(span, number_format) for span, number_format in spans if span]
 
 
 def is_sparse(rows: int, columns: int, filled: int) -> bool:

@@ -41,7 +41,11 @@ class Grid:
 
 def any_filled(fields: Iterable[str]) -> str:
     """SQL that is true for a row with something other than spaces in one of the fields."""
-    tests = (f"trim({field}) <> ''" if field[0] == "t" else f"{field} IS NOT NULL" for field in fields)
+    # Text that starts with a visible ASCII character needn't be trimmed to tell.
+    tests = (
+        f"{field} BETWEEN '!' AND '~' OR trim({field}) <> ''" if field[0] == "t" else f"{field} IS NOT NULL"
+        for field in fields
+    )
     return f"({' OR '.join(tests) or 'false'})"
 
 

@@ -46,6 +46,10 @@ class Sum:
         """Prices and rates don't add up, so half the columns will do."""
         return len(self.exact) + len(self.rounded) >= max(1, len(self.wrong))
 
+    @property
+    def mostly_right(self) -> bool:
+        return len(self.exact) + len(self.rounded) > len(self.wrong)
+
 
 def add(entries: Sequence[Entry], signs: Sequence[int] = ()) -> tuple[float, ...]:
     columns = zip(*(entry.values for entry in entries), strict=True)

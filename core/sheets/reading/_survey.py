@@ -47,7 +47,7 @@ class Survey:
 
     @property
     def text(self) -> str:
-        return f"trim(t{self.column})"
+        return f"trim(t{self.column})" if self.untidy else f"t{self.column}"
 
     @property
     def day(self) -> str:
@@ -99,10 +99,10 @@ def _guess(column: int, sample: Sequence[Line]) -> Survey:
 
 
 def _measures(name: str) -> dict[str, str]:
-    if name[0] == "t":
+    if name[0] == "t":  # "", a space and "#" all sort before "$"
         return {
             "texts": f"count({name})",
-            "untidy": f"bool_or({name} <> trim({name}) OR {name} LIKE '#%' OR {name} = '')",
+            "untidy": f"bool_or({name} < '$' OR {name} <> trim({name}))",
         }
     if name[0] == "d":
         return {"dates": f"count({name})", "timed": f"bool_or({name} <> {name}::DATE)"}
@@ -122,7 +122,7 @@ def _forms_query(survey: Survey, rows: str) -> str:
     if survey.guess == "number":
         # Finding a shape is slow, and a plain number's is given by its length and its point.
         key = f"CASE WHEN NOT regexp_full_match(v, {PLAIN_NUMBER}) THEN {shape_of('v')} END"
-        groups = "key, strlen(v), instr(v, '.'), v LIKE '-%'"
+        groups = "key, strlen(v), instr(v, '.'), v LIKE '-%', v LIKE '%.0'"
     elif survey.clocks:
         key = survey.day
     timed = f"bool_or({survey.time_of_day} > INTERVAL 0 SECOND)" if survey.clocks else "false"

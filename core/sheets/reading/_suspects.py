@@ -68,8 +68,8 @@ def _label_of(line: Line) -> tuple[Label, int]:
     for label, test, searched in (
         (Label.TOTAL, PURE_TOTAL.fullmatch, texts),
         (Label.BALANCE, BALANCE.fullmatch, texts),
-        (Label.NAMED, TOTAL_WORD.search, texts[:3]),
         (Label.STATISTIC, STATISTIC.fullmatch, texts[:1]),
+        (Label.NAMED, TOTAL_WORD.search, texts[:3]),
         (Label.RESULT, RESULT.search, texts[:1]),
     ):
         for column, text in searched:

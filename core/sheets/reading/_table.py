@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.sheets._address import Area, cell_address, column_index
+from core.sheets._address import Area, cell_address
 from core.sheets._catalog import StoredTable
 from core.sheets._model import ROW, Column, Note, TableInfo
 from core.sheets._options import ReadOptions
 from core.sheets.reading._columns import plan_columns
+from core.sheets.reading._groups import fill_groups, fill_sections, group_spans, measures_of, remove_totals
 from core.sheets.reading._headers import column_names
 from core.sheets.reading._layout import Block
-from core.sheets.reading._lines import SHORT_SHEET_ROWS, among, cell_text, number_list
+from core.sheets.reading._lines import among, cell_text
 from core.sheets.reading._plan import Plan
 from core.sheets.reading._stage import Grid, Stage, any_filled
-from core.sheets.reading._sums import Entry
 from core.sheets.reading._survey import Survey, survey_columns
-from core.sheets.reading._suspects import find_suspects
 from core.sheets.reading._table_notes import Unusable, column_notes, layout_notes, total_notes, unusable_notes
-from core.sheets.reading._totals import Verdict, judge
+from core.sheets.reading._totals import Verdict
 from core.sheets.reading._wording import MAX_ADDRESSES, counted, listed, row_numbers
-from core.sheets.reading._words import IDENTIFIER
 
 CACHE = "cache"
 _SAMPLE_LINES = 120
@@ -39,13 +37,9 @@ def store_table(
     rows = _data_rows(grid, block, columns)
     stage.db.execute(f"CREATE TABLE {target} AS SELECT r AS {ROW}, {', '.join(fields)} FROM {rows}")
 
-    measures = [i for i, p in enumerate(plans) if p.column.numeric and not IDENTIFIER.search(p.column.name)]
-    verdict = Verdict() if options.totals == "keep" else _find_totals(stage, target, block, plans, measures)
-    if verdict.totals:
-        chosen = among(ROW, (total.entry.row for total in verdict.totals))
-        stage.db.execute(f"CREATE TABLE {target}_totals AS FROM {target} WHERE {chosen} ORDER BY {ROW}")
-        stage.db.execute(f"DELETE FROM {target} WHERE {chosen}")
-    notes += _fill_groups(stage, target, plans, _group_spans(facts.merges, span, verdict))
+    verdict = Verdict() if options.totals == "keep" else remove_totals(stage, target, block, plans)
+    notes += fill_groups(stage, target, plans, _merged_spans(facts.merges, span) + group_spans(verdict))
+    notes += fill_sections(stage, target, plans, block)
 
     counts = ", ".join(f"count(c{index})" for index in range(len(plans)))
     [(count, first, last, *filled)] = stage.fetch(
@@ -53,7 +47,7 @@ def store_table(
     )
     unusable = _unusable(stage, target, plans, [index for index in raws if filled[index] < count])
     notes = [
-        *total_notes(verdict, [plans[index].column for index in measures]),
+        *total_notes(verdict, [plans[index].column for index in measures_of(plans)]),
         *unusable_notes(unusable),
         *column_notes(plans),
         *layout_notes(block, facts, columns, bool(options.header)),
@@ -102,7 +96,8 @@ def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[lis
     if strays:
         cells = tuple(cell_address(line.number, c) for line in block.body for c in line.cells if c in strays)
         count = sum(survey.filled for survey in surveys if survey.column in strays)
-        message = f"Left out {counted(count, 'cell')} beside the table{f' ({listed(cells, count)})' if cells else ''}."
+        where = f" ({listed(cells, count)})" if cells else ""
+        message = f"Left out {counted(count, 'cell')} beside the table{where}."
         notes.append(Note("stray_cells", message, cells=cells[:MAX_ADDRESSES], count=count))
     if grid.facts.delimiter and block.header and core[-1] + 1 in sparse:
         notes.append(_long_rows_note(stage, _data_rows(grid, block, [core[-1] + 1])))
@@ -119,55 +114,8 @@ def _long_rows_note(stage: Stage, rows: str) -> Note:
     return Note("long_rows", message, count=len(numbers), severity="warning")
 
 
-def _find_totals(stage: Stage, target: str, block: Block, plans: list[Plan], measures: list[int]) -> Verdict:
-    labels = [column_index(plan.column.letter) for index, plan in enumerate(plans) if index not in measures]
-    short = block.body[-1].number - block.body[0].number < SHORT_SHEET_ROWS
-    suspects = find_suspects(block, labels, every_row=short)
-    if not suspects:
-        return Verdict()
-    openers = {line.number for line in block.body if line.gap} | {line.number + 1 for line in block.sections}
-    starts = {0, *openers, *suspects, *(row + 1 for row in suspects)}
-    runs = stage.fetch(
-        f"SELECT min({ROW}), count(*){''.join(f', sum(c{index})::DOUBLE' for index in measures)} FROM {target} "
-        f"ASOF JOIN (SELECT unnest({number_list(starts)}) AS start) ON {ROW} >= start GROUP BY start ORDER BY 1"
-    )
-    closes = [row in openers for row, *_ in runs[1:]] + [True]
-    entries = [
-        Entry(row, tuple(values), count, row in openers or row == runs[0][0], closing, suspects.get(row))
-        for (row, count, *values), closing in zip(runs, closes, strict=True)
-    ]
-    return judge(entries, [10.0 ** -plans[index].scale for index in measures])
-
-
-def _group_spans(merges: Sequence[Area], rows: range, verdict: Verdict) -> list[Area]:
-    """Runs of cells for which the first one speaks: merged cells, and a pivot table's groups."""
-    spans = [merge for merge in merges if merge.top in rows and merge.bottom > merge.top]
-    for total in verdict.totals:
-        if total.suspect.names_group and total.check and total.check.agrees:
-            column = min(total.suspect.line.cells)
-            spans.append(Area(total.check.first_row, column, total.entry.row, column))
-    return spans
-
-
-def _fill_groups(stage: Stage, target: str, plans: list[Plan], spans: list[Area]) -> list[Note]:
-    notes = []
-    for index, plan in enumerate(plans):
-        own = [span for span in spans if span.left == column_index(plan.column.letter)]
-        if not own or plan.column.numeric:
-            continue
-        tops, bottoms = (f"'{[getattr(span, edge) for span in own]}'::BIGINT[]" for edge in ("top", "bottom"))
-        heads = (
-            f"SELECT top, bottom, c{index} AS label FROM (SELECT unnest({tops}) AS top, unnest({bottoms}) AS bottom) "
-            f"JOIN {target} ON {ROW} = top WHERE c{index} IS NOT NULL"
-        )
-        [(count,)] = stage.fetch(
-            f"UPDATE {target} SET c{index} = label FROM ({heads}) "
-            f"WHERE c{index} IS NULL AND {ROW} BETWEEN top AND bottom"
-        )
-        if count:
-            message = f"{plan.column.name}: repeated each group's label on {counted(count, 'row')} under it."
-            notes.append(Note("filled_down", message, plan.column.name, count=count))
-    return notes
+def _merged_spans(merges: Sequence[Area], rows: range) -> list[Area]:
+    return [merge for merge in merges if merge.top in rows and merge.bottom > merge.top]
 
 
 def _unusable(stage: Stage, target: str, plans: list[Plan], indexes: list[int]) -> list[Unusable]:

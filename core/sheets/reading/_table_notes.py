@@ -161,14 +161,13 @@ def _unusable_note(kind: str, found: list[Unusable], names: list[str]) -> Note:
     where = (
         listed(names, shown=4) if len(names) == 1 or (short and len(names) <= 4) else f"{len(names)} columns"
     )
-    wanted = (
-        "a number" if found[0].column.numeric else f"a {found[0].column.type.replace('datetime', 'date')}"
-    )
+    first = found[0].column
+    wanted = f" as a {'number' if first.numeric else first.type.replace('datetime', 'date')}"
     what = {
         "uncalculated": f"{counted(count, 'formula')} with no saved value",
         "errors": f"{counted(count, 'error cell')}, {texts}",
         "markers": f"{counted(count, 'cell')} marked {texts}",
-        "unreadable": f"{counted(count, 'cell')} not readable{f' as {wanted}' if len(names) == 1 else ''}, {texts}",
+        "unreadable": f"{counted(count, 'cell')} not readable{wanted if len(names) == 1 else ''}, {texts}",
     }[kind]
     outcome = (
         "Counted as missing, not as zero." if any(c.column.numeric for c in found) else "Counted as missing."

@@ -95,7 +95,7 @@ def _as_total(
     """The sum that this row stands for, if it is a total."""
     if suspect.label is Label.RESULT or (suspect.label is Label.NAMED and RESULT.search(suspect.text)):
         found = differences_before(entry, stack, units)
-        if check := next((check for check in found if check.agrees and not check.wrong), None):
+        if check := next((check for check in found if check.mostly_right), None):
             return check
     labelled = suspect.label in (Label.TOTAL, Label.NAMED)
     if suspect.described:  # a supplier called Total can be on thousands of rows
@@ -121,7 +121,8 @@ def _convinces(check: Sum, entry: Entry, suspect: Suspect, precedent: bool, last
     strong = check.count > 1 and check.digits >= _CONVINCING_DIGITS
     if suspect.described:
         pure = suspect.label is Label.TOTAL and check.whole_group and (last or precedent or check.digits > 1)
-        return strong or (check.count > 1 and (pure or suspect.names_group))
+        common = check.whole_group and _is_common_total(suspect.text)
+        return strong or (check.count > 1 and (pure or common or suspect.names_group))
     if suspect.label is Label.TOTAL:
         return check.whole_group or check.count > 1
     if suspect.label is Label.NAMED:
@@ -155,7 +156,7 @@ def _is_total_anyway(closest: Sum, entry: Entry, suspect: Suspect, precedent: bo
 
 
 def _outline(entries: list[Entry], units: Sequence[float]) -> list[Total]:
-    """A pivot table's compact form: each group's total heads it, unlabelled, so the rows make twice the total."""
+    """A compact pivot table: each group's total heads it, unlabelled, so the rows make twice the total."""
     *rows, grand = entries
     if _label(grand) is not Label.TOTAL or not grand.suspect or not all(entry.suspect for entry in rows):
         return []

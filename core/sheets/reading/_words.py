@@ -16,13 +16,15 @@ def _any(pattern: str) -> re.Pattern[str]:
 
 # What people put where a number or date is missing. In a text column these are ordinary values.
 MARKER = _any(
-    r"[$€£¥]?\s*[-–—−.…:*?_/]+\s*[$€£¥]?|#.*|\[\w{1,4}\]|\([a-z]{1,2}\)|n\.?[/ ]?[adpsr]\.?|k\.? ?a\.?|x+|\\n"
-    r"|null|none|nan|nat|nil|-?inf|tb[acd]|missing|unknown|pending|suppressed|not (available|applicable)|err:\d+"
+    r"[$€£¥]?\s*[-–—−.…:*?_/]+\s*[$€£¥]?|#\D*|#¡?DIV/0!|\[\w{1,4}\]|\([a-z]{1,2}\)|x+|\\n"
+    r"|n\.?[/ ]?[adpsr]\.?|k\.? ?a\.?|null|none|nan|nat|nil|-?inf|tb[acd]|missing|unknown|pending|suppressed"
+    r"|not (available|applicable)|err:\d+"
 )
 
 _TOTAL = (
-    r"(?:grand |sub[- ]?|sous[- ]|page |running )?tota(?:l|ls|le|les|li|al|ux|is|lt)|subtotaal|sum|summa|somme"
-    r"|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt|(?:gesamt|teil)?ergebnis|suma|soma|razem|ogółem|celkem"
+    r"(?:grand |sub[- ]?|sous[- ]|page |running )?tota(?:l|ls|le|les|li|al|ux|is|lt)|subtotaal|sum|summa"
+    r"|somme|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt|(?:gesamt|teil)?ergebnis|suma|soma|razem"
+    r"|ogółem|celkem"
     r"|yhteensä|i alt|összesen|(?:genel |ara )?toplam|jumlah|итого|итог|всего|σύνολο|المجموع|الإجمالي"
 )
 _TOTAL_CJK = r"[总總合小累総]\s*[计計]|汇总|匯總|集計|总和|總和|합\s*계|소\s*계|총\s*계"
@@ -41,11 +43,11 @@ BALANCE = _any(rf"\W*(?:{_BALANCE})(?:\W.{{0,24}})?")
 RESULT = _any(
     r"\b(?:gross|net|operating|pre-?tax)\b|\b(?:profit|ebitda|ebit|ebt|surplus|deficit|margin|contribution)\b"
     r"|(?:income|earnings) before|gewinn|ergebnis|überschuss|rohertrag|résultat|marge|bénéfice|resultado"
-    r"|beneficio|utilidad|lucro|margen|利润|毛利|利益"
+    r"|^(?:all|overall|combined)\b|beneficio|utilidad|lucro|margen|利润|毛利|利益"
 )
 STATISTIC = _any(
     r"\W*(?:average|avg|mean|median|count|min|max|minimum|maximum|durchschnitt|mittelwert|moyenne|promedio"
-    r"|平均值?)\W*"
+    r"|平均值?|(?:percent(?:age)? |share )?of total|growth|change)\W*"
 )
 # A loose net for the engine to pick rows with; the patterns above then decide.
 SUMMARY_HINT = (
@@ -60,9 +62,11 @@ NOTE_LABEL = _any(
 )
 NOTE_START = _any(
     rf"{NOTE_LABEL.pattern}|[*†‡¹²³※]|\(\w\)|\[\w\]|\d[.)]? \D|-{{2,}}|={{2,}}|end of|generated|printed"
-    r"|exported|confidential|copyright|\(?\d+ (?:rows?|records?)"
+    r"|exported|prepared|approved|confidential|copyright|\(?\d+ (?:rows?|records?)"
 )
-UNIT_LABEL = _any(r"\(.*\)|\[.*\]|(?:in )?(?:[$€£¥%]|usd|eur|gbp|chf)?\s*(?:'?000s?|k|m|bn|kg|t|no\.|units)?")
+UNIT_LABEL = _any(
+    r"[(\[][^1-9]*[)\]]|(?:in )?(?:[$€£¥%]|usd|eur|gbp|chf)?\s*(?:'?000s?|k|m|bn|kg|t|no\.|units)?"
+)
 
 IDENTIFIER = _any(
     r"(?:\b|_)(?:id|no|nr|num|number|code|ref|reference|sku|ean|upc|gtin|isbn|iban|zip|postcode|phone|tel|mobile"

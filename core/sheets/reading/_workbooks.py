@@ -105,7 +105,7 @@ def _try_fast(
     early = area and area.bottom > 4 * EDGE_ROWS and area.bottom * (area.right + 1) <= room
     with ThreadPoolExecutor(1) as pool:
         middle = pool.submit(read_middle, source, sheet.name, area.bottom) if area and early else None
-        scan = scan_sheet(package, book, sheet)
+        scan = scan_sheet(package, book, sheet, area.right + 1 if area and early else 0)
         stage.check_room(scan.counts["cells"])
         last_row = area.bottom if area and early else scan.last_row
         if scan.facts.faults or scan.sparse or not scan.addressed or last_row <= 4 * EDGE_ROWS:

@@ -13,7 +13,7 @@ from core.sheets.reading._sheet import Facts, is_sparse
 from core.sheets.reading._words import UNCALCULATED
 from core.sheets.reading._xlsx_package import Book, SheetPart
 
-_CHUNK = 2**21
+_CHUNK = 2**20
 _FORMAT_SAMPLE_BYTES = 2**17
 _ADDRESS = re.compile(rb'\sr="([A-Z]+)(\d+)"')
 _NUMBER_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: s="(\d+)")?(?: t="n")?>')
@@ -54,7 +54,7 @@ def count_cells(xml: bytes) -> Counter[str]:
     return Counter(cells=values + inline, texts=texts, booleans=xml.count(b' t="b"'))
 
 
-def scan_sheet(package: ZipFile, book: Book, sheet: SheetPart) -> Scan:
+def scan_sheet(package: ZipFile, book: Book, sheet: SheetPart, known_width: int = 0) -> Scan:
     scan = Scan(Facts(sheet.name, sheet.hidden, dates_1904=book.dates_1904))
     # Formats are sampled, unless a column could change its currency further down.
     every_format = len({format_currency(code) for code in book.formats} - {""}) > 1
@@ -66,9 +66,9 @@ def scan_sheet(package: ZipFile, book: Book, sheet: SheetPart) -> Scan:
         if every_format or chunk is scan.head:
             _see_formats(scan, chunk if every_format else chunk[:_FORMAT_SAMPLE_BYTES], book.formats)
         scan.counts += count_cells(chunk)
-        _see_extent(scan, chunk)
+        _see_extent(scan, chunk, known_width)
         _see_faults(scan.facts, chunk)
-        if b'hidden="' in chunk:
+        if b"h" in chunk and b'hidden="' in chunk:  # one byte is far quicker to rule out
             rows = (re.search(rb' r="(\d+)"', tag) for tag in _HIDDEN_ROW.findall(chunk))
             scan.facts.hidden_rows += [int(row[1]) for row in rows if row]
         if b"</row>" in chunk:
@@ -117,12 +117,13 @@ def _see_formats(scan: Scan, xml: bytes, formats: list[str]) -> None:
             scan.facts.see_format(int(row), column_index(letters.decode()), number_format)
 
 
-def _see_extent(scan: Scan, xml: bytes) -> None:
+def _see_extent(scan: Scan, xml: bytes, known_width: int) -> None:
     end = xml.rfind(b"</v>")
     end = max(end, xml.rfind(b"</is>", max(end, 0)))
     if end >= 0 and (place := _cell_at(xml, end)):
         scan.last_row, scan.width = max(scan.last_row, place[0]), max(scan.width, place[1] + 1)
-    for letters in set(_FAR_CELL.findall(xml)):
+    scan.width = max(scan.width, known_width)
+    for letters in () if known_width else set(_FAR_CELL.findall(xml)):
         scan.width = max(scan.width, column_index(letters.decode()) + 1)
 
 
@@ -133,10 +134,10 @@ def _cell_at(xml: bytes, position: int) -> tuple[int, int] | None:
 
 
 def _see_faults(facts: Facts, xml: bytes) -> None:
-    for match in _ERROR.finditer(xml) if b' t="e"' in xml else ():
+    for match in _ERROR.finditer(xml) if b"#" in xml else ():
         if place := _cell_at(xml, match.start() + 1):
             facts.faults[place] = html.unescape((match[1] or b"#N/A").decode(errors="replace"))
-    for match in _NO_VALUE.finditer(xml) if b"<f" in xml else ():
+    for match in _NO_VALUE.finditer(xml) if b"f" in xml and b"<f" in xml else ():
         tag = xml[xml.rfind(b"<c ", 0, match.start()) : match.start()]
         gives_empty_text = match[1] and b't="str"' in tag
         if not gives_empty_text and (place := _cell_at(xml, match.start())):

@@ -1,0 +1,102 @@
+import pytest
+
+# A row that starts with * must be left out, and every other row kept.
+CASES = {
+    "shares": "Region,Jan,Feb\nN,1,2\nS,4,5\n*Total,5,7\n*% of total,42%,58%",
+    "all": "Country,People\n*All,100\nA,60\nB,40",
+    "account codes": "Account,Name,Amount\n4000,Sales,1000\n4010,Other,200\n"
+    "*4999,Total income,1200\n5000,Rent,3",
+    "variance": "Line,Actual,Budget,Var\nRevenue,1000,900,11.1%\nCOGS,400,380,5.3%\n"
+    "*Gross Profit,600,520,15.4%",
+    "plain": "Item,Amount\nA,10\nB,20\n*Total,30",
+    "languages": "Item,Amount\nA,10\nB,20\n*Zwischensumme,30\nC,1\nD,2\n*小计,3\n*Total général,33",
+    "unlabelled": "Item,Amount\nA,10\nB,20\nC,5\n*,35",
+    "unlabelled after a gap": "Item,Qty,Amount\nA,1,10\nB,1,20\n\n*,,30",
+    "on top": "Item,Amount\n*Total,35\nA,10\nB,20\nC,5",
+    "by arithmetic alone": "Area,2022,2023\nKent,1204,1310\nEssex,877,905\nDevon,431,466\n*England,2512,2681",
+    "arithmetic on top": "Area,2022,2023\n*World,2512,2681\nAsia,1204,1310\nAfrica,877,905\nEurope,431,466",
+    "chance": "Item,Amount\nA,10\nB,20\nC,30\nD,60",
+    "chance in two columns": "Item,Qty,Amount\nA,1,10\nB,2,20\nC,3,30\nD,5,50",
+    "chance in a ledger": "Date,Who,Amount\n2024-01-01,A,120.55\n2024-01-02,B,79.12\n"
+    "2024-01-03,C,11\n2024-01-04,D,210.67",
+    "Total Energies": "Supplier,Amount\nShell,100\nBP,200\nTotal Energies,300\nEni,50\n*Total,650",
+    "Total Energies last": "Supplier,Amount\nShell,100\nBP,200\nTotal Energies,170",
+    "Total Energies first": "Supplier,Amount\nTotal Energies,170\nShell,100\nBP,200",
+    "Total the company": "Supplier,Amount\nShell,100\nTotal,170\nBP,200\nEni,40",
+    "Total in a ledger": "Date,Supplier,Amount\n2024-01-01,Shell,10\n2024-01-02,BP,25\n2024-01-03,Total,70",
+    "with a price": "Item,Qty,Price,Amount\nA,2,5,10\nB,3,7,21\n*Total,5,6.2,31",
+    "statistics": "Item,Amount\nA,10\nB,20\n*Total,30\n*Average,15",
+    "bank": "Date,Details,Amount,Balance\n*2024-01-01,Opening balance,,100\n2024-01-02,Rent,-40,60\n"
+    "2024-01-03,Pay,90,150\n*2024-01-31,Closing balance,,150",
+    "profit and loss": "Line,Jan,Feb\nIncome\nProducts,900,950\nServices,300,320\n*Total income,1200,1270\n"
+    "Cost of sales,500,510\n*Gross profit,700,760\nExpenses\nRent,100,100\nWages,350,360\n"
+    "*Total expenses,450,460\n*Net profit,250,300\n*Net margin %,20.8%,23.6%",
+    "signed statement": "Line,2024\nRevenue,1000\nCOGS,(400)\n*Gross profit,600\nOpex,(250)\n*EBITDA,350",
+    "nested": "Account,Amount\nTravel\nAir,10\nRail,5\n*Total for Travel,15\nRent\nOffice,70\n"
+    "*Total for Rent,70\n*TOTAL,85",
+    "excel subtotals": "Region,Rep,Sales\nEast,A,10\nEast,B,5\n*East Total,,15\nWest,C,7\n"
+    "*West Total,,7\n*Grand Total,,22",
+    "compact pivot": "Row Labels,Sum of Sales\n*East,15\nA,10\nB,5\n*West,7\nC,7\n*Grand Total,22",
+    "total as a category": "Year,Sex,People\n2023,Men,51\n2023,Women,53\n*2023,Total,104\n"
+    "2024,Men,52\n2024,Women,55\n*2024,Total,107",
+    "label in a number column": "Id,Who,Amount\n1,A,10\n2,B,20\n*Total,,30",
+    "label beside the figure": "Date,Who,Amount\n2024-01-01,A,10\n2024-01-02,B,20\n*,Total:,30",
+    "no figures": "Name,Team\nAnn,Ops\nTotal Care,Ops\nBo,Sales",
+    "invoice": "Item,Qty,Amount\nA,1,100\nB,2,200\n*Subtotal,,300\nVAT,,60\n*Total,,360",
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_totals_go_and_data_stays(read, case):
+    lines = CASES[case].split("\n")
+    file = read("\n".join(line.removeprefix("*") for line in lines))
+    kept = [row for (row,) in file.tables.query(f"SELECT _row FROM {file.main.source}").rows]
+    assert kept == [n for n, line in enumerate(lines, start=1) if n > 1 and "," in line and line[0] != "*"]
+    assert file.note("total_mismatch") is None
+    assert bool(file.note("totals")) == ("*" in CASES[case])
+
+
+def test_a_wrong_total_is_left_out_and_reported(read):
+    file = read("Item,Qty,Amount\nA,1,10\nB,2,20\nTotal,3,35\n")
+    note = file.note("total_mismatch")
+    assert file.main.rows == 2
+    assert note.message == "The total in C4 (Amount) says 35, but its rows add up to 30."
+    assert note.severity == "warning"
+
+
+def test_a_row_that_may_be_a_total_is_kept_and_mentioned(read):
+    file = read("Item,Amount\nA,10\nB,20\nC,40\nD,70\n")
+    assert (file.main.rows, file.note("possible_total").cells) == (4, ("A5",))
+
+
+def test_totals_can_be_kept_or_looked_at(read):
+    content = "Item,Amount\nA,10\nB,20\nTotal,30\n"
+    assert read(content, totals="keep").main.rows == 3
+    file = read(content)
+    assert file.tables.query(f"FROM {file.tables.totals(file.main)}").rows == [("Total", 30, 4)]
+
+
+def test_a_pivot_tables_groups_are_filled_down(read):
+    file = read("Region,Rep,Sales\nEast,A,10\n,B,5\nEast Total,,15\nWest,C,7\n,D,1\nWest Total,,8\n")
+    assert file.values("Region") == ["East", "East", "West", "West"]
+
+
+def test_subtotals_in_a_long_ledger(read):
+    rows = "".join(f"2024-01-05,{'Total Energies' if n % 50 == 7 else 'Shell'},{n}.25\n" for n in range(200))
+    file = read("Date,Supplier,Amount\n" + f"{rows},Subtotal,19950\n" * 5 + ",Grand total,99751\n")
+    assert (file.main.rows, file.note("totals").count) == (1000, 6)
+    assert file.note("total_mismatch").cells == ("C1007",)
+
+
+def test_a_ledger_reports_rows_get_their_account(read):
+    file = read(""",Date,Name,Amount
+Checking
+,2024-01-05,Bo,-50
+,2024-01-15,Sue,200
+Total for Checking,,,$150
+Savings
+,2024-01-20,Sue,75
+Total for Savings,,,$75
+TOTAL,,,$225
+""")
+    assert file.values("Column A") == ["Checking", "Checking", "Savings"]
