@@ -39,16 +39,24 @@ class LocalBot:
         if [Path(text.strip().strip("'\"")).expanduser()] == named:
             text = ""  # A file dropped on the terminal is a file with no command.
         await self._dispatcher.submit(self._terminal.message(text, attached, named))
-        job = self._jobs.pop()
+        # More than one when a schedule runs on upload.
+        jobs, self._jobs = self._jobs, []
+        self._finished.clear()
         try:
-            await (await self._pipeline.attempt(job.id)).run_all()
+            for job in jobs:
+                await (await self._pipeline.attempt(job.id)).run_all()
         finally:
-            await self._services.store.jobs.abandon(job.id)
-        return self._finished.pop() if self._finished else None
+            for job in jobs:
+                await self._services.store.jobs.abandon(job.id)
+        return self._finished[0] if self._finished else None
 
     def _paths_in(self, text: str) -> list[Path]:
         words = split_arguments(text)
-        entry = self._services.table.find(words[0][1:]) if text.lstrip().startswith("/") else None
+        entry = (
+            self._services.table.find(words[0][1:], self._terminal.chat.key)
+            if text.lstrip().startswith("/")
+            else None
+        )
         if entry is None:
             return paths_among(words)
         if isinstance(entry, Skillpack) and entry.files != "none":

@@ -8,7 +8,7 @@ from bot._settings import Settings
 from bot._wiring import open_services
 from core.agent import AgentTask
 from core.chat import Reply, UserError
-from core.dispatch import Route, Services
+from core.dispatch import Route, Services, Stage, needs_model, run_without_model
 from core.runs import Request, Run, new_run_id
 from core.skillpacks import Skillpack
 
@@ -19,7 +19,7 @@ async def replay(settings: Settings, recorded: Mapping[str, Any]) -> tuple[Run, 
     if gone := [file.name for file in request.files if not file.path.exists()]:
         raise UserError(f"This run can't be replayed: {', '.join(gone)} is no longer stored.")
     async with open_services(settings, (), warm=False) as services:
-        skill = services.table.find(name)
+        skill = services.table.find(name, request.chat_key)
         if not isinstance(skill, Skillpack):
             if name != "agent":
                 raise UserError(f"This run can't be replayed: there is no skill called {name}.")
@@ -35,11 +35,11 @@ async def replay(settings: Settings, recorded: Mapping[str, Any]) -> tuple[Run, 
 
 
 async def _answer(services: Services, run: Run, request: Request, route: Route) -> Reply:
-    if route.skill and route.skill.entry:
-        return await services.runner.run_code(run, route.skill, request)
+    skills = services.table.skills(None)
+    if route.skill and not needs_model(route.skill):
+        stage = Stage(services.runner, run, skills, lambda _text: None)
+        return await run_without_model(route.skill, request, stage)
     if services.agent is None:
         raise UserError("A model answered this run. Set OPENAI_API_KEY and SLASHSHEET_MODEL to replay it.")
-    task = AgentTask(
-        run, request, route.user_message, route.skill, route.instructions, skills=services.table.skills(None)
-    )
+    task = AgentTask(run, request, route.user_message, route.skill, route.instructions, skills=skills)
     return (await services.agent.answer(task, lambda _text: None, lambda _used, _made: None)).reply

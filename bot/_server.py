@@ -20,7 +20,7 @@ from bot._settings import Settings
 from bot._wiring import open_services
 from core.chat import Menu, UserError
 from core.dispatch import Dispatcher, Pipeline, Services, erase_expired
-from core.jobs import JobQueue
+from core.jobs import JobQueue, Scheduler
 from core.store import StoreUnavailable
 
 _log = logging.getLogger(__name__)
@@ -28,6 +28,7 @@ _log = logging.getLogger(__name__)
 Role = Literal["all", "gateway", "worker"]
 
 _SKILL_SCAN_SECONDS = 2
+_SCHEDULE_SECONDS = 3
 _RETENTION_SECONDS = 3600
 _HTTP_SHUTDOWN_SECONDS = 2
 _DAY = 86400
@@ -61,6 +62,7 @@ class _Server:
         workers = settings.workers if self._works else 0
         self._queue = JobQueue(services.store, self._pipeline, self._process_id, workers)
         self._dispatcher = Dispatcher(services, self._queue.start_job, self._process_id)
+        self._scheduler = Scheduler(services.store, self._dispatcher)
         self._monitor = Monitor(services, self._queue, metrics)
         self._menus: dict[str, list[Menu]] = {}
 
@@ -125,7 +127,10 @@ class _Server:
             await self._services.store.leases.expire(self._process_id)
 
     def _chores(self) -> list[Coroutine[None, None, None]]:
-        chores = [_every(_SKILL_SCAN_SECONDS, self._refresh_commands)]
+        chores = [
+            _every(_SKILL_SCAN_SECONDS, self._refresh_commands),
+            _every(_SCHEDULE_SECONDS, self._scheduler.reconcile),
+        ]
         if self._works and self._settings.retention_days:
             chores.append(_every(_RETENTION_SECONDS, self._erase_expired))
         return chores

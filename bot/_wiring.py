@@ -8,7 +8,7 @@ from bot._secrets import redactor
 from bot._settings import SECRET_VARIABLES, Settings
 from core.agent import Agent, AgentConfig
 from core.chat import Adapter, Command
-from core.dispatch import CONTROLS, Access, CommandTable, DispatchConfig, Services
+from core.dispatch import CONTROLS, Access, CommandTable, DispatchConfig, Services, Shelf
 from core.runs import RunLimits, Runner, RunPolicy
 from core.sheets import ReadLimits
 from core.skillpacks import SkillLoader, canonical_name, default_roots
@@ -30,7 +30,6 @@ def make_runner(settings: Settings, warm: bool = False) -> Runner:
         settings.run_memory_mb * MEGABYTE, settings.run_seconds, ReadLimits(*sizes, settings.max_cells)
     )
     granted = (set(settings.skill_env) - SECRET_VARIABLES) & set(settings.variables)
-    sqlite_file = settings.database_url.partition("sqlite:///")[2]
     policy = RunPolicy(
         confine=settings.confine,
         granted_env={name: settings.variables[name] for name in granted},
@@ -42,11 +41,16 @@ def make_runner(settings: Settings, warm: bool = False) -> Runner:
             "search_url": settings.search_url,
             "explain_analysis": settings.explain_analysis,
         },
-        secret_paths=sorted(Path(sqlite_file).absolute().parent.glob(f"{Path(sqlite_file).stem}*"))
-        if sqlite_file
-        else (),
+        secret_paths=_database_files(settings),
     )
     return Runner(settings.home, limits, policy, warm)
+
+
+def _database_files(settings: Settings) -> list[Path]:
+    """An SQLite database outside the home folder, and the queue's file beside it."""
+    name = settings.database_url.partition("sqlite:///")[2]
+    path = Path(name).absolute()
+    return [path, path.with_stem(f"{path.stem}-queue")] if name else []
 
 
 def make_agent(settings: Settings, runner: Runner, loader: SkillLoader) -> Agent | None:
@@ -84,8 +88,12 @@ def _dispatch_config(settings: Settings, more_admins: Sequence[str] = ()) -> Dis
     )
 
 
+def _command_table(settings: Settings, loader: SkillLoader) -> CommandTable:
+    return CommandTable(CONTROLS, loader, Shelf(settings.home), _dispatch_config(settings))
+
+
 def public_commands(settings: Settings) -> list[Command]:
-    return CommandTable(CONTROLS, make_loader(settings), _dispatch_config(settings)).commands(with_unavailable=True)
+    return _command_table(settings, make_loader(settings)).commands(with_unavailable=True)
 
 
 @asynccontextmanager
@@ -100,6 +108,8 @@ async def open_services(
         loader, config = make_loader(settings), _dispatch_config(settings, more_admins)
         if agent := make_agent(settings, runner, loader):
             stack.push_async_callback(agent.close)
+            if warm:
+                agent.start()
         by_platform = {adapter.platform: adapter for adapter in adapters}
-        access, table = Access(config, store, by_platform), CommandTable(CONTROLS, loader, config)
+        access, table = Access(config, store, by_platform), _command_table(settings, loader)
         yield Services(config, store, runner, agent, by_platform, access, table, redactor(settings))

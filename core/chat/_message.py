@@ -18,6 +18,11 @@ class Chat:
     def key(self) -> str:
         return f"{self.platform}:{self.workspace}:{self.id}"
 
+    @classmethod
+    def from_key(cls, key: str) -> Self:
+        platform, workspace, chat_id = key.split(":", 2)
+        return cls(platform, chat_id, workspace)
+
 
 @dataclass(frozen=True)
 class User:

@@ -11,6 +11,9 @@ from core.agent import AgentTask, turn_of
 from core.chat import File, FileRef, Reply, Text, UserError
 from core.dispatch._fetching import build_request
 from core.dispatch._work import Work
+from core.dispatch.saved._recipe import read_recipe
+from core.dispatch.saved._replaying import Stage, replay_recipe
+from core.runs import Request
 from core.skillpacks import Skillpack
 from core.store import StoreUnavailable, Tokens, Version
 
@@ -31,7 +34,9 @@ async def run_code(work: Work, skill: Skillpack, progress: Progress) -> Reply:
             [await _run_among_others(work, skill, i, file, progress) for i, file in enumerate(files)]
         )
     if reply.ok:
-        await _record_turn(work, "code", turn_of(work.message.text, reply), steps=())
+        steps = (await asyncio.to_thread(read_recipe, skill.path)).steps if _is_saved(skill) else ()
+        turn = turn_of(work.message.text, reply)
+        await _record_turn(work, "saved" if steps else "code", turn, steps)
     return reply
 
 
@@ -41,10 +46,27 @@ async def _run_once(
     request = await build_request(work, files)
     run = await asyncio.to_thread(work.open_run, suffix)
     await asyncio.to_thread(run.begin, request, skill)
-    reply = await work.services.runner.run_code(run, skill, request, progress)
+    reply = await run_without_model(skill, request, Stage(work.services.runner, run, _usable(work), progress))
     if suffix:
         await asyncio.to_thread(run.finish, reply)
     return await _keep_files(work, reply, files)
+
+
+async def run_without_model(skill: Skillpack, request: Request, stage: Stage) -> Reply:
+    if _is_saved(skill):
+        return await replay_recipe(
+            skill.name, await asyncio.to_thread(read_recipe, skill.path), request, stage
+        )
+    return await stage.runner.run_code(stage.run, skill, request, stage.progress)
+
+
+def _is_saved(skill: Skillpack) -> bool:
+    return skill.replays and not skill.entry
+
+
+def _usable(work: Work) -> list[Skillpack]:
+    """The skills that an agent or a saved command may run on the caller's behalf."""
+    return [skill for skill in work.services.table.skills(work.caller) if not _is_saved(skill)]
 
 
 async def _run_among_others(
@@ -85,7 +107,7 @@ async def run_agent(work: Work, code_reply: Reply | None, progress: Progress) ->
         code_reply=code_reply,
         history=[turn["turn"] for turn in turns],
         definitions=request.preferences.get("definitions") or (),
-        skills=work.services.table.skills(work.caller),
+        skills=_usable(work),
         token_budget=await tokens_left(work),
     )
     spent: list[Tokens] = []
@@ -127,6 +149,7 @@ async def _record_turn(
         "rest": fetched["rest"],
         "overrides": fetched["overrides"],
         "files": fetched["files"],
+        "others": fetched["others"],
         "run_id": work.run_id,
         "agent_id": work.job.request.get("agent_id") or "main",
     }

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 
 from core.chat import DeliveryError, FileRef, UserError
 from core.dispatch._arguments import Arguments, read_arguments
-from core.dispatch._names import is_spreadsheet, matches, safe_name
+from core.dispatch._names import is_pattern, is_spreadsheet, matches, safe_name
 from core.dispatch._work import Work
 from core.store import ChatFile
 
@@ -52,7 +52,7 @@ async def choose_files(work: Work) -> Choice:
     if arguments.links and not (skill and skill.capabilities):
         raise UserError(_LINK_ADVICE)
     if named := _named(arguments.names, known, strict=skill is not None):
-        return replace(choice, files=named)
+        return replace(choice, files=named, picked=any(map(is_pattern, arguments.names)))
     if replied := await _note(work, _spreadsheets(work.message.replied_files)):
         return replace(choice, files=replied)
     return replace(choice, files=await _current_or_latest(work, choice.others, many), picked=True)
@@ -136,7 +136,8 @@ def _no_such_file(name: str, known: Sequence[ChatFile]) -> str:
 
 
 async def _current_or_latest(work: Work, spreadsheets: Sequence[ChatFile], many: bool) -> list[ChatFile]:
-    conversation = await work.store.conversations.get(work.job.conversation)
+    # A schedule has no current file: it always takes the chat's latest.
+    conversation = await work.store.conversations.get("" if work.schedule_id else work.job.conversation)
     current = await work.store.files.get(conversation.current_file) if conversation.current_file else None
     latest = [file for file in spreadsheets if file.noted_at >= conversation.since]
     ranked = _distinct([current, *latest] if current else latest)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -11,8 +12,10 @@ from core.dispatch._arguments import read_arguments
 from core.dispatch._intake import Arrival, accept
 from core.dispatch._names import is_spreadsheet
 from core.dispatch._routing import route
+from core.dispatch._scheduling import timed_message, timetable_of, upload_messages
 from core.dispatch._work import Services
-from core.store import Job
+from core.dispatch.saved._shelf import HAS_SAVED
+from core.store import Job, Schedule
 
 StartJob = Callable[[Job], Awaitable[None]]
 
@@ -39,16 +42,31 @@ class Dispatcher:
         return self._store.state
 
     async def submit(self, message: Message) -> None:
+        arrival = await self._submit(message)
+        if arrival.message.files:
+            schedules = await self._store.schedules.of_chat(message.chat.key)
+            for schedule, order in upload_messages(schedules, arrival.message):
+                await self._submit(order, schedule.id)
+
+    async def fire(self, schedule: Schedule, moment: datetime) -> None:
+        """Run a timed schedule, once for each moment."""
+        timetable = timetable_of(schedule)
+        if timetable and Chat.from_key(schedule.chat).platform in self._services.adapters:
+            await self._submit(timed_message(schedule, timetable, moment), schedule.id)
+            await self._store.schedules.mark_fired(schedule.id, moment.timestamp())
+
+    async def _submit(self, message: Message, schedule_id: int | None = None) -> Arrival:
         # A chat's messages pass one at a time, so that they reach the queue in the order they came.
         async with self._doors.setdefault(message.chat.key, asyncio.Lock()):
-            arrival = await self._arrival(message)
-            if arrival.refusal and not message.addressed:
-                return
-            config = self._services.config
-            if job := await self._store.receive(
-                message.chat.key, lambda inbox: accept(inbox, arrival, config)
-            ):
-                await self._start_job(job)
+            arrival = replace(await self._arrival(message), schedule_id=schedule_id)
+            if message.addressed or not arrival.refusal:
+                config = self._services.config
+                job = await self._store.receive(
+                    message.chat.key, lambda inbox: accept(inbox, arrival, config)
+                )
+                if job:
+                    await self._start_job(job)
+        return arrival
 
     async def _arrival(self, message: Message) -> Arrival:
         services = self._services
@@ -88,16 +106,15 @@ class Dispatcher:
     async def menus(self, platform: str) -> list[Menu]:
         """Everyone's menu, then each admin's, then those of people and chats with commands of their own."""
         services = self._services
-        menus = [Menu(tuple(services.table.commands()))]
-        prefix = f"{platform}:"
-        restricted = {entry for entries in services.config.restrictions.values() for entry in entries}
-        chats = sorted(entry.removeprefix(prefix) for entry in restricted if entry.startswith(prefix))
         admins = services.access.admin_ids(platform)
-        for identifier in dict.fromkeys([*admins, *chats]):
-            commands = tuple(await self.commands(Chat(platform, identifier), User(identifier, member=True)))
-            menus.append(
-                Menu(commands, user_id=identifier) if identifier in admins else Menu(commands, identifier)
-            )
+        restricted = sorted({entry for entries in services.config.restrictions.values() for entry in entries})
+        chats = [Chat(platform, admin) for admin in admins]
+        chats += [Chat.from_key(entry.replace(":", "::", 1)) for entry in restricted]
+        chats += map(Chat.from_key, await self._store.preferences.chats_with(HAS_SAVED))
+        menus = [Menu(tuple(services.table.commands()))]
+        for chat in dict.fromkeys(chat for chat in chats if chat.platform == platform):
+            commands = tuple(await self.commands(chat, User(chat.id, member=True)))
+            menus.append(Menu(commands, user_id=chat.id) if chat.id in admins else Menu(commands, chat.id))
         return menus
 
     async def requester(self, chat: Chat, thread: str) -> str | None:

@@ -49,8 +49,16 @@ async def fetch_inputs(work: Work) -> Json:
         "rest": choice.arguments.rest,
         "overrides": choice.arguments.overrides,
         "notices": notices,
+        "unchanged": await _unchanged(work, files),
         "author": work.message.user.name,
     }
+
+
+async def _unchanged(work: Work, files: Sequence[ChatFile]) -> bool:
+    if work.schedule_id is None:
+        return False
+    hashes = [file.versions[-1].sha256 for file in files]
+    return await work.store.schedules.inputs_repeat(work.schedule_id, work.job.id, hashes)
 
 
 def _ask_for_file(work: Work) -> Reply:
@@ -73,7 +81,7 @@ async def _prepare(work: Work, file: ChatFile, choice: Choice) -> ChatFile:
     skill = work.route.skill
     # A skill that needs the file reads it anyway, while the runner warms up what the skill imports.
     if typed or (picked and not (skill and skill.files in ("one", "many"))):
-        await work.services.runner.read(work.chat_key, _input_file(work, describe_input(file)))
+        await work.services.runner.read(work.chat_key, input_file(work, describe_input(file)))
     await work.store.files.use(file, file.options)
     return file
 
@@ -125,7 +133,7 @@ def describe_input(file: ChatFile) -> Json:
     }
 
 
-def _input_file(work: Work, described: Mapping[str, Any]) -> InputFile:
+def input_file(work: Work, described: Mapping[str, Any]) -> InputFile:
     path = work.store.blobs.path(work.chat_key, described["sha256"])
     options = ReadOptions(**described["options"])
     return InputFile(described["name"], path, described["sha256"], options, described["version"])
@@ -138,8 +146,8 @@ async def build_request(work: Work, files: Sequence[Mapping[str, Any]] | None = 
         arguments=work.route.arguments,
         rest=fetched.get("rest", ""),
         overrides={**fetched.get("overrides", {}), **work.job.request.get("overrides", {})},
-        files=tuple(_input_file(work, file) for file in files or fetched.get("files", ())),
-        other_files=tuple(_input_file(work, file) for file in fetched.get("others", ())),
+        files=tuple(input_file(work, file) for file in files or fetched.get("files", ())),
+        other_files=tuple(input_file(work, file) for file in fetched.get("others", ())),
         chat_key=work.chat_key,
         user=work.author,
         preferences=await work.store.preferences.get(work.chat_key) if work.route.runs else {},

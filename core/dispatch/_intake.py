@@ -24,6 +24,7 @@ class Arrival:
     """Set for a stranger."""
     local_options: Mapping[str, Any] | None
     """Set for a terminal, whose jobs run in its own process and without limits."""
+    schedule_id: int | None = None
 
     @property
     def place(self) -> Place:
@@ -73,12 +74,14 @@ def _ready_at(message: Message) -> float:
 def _new_job(inbox: Inbox, arrival: Arrival, config: DispatchConfig) -> Job | None:
     message, control, person = arrival.message, arrival.route.control, arrival.caller.key
     request = {"message": message.to_json(), **(arrival.local_options or {})}
+    if arrival.schedule_id:
+        request["schedule"] = arrival.schedule_id
     lane: Lane = "direct" if control and control.skips_queue and not message.batch else "queue"
     if arrival.local_options is not None:
         lane = "local"
     elif arrival.refusal or (message.addressed and arrival.route.name != "stop"):
         load = inbox.load(person)
-        too_fast = 0 < config.rate_limit <= load.recent
+        too_fast = 0 < config.rate_limit <= load.recent and not arrival.schedule_id
         if too_fast and arrival.refusal:
             return None
         too_busy = lane == "queue" and 0 < config.queue_limit <= load.unfinished
@@ -113,8 +116,8 @@ def _limit_reply(config: DispatchConfig, too_fast: bool, too_busy: bool) -> Repl
 
 def _conversation(inbox: Inbox, arrival: Arrival) -> str:
     message, control = arrival.message, arrival.route.control
-    follows = message.opens_thread and control and control.follows
-    if follows and (latest := inbox.latest_conversation(arrival.caller.key)):
+    # Typed outside any thread, a control command means the caller's latest conversation in that chat.
+    if message.opens_thread and control and (latest := inbox.latest_conversation(arrival.caller.key)):
         return latest
     starts_thread = message.opens_thread or message.thread in ("", message.id)
     return inbox.conversation(arrival.place, message.user.id if starts_thread else "")

@@ -24,6 +24,10 @@ def safe_name(name: str) -> str:
     return stem.encode()[:room].decode(errors="ignore") + dot + suffix
 
 
+def is_pattern(name: str) -> bool:
+    return "*" in name or "?" in name
+
+
 def same_name(typed: str, name: str) -> bool:
     return _fold(typed) == _fold(name)
 

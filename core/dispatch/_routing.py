@@ -62,7 +62,7 @@ def route(message: Message, caller: Caller, table: CommandTable, spell: Spell, h
             return Route("agent", answer=_pointer(spell))
         command = _BARE_FILE_COMMAND, message.text.strip()
     name, arguments = command
-    entry = table.find(name)
+    entry = table.find(name, message.chat.key)
     if entry is None:
         return Route("unknown", answer=unknown_command(name, caller, table, spell))
     if not table.permits(entry, caller):

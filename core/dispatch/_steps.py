@@ -10,11 +10,14 @@ from core.chat import DeliveryError, Posted, Reply, Text, UserError
 from core.dispatch._answering import run_agent, run_code
 from core.dispatch._delivery import deliver, progress_line, show_status
 from core.dispatch._fetching import build_request, fetch_inputs
+from core.dispatch._routing import needs_model
 from core.dispatch._work import Work
 
 _log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
+
+_UNCHANGED = "⚠ The file has not changed since this schedule last ran."
 
 
 async def _status(work: Work) -> Json:
@@ -28,8 +31,7 @@ async def _status(work: Work) -> Json:
 
 async def _follow_thread(work: Work, posted: Posted | None) -> None:
     """A slash command's conversation goes on in the thread of the bot's first message."""
-    follows = work.route.control and work.route.control.follows
-    if posted and posted.thread and work.message.opens_thread and not follows:
+    if posted and posted.thread and work.message.opens_thread and not work.route.control:
         await work.store.conversations.move_to_thread(work.job.conversation, posted.thread)
 
 
@@ -49,7 +51,7 @@ async def _code(work: Work) -> Json:
         reply = await route.control.handle(work, route.arguments)
     elif route.answer:
         reply = route.answer
-    elif route.skill and route.skill.entry:
+    elif route.skill and not needs_model(route.skill):
         async with progress_line(work, work.posted("status")) as progress:
             reply = await run_code(work, route.skill, progress)
         can_go_on = bool(work.services.agent and route.skill.instructions)
@@ -108,9 +110,15 @@ async def _deliver_agent(work: Work) -> Json:
 def _with_notices(work: Work, reply: Reply) -> Reply:
     notices = list(work.result("fetch").get("notices", ()))
     skill = work.route.skill
-    if skill and skill.argument_hint and not (work.route.arguments or work.message.files or work.job.stop):
-        notices.append(f"{'Tip' if reply.ok else 'Usage'}: {work.adapter.spell(skill.name)} {skill.argument_hint}")
-    return replace(reply, parts=[*reply.parts, *(Text(notice, "note") for notice in notices)])
+    typed_bare = not (work.route.arguments or work.message.files or work.schedule_id)
+    if skill and skill.argument_hint and typed_bare and not work.job.stop:
+        notices.append(
+            f"{'Tip' if reply.ok else 'Usage'}: {work.adapter.spell(skill.name)} {skill.argument_hint}"
+        )
+    if work.schedule_id:
+        notices.append(f"Run by schedule {work.schedule_id} of {work.author}.")
+    unchanged = [Text(_UNCHANGED)] if work.result("fetch").get("unchanged") else []
+    return replace(reply, parts=[*unchanged, *reply.parts, *(Text(notice, "note") for notice in notices)])
 
 
 async def _record_and_send(work: Work, reply: Reply, step: str, status: Posted | None) -> Json:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from core.chat import Command, Reply
 from core.dispatch._access import Caller
 from core.dispatch._config import DispatchConfig
+from core.dispatch.saved._shelf import SAVED_GROUP, Shelf
 from core.skillpacks import SkillLoader, Skillpack, canonical_name
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 FILES_GROUP = "Files and this chat"
 ADMIN_GROUP = "Admin"
 _FIRST_GROUPS = ("Analyse", "Reshape", "Check and edit", "Ask")
-_LAST_GROUPS = (FILES_GROUP, ADMIN_GROUP)
+_LAST_GROUPS = (SAVED_GROUP, FILES_GROUP, ADMIN_GROUP)
 _SUGGESTIONS = 3
 
 
@@ -32,26 +33,32 @@ class Control:
     group: str = FILES_GROUP
     admin: bool = False
     skips_queue: bool = False
-    follows: bool = False
-    """Typed outside any thread, it means the caller's latest conversation in that chat."""
 
 
 Entry = Control | Skillpack
 
 
 class CommandTable:
-    def __init__(self, controls: Iterable[Control], loader: SkillLoader, config: DispatchConfig) -> None:
+    def __init__(
+        self, controls: Iterable[Control], loader: SkillLoader, shelf: Shelf, config: DispatchConfig
+    ) -> None:
         self._controls = {control.name: control for control in controls}
         self._loader = loader
+        self.shelf = shelf
         self._restrictions = config.restrictions
 
     def refresh(self) -> bool:
         """Take in changes on disk. True if there were any."""
         return self._loader.refresh()
 
-    def find(self, name: str) -> Entry | None:
-        """Whatever bears this name, whoever may use it. No skill can take a control command's name."""
+    def is_taken(self, name: str) -> bool:
+        return canonical_name(name) in self._controls or self._loader.get(name) is not None
+
+    def find(self, name: str, chat: str = "") -> Entry | None:
+        """Whatever bears this name, whoever may use it. A control command wins, and a saved one loses."""
         entry = self._controls.get(canonical_name(name)) or self._loader.get(name)
+        if entry is None and chat:
+            return self.shelf.get(chat, name)
         return None if isinstance(entry, Skillpack) and not entry.user_invocable else entry
 
     def permits(self, entry: Entry, caller: Caller | None) -> bool:
@@ -63,12 +70,18 @@ class CommandTable:
         return allowed is None or bool(caller and allowed & caller.entries)
 
     def skills(self, caller: Caller | None) -> list[Skillpack]:
-        return [skill for skill in self._loader.list_skills() if self.permits(skill, caller)]
+        saved = self.shelf.of_chat(caller.chat.key) if caller else []
+        skills = [*self._loader.list_skills(), *(skill for skill in saved if not self.is_taken(skill.name))]
+        return [skill for skill in skills if self.permits(skill, caller)]
 
     def commands(self, caller: Caller | None = None, *, with_unavailable: bool = False) -> list[Command]:
         """Grouped, common ones first."""
         skills = sorted(self.skills(caller), key=lambda skill: skill.order)
-        entries: list[Entry] = [skill for skill in skills if self.find(skill.name) is skill]
+        entries: list[Entry] = [
+            skill
+            for skill in skills
+            if skill.user_invocable and canonical_name(skill.name) not in self._controls
+        ]
         entries += [control for control in self._controls.values() if self.permits(control, caller)]
         commands = [self.describe(entry) for entry in entries]
         shown = [command for command in commands if with_unavailable or not command.unavailable]

@@ -69,6 +69,10 @@ class Work:
         return self.result("fetch").get("author") or self.caller.name
 
     @property
+    def schedule_id(self) -> int | None:
+        return self.job.request.get("schedule")
+
+    @property
     def run_id(self) -> str:
         return self.job.request.get("run_id") or self.job.id
 

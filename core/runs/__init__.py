@@ -7,12 +7,14 @@ if TYPE_CHECKING:
     from core.runs._context import Context
     from core.runs._folder import Run, checked_name, new_run_id
     from core.runs._history import RunRecord, delete_runs, find_run, list_runs
+    from core.runs._outline import OUTLINE
     from core.runs._prestart import prestart
     from core.runs._runner import Runner
     from core.runs._search import diff_runs, search_events
     from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptResult, SkillError
 
 __all__ = [
+    "OUTLINE",
     "Context",
     "InputFile",
     "Request",
@@ -38,6 +40,7 @@ _MODULES = {
     "_context": ("Context",),
     "_folder": ("Run", "checked_name", "new_run_id"),
     "_history": ("RunRecord", "delete_runs", "find_run", "list_runs"),
+    "_outline": ("OUTLINE",),
     "_prestart": ("prestart",),
     "_runner": ("Runner",),
     "_search": ("diff_runs", "search_events"),

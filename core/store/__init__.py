@@ -1,24 +1,34 @@
 """The database with its migrations, and files by content hash."""
 
-from core.store._blobs import chat_folder
+from core.store._blobs import Blobs, chat_folder, sha256_of
 from core.store._conversations import Conversation, Place
-from core.store._database import StoreUnavailable
+from core.store._database import Database, StoreUnavailable
 from core.store._files import ChatFile, Version
 from core.store._jobs import Inbox, Job, Lane, Superseded
+from core.store._schedules import Schedule
 from core.store._settings import Tokens
+from core.store._snapshots import holds_data, restore_snapshot, take_snapshot, without_servers
 from core.store._store import Store
 
 __all__ = [
+    "Blobs",
     "ChatFile",
     "Conversation",
+    "Database",
     "Inbox",
     "Job",
     "Lane",
     "Place",
+    "Schedule",
     "Store",
     "StoreUnavailable",
     "Superseded",
     "Tokens",
     "Version",
     "chat_folder",
+    "holds_data",
+    "restore_snapshot",
+    "sha256_of",
+    "take_snapshot",
+    "without_servers",
 ]

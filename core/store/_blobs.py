@@ -14,6 +14,11 @@ def chat_folder(chat: str) -> str:
     return hashlib.sha256(chat.encode()).hexdigest()[:24]
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
 class Blobs:
     def __init__(self, home: Path) -> None:
         self.root = home / "chats"
@@ -35,8 +40,8 @@ class Blobs:
             path.unlink(missing_ok=True)
 
     def keep(self, chat: str, staged: Path) -> str:
+        sha256 = sha256_of(staged)
         with staged.open("rb") as content:
-            sha256 = hashlib.file_digest(content, "sha256").hexdigest()
             os.fsync(content.fileno())
         staged.chmod(0o400)
         staged.replace(self.path(chat, sha256))

@@ -12,6 +12,7 @@ from core.store._schema import (
     jobs,
     notes,
     preferences,
+    schedules,
     turns,
     usage,
     versions,
@@ -28,7 +29,7 @@ class Eraser(Records):
         _delete_jobs(db, jobs.c.chat == chat, jobs.c.state == "done")
         db.execute(notes.delete().where(notes.c.key.startswith(f"{_CHAT_NOTES}{chat}/", autoescape=True)))
         _delete_files(db, files.c.chat == chat)
-        for table in (turns, conversations, preferences):
+        for table in (turns, conversations, preferences, schedules):
             db.execute(table.delete().filter_by(chat=chat))
         # Daily limits must not be reset by erasing a chat.
         db.execute(usage.update().filter_by(chat=chat).values(chat=""))
@@ -56,7 +57,7 @@ class Eraser(Records):
         lock(db, new)
         taken = sa.select(files.c.source).filter_by(chat=new)
         db.execute(files.update().where(files.c.chat == old, files.c.source.not_in(taken)).values(chat=new))
-        for table in (conversations, preferences, turns, usage):
+        for table in (conversations, preferences, schedules, turns, usage):
             if not db.execute(table.select().filter_by(chat=new)).first():
                 db.execute(table.update().filter_by(chat=old).values(chat=new))
 

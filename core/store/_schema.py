@@ -123,6 +123,18 @@ versions = sa.Table(
     _time("created_at"),
 )
 
+schedules = sa.Table(
+    "schedules",
+    metadata,
+    _count("id", primary_key=True),
+    _text("chat", index=True),
+    _text("made_by_job"),
+    _time("fired_at"),
+    _json("content"),
+    _json("last_run"),
+    sqlite_autoincrement=True,
+)
+
 usage = sa.Table(
     "usage",
     metadata,

@@ -49,6 +49,11 @@ class Preferences(Records):
         return _preferences(db, chat)
 
     @transaction
+    def chats_with(self, db: sa.Connection, key: str) -> list[str]:
+        rows = db.execute(preferences.select().order_by(preferences.c.chat))
+        return [row.chat for row in rows if row.content["values"].get(key)]
+
+    @transaction
     def change(self, db: sa.Connection, chat: str, key: str, change: Callable[[Any], Any]) -> None:
         """Replace a value by a function of the old one, which is None at first."""
         lock(db, chat)

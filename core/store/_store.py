@@ -4,16 +4,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-import sqlalchemy as sa
 from filelock import FileLock
 
 from core.store._blobs import Blobs
 from core.store._conversations import Conversations
-from core.store._database import Database, database_url
+from core.store._database import Database
 from core.store._erasing import Eraser
 from core.store._files import Files
 from core.store._jobs import Inbox, Jobs
 from core.store._leases import Leases
+from core.store._schedules import Schedules
 from core.store._settings import AccessRules, Preferences, StoredNotes, Usage
 from core.store._upgrade import upgrade
 
@@ -25,8 +25,7 @@ class Store:
         """Open the database, creating or upgrading it. By default it is SQLite in the home folder."""
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.home = home
-        default = sa.URL.create("sqlite", database=str(home / "slashsheet.db"))
-        self.database = database = Database(database_url(url) if url else default)
+        self.database = database = Database.of(home, url)
         # Two processes that switch a new SQLite file to WAL at once would fail, not wait.
         with FileLock(home / "schema.lock"):
             database.transact_now(upgrade)
@@ -38,6 +37,7 @@ class Store:
         self.preferences = Preferences(database)
         self.usage = Usage(database)
         self.leases = Leases(database)
+        self.schedules = Schedules(database)
         self.eraser = Eraser(database)
         self.state = StoredNotes(database, scope="")
 

@@ -1,7 +1,8 @@
 """Commands that act on the bot's own state."""
 
-from core.dispatch.controls import _admin, _conversation, _help, _memory, _why
+from core.dispatch.controls import _admin, _conversation, _help, _memory, _saved, _schedule, _why
 
-CONTROLS = (*_help.CONTROLS, *_conversation.CONTROLS, *_why.CONTROLS, *_memory.CONTROLS, *_admin.CONTROLS)
+_MODULES = (_help, _conversation, _why, _memory, _saved, _schedule, _admin)
+CONTROLS = tuple(control for module in _MODULES for control in module.CONTROLS)
 
 __all__ = ["CONTROLS"]

@@ -105,8 +105,6 @@ async def _file_to_undo(work: Work) -> ChatFile | None:
 CONTROLS = (
     Control("files", "List this chat's files.", _files, skips_queue=True),
     Control("new", "Start afresh, with no history or current file.", _new),
-    Control(
-        "stop", "Stop the current run and cancel your queued ones.", _stop, skips_queue=True, follows=True
-    ),
-    Control("undo", "Go back one version of the current file.", _undo, group="Check and edit", follows=True),
+    Control("stop", "Stop the current run and cancel your queued ones.", _stop, skips_queue=True),
+    Control("undo", "Go back one version of the current file.", _undo, group="Check and edit"),
 )

@@ -30,7 +30,7 @@ async def _help(work: Work, arguments: str) -> Reply:
 
 
 def _line(work: Work, command: Command) -> str:
-    entry = work.services.table.find(command.name)
+    entry = work.services.table.find(command.name, work.chat_key)
     lacks_model = isinstance(entry, Skillpack) and needs_model(entry) and work.services.agent is None
     line = " — ".join(filter(None, (_usage(command, work.adapter.spell), _summary(command))))
     return f"{line} (needs a model)" if lacks_model else line
@@ -47,7 +47,7 @@ def _summary(command: Command) -> str:
 
 def _explain(work: Work, name: str) -> Reply:
     table, spell = work.services.table, work.adapter.spell
-    entry = table.find(name)
+    entry = table.find(name, work.chat_key)
     if entry is None or not table.permits(entry, work.caller):
         return unknown_command(name, work.caller, table, spell)
     command = table.describe(entry)

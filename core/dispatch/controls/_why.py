@@ -20,8 +20,8 @@ async def _why(work: Work, _arguments: str) -> Reply:
         raise UserError("There is no answer in this conversation to explain yet.")
     turn = turns[0]
     parts: list[Part | str] = [Text("Behind the last answer", "bold"), *map(_file_line, turn["files"])]
-    if turn["answered_by"] == "agent":
-        parts += explain_steps(turn["steps"])
+    if turn["answered_by"] != "code":
+        parts += explain_steps(turn["steps"]) or ["No query or cell lies behind it."]
     else:
         parts += await asyncio.to_thread(_explain_code, work, turn)
     return Reply.of(*parts, Text(f"Run {turn['run_id']}", "note"))
@@ -56,6 +56,5 @@ CONTROLS = (
         _why,
         group="Ask",
         skips_queue=True,
-        follows=True,
     ),
 )

@@ -98,15 +98,17 @@ async def test_a_refused_reply_is_reported(desk):
 
 
 async def test_a_database_outage_is_waited_out(desk, monkeypatch):
-    faults, real = [StoreUnavailable("restarting")], desk.store.files.of_chat
+    faults, real = [StoreUnavailable("restarting")], desk.store.database.transact_now
 
-    async def flaky(chat):
+    def flaky(work):
         if faults:
             raise faults.pop()
-        return await real(chat)
+        return real(work)
 
-    monkeypatch.setattr(desk.store.files, "of_chat", flaky)
-    assert (await desk.ask("/files")).ok and not faults
+    job = await desk.submit(message := desk.message("/files"))
+    monkeypatch.setattr(desk.store.database, "transact_now", flaky)
+    await desk.work(job)
+    assert desk.replies(message)[-1].ok and not faults
 
 
 @pytest.mark.parametrize(

@@ -103,3 +103,13 @@ def upgrade() -> None:
         *_columns(sa.Double, "expires_at"),
         sa.PrimaryKeyConstraint("name"),
     )
+    op.create_table(
+        "schedules",
+        *_columns(sa.Integer, "id"),
+        *_columns(sa.Text, "chat", "made_by_job"),
+        *_columns(sa.Double, "fired_at"),
+        *_columns(sa.JSON, "content", "last_run"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.Index("ix_schedules_chat", "chat"),
+        sqlite_autoincrement=True,
+    )

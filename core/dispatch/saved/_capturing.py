@@ -1,0 +1,144 @@
+"""From a conversation's last answer to a recipe that fits next month's file."""
+
+import calendar
+import math
+import re
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from core.dispatch.saved._recipe import COMMAND, MAIN_TABLE, Recipe, Step, kind_of, numbers_in, queries_of
+from core.errors import UserError
+from core.skillpacks import split_spans
+
+Json = Mapping[str, Any]
+
+_SQL_KEYS = ("sql", "arguments")
+_LABEL_KEYS = ("title", "name")
+_LONGEST_COLUMN_WORDS = 4
+# Small numbers and powers of ten are far likelier to be arithmetic than copied results.
+_SMALLEST_FIGURE = 32
+_MONTHS = "|".join(name for names in (calendar.month_name, calendar.month_abbr) for name in names if name)
+_DATED_WORD = re.compile(
+    rf"(?:\b(?:in|for|of|to|by|at)\s+)?(?:(?<![^\W_])(?:{_MONTHS})(?![^\W_])|[^\s_()]*\d[^\s_()]*)",
+    re.IGNORECASE,
+)
+
+
+def steps_of(turn: Json) -> list[Step]:
+    if turn["answered_by"] == "code":
+        options = {"options": turn["overrides"]} if turn["overrides"] else {}
+        return [{"tool": COMMAND, "name": turn["command"], "arguments": turn["rest"], **options}]
+    if any(step["tool"] == "python" for step in turn["steps"]):
+        raise UserError(
+            "That answer used Python, and a saved command holds no code. "
+            "Ask again, adding “use SQL only”, and save that."
+        )
+    if not turn["steps"]:
+        raise UserError("That answer computed nothing from a file, so there are no steps to save.")
+    return list(turn["steps"])
+
+
+def inputs_of(turn: Json, steps: Sequence[Step]) -> list[Json]:
+    """The files that the steps read. The first is the one that a new file will replace."""
+    read = {place["file"] for step in steps for place in step.get("reads", ())}
+    if turn["answered_by"] == "code":
+        return list(turn["files"])
+    return [file for file in (*turn["files"], *turn["others"]) if file["name"] in read] or list(turn["files"])
+
+
+def capture(turn: Json, steps: Sequence[Step], inputs: Sequence[Json], tables: Sequence[Json]) -> Recipe:
+    """`tables` outlines the inputs, and then the chat's other files."""
+    _refuse_copied_figures(turn, steps)
+    main_name = tables[0]["name"] if tables else MAIN_TABLE
+    file_name = inputs[0]["name"] if inputs else ""
+    general = [_generalised(step, main_name, file_name) for step in steps]
+    named = {MAIN_TABLE if index == 0 else table["name"]: table for index, table in enumerate(tables)}
+    sql = "\n".join(query for step in general for query in queries_of(step))
+    used = {name: table for name, table in named.items() if _selects_from(sql, name) or name == MAIN_TABLE}
+    needs = {name: _columns_used(general, sql, table["columns"]) for name, table in used.items()}
+    if sql and not _selects_from(sql, MAIN_TABLE):
+        needs.pop(MAIN_TABLE, None)
+    options = inputs[0]["options"] if inputs else {}
+    return Recipe(
+        steps=general,
+        needs=needs,
+        # A range would cut off the rows that next month's file has more of.
+        read_options={key: value for key, value in options.items() if key != "range"},
+        also_reads=sorted({table["file"] for table in used.values()} - {file_name}),
+    )
+
+
+def _refuse_copied_figures(turn: Json, steps: Sequence[Step]) -> None:
+    """A total pasted from one query into the next would pass for a fresh one next month."""
+    results = turn["turn"].get("evidence", {}).get("values", ())
+    asked = {number.replace(",", "") for number in re.findall(r"\d[\d,]*(?:\.\d+)?", turn["turn"]["user"])}
+    years = turn["turn"].get("evidence", {}).get("years", ())
+    for number in (number for step in steps for sql in queries_of(step) for number in numbers_in(sql)):
+        value = float(number)
+        if number in asked or value in years or value < _SMALLEST_FIGURE or math.log10(value).is_integer():
+            continue
+        if any(math.isclose(value, abs(result), abs_tol=0.5) for result in results):
+            raise UserError(
+                f"One of that answer's queries has this file's figure {number} written into it, "
+                "which would be stale next time. Ask again, adding “in one query”, and save that."
+            )
+
+
+def _generalised(step: Step, main_name: str, file_name: str) -> dict[str, Any]:
+    """Without what ties it to this file: the file's and its table's names, and figures or dates in titles."""
+    general: dict[str, Any] = {}
+    is_output = step.get("tool", "write_").startswith("write_") and "action" not in step
+    for key, value in step.items():
+        if key in ("format", "reads") or (key == "file" and value == file_name):
+            continue
+        if key in ("sheets", "edits"):
+            value = [_generalised(part, main_name, file_name) for part in value]
+        elif key in _SQL_KEYS:
+            value = _renamed(_without(value, file_name), main_name)
+        elif key in _LABEL_KEYS and is_output:
+            value = _undated(value)
+        general[key] = value
+    return general
+
+
+def _without(arguments: str, file_name: str) -> str:
+    for word, start, end in reversed(split_spans(arguments)):
+        if word == file_name and "select" not in arguments[:start].lower():
+            arguments = f"{arguments[:start]}{arguments[end:]}".strip()
+    return arguments
+
+
+def _relation(name: str) -> str:
+    spelled = rf'(?:"{re.escape(name)}"|\b{re.escape(name)}\b)'
+    lead = r"(?P<lead>\b(?:FROM|JOIN|PIVOT|UNPIVOT|DESCRIBE|SUMMARIZE)\s+)"
+    return rf"{lead}{spelled}|(?<![.\w'\"]){spelled}(?=\.)"
+
+
+def _renamed(sql: str, table: str) -> str:
+    return re.sub(
+        _relation(table), lambda match: (match["lead"] or "") + MAIN_TABLE, sql, flags=re.IGNORECASE
+    )
+
+
+def _selects_from(sql: str, table: str) -> bool:
+    return bool(re.search(_relation(table), sql, re.IGNORECASE))
+
+
+def _undated(label: str) -> str:
+    text = _DATED_WORD.sub("", label.removesuffix(".xlsx"))
+    return " ".join(re.sub(r"\(\s*\)", "", text).split()).strip(" _-–—:,.") or "Result"
+
+
+def _columns_used(steps: Sequence[Step], sql: str, columns: Mapping[str, str]) -> dict[str, str]:
+    typed = " ".join(step.get("arguments", "") for step in steps if step.get("name") != "sql")
+    by_lower = {name.lower(): name for name in columns}
+    text = f"{sql}\n{typed}"
+    used = {name for name in columns if re.search(rf"(?<!\w){re.escape(name)}(?![\w(])", text, re.IGNORECASE)}
+    # Commands forgive near spellings, so the column that was meant may not be in the text.
+    words = re.findall(r"\w+", typed.lower())
+    for size in range(1, _LONGEST_COLUMN_WORDS + 1):
+        for start in range(len(words) - size + 1):
+            nearest = get_close_matches(" ".join(words[start : start + size]), by_lower, 1, cutoff=0.85)
+            used.update(by_lower[name] for name in nearest)
+    return {name: kind_of(kind) for name, kind in columns.items() if name in used}
