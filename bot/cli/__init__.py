@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 
 __all__ = ["main"]
@@ -18,6 +19,8 @@ def main() -> None:
     # Imports make many objects and no garbage, so frequent collections only slow the start.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     from bot.cli._app import app
     from core.errors import UserError
 
