@@ -227,8 +227,8 @@ async def _entry_faults(skills: Sequence["Skillpack"]) -> list[str]:
 
     async def check(skill: "Skillpack") -> str:
         try:
-            # An unavailable skill's imports may need the very thing that is missing.
-            if skill.entry and skill.available:
+            # Without Node or the browser's libraries, a sound entry could not be imported either.
+            if skill.entry and not {"node", *skill.capabilities} & set(skill.missing):
                 async with slots:
                     await runner.check_entry(skill)
         except UserError as error:

@@ -26,6 +26,7 @@ _CONTROL = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\ud800-\udf
 _OPENING = re.compile(r"\s*---[^\S\n]*\n")
 _CLOSING = re.compile(r"^(?:---+|\.\.\.)[^\S\n]*$\n?", re.MULTILINE)
 _TOP_LEVEL_KEY = re.compile(r"^([\w-]+)[^\S\n]*:(?!//)", re.MULTILINE)
+_BRACKETED_HINT = re.compile(r"^(argument-hint: +)(\[.*\]) *$", re.MULTILINE)
 _INDENT = re.compile(r"^[^\S\n]+", re.MULTILINE)
 # YAML would turn `[file]` into a list and version 1.10 into 1.1.
 _KEYS_TAKEN_AS_WRITTEN = ("argument-hint", "name", "description", "version", "example")
@@ -70,7 +71,7 @@ def read_text(path: Path, warnings: list[str]) -> str:
 
 def printable(text: str) -> str:
     """Without the colour codes and control characters that come with text pasted from a terminal."""
-    return _CONTROL.sub("", text)
+    return text if text.replace("\n", "").isprintable() else _CONTROL.sub("", text)
 
 
 def _decode(data: bytes, name: str, warnings: list[str]) -> str:
@@ -127,7 +128,7 @@ def read_instructions(path: Path, warnings: list[str]) -> tuple[dict[str, Any], 
 def _parse_frontmatter(text: str, warnings: list[str]) -> dict[str, Any]:
     written = _values_as_written(text)
     try:
-        fields = _parse_yaml(text) or {}
+        fields = _parse_yaml(_BRACKETED_HINT.sub(lambda line: line[1] + _quoted(line[2]), text)) or {}
     except yaml.YAMLError:
         fields = None
     if not isinstance(fields, dict) or not written.keys() <= fields.keys():
@@ -159,6 +160,10 @@ def _parse_yaml(text: str) -> Any:
         text = _INDENT.sub(lambda indent: indent[0].replace("\xa0", " ").expandtabs(4), text)
         text = text.replace(":\xa0", ": ")
     return yaml.load(text, _Loader)
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
 def _one_line(text: str) -> str:

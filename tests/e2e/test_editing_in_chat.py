@@ -50,10 +50,10 @@ async def test_a_result_that_could_not_be_recalculated_is_never_reported_as_curr
     plan = workbook(tmp_path / "plan.xlsx", PLAN | shares).read_bytes()
     asked = telegram.send_document("plan.xlsx", plan, "/set B2 900", user=2)
     await telegram.wait_for_reply(asked, "refresh on opening")
-    asked = telegram.send_text("/analyze", user=2)
     await telegram.wait_for_file(asked, ".xlsx")
-    text = " ".join(reply.text for reply in telegram.replies(asked))
-    assert "C2" in text and "4,321" not in text and "4,338" not in text
+    asked = telegram.send_text("/analyze", user=2)
+    text = (await telegram.wait_for_reply(asked, "C2")).text
+    assert "4,321" not in text and "4,338" not in text
 
 
 async def test_a_loss_is_announced_and_can_be_accepted(telegram, tmp_path):

@@ -1,4 +1,5 @@
 import re
+from datetime import datetime
 
 import openpyxl
 import pytest
@@ -33,6 +34,7 @@ def test_set_shows_what_changed_and_marks_a_version(tmp_path, plan):
             (text, 1, 42)
             for text in ("Q1 plan!B2 42", "'Q1 plan'!B2 42", "‘q1 plan’!B2 42", '"Q1 plan!B2" 42')
         ),
+        ("B2=2024-01-31", 0, datetime(2024, 1, 31)),
         ("B2 to do", 0, "to do"),
         ("B2 Paid in full!", 0, "Paid in full!"),
         ("B2 “42”", 0, "42"),
@@ -51,6 +53,10 @@ def test_ways_to_say_it(tmp_path, plan, arguments, sheet, value):
 def test_an_incomplete_command_gets_examples(tmp_path, plan, arguments):
     with pytest.raises(UserError, match="such as /set B2 42"):
         run_skill("set", arguments, plan, tmp_path=tmp_path)
+
+
+def test_a_new_formula_shows_its_result_beside_the_old_value(tmp_path, plan):
+    assert re.search(r"B2 +2 +7", run_skill("set", "B2 =B1*7", plan, tmp_path=tmp_path).text)
 
 
 def test_set_formats_and_highlights(tmp_path, plan):

@@ -127,13 +127,17 @@ class Book:
 
     def formulas(self, sheet: Sheet) -> Iterator[Formula]:
         shared: dict[str, Template] = {}
+        above: dict[int, Template] = {}
         waiting = []
         for row, column, cell in sheet.find(f"<{sheet.prefix}f"):
             kind, group = cell.formula_attributes.get("t"), cell.formula_attributes.get("si", "")
             if kind == "shared" and not cell.formula:
                 waiting.append((row, column, group))
             elif cell.formula or kind == "dataTable":
-                template = parse_formula(cell.formula or _WHAT_IF, row, column)
+                # Most formulas are copies of the one above, and checking that is quicker than parsing.
+                if column not in above or above[column].render(row, column) != cell.formula:
+                    above[column] = parse_formula(cell.formula or _WHAT_IF, row, column)
+                template = above[column]
                 if kind == "shared":
                     shared[group] = template
                 filled = cell.formula_attributes.get("ref") if kind in ("array", "dataTable") else None

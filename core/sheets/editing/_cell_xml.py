@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_USUAL_CELL = re.compile(r'<c r="\w+"(?: s="(\d+)")?>(?:<f>([^<]+)</f>)?(?:<v>([^<&]+)</v>)?</c>')
 _FORMULA = re.compile(r"<(?:\w+:)?f(\s[^>]*?)?(?:/>|>([^<]*)</[^>]+>)")
 _VALUE = re.compile(r"<(?:\w+:)?v(?:\s[^>]*?)?(?:/>|>([^<]*)<)")
 _INLINE = re.compile(r"<((?:\w+:)?)is[\s>].*</\1is>", re.DOTALL)
@@ -69,6 +70,9 @@ class XmlCell:
 
     @classmethod
     def parse(cls, xml: str) -> Self:
+        if usual := _USUAL_CELL.fullmatch(xml):
+            style, formula_text, number = usual.groups()
+            return cls({"s": style} if style else {}, number, formula_text and unescape(formula_text), {})
         tag, _, inside = xml.partition(">")
         attributes = parse_attributes(tag)
         attributes.pop("r", None)

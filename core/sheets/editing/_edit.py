@@ -40,7 +40,7 @@ def edit_workbook(
         raise UserError("There is nothing to change.")
     kind = format_of(source)
     if kind == "text":
-        file = TextFile(source.read_bytes())
+        file = TextFile(source)
         report = edit_text(file, edits)
         target.write_bytes(file.to_bytes())
         return report

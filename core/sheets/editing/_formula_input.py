@@ -19,6 +19,8 @@ from core.sheets.editing._references import References
 from core.sheets.editing._tables import Selection
 
 _LONGEST_FORMULA = 8192
+_LONGEST_STRING = 255
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PHONE_TYPOGRAPHY = str.maketrans("“”„‘’×÷−–（），", '"""\'\'*/--(),')
 _STRING = re.compile(r'("[^"]*"|[“„][^“”"]*[”“"])')
 _QUOTED = re.compile(r"""("[^"]*"|\[[^\]]*\]|'[^']*'|\{[^}]*\})""")
@@ -78,6 +80,10 @@ def _faults(book: Book, references: References, formula: Formula) -> Iterator[st
     if template.functions & REACH_OUTSIDE or any(t.is_external or t.text == "|" for t in template.tokens):
         yield "reaches outside the workbook, which can't be set from here. Add it in Excel."
     for token in template.tokens:
+        if token.kind == "string" and len(token.text) - 2 > _LONGEST_STRING:
+            yield f"has text longer than Excel's {_LONGEST_STRING} characters. Join shorter pieces with &."
+        if _UNSTORABLE.search(token.text):
+            yield "holds a control character."
         if token.sheet and not references.sheets(token.sheet_name):
             sheets = ", ".join(tab.name for tab in book.worksheets)
             yield f"names a sheet {token.sheet_name}, but the sheets are: {sheets}."

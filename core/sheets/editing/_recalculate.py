@@ -57,6 +57,10 @@ def recalculate(original: Book, book: Book, edited: Sequence[Place], *, only_new
         if not spills:
             break
         changed += spills
+    for sheet, row, column in outcome.effects.keys() & {graph.formulas[number][:3] for number in new}:
+        if any(tab.name == sheet for tab in original.tabs):
+            before = _shown(original, original.sheet(sheet).get(row, column))
+            outcome.effects[sheet, row, column] = replace(outcome.effects[sheet, row, column], before=before)
     return outcome
 
 

@@ -18,8 +18,9 @@ _TARGETS = (
     re.compile(r"(?P<cells>[^\s=]+)"),
 )
 _QUOTED_TEXT = re.compile(r"""["“”„](.*)["“”]|['‘](.*)['’]""", re.DOTALL)
-# `B2 to 42` and `B2 = 42`, but not `B2 to do` or `B2 = A1*2`.
-_FILLER = re.compile(r"""to\s+(?=[-+$€£]?[0-9.,%/:-]+$|[="“'‘])|=\s*(?=-?[0-9.,]+%?$|["“][^"“”]*["”]$)""")
+# `B2 to 42` and `B2=2024-03-31`, but not `B2 to do` or `B2 = A1*2`.
+_CONSTANT = r"""-?[$€£]?[0-9.,]+%?|\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/]\d{4}|["“][^"“”]*["”]"""
+_FILLER = re.compile(rf"(?:to\s+|=\s*)(?=(?:{_CONSTANT})$)|to\s+(?==)")
 _EXAMPLES = '/set B2 42, /set Sheet1!C2:C9 =A2*B2, or /set B2 "" to clear it'
 
 

@@ -2,11 +2,12 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from core.errors import UserError
 from core.sheets.editing._book import Book
@@ -31,16 +32,15 @@ _OTHER_SIGNATURES = (
     b"\x89PNG",
     b"\xff\xd8",
 )
+_COLUMN_WIDTH = 16
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm")
 _NOT_EDITABLE = (
     "This file is neither a workbook nor a CSV file. Run /convert xlsx, then try again on the result."
 )
 
 
-class _Grid(NamedTuple):
-    name: str
-    hidden: bool
-    rows: Iterable[Sequence[Any]]
+_Grid = tuple[str, bool, Iterable[tuple[int, Sequence[Any]]]]
+"""A sheet's name, whether it is hidden, and its rows with their numbers."""
 
 
 def format_of(source: Path) -> Format:
@@ -92,18 +92,22 @@ def edited_name(source: Path, name: str) -> str:
 def open_books(source: Path, count: int = 1) -> Iterator[list[Book]]:
     """Separate views of one workbook. Another format is first copied, values only, into an xlsx."""
     kind = format_of(source)
-    if kind == "xlsx":
-        data = source.read_bytes()
-    else:
-        data = _values_as_xlsx(_text_grids(source) if kind == "text" else _workbook_grids(source))
+    data = source.read_bytes() if kind == "xlsx" else _values_as_xlsx(_grids(source, kind))
     try:
         yield [Book(data) for _ in range(count)]
     except UnicodeDecodeError as error:
         raise DamagedError("its text is not valid UTF-8") from error
 
 
-def _text_grids(source: Path) -> list[_Grid]:
-    file = TextFile(source.read_bytes())
+def _grids(source: Path, kind: Format) -> Sequence[_Grid]:
+    from core.sheets.reading import stored_sheets  # It imports DuckDB, which an xlsx has no need of.
+
+    return (
+        [("Sheet1", False, _typed_rows(TextFile(source)))] if kind == "text" else stored_sheets(source, kind)
+    )
+
+
+def _typed_rows(file: TextFile) -> Iterator[tuple[int, list[Value]]]:
     mark = file.decimal_mark()
     orders = [file.date_format(column)[1] for column in range(len(file.fields(file.height // 2 + 1)))]
 
@@ -114,51 +118,35 @@ def _text_grids(source: Path) -> list[_Grid]:
         except UserError:
             return text
 
-    rows = ([value(*field) for field in enumerate(file.values(row))] for row in range(1, file.height + 1))
-    return [_Grid("Sheet1", False, rows)]
-
-
-def _workbook_grids(source: Path) -> list[_Grid]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    try:
-        with source.open("rb") as file, closing(CalamineWorkbook.from_filelike(file)) as workbook:
-            return [
-                _Grid(
-                    sheet.name,
-                    sheet.visible != SheetVisibleEnum.Visible,
-                    workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False),
-                )
-                for sheet in workbook.sheets_metadata
-                if sheet.typ == SheetTypeEnum.WorkSheet
-            ]
-    except CalamineError as error:
-        raise UserError(f"The workbook can't be read ({error}). Save it as .xlsx and share that.") from error
+    for row in range(1, file.height + 1):
+        yield row, [value(*field) for field in enumerate(file.values(row))]
 
 
 def _values_as_xlsx(grids: Sequence[_Grid]) -> bytes:
     import xlsxwriter
 
     output = io.BytesIO()
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(output, {"constant_memory": True, "nan_inf_to_errors": True, **as_text}) as book:
-        styles: dict[str, Any] = {"": None}
-        for grid in grids:
+    with xlsxwriter.Workbook(output, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+        style = cache(lambda code: book.add_format({"num_format": code}) if code else None)
+        first_visible = next((name for name, hidden, _ in grids if not hidden), None)
+        for name, hidden, rows in grids:
             try:
-                sheet = book.add_worksheet(grid.name)
+                sheet = book.add_worksheet(name)
             except xlsxwriter.exceptions.XlsxInputError:
-                sheet = book.add_worksheet()
-            if grid.hidden:
-                sheet.hide()
-            elif grid is next(other for other in grids if not other.hidden):
+                sheet = book.add_worksheet()  # OpenDocument allows names that Excel doesn't.
+            if name == first_visible:
                 sheet.activate()
-            for row, values in enumerate(grid.rows):
-                for column, value in enumerate(values):
-                    code = "[h]:mm:ss" if isinstance(value, timedelta) else natural_format(value)
-                    if code not in styles:
-                        styles[code] = book.add_format({"num_format": code})
-                    write = sheet.write_string if isinstance(value, str) and value else sheet.write
-                    if write(row, column, value, styles[code]) == -1:
-                        raise UserError("The file has more rows or columns than a workbook can hold.")
-            sheet.set_column_pixels(0, sheet.dim_colmax or 0, 110)
+            elif hidden:
+                sheet.hide()
+            for row, values in rows:
+                _write_row(sheet, row, values, style)
+            sheet.set_column(0, sheet.dim_colmax or 0, _COLUMN_WIDTH)
     return output.getvalue()
+
+
+def _write_row(sheet: Any, row: int, values: Sequence[Any], style: Callable[[str], Any]) -> None:
+    for column, value in enumerate(values):
+        code = "[h]:mm:ss" if isinstance(value, timedelta) else natural_format(value)
+        write = sheet.write_string if isinstance(value, str) and value else sheet.write
+        if write(row - 1, column, value, style(code)) == -1:
+            raise UserError("The file has more rows or columns than a workbook can hold.")

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 from core.errors import UserError
 from core.sheets.editing._box import Box, address
@@ -22,8 +23,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_DELIMITERS = "\t;|,"
-_SAMPLE_CHARACTERS = 65_536
+_NO_DELIMITER = "\x1f"
 _SAMPLE_ROWS = 200
 _DATE_FORMATS = (
     "%Y-%m-%d",
@@ -42,19 +42,22 @@ _ONLY_VALUES = (
 
 
 class TextFile:
-    def __init__(self, data: bytes) -> None:
-        self._mark, self._encoding = _encoding_of(data)
+    def __init__(self, source: Path) -> None:
+        from core.sheets.reading import text_dialect  # It imports DuckDB, which an xlsx has no need of.
+
+        data = source.read_bytes()
+        encoding, delimiter = text_dialect(source)
+        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+        self._encoding = _MARKS.get(self._mark, encoding)
         try:
             text = data[len(self._mark) :].decode(self._encoding, "surrogateescape")
         except UnicodeDecodeError:
             raise UserError(f"The file is not valid {self._encoding}. Export it again.") from None
         # Excel reads a first line of sep=; as an instruction, not as a row.
-        hint = re.match(r'"?sep=(.)"?(?:\r\n?|\n)', text, re.IGNORECASE)
+        hint = re.match(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', text, re.IGNORECASE)
         self._preamble = hint[0] if hint else ""
         text = text[len(self._preamble) :]
-        self.delimiter = (
-            hint[1] if hint else max(_DELIMITERS, key=lambda d: _fit(text[:_SAMPLE_CHARACTERS], d))
-        )
+        self.delimiter = hint[1] if hint else delimiter or _NO_DELIMITER
         self._field = re.compile(_field_pattern(self.delimiter))
         self._records = _records(text, self.delimiter)
 
@@ -73,13 +76,22 @@ class TextFile:
         return "".join(self.values(row)[column : column + 1])
 
     def put(self, row: int, column: int, text: str) -> None:
+        if self.delimiter == _NO_DELIMITER and column:
+            raise UserError("This file has one column and no delimiter. Run /convert xlsx first.")
         width = len(self.fields(self.height))
         while row > self.height:
             self._append(self.delimiter * (width - 1))
         fields = self.fields(row)
         always_quoted = any(fields) and all(field.startswith('"') for field in fields)
         fields += [""] * (column + 1 - len(fields))
-        if always_quoted or fields[column].startswith('"') or re.search(f'["\r\n{self.delimiter}]', text):
+        # In a file of one column, other programs would split a line of text at a comma.
+        splits = self.delimiter == _NO_DELIMITER and re.search(r"\D,|,\D", text)
+        if (
+            always_quoted
+            or splits
+            or fields[column].startswith('"')
+            or re.search(f'["\r\n{self.delimiter}]', text)
+        ):
             text = '"' + text.replace('"', '""') + '"'
         fields[column] = text
         self._records[row - 1] = self.delimiter.join(fields), self._records[row - 1][1]
@@ -165,7 +177,7 @@ def _write(file: TextFile, box: Box, grid: Sequence[Sequence[Value | Typed]]) ->
             text = value.text.strip() if isinstance(value, Typed) else value
             if isinstance(text, str) and text.startswith("="):
                 raise UserError(_ONLY_VALUES)
-            if isinstance(value, Typed) and not value.dates and "%Y-" not in dates:
+            if isinstance(value, Typed) and not value.dates and not dates.startswith("%Y"):
                 value = Typed(value.text, value.decimal, "dmy" if dates.startswith("%d") else "mdy")
             meaning = meaning_of(value)
             doubts.add(meaning.doubt)
@@ -186,23 +198,6 @@ def _spelled(value: Value, number_format: str, mark: str, dates: str) -> str:
     return "" if value is None else show(value)
 
 
-def _encoding_of(data: bytes) -> tuple[bytes, str]:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return mark, encoding
-    if b"\0" in data[:2]:
-        return b"", "utf-16-be" if data[0] == 0 else "utf-16-le"
-    with contextlib.suppress(UnicodeDecodeError):
-        data.decode()
-        return b"", "utf-8"
-    from charset_normalizer import from_bytes
-
-    # Western text has an accent here and there; other scripts have runs of high bytes.
-    western = len(re.findall(rb"[\x80-\xff]{2}", data)) * 8 < len(re.findall(rb"[\x80-\xff]", data))
-    guess = None if western else from_bytes(data).best()
-    return b"", guess.encoding if guess and str(guess).encode(guess.encoding) == data else "cp1252"
-
-
 def _field_pattern(delimiter: str) -> str:
     return rf'(?: *"(?:[^"]|"")*+")?[^{re.escape(delimiter)}\r\n]*+'
 
@@ -219,13 +214,6 @@ def _split(record: str, field: re.Pattern[str]) -> list[str]:
         fields.append(found[0])
         position = found.end() + 1
     return fields
-
-
-def _fit(sample: str, delimiter: str) -> int:
-    """How many records this delimiter splits into the commonest number of fields."""
-    field = re.compile(_field_pattern(delimiter))
-    widths = Counter(len(_split(record, field)) for record, _ in _records(sample, delimiter))
-    return max((count for width, count in widths.items() if width > 1), default=-(delimiter != ","))
 
 
 def _unquoted(field: str) -> str:

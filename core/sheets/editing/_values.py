@@ -65,7 +65,7 @@ def show(value: Value, number_format: str = "") -> str:
         if format_kind(number_format) == "percent":
             return f"{float(value) * 100:,.6g}%"
         grouping = "," if "," in number_format else ""
-        digits = 15 if isinstance(value, int) or abs(value) >= 1e9 else 12
+        digits = 15 if isinstance(value, int) or abs(float(value)) >= 1e9 else 12
         return f"{float(value):{grouping}.{digits}g}"
     text = " ".join(str(value).split()) or '""'
     return text if len(text) <= _LONGEST_SHOWN else text[: _LONGEST_SHOWN - 1] + "…"

@@ -29,7 +29,7 @@ def load_delimited(stage: Stage, text: Text) -> Grid:
     declared = _DECLARED.match(text.start)
     # As in Excel, a sep= line isn't a row.
     sample = text.start[declared.end() if declared else 0 :].split("\n")[: _SAMPLE_RECORDS * 2]
-    delimiter = declared[1] if declared else _find_delimiter(sample)
+    delimiter = declared[1] if declared else find_delimiter(sample)
     spaced = any(f'{delimiter} "' in line for line in sample)
     facts = Facts(delimiter=delimiter)
     width = max(map(len, _records(sample, delimiter, spaced, [])), default=0)
@@ -105,7 +105,7 @@ def _records(lines: Iterable[str], delimiter: str, spaced: bool, repaired: list[
                 )
 
 
-def _find_delimiter(sample: list[str]) -> str:
+def find_delimiter(sample: list[str]) -> str:
     lines = [line for line in sample if line.strip()]
     scores = {d: _regularity(lines, d) for d in _DELIMITERS if any(d in line for line in lines)}
     best = max(scores, key=scores.__getitem__, default=_NO_DELIMITER)

@@ -45,7 +45,7 @@ class Text:
 
 def to_utf8(source: Path, folder: Path) -> Text | None:
     """None if the file isn't text."""
-    encoding = _detect(source)
+    encoding = detect_encoding(source)
     decoder = codecs.getincrementaldecoder(encoding)(
         "slashsheet-western" if encoding == "utf-8" else "replace"
     )
@@ -81,7 +81,7 @@ def _as_western(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("slashsheet-western", _as_western)
 
 
-def _detect(source: Path) -> str:
+def detect_encoding(source: Path) -> str:
     with source.open("rb") as stream:
         start = stream.read(_SAMPLE_BYTES)
         for bom, encoding in _BOMS:

@@ -193,8 +193,13 @@ def test_faults_name_their_cause(folder, files, message):
 def test_config_keeps_codes_dates_and_times(folder):
     config = "zip: 01501\nfrom: 2024-01-31\nat: 12:30\ncountry: NO\nloud: no\nrate: 0.5\n2024: {n: 0}"
     assert load_skill(write_files(code_skill(folder), {"config.yaml": config})).config == {
-        **{"zip": "01501", "from": "2024-01-31", "at": "12:30", "country": "NO"},
-        **{"loud": False, "rate": 0.5, "2024": {"n": 0}},
+        "zip": "01501",
+        "from": "2024-01-31",
+        "at": "12:30",
+        "country": "NO",
+        "loud": False,
+        "rate": 0.5,
+        "2024": {"n": 0},
     }
 
 

@@ -76,7 +76,7 @@ def test_the_summary_is_escaped_xml_without_bodies(tmp_path):
     prompt_skill(tmp_path / "c", "disable-model-invocation: true")
     summary = SkillLoader([Root(tmp_path)], env={}).summary()
     first, second = ElementTree.fromstring(summary)
-    assert (first.get("available"), first.findtext("description")) == ("true", "P&L </skills>  <b>")
+    assert (first.get("available"), first.findtext("description")) == ("true", "P&L </skills> <b>")
     assert (second.get("available"), second.findtext("requires")) == ("false", "KEY")
     assert second.findtext("location") == str(tmp_path / "b" / "SKILL.md")
     assert "Secret body" not in summary

@@ -12,7 +12,11 @@ MONTHS = "BCDEFG"
 def orders():
     """A list with a calculated column, a running balance, a share and a totals row."""
     cells = dict(
-        zip(["A1", "B1", "C1", "D1", "E1", "F1"], "Day Units Price Value Balance Share".split(), strict=True)
+        zip(
+            ["A1", "B1", "C1", "D1", "E1", "F1"],
+            ["Day", "Units", "Price", "Value", "Balance", "Share"],
+            strict=True,
+        )
     )
     for row in range(2, 10):
         cells |= {f"A{row}": date(2024, 1, row), f"B{row}": row, f"C{row}": 2.5, f"D{row}": f"=B{row}*C{row}"}
@@ -127,8 +131,8 @@ def test_a_link_is_named_by_its_file(source):
     link_part(workbook(source, {"A1": ("=[1]FX!A1", 2)}), "link.xml", "externalLink", "<externalLink/>")
     listed = '</sheets><externalReferences><externalReference r:id="externalLink"/></externalReferences>'
     rewrite(source, "xl/workbook.xml", lambda xml: xml.replace("</sheets>", listed))
-    target = '<Relationships><Relationship Target="file:///C:\\My%20rates.xlsx" TargetMode="External"/></Relationships>'
-    rewrite(source, "xl/_rels/link.xml.rels", lambda _: target)
+    target = '<Relationship Target="file:///C:\\My%20rates.xlsx" TargetMode="External"/>'
+    rewrite(source, "xl/_rels/link.xml.rels", lambda _: f"<Relationships>{target}</Relationships>")
     assert [finding.message for finding in audit_workbook(source).findings] == ["reads My rates.xlsx"]
 
 

@@ -26,6 +26,8 @@ from tests.support.workbooks import values
         (b"a,b\n007, x \n", "A1", 'say "hi", ok', b'"say ""hi"", ok",b\n007, x \n'),
         (b"caf\xe9\tb\n1\t2\n", "B2", "€", b"caf\xe9\tb\n1\t\x80\n"),
         ("a|b\n1|2\n".encode("utf-16"), "A2", "é", "a|b\né|2\n".encode("utf-16")),
+        (b"n\n1,5\n2,5\n", "A2", 3.5, b"n\n3,5\n2,5\n"),
+        ("地区,销售\n北京,1\n".encode("gbk"), "A2", "上海", "地区,销售\n上海,1\n".encode("gbk")),
         (b"sep=;\na;b\n1;2\n", "A2", 9, b"sep=;\na;b\n9;2\n"),
         (b"a,b\r\n1,2", "C4", 9, b"a,b\r\n1,2\r\n,\r\n,,9"),
         (b"day,n\n31/01/2024,1\n", "A2", date(2024, 3, 2), b"day,n\n02/03/2024,1\n"),
@@ -55,7 +57,10 @@ def test_another_format_says_what_would_be_lost_first(source, target, edit):
     names = ("office", "table", "text")
     namespaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in names)
     cell = '<table:table-cell office:value-type="float" office:value="7"/>'
-    sheet = f'<table:table table:name="Plan"><table:table-row>{cell * 2}</table:table-row></table:table>'
+    error = '<table:table-cell office:value-type="string"><text:p>#N/A</text:p></table:table-cell>'
+    sheet = (
+        f'<table:table table:name="Plan"><table:table-row>{cell * 2}{error}</table:table-row></table:table>'
+    )
     with zipfile.ZipFile(source, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
@@ -68,4 +73,6 @@ def test_another_format_says_what_would_be_lost_first(source, target, edit):
     assert not target.exists()
     edit(SetCells("Plan", "A1", 1), accept_losses=True)
     assert (values(target, "A1", "B1"), edited_name(source, "plan.ods")) == ([1, 7], "plan.xlsx")
-    assert "Save it as .xlsx" in audit_workbook(source).limits[0]
+    audit = audit_workbook(source)
+    assert "Save it as .xlsx" in audit.limits[0]
+    assert [finding.place for finding in audit.findings] == ["Plan!C1"]

@@ -127,6 +127,7 @@ def test_formulas_as_people_type_them(source, target, edit, typed, stored, resul
         ("=A1+", "incomplete"),
         ("=", "incomplete"),
         ('="open', "stray"),
+        ('="\x01"', "control character"),
         ("=1,5", "comma outside"),
         ("=Nope!A1", "the sheets are: Data"),
         ("=Price*2", "not a name"),

@@ -1,0 +1,76 @@
+"""A file as it is stored, with no search for tables, so that editing sees what reading sees."""
+
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from python_calamine import CalamineWorkbook
+
+from core.errors import UserError
+from core.sheets.reading._binary_facts import open_xls, xls_sheet, xlsb_facts
+from core.sheets.reading._delimited import find_delimiter
+from core.sheets.reading._encoding import detect_encoding
+from core.sheets.reading._sheet import Facts, Row
+from core.sheets.reading._words import UNCALCULATED
+
+_SAMPLE_BYTES = 2**16
+_SAMPLE_LINES = 400
+
+
+class StoredSheet(NamedTuple):
+    name: str
+    hidden: bool
+    rows: list[Row]
+    """An error cell is its text."""
+
+
+def text_dialect(source: Path) -> tuple[str, str]:
+    """A text file's encoding and delimiter. A file of one column has no delimiter."""
+    encoding = detect_encoding(source)
+    with source.open("rb") as stream:
+        start = stream.read(_SAMPLE_BYTES).decode(encoding, "replace").lstrip("\ufeff")
+    delimiter = find_delimiter(start.splitlines()[:_SAMPLE_LINES])
+    return encoding, delimiter if delimiter == "\t" or delimiter.isprintable() else ""
+
+
+def stored_sheets(source: Path, kind: str) -> list[StoredSheet]:
+    """The values of an `xls`, `xlsb` or `ods` file."""
+    try:
+        return [StoredSheet(facts.name or "", facts.hidden, rows) for rows, facts in _sheets(source, kind)]
+    except MemoryError:
+        raise
+    except Exception as error:  # Each format's parser has faults of its own.
+        raise UserError(
+            f"This .{kind} file is damaged or locked. Save it as .xlsx and share that."
+        ) from error
+
+
+def _sheets(source: Path, kind: str) -> Iterator[tuple[list[Row], Facts]]:
+    if kind == "xls":
+        book = open_xls(source.read_bytes())
+        yield from (xls_sheet(book, sheet) for sheet in book.sheets())
+        return
+    with zipfile.ZipFile(source) as package:
+        yield from _ods_sheets(package) if kind == "ods" else _xlsb_sheets(source, package)
+
+
+def _ods_sheets(package: zipfile.ZipFile) -> Iterator[tuple[list[Row], Facts]]:
+    from core.sheets.reading._ods import ods_sheets  # lxml is slow to import
+
+    with package.open("content.xml") as content:
+        for rows, facts in ods_sheets(content, lambda _: None):
+            yield [(row, ["" if v == UNCALCULATED else v for v in values]) for row, values in rows], facts
+
+
+def _xlsb_sheets(source: Path, package: zipfile.ZipFile) -> Iterator[tuple[list[Row], Facts]]:
+    with source.open("rb") as stream:
+        workbook = CalamineWorkbook.from_filelike(stream)
+    for facts, _, _ in xlsb_facts(package):
+        grid = workbook.get_sheet_by_name(facts.name or "").to_python(skip_empty_area=False)
+        rows = dict(enumerate(grid, 1))
+        for (row, column), error in facts.faults.items():
+            values = rows.setdefault(row, [])
+            values += [""] * (column + 1 - len(values))
+            values[column] = error
+        yield sorted(rows.items()), facts
