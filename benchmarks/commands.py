@@ -8,20 +8,22 @@ import csv
 import json
 import os
 import random
-import resource
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from benchmarks._data import HEADER, sales_file, sales_rows
 
 PANDAS = "import sys, pandas; pandas.read_excel(sys.argv[1]).to_excel(sys.argv[2], index=False)"
 SPEED_UP_WANTED = 5
 ONE_ROW_IN = 20
+SAMPLE_SECONDS = 0.03
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,25 @@ class Timing:
 
 
 def timed(command: Sequence[object], folder: str) -> Timing:
-    """A whole process, from a cold start and with an empty home folder."""
+    """A whole process, from a cold start and with an empty home folder.
 
-    def children_cpu() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
+    CPU time is sampled, as the system's own count misses the children of the fork server.
+    """
     env = {**os.environ, "SLASHSHEET_HOME": tempfile.mkdtemp(dir=folder)}
-    cpu, start = children_cpu(), time.perf_counter()
-    done = subprocess.run(list(map(str, command)), env=env, capture_output=True, text=True, check=True)
-    return Timing(time.perf_counter() - start, children_cpu() - cpu, done.stdout)
+    used: dict[int, float] = {}
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = psutil.Popen(list(map(str, command)), env=env, stdout=output)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                for member in (process, *process.children(recursive=True)):
+                    used[member.pid] = sum(member.cpu_times()[:2])
+            time.sleep(SAMPLE_SECONDS)
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        if process.returncode:
+            sys.exit(f"{command} failed: {output.read()}")
+        return Timing(seconds, sum(used.values()), output.read())
 
 
 def slashsheet(text: str, files: Sequence[Path], folder: str) -> Timing:

@@ -13,6 +13,7 @@ from core.sheets.operations._currencies import currency_column
 from core.sheets.operations._grouping import BLANK, Dimension
 from core.sheets.operations._labels import label_key
 from core.sheets.operations._pivot_request import Measure, PivotRequest
+from core.sheets.operations._roles import is_level
 from core.sheets.operations._task import caveats, provenance
 from core.sheets.operations._totals import Amount, add_up, combined, currencies_in
 from core.sheets.operations._words import counted, listed
@@ -180,6 +181,11 @@ def notes_of(tables: Tables, groups: Groups) -> list[str]:
     dated = [dimension for dimension in request.dimensions if dimension.period]
     notes = [fiscal_note(dimension.fiscal_start) for dimension in dated if dimension.fiscal][:1]
     notes += ["Weeks start on Monday." for dimension in dated if dimension.period == "week"]
+    notes += [
+        f"{measure.name} is summed. If it is a price or a rate, ask for “average {measure.name}”."
+        for measure in request.measures
+        if measure.function == "sum" and measure.column and is_level(tables, request.table, measure.column)
+    ]
     return [*notes, _tie(tables, groups), *provenance(tables, request.table, request.columns)]
 
 

@@ -9,7 +9,7 @@ from core.sheets.operations._comparisons import Condition
 from core.sheets.operations._conditions import parse_condition
 from core.sheets.operations._grouping import BY, Dimension, parse_dimensions
 from core.sheets.operations._names import could_be_column, exact_column, match_column
-from core.sheets.operations._roles import is_dated, is_measure, main_figure, main_measure
+from core.sheets.operations._roles import is_dated, is_identifier, is_level, is_measure, main_figure
 from core.sheets.operations._words import Phrase
 
 _FUNCTIONS = {
@@ -185,8 +185,8 @@ def _measures(tables: Tables, table: TableInfo, phrase: Phrase) -> list[Measure]
             measures.append(_measure(function, match_column(table, name) if name else None))
         else:
             column = main_figure(tables, table)
-            is_level = column and not main_measure(tables, table)
-            measures.append(_measure(function or ("average" if is_level else ""), column))
+            averaged = column and is_level(tables, table, column)
+            measures.append(_measure(function or ("average" if averaged else ""), column))
     return list(dict.fromkeys(measures))
 
 
@@ -196,7 +196,8 @@ def _measure(function: str, column: Column | None) -> Measure:
             raise UserError(f"Say which column to take the {function} of.")
         return Measure("count")
     if not function:
-        function = "count" if not column.numeric else "average" if column.percent else "sum"
+        countable = not column.numeric or is_identifier(column)
+        function = "count" if countable else "average" if column.percent else "sum"
     if function in ("sum", "average", "median") and not column.numeric:
         held = "dates" if is_dated(column) else "text"
         raise UserError(f"{column.name} holds {held}, so it has no {function}. Try “count” or “distinct”.")

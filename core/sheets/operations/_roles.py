@@ -60,6 +60,11 @@ def main_figure(tables: Tables, table: TableInfo) -> Column | None:
     return main_measure(tables, table) or next(levels, None)
 
 
+def is_level(tables: Tables, table: TableInfo, column: Column) -> bool:
+    """A price, a rate or a running balance, whose sum seldom means anything."""
+    return column.name in (level.name for level in _roles(tables, table).levels)
+
+
 def main_dimension(tables: Tables, table: TableInfo) -> Column | None:
     labels = (column for column in table.columns if column.type == "text" and column.nulls < table.rows)
     return next(iter(_roles(tables, table).dimensions), None) or next(labels, None)

@@ -79,6 +79,11 @@ def test_two_date_columns_are_not_chosen_between(tmp_path):
         assert perform(pivot, tables, text, tmp_path).data["rows"] == [["2024-02", 12]]
 
 
+def test_summing_a_price_is_pointed_out(orders, tmp_path):
+    assert "“average Sale Price”" in said(perform(pivot, orders, "price by Segment", tmp_path))
+    assert "average" not in said(perform(pivot, orders, "Sales by Segment", tmp_path))
+
+
 def test_fiscal_periods(orders, tmp_path):
     outcome = perform(pivot, orders, "units by quarter", tmp_path, fiscal_start=4)
     assert outcome.data["rows"] == [["FY2024-Q4", 35], ["FY2025-Q1", 4], ["FY2025-Q4", 32]]
