@@ -17,18 +17,21 @@ from core.sheets.findings._model import Exhibit, Finding, Harvest, Headline
 from core.sheets.findings._profile import ColumnProfile, profile
 from core.sheets.findings._relations import check_relations
 from core.sheets.findings._roles import Roles, assign_roles
-from core.sheets.findings._separating import drop_total_rows, split_scenarios, split_units
+from core.sheets.findings._separating import drop_total_rows, mark_running_total, split_scenarios, split_units
 from core.sheets.findings._series import Series, are_snapshots, periods_of, read_series, standing
 from core.sheets.findings._shaping import build_frame, unit_column
 from core.sheets.findings._spellings import find_near_duplicates
 from core.sheets.findings._statements import split_sides
 from core.sheets.findings._trends import find_trends, is_dense
 from core.sheets.findings._unpivot import period_columns, unpivot
-from core.sheets.findings._vocabulary import METRIC
+from core.sheets.findings._vocabulary import METRIC, Words
 from core.sheets.findings._wording import short
 
 _MARGIN = Measure("Margin", "", "level", percent=True)
 _FEWEST_DAYS_DRAWN = 7
+_MOST_BREAKDOWNS = 6
+# What is left of these is not called a margin.
+_NOT_SALES = Words("receipts inflow cash-in salary wage paycheck pay")
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ def analyse(tables: Tables, table: TableInfo, fiscal_start: int = 1) -> Analysis
     found = Harvest()
     if table.rows:
         frame = _shape(Queries(tables), table, profiles, kinds, roles, found)
+        frame = replace(frame, dimensions=frame.dimensions[:_MOST_BREAKDOWNS])
         series = read_series(frame)
         found.period = series.span if series else ""
         if frame.main.adds_up:
@@ -96,7 +100,9 @@ def _shape(
         # A column of metrics that was read as a statement's lines needs no further splitting.
         if unit and sided.measures != frame.measures and METRIC.found_in(unit.name):
             unit = None
-        frame = sided if sided.unlike_rows else drop_total_rows(sided, found)
+        if sided.unlike_rows and not frame.unpivoted:
+            return split_units(frame, sided.dimensions[0], found)
+        frame = sided if sided.unlike_rows else mark_running_total(drop_total_rows(sided, found), found)
     return split_units(frame, unit, found) if unit else frame
 
 
@@ -126,7 +132,8 @@ def _headlines(frame: Frame, when: str) -> list[Headline]:
         Headline(short(m.name), value, m, frame.totals_sql) for m, value in pairs if m.kind != "rows"
     ]
     profit = next((value for measure, value in pairs if measure.kind in ("profit", "net")), None)
-    if profit is not None and pairs[0][0].kind == "revenue" and pairs[0][1] > abs(profit):
+    trades = frame.main.kind == "revenue" and not _NOT_SALES.found_in(frame.main.name)
+    if profit is not None and trades and pairs[0][0] is frame.main and pairs[0][1] > abs(profit):
         headlines.append(Headline(_MARGIN.name, profit / pairs[0][1], _MARGIN, frame.totals_sql))
     if when and headlines:
         headlines[0] = replace(headlines[0], label=f"{when}: {headlines[0].label}")

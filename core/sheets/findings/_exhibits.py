@@ -96,7 +96,7 @@ def by_group(frame: Frame, dimension: Column, stake: float, when: str = "") -> E
 def _ratios(frame: Frame, groups: Sequence[Group]) -> list[tuple[Measure, Sequence[Any]]]:
     sizes = [float(group.values[0] or 0) for group in groups]
     ratios: list[tuple[Measure, Sequence[Any]]] = []
-    if frame.main.adds_up and min(sizes) >= 0 and sum(sizes):
+    if frame.main.adds_up and min(sizes) >= 0 and sum(sizes) > 0:
         ratios.append((Measure("Share", "", percent=True), [size / sum(sizes) for size in sizes]))
     if (profit := frame.find("profit")) and frame.main.kind == "revenue":
         margins = [
@@ -142,7 +142,7 @@ def over_time(frame: Frame, series: Series, points: Sequence[Point], grain: Grai
     first, labels = _time_axis(series, [point.start for point in shown], grain)
     columns = _columns(frame, shown)
     drawn = _drawn(columns)
-    name = f"{short(frame.main.name, 44)} {f'by {grain}' if len(shown) == len(points) else 'over time'}"
+    name = f"{short(frame.main.name, 70)} {f'by {grain}' if len(shown) == len(points) else 'over time'}"
     if len(drawn) > 1:
         *others, last = (short(measure.name, 20) for measure, _ in drawn)
         name = f"{', '.join(others)} and {last} by {grain}"

@@ -93,6 +93,7 @@ class Queries:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self._answers: dict[str, list[tuple[Any, ...]]] = {}
+        self._groups: dict[str, list[Group]] = {}
 
     def __call__(self, sql: str) -> list[tuple[Any, ...]]:
         if sql not in self._answers:
@@ -101,6 +102,14 @@ class Queries:
                 for row in self.tables.query(sql).rows
             ]
         return self._answers[sql]
+
+    def groups(self, sql: str, dimension: Column) -> list[Group]:
+        if sql not in self._groups:
+            rows = self(sql)
+            self._groups[sql] = [
+                Group(key, label_of(dimension, key), size, rest) for key, size, *rest in rows
+            ]
+        return self._groups[sql]
 
 
 @dataclass(frozen=True)
@@ -149,8 +158,7 @@ class Frame:
 
     def groups(self, dimension: Column) -> list[Group]:
         """The largest first."""
-        rows = self.ask(self.groups_sql(dimension))
-        return [Group(key, label_of(dimension, key), count, values) for key, count, *values in rows]
+        return self.ask.groups(self.groups_sql(dimension), dimension)
 
 
 def label_of(dimension: Column, key: Any) -> str:
@@ -164,6 +172,6 @@ def label_of(dimension: Column, key: Any) -> str:
         dimension.numeric
         or text.isdigit()
         or (len(text) == 1 and text.isascii())
-        or CURRENCY_CODE.is_all_of(text)
+        or (len(text) == 3 and CURRENCY_CODE.is_all_of(text))
     )
     return f"{dimension.name} {text}" if vague else text

@@ -23,6 +23,7 @@ _PIVOT_PREFIX = re.compile(r"^(sum of|summe von|somme de|suma de|求和项:|合�
 _PRICE_BASIS = re.compile(r"(current|constant|market|basic|\d{4}) prices", re.IGNORECASE)
 _LIKELY_YEARS = range(1950, 2051)
 _TOP_OF_SCALE = 10
+_TOP_MARK = 100
 _FEWEST_TO_JUDGE = 8
 _STEADY_STEP = 0.04
 _NARROW_SPREAD = 0.25
@@ -44,7 +45,7 @@ def kinds_of(table: TableInfo, profiles: Sequence[ColumnProfile]) -> dict[str, s
     dated = any(p.column.type in ("date", "datetime") and p.distinct >= 0.9 * table.rows for p in profiles)
     for profile in numeric:
         vague = kinds[profile.name] == UNKNOWN or say.words_of(profile.name) in (("value",), ("obs", "value"))
-        unnamed = kinds[profile.name] == UNKNOWN and not say.amount_kind(context)
+        unnamed = kinds[profile.name] == UNKNOWN and not say.amount_kind(context) and not _is_totalled(table)
         if (
             (vague and about_levels)
             or (unnamed and (among_levels or _looks_like_level(profile, dated)))
@@ -61,10 +62,13 @@ def describe(table: TableInfo, profiles: Sequence[ColumnProfile]) -> list[str]:
 
 
 def is_about_levels(table: TableInfo, profiles: Sequence[ColumnProfile]) -> bool:
-    """Unless the file itself adds its rows up."""
-    totalled = any(note.kind == "totals" for note in table.notes)
     context = _PRICE_BASIS.sub("", " ".join(describe(table, profiles)))
-    return not totalled and say.ABOUT_LEVELS.found_in(context)
+    return not _is_totalled(table) and say.ABOUT_LEVELS.found_in(context)
+
+
+def _is_totalled(table: TableInfo) -> bool:
+    """The file adds up its own rows, so their sum means something to its author."""
+    return any(note.kind == "totals" for note in table.notes)
 
 
 def _kind(profile: ColumnProfile) -> str:
@@ -150,7 +154,7 @@ def _looks_like_level(profile: ColumnProfile, dated: bool) -> bool:
         return True
     if len(values) < _FEWEST_TO_JUDGE or not profile.max:
         return False
-    if profile.max <= _TOP_OF_SCALE or pstdev(values) < _NARROW_SPREAD * fmean(values):
+    if profile.max <= _TOP_MARK or pstdev(values) < _NARROW_SPREAD * fmean(values):
         return True
     steps = [abs(after - before) / before for before, after in pairwise(values) if before]
     return dated and bool(steps) and median(steps) < _STEADY_STEP

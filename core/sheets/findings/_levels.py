@@ -14,7 +14,7 @@ from core.sheets.findings._model import Finding, Harvest, Headline
 from core.sheets.findings._roles import MOST_CATEGORIES
 from core.sheets.findings._separating import one_of
 from core.sheets.findings._series import Series, read_series
-from core.sheets.findings._wording import LONGEST_NOUN, counted, movement, noun, sentence, short
+from core.sheets.findings._wording import LONGEST_NOUN, counted, listed, movement, noun, sentence, short
 
 _MOST_HEADLINES = 3
 _SMALLEST_GROUP = 5
@@ -22,7 +22,7 @@ _SMALLEST_GROUP = 5
 _CLEAR_GAP = 3.5
 _A_YEAR = timedelta(days=365)
 _NEAR = timedelta(days=5)
-_TOP_OF_SCALE = 10
+_LOWEST_TOP, _TOP_OF_SCALE = 4, 10
 
 
 class _Average(NamedTuple):
@@ -39,7 +39,8 @@ def find_levels(frame: Frame, found: Harvest) -> None:
     if series and several_dates and all(day.rows == 1 for day in series.days):
         _latest(overall, series, found)
         describe_course(overall, series, found)
-        found.add(_best_gap(frame) if overall is not frame else None)
+        if overall is not frame:
+            found.add(_best_gap(frame), Finding("basis", _basis(frame, overall), series.sql, tone="note"))
     elif series and several_dates and (key := _series_key(frame, series)):
         _compare_series(frame, series, key, found)
     else:
@@ -56,6 +57,12 @@ def _overall_rows(frame: Frame) -> Frame:
         if keys:
             overall = overall.where(one_of(dimension, keys[:1]))
     return overall
+
+
+def _basis(frame: Frame, overall: Frame) -> str:
+    narrowed = [d for d in frame.dimensions if len(overall.groups(d)) == 1 < len(frame.groups(d))]
+    labels = dict.fromkeys(f"“{short(overall.groups(dimension)[0].label)}”" for dimension in narrowed)
+    return f"The headline and trend are for {listed(list(labels))}."
 
 
 def describe_course(frame: Frame, series: Series, found: Harvest) -> None:
@@ -109,7 +116,12 @@ def _compare_series(frame: Frame, series: Series, key: Column, found: Harvest) -
     ends = [f"max({main.sql}) FILTER ({series.timeline.sql} = '{day}') AS \"{day}\"" for day in (first, last)]
     sql = frame.select([key.sql, *ends], "GROUP BY 1 ORDER BY 3 DESC NULLS LAST, 1")
     rows = [(label_of(key, name), old, new) for name, old, new in frame.ask(sql) if None not in (name, new)]
-    if len(rows) > 1 and not frame.unlike_rows:
+    if frame.unlike_rows or len(rows) <= _MOST_HEADLINES:
+        for label, _, new in rows[:_MOST_HEADLINES]:
+            subject = "" if frame.unlike_rows else f"{short(main.name)}, "
+            when = "" if found.headlines else f"{subject}{series.name(last)}: "
+            found.headlines.append(Headline(when + short(label), new, _row_measure(frame, label, new), sql))
+    else:
         high, low = (f"{short(label)} ({main.show(new)})" for label, _, new in (rows[0], rows[-1]))
         text = sentence(f"{noun(main.name)}, {series.name(last)}: highest for {high}, lowest for {low}")
         found.add(Finding("range", text, sql, 0.8, column=key.name))
@@ -119,7 +131,7 @@ def _compare_series(frame: Frame, series: Series, key: Column, found: Harvest) -
         if (old or 0) > 0
     )
     for _, label, old, new in dict.fromkeys([*moves[-1:], *moves[:1]]):
-        shown = _row_measure(main, label, old, new) if frame.unlike_rows else main
+        shown = _row_measure(frame, label, old, new)
         moved = f"{movement(shown, old, new)} since {series.name(first)}"
         text = f"{short(label)} {moved}, from {shown.show(old)} to {shown.show(new)}."
         found.add(Finding("trend", text, sql, 0.7, column=key.name))
@@ -127,8 +139,10 @@ def _compare_series(frame: Frame, series: Series, key: Column, found: Harvest) -
         found.exhibits.append(exhibits.series_by(frame, series, key))
 
 
-def _row_measure(measure: Measure, label: str, *values: float) -> Measure:
-    return replace(measure, percent=say.RATE.found_in(label) and max(map(abs, values)) <= 1)
+def _row_measure(frame: Frame, label: str, *values: float) -> Measure:
+    if not frame.unlike_rows:
+        return frame.main
+    return replace(frame.main, name=label, percent=say.RATE.found_in(label) and max(map(abs, values)) <= 1)
 
 
 def _describe_spread(frame: Frame, found: Harvest) -> None:
@@ -136,7 +150,7 @@ def _describe_spread(frame: Frame, found: Harvest) -> None:
         (m, value) for m, value in zip(frame.measures, frame.totals(), strict=True) if value is not None
     ]
     scale = _same_scale(frame)
-    if len(scale) >= _MOST_HEADLINES:
+    if len(scale) >= max(_MOST_HEADLINES, len(frame.measures) / 2):
         ranked = sorted(((value, m) for m, value in averages if m in scale), key=lambda pair: pair[0])
         best, worst = (f"{short(m.name)} ({m.show(value)})" for value, m in (ranked[-1], ranked[0]))
         found.add(Finding("range", f"{best} averages highest and {worst} lowest.", frame.totals_sql, 0.8))
@@ -145,11 +159,11 @@ def _describe_spread(frame: Frame, found: Harvest) -> None:
         named = measure.name.lower().startswith(("average", "avg", "mean"))
         label = short(measure.name) if named else f"Average {noun(measure.name)}"
         found.headlines.append(Headline(label, value, measure, frame.totals_sql))
-    gap = _best_gap(frame)
-    found.add(gap, _extremes(frame))
+    gap, extremes = _best_gap(frame), _extremes(frame)
+    found.add(gap, extremes)
     shown = [d for d in frame.dimensions if gap and d.name == gap.column] or frame.dimensions[:1]
     named_rows = [d for d in frame.dimensions if len(frame.groups(d)) >= 0.9 * frame.table.rows]
-    for dimension in dict.fromkeys([*named_rows[:1], *shown]):
+    for dimension in dict.fromkeys([*named_rows[: bool(extremes and extremes.column)], *shown]):
         found.exhibits += filter(
             None, [exhibits.by_group(replace(frame, measures=frame.measures[:1]), dimension, 0.6)]
         )
@@ -162,7 +176,8 @@ def _same_scale(frame: Frame) -> Sequence[Measure]:
         return []
     [tops] = frame.ask(frame.select([f"max({measure.sql})" for measure in whole]))
     scales = [
-        None if top is None or top > _TOP_OF_SCALE else 5 if top <= 5 else _TOP_OF_SCALE for top in tops
+        None if top is None or not _LOWEST_TOP <= top <= _TOP_OF_SCALE else 5 if top <= 5 else _TOP_OF_SCALE
+        for top in tops
     ]
     usual = max((5, _TOP_OF_SCALE), key=scales.count)
     return [measure for measure, scale in zip(whole, scales, strict=True) if scale == usual]
@@ -172,7 +187,8 @@ def _extremes(frame: Frame) -> Finding | None:
     main = frame.main
     for dimension in frame.dimensions:
         groups = [group for group in frame.groups(dimension) if group.key and group.values[0] is not None]
-        if len(groups) >= max(3, 0.8 * frame.table.rows) and groups[0].values[0] != groups[-1].values[0]:
+        varied = len({group.values[0] for group in groups}) >= max(2, len(groups) / 10)
+        if len(groups) >= max(3, 0.8 * frame.table.rows) and varied:
             ends = []
             for end in (groups[0], groups[-1]):
                 ties = sum(group.values[0] == end.values[0] for group in groups) - 1
@@ -182,7 +198,7 @@ def _extremes(frame: Frame) -> Finding | None:
             return Finding("range", text, frame.groups_sql(dimension), 0.75, column=dimension.name)
     sql = frame.select([f"{function}({main.sql})" for function in ("min", "max", "median")])
     [(low, high, middle)] = frame.ask(sql)
-    if low == high:
+    if low == high or (low, high) == (0, 1):
         return None
     text = f"{noun(main.name)} runs from {main.show(low)} to {main.show(high)}; median {main.show(middle)}"
     return Finding("range", sentence(text), sql, 0.4)

@@ -15,6 +15,9 @@ _MOST_UNITS_SHOWN = 4
 # Published totals often differ a little from their rounded or suppressed parts.
 _NEARLY_ALL = 0.9
 _FEWEST_PARTS = 3
+_FEWEST_RISES = 20
+_MOST_TOTALS = 50
+_MOST_SCENARIOS = 5
 
 
 def one_of(column: Column, keys: Sequence[object]) -> str:
@@ -47,7 +50,9 @@ def drop_total_rows(frame: Frame, found: Harvest) -> Frame:
 
 
 def _total_groups(groups: Sequence[Group]) -> list[Group]:
-    named = [group for group in groups if isinstance(group.key, str) and say.names_a_total(group.key)]
+    # A total is among the largest, or among the smallest where figures are negative.
+    ends = groups if len(groups) <= 2 * _MOST_TOTALS else [*groups[:_MOST_TOTALS], *groups[-_MOST_TOTALS:]]
+    named = [group for group in ends if isinstance(group.key, str) and say.names_a_total(group.key)]
     whole = sum(group.values[0] or 0 for group in groups)
     if named and len(groups) - len(named) >= 2:
         size = sum(group.values[0] or 0 for group in named)
@@ -62,13 +67,28 @@ def _total_groups(groups: Sequence[Group]) -> list[Group]:
     return []
 
 
+def mark_running_total(frame: Frame, found: Harvest) -> Frame:
+    """A count that never falls from one date to the next, over many dates, already holds the earlier ones."""
+    series = read_series(frame) if frame.main.kind in ("quantity", "unknown") else None
+    if series is None or series.grain not in ("day", "week") or len(series.days) < _FEWEST_RISES:
+        return frame
+    values = [day.value for day in series.days]
+    if values != sorted(values) or len(set(values)) < _FEWEST_RISES:
+        return frame
+    text = f"{short(frame.main.name)} never falls, so it is read as a running total."
+    found.add(Finding("basis", text, series.sql, tone="note"))
+    return replace(frame, measures=tuple(replace(measure, kind="stock") for measure in frame.measures[:1]))
+
+
 def split_scenarios(frame: Frame) -> Frame:
     """Actual and Budget as values of one column become a measure and its budget."""
     for dimension in frame.dimensions:
         keys = [group.key for group in frame.groups(dimension) if isinstance(group.key, str)]
+        if len(keys) > _MOST_SCENARIOS:
+            continue
         actual = [key for key in keys if say.ACTUAL.found_in(key)]
         plans = [key for words in (say.PLAN, say.FORECAST) for key in keys if words.found_in(key)]
-        if actual and plans and len(keys) <= 5:
+        if actual and plans:
             plan = frame.main.only(one_of(dimension, plans[:1]), name=plans[0])
             main = frame.main.only(one_of(dimension, actual[:1]), name=actual[0], plan=plan)
             return replace(_without(frame, dimension), measures=(main,))
@@ -96,8 +116,9 @@ def split_units(frame: Frame, column: Column, found: Harvest) -> Frame:
     what = "currencies" if codes else "units" if say.UNIT.is_all_of(column.name) else "kinds of figure"
     text = (
         f"{len(groups)} {what} are mixed ({listed([short(group.label, 20) for group in groups])}), "
-        f"so there is no overall total. Findings cover {short(groups[0].label)} only."
+        f"so there is no overall total."
     )
+    text += f" Findings cover {short(groups[0].label)} only." if groups[0].rows > 1 else ""
     found.add(Finding("mixed units", text, frame.groups_sql(column), 1, "warning", column.name))
     return parts[0]
 

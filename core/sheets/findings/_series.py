@@ -109,7 +109,7 @@ def standing(frame: Frame, series: Series | None) -> tuple[Frame, str]:
 def are_snapshots(frame: Frame, series: Series) -> bool:
     """Balances taken again and again, as opposed to a list of items that each carry a date."""
     sizes = [day.rows for day in series.days]
-    regular = series.grain != "day" or min(sizes) >= 0.8 * max(sizes)
+    regular = series.grain != "day" or median(sizes) >= 0.8 * max(sizes)
     return frame.main.kind == "stock" and len(sizes) > 1 and regular
 
 

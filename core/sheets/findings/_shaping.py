@@ -15,7 +15,7 @@ _MOST_MEASURES = 3
 _MOST_LEVELS = 12
 # Open, high, low and close make a price series, whatever else stands beside them.
 _FULL_QUOTE = 4
-_MOST_DIMENSIONS = 6
+_MOST_DIMENSIONS = 12
 
 
 def build_frame(
@@ -29,7 +29,7 @@ def build_frame(
     return Frame(ask, table, table.sql, tuple(measures), roles.dimensions[:_MOST_DIMENSIONS], timeline)
 
 
-def measure_of(column: Column, its_kind: str, currency: str = "") -> Measure:
+def _measure_of(column: Column, its_kind: str, currency: str = "") -> Measure:
     name = kind.plain_name(column.name)
     money = its_kind in ("revenue", "amount", "cost", "profit") or say.PRICE.found_in(name)
     # A count that was formatted as money is still a count.
@@ -45,13 +45,9 @@ def _sole_currency(profiles: Sequence[ColumnProfile]) -> str:
 def _measures(
     profiles: Sequence[ColumnProfile], kinds: Mapping[str, str], roles: Roles, currency: str
 ) -> list[Measure]:
-    amounts = [measure_of(column, kinds[column.name], currency) for column in roles.measures]
-    fractions = {p.name for p in profiles if p.column in roles.levels and max(-p.min, p.max) <= 1}
-    levels = [measure_of(column, "level", currency) for column in roles.levels]
-    levels = [
-        replace(m, percent=True) if m.name in fractions and say.FRACTION.found_in(m.name) else m
-        for m in levels
-    ]
+    amounts = [_measure_of(column, kinds[column.name], currency) for column in roles.measures]
+    by_name = {profile.name: profile for profile in profiles}
+    levels = [_level_of(by_name[column.name], currency) for column in roles.levels]
     priced = any(measure.kind in ("revenue", "amount", "cost", "profit") for measure in amounts)
     quotes = [level for level in levels if say.QUOTE.found_in(level.name)]
     if len(quotes) >= (_FULL_QUOTE if priced else 1):
@@ -64,6 +60,14 @@ def _measures(
     unit = unit_column(amounts[0], roles)
     amounts = [measure for measure in amounts if unit_column(measure, roles) in (None, unit)]
     return pick_measures(amounts)
+
+
+def _level_of(profile: ColumnProfile, currency: str) -> Measure:
+    """A rate kept as a fraction, or a column of 0 and 1, is shown as a percentage."""
+    level = _measure_of(profile.column, "level", currency)
+    fraction = say.FRACTION.found_in(level.name) and max(-profile.min, profile.max) <= 1
+    flag = (profile.column.type, profile.min, profile.max) == ("integer", 0, 1)
+    return replace(level, percent=True) if fraction or flag else level
 
 
 def unit_column(measure: Measure, roles: Roles) -> Column | None:

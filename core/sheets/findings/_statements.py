@@ -107,8 +107,10 @@ def _statement(frame: Frame, dimension: Column) -> Frame | None:
     """A profit and loss account, or a list with a column that says Income or Expense."""
     titles = _section_titles(frame, dimension)
     lines: dict[str, list[str]] = {"revenue": [], "cost": [], "profit": [], "total": [], "other": [], "": []}
-    for label, _ in _first_rows(frame, dimension):
-        own = _line_kind(label)
+    labels = [label for label, _ in _first_rows(frame, dimension)]
+    household = any(map(say.HOUSEHOLD.found_in, labels))
+    for label in labels:
+        own = "revenue" if household and say.EARNINGS.found_in(label) else _line_kind(label)
         section = _side(titles.get(label, ""))
         lines[section if section and own in ("", "cost", "revenue") else own].append(label)
     if not _is_statement(lines, titles):
@@ -121,6 +123,7 @@ def _statement(frame: Frame, dimension: Column) -> Frame | None:
         income = replace(income, name=lines["revenue"][0])
     spent = lines["cost"] + lines[""]
     costs = frame.main.only(one_of(dimension, spent or [None]), name="Costs", kind="cost")
+    costs = replace(costs, name=spent[0]) if len(spent) == 1 else costs
     earned, paid = replace(frame, measures=(income, costs)).totals()
     income = income.negated() if (earned or 0) < 0 else income
     costs = costs.negated() if (paid or 0) < 0 else costs
@@ -168,7 +171,8 @@ def _is_statement(lines: dict[str, list[str]], titles: dict[str, str]) -> bool:
 def _indicators(frame: Frame, dimension: Column) -> Frame | None:
     """Rows such as Visitors, Orders and Conversion rate, with periods across."""
     keys = [group.key for group in frame.groups(dimension) if group.key]
-    if not frame.unpivoted or len(keys) < frame.table.rows:
+    vague = frame.unpivoted or say.words_of(frame.main.name) == ("value",)
+    if not vague or len(keys) < frame.table.rows:
         return None
     unlike = sum(_line_kind(key) == "other" for key in keys)
     if unlike < len(keys) / 4 and not any("%" in key for key in keys):
@@ -179,12 +183,12 @@ def _indicators(frame: Frame, dimension: Column) -> Frame | None:
 
 def _in_and_out(frame: Frame) -> Frame:
     main = frame.main
-    if main.plan or main.kind == "stock":
+    if main.plan:
         return frame
     inflow = main.only(f"{main.sql} > 0", name="Money in")
     outflow = main.only(f"{main.sql} < 0", name="Money out", kind="cost").negated()
     gained, lost = (value or 0 for value in replace(frame, measures=(inflow, outflow)).totals())
-    if not gained and lost:
+    if not gained and lost and main.kind != "stock":
         return replace(frame, measures=(outflow,))
     if not lost or lost < _SECOND_FLOW * gained:
         return frame
@@ -194,4 +198,6 @@ def _in_and_out(frame: Frame) -> Frame:
             replace(outflow, name="Credits", kind="credit"),
         )
         return replace(frame, measures=(debits, credits))
+    if main.kind == "stock":
+        return frame
     return replace(frame, measures=(outflow, inflow, replace(main, name="Net", kind="net", column=None)))

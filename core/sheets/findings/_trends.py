@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, groupby, pairwise
+from statistics import median
 
 from core.sheets import literal
 from core.sheets.findings._coverage import check_coverage, year_name, year_of
@@ -106,15 +107,15 @@ def _in_sequence(series: Series, whole: Sequence[Point]) -> _Comparison | None:
         return latest
     # Per day, so that February doesn't look like a slump.
     *earlier, last = paces = [point.value / _days([point]) for point in whole]
-    if last > max(earlier) + _BREAK * abs(max(earlier)) or last < min(earlier) - _BREAK * abs(min(earlier)):
-        return latest
     pairs = list(combinations(paces, 2))
     direction = sum((after > before) - (after < before) for before, after in pairs) / len(pairs)
-    if abs(direction) >= _STEADY and (last - paces[0]) * direction > _SMALL_CHANGE * abs(paces[0]):
+    gain = min((last - paces[0]) * direction, 2 * (last - median(paces)) * direction)
+    if abs(direction) >= _STEADY and gain > _SMALL_CHANGE * abs(paces[0]):
         return _Comparison(
             whole[:1], whole[-1:], f"{{what}} {{moved}} from {name(whole[0])} to {name(whole[-1])}"
         )
-    return None
+    high, low = max(earlier), min(earlier)
+    return latest if last > high + _BREAK * abs(high) or last < low - _BREAK * abs(low) else None
 
 
 def _days(points: Sequence[Point]) -> int:
@@ -174,7 +175,9 @@ def _bottom_line(
         return
     losses = [series.name(p.start, series.period_grain) for p in whole if (p.values[index] or 0) < 0]
     if 0 < len(losses) < len(whole):
-        yield Finding("loss", f"There was a loss in {listed(losses)}.", series.sql, 0.75)
+        yield Finding(
+            "loss", f"There was a loss in {listed(losses)}.", series.sql, 0.6 + 0.3 * len(losses) / len(whole)
+        )
     if comparison:
         before, after = (
             [sum(point.values[at] or 0 for point in side) for at in (0, index)]

@@ -72,7 +72,7 @@ def _measure(sql: str, rest: str, columns: Sequence[Column], context: str, level
     percent = all(column.percent for column in columns)
     currency = next((column.currency for column in columns if column.currency), "")
     if percent or say.is_level(rest) or (levels and not say.amount_kind(rest)):
-        return Measure(rest.capitalize() or "Value", sql, "level", currency, percent)
+        return Measure(rest.capitalize() or context or "Value", sql, "level", currency, percent)
     its_kind = kind.STOCK if say.STOCK.found_in(rest or context) else say.amount_kind(rest) or "amount"
     return Measure(rest.capitalize() or "Total", sql, its_kind, currency)
 

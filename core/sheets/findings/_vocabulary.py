@@ -11,8 +11,11 @@ _FIRST_CJK = "\u2e80"
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> tuple[str, ...]:
     """In lower case and without accents: NetSales_2024 gives net, sales and 2024."""
-    plain = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
-    return tuple(word.casefold() for word in _WORD_BREAK.split(plain) if word)
+    if not text.isascii():
+        text = "".join(
+            char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char)
+        )
+    return tuple(word.casefold() for word in _WORD_BREAK.split(text) if word)
 
 
 class Words:
@@ -56,24 +59,24 @@ COUNT_OF = Words("number-of no-of num-of #-of numero-de nombre-de numero-di")
 THING = Words("""
     account acct gl konto compte cuenta store shop branch dept department order invoice customer client
     vendor supplier employee item product line row index unnamed ticket batch lot room floor version
-    class type status region zone category respondent voucher journal cost-center cost-centre profit-center
-    profit-centre sales-order sales-rep entry document po transaction""")
+    class type status region zone category respondent voucher journal cost-center cost-centre
+    profit-center profit-centre sales-order sales-rep entry document po transaction""")
 YEAR = Words("year yr fy jahr annee an ano anno jaar rok год 年 년")
 MONTH = Words("month mth mon period monat mois mes mese maand месяц 月 월")
 CALENDAR = Words("""
     year yr fy month week wk weekday day quarter qtr period hour date jahr monat woche quartal annee mois
     semaine ano mes semana trimestre anno mese год месяц 年 月 日 周 季度 年份 月份 年度 년 월""")
 RATE = Words("""
-    % pct percent percentage rate ratio share per avg average mean median index growth yoy mom yield
-    score rating nps csat satisfaction probability ctr cpc cpm roi roas arpu aov eps dso occupancy
-    utilization utilisation conversion revpar adr fx *quote *anteil *prozent *durchschnitt pro taux moyen
-    moyenne tasa porcentaje promedio media taxa tasso percentuale note bewertung ставка процент доля
-    средний 率 比例 占比 平均 均价 人均 指数 评分 得分 割合 평균 비율 漲跌 涨跌""")
+    % pct percent percentage rate ratio share per percap capita avg average mean median index growth yoy
+    mom yield score rating nps csat satisfaction probability ctr cpc cpm roi roas arpu aov eps dso
+    occupancy utilization utilisation conversion revpar adr fx *quote *anteil *prozent *durchschnitt pro
+    taux moyen moyenne tasa porcentaje promedio media taxa tasso percentuale note bewertung ставка
+    процент доля средний 率 比例 占比 平均 均价 人均 指数 评分 得分 割合 평균 비율 漲跌 涨跌""")
 # In a title, "per region" and "at current prices" say nothing against adding up.
 ABOUT_LEVELS = Words("""
     % percent percentage rate ratio average mean median index score rating price temperature per-capita
-    per-person per-head per-unit per-hour per-share per-100 per-1000 per-1 life-expectancy *durchschnitt *preis
-    taux prix tasa precio 率 平均 人均 指数 价格 価格""")
+    per-person per-head per-unit per-hour per-share per-100 per-1000 per-1 life-expectancy *durchschnitt
+    *preis taux prix tasa precio 率 平均 人均 指数 价格 価格""")
 FRACTION = Words("% pct percent percentage margin discount occupancy conversion share utilization 率")
 PRICE = Words("""
     price unit-cost cost-each unit-value msrp rrp tariff *preis *stuckkosten prix cout-unitaire precio
@@ -82,21 +85,22 @@ QUOTE = Words("""
     close open high low bid ask nav *kurs cours cierre 收盘 收盤 开盘 開盤 最高 最低 終値 始値 종가""")
 CLOSE = Words("close *schluss cierre 收盘 收盤 終値 종가")
 MEASUREMENT = Words("""
-    age rank ranking grade level temperature temp humidity pressure speed height width length depth
-    latitude longitude lat lon lng min max minimum maximum lower upper std stdev error deviation days
-    duration tenure years lead-time reorder threshold limit daily hourly cumulative running ytd bmi size
-    priority star alter edad idade eta *temperatur temperatura rang возраст 年龄 年齢 温度 気温 排名 累计
-    累計 나이""")
-NO_TRUE_ZERO = Words("temp *temperatur rank ranking nps 温度 気温")
+    age reading expectancy exam quiz gpa rank ranking grade level temperature temp humidity pressure
+    speed height width length depth latitude longitude lat lon lng min max minimum maximum lower upper
+    std stdev error deviation days duration tenure years lead-time reorder threshold limit daily hourly
+    cumulative running ytd bmi size priority star alter edad idade eta *temperatur temperatura rang
+    возраст 年龄 年齢 温度 気温 排名 累计 累計 나이""")
+NO_TRUE_ZERO = Words("% temp *temperatur rank ranking nps 温度 気温")
 FLOW = Words("hours new added change movement sold received issued salary pay wage")
 STOCK = Words("""
-    balance stock on-hand inventory headcount fte employee staff population mrr arr aum subscriber
+    balance stock on-hand inventory headcount fte employee staff population pop mrr arr aum subscriber
     outstanding backlog saldo *bestand *kontostand solde effectif existencias estoque остаток 余额 餘額
     库存 庫存 在庫 残高 人口 잔액 재고""")
 REVENUE = Words("""
-    sale revenue turnover income takings billings gmv *umsatz *erlos *einnahme *ertrag chiffre-d-affaires
-    ca vente recette venta ingreso venda receita faturamento ricavi vendite fatturato omzet przychody
-    omsattning ciro satis выручка продажи доход 销售额 銷售額 销售金额 收入 营收 營收 売上 매출""")
+    sale revenue turnover income takings receipts inflow cash-in billings gmv *umsatz *erlos *einnahme
+    *ertrag chiffre-d-affaires ca vente recette venta ingreso venda receita faturamento ricavi vendite
+    fatturato omzet przychody omsattning ciro satis выручка продажи доход 销售额 銷售額 销售金额 收入
+    营收 營收 売上 매출""")
 PROFIT = Words("""
     profit margin ebit ebitda earnings net-income operating-income net-loss net-result income-before
     surplus contribution-margin *gewinn *ergebnis *deckungsbeitrag *uberschuss marge benefice resultat
@@ -106,9 +110,12 @@ COST = Words("""
     *aufwendung *ausgabe *wareneinsatz cout charge depense costo coste gasto custo despesa costi spese
     koszty расходы затраты себестоимость 成本 费用 費用 支出 原価 経費 비용""")
 COST_LINE = Words("""
-    salary salaries wage payroll rent marketing advertising utilities depreciation amortization
-    amortisation income-tax insurance travel commission sales-tax *miete *gehalt *lohn loyer salaire
-    alquiler sueldo 工资 租金""")
+    payments outflow cash-out purchases salary salaries wage payroll rent marketing advertising utilities
+    depreciation amortization amortisation income-tax insurance travel commission sales-tax *miete
+    *gehalt *lohn loyer salaire alquiler sueldo 工资 租金""")
+# Beside these, a salary is coming in.
+HOUSEHOLD = Words("groceries mortgage childcare pocket-money lebensmittel")
+EARNINGS = Words("salary wage paycheck pay bonus pension gehalt")
 DEDUCTION = Words("""
     discount tax vat gst refund return rebate shipping freight fee tip *rabatt mwst tva iva 税 折扣""")
 AMOUNT = Words("""
@@ -186,5 +193,7 @@ def amount_kind(name: str) -> str:
         return "quantity"
     if REVENUE.found_in(name):
         return "revenue"
+    if CURRENCY_CODE.is_all_of(name):  # as likely an exchange rate
+        return ""
     money = (AMOUNT, ACTUAL, PLAN, FORECAST, DEBIT, CREDIT, CURRENCY_CODE, COST_LINE)
     return "amount" if any(words.found_in(name) for words in money) else ""

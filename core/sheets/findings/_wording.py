@@ -6,6 +6,7 @@ from core.sheets.findings._frame import Measure
 from core.sheets.findings._vocabulary import NO_TRUE_ZERO
 
 LONGEST_NOUN = 22
+_MANY_TIMES = 9
 _LONGEST_NAME = 36
 _COMMON_NOUNS = frozenset(
     """
@@ -66,4 +67,6 @@ def movement(measure: Measure, before: float, after: float) -> str:
     if before <= 0 or after < 0 or NO_TRUE_ZERO.found_in(measure.name):
         return f"{verb} by {measure.show(abs(after - before))}" if after != before else "held level"
     change = after / before - 1
+    if change >= _MANY_TIMES:
+        return f"rose {after / before:,.0f}-fold"
     return f"{verb} {percent(change)}" if abs(change) >= 0.005 else "held level"

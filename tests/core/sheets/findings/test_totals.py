@@ -108,7 +108,7 @@ def test_a_journal_is_checked_for_balance(tell):
 
 def test_income_is_not_added_to_expenses(tell):
     rows = [["Income", 700], ["Expense", 210], ["Expense", 90], ["Income", 300]]
-    assert headline(tell(["Type", "Amount"], *rows)) == "Income 1,000 · Costs 300 · Net 700 · Margin 70.0%"
+    assert headline(tell(["Type", "Amount"], *rows)) == "Income 1,000 · Expense 300 · Net 700 · Margin 70.0%"
 
 
 def test_a_profit_and_loss_account_with_months_across(tell):
@@ -178,3 +178,24 @@ def test_figures_per_capita_are_not_added(tell):
         [name, "GDP per capita", value] for name, value in (("Peru", 6100), ("Chile", 13200), ("Kenya", 1900))
     ]
     assert headline(tell(["Country", "Subject", "2020"], *rows)) == "Average 2020 GDP per capita 7,067"
+
+
+def test_a_running_count_is_not_summed(tell):
+    assert (
+        headline(tell(["Date", "Cases"], *([day(n), n * n] for n in range(30)))) == "30 Jan 2024: Cases 841"
+    )
+
+
+def test_exchange_rates_are_not_summed(tell):
+    rows = [[day(n), f"{1.08 + n % 3 / 100:.2f}"] for n in range(12)]
+    assert headline(tell(["Date", "USD"], *rows)) == "12 Jan 2024: USD 1.1"
+
+
+def test_a_salary_is_income_in_a_household_budget(tell):
+    rows = [["Salary", 3000, 3000], ["Rent", 1000, 1000], ["Groceries", 410, 390]]
+    assert headline(tell(["Item", "Jan", "Feb"], *rows)).startswith("Salary 6,000 · Costs 2,800")
+
+
+def test_a_list_of_key_figures_is_not_summed(tell):
+    rows = [["Visitors", 9100], ["Orders", 340], ["Churn rate", "0.03"]]
+    assert headline(tell(["Item", "Value"], *rows)) == "Visitors 9,100 · Orders 340"

@@ -73,3 +73,11 @@ def test_a_season_that_comes_back_every_year(tell):
         for month in range(1, 13)
     ]
     assert "The peak season is Aug, at 3.0 times the level of Jan." in tell(["Year", "Month", "Sales"], *rows)
+
+
+def test_a_steady_drift_and_a_sudden_break(tell):
+    def told(values):
+        return tell(["Month", "Sales"], *([date(2024, month, 1), v] for month, v in enumerate(values, 1)))
+
+    assert "Sales fell 75% from Jan 2024 to Jun 2024." in told([200, 180, 170, 140, 120, 50])
+    assert "Sales fell 75% in Jul 2024 on Jun 2024." in told([100, 110, 130, 150, 170, 200, 50])
