@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from core.sheets.charts._fonts import cjk_font
-from core.sheets.charts._labels import FONT_SIZE, INK, MUTED, shorten, text_inches
+from core.sheets.charts._labels import FONT_SIZE, INK, MUTED, shorten, text_inches, two_lines
 from core.sheets.charts._plots import PLOTS, WIDTH, Margins
 from core.sheets.charts._spec import ChartSpec
 
@@ -85,7 +85,9 @@ def _add_heading(figure: Figure, spec: ChartSpec, height: float) -> float:
     scale = _TITLE_SIZE / FONT_SIZE * 1.15  # bold letters are wider
     # CJK fonts often come in one weight.
     weight = "normal" if _has_cjk(spec) else "bold"
-    figure.text(left, 1 - used / height, shorten(spec.title, room / scale), size=_TITLE_SIZE, weight=weight)
+    for number, line in enumerate(two_lines(spec.title, room / scale)):
+        used += _LINE * bool(number)
+        figure.text(left, 1 - used / height, line, size=_TITLE_SIZE, weight=weight)
     if spec.subtitle:
         used += _LINE
         figure.text(left, 1 - used / height, shorten(spec.subtitle, room), color=MUTED)

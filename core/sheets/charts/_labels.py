@@ -27,3 +27,11 @@ def shorten(text: str, inches: float) -> str:
     keep = max(2, int(len(text) * inches / text_inches(text)) - 2)
     tail = max(1, keep // 3)
     return f"{text[: keep - tail].rstrip()}…{text[-tail:].lstrip()}"
+
+
+def two_lines(text: str, inches: float) -> list[str]:
+    """Or one, if that is enough."""
+    words = text.split()
+    fitting = sum(text_inches(" ".join(words[: end + 1])) <= inches for end in range(len(words)))
+    lines = " ".join(words[:fitting]), " ".join(words[fitting:])
+    return [shorten(line, inches) for line in lines if line]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 CHART_ROWS = 17
 _SIZE = {"width": 620, "height": 320}
 _MOST_MARKERS = 36
+_PIVOT_COLUMNS = 60
 _TYPES = {"bar": "column", "histogram": "column", "line": "line", "pie": "pie", "scatter": "scatter"}
 _FONT = {"color": MUTED, "size": 9}
 _FUNCTIONS = {"sum", "count", "average", "min", "max"}
@@ -119,8 +120,8 @@ def _axis_format(spec: ChartSpec) -> str:
     if spec.percent:
         return "0%" if largest >= 0.1 else "0.0%"
     symbol = '"{}"'.format(spec.currency.replace('"', "")) if spec.currency else ""
-    if largest >= 10**7:
-        return f'{symbol}#,##0,,"M"'
+    if largest >= 10**6:
+        return symbol + ('#,##0,,"M"' if largest >= 10**7 else '0.0,,"M"')
     return symbol + ('#,##0,"K"' if largest >= 10**5 else "#,##0" if largest >= 10 else "#,##0.00")
 
 
@@ -147,3 +148,4 @@ def add_pivot(page: Any, spec: PivotSpec, table: TableWriter) -> None:
     )
     page.add_pivot_table(2, 0, options)
     page.set_column(0, 0, 28)
+    page.set_column(1, _PIVOT_COLUMNS, 18)

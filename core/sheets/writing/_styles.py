@@ -91,7 +91,7 @@ def text_width(text: str) -> float:
 def line_count(text: str, width: float) -> int:
     """Lines break between words, so they are seldom full."""
     widths = map(text_width, text.split("\n"))
-    return sum(1 if needed <= width - 2 else math.ceil(needed / (0.9 * width - 2)) for needed in widths)
+    return sum(1 if needed <= width else math.ceil(needed / (0.9 * width - 2)) for needed in widths)
 
 
 def column_width(field: Field, sample: Sequence[Any], pattern: str) -> float:

@@ -95,7 +95,7 @@ class TableWriter:
 
     def _widen(self, index: int, values: Sequence[Any]) -> None:
         needed = column_width(self.sheet.fields[index], values, self.formats[index])
-        self.widths[index] = max(self.widths[index], needed)
+        self.widths[index] = max(self.widths[index], needed + self._indented(index))
 
     def _style(self, row: int, column: int, value: Any) -> Any:
         position = (row - self.header_row - 1 + self.rows_before, column)
@@ -109,9 +109,14 @@ class TableWriter:
         if isinstance(value, str):
             # Editing the cell must not turn 007 into 7. Old versions of Excel hide long text in that format.
             pattern = "@" if self.sheet.fields[column].type == "text" and not self._wraps else ""
-            if column and self.look == "ruled" and self.sheet.fields[column].type == "text":
-                more["indent"] = 1
+            if self._indented(column):
+                more |= {"align": "left", "indent": 1}
         return self.styles.get(self.look, pattern, highlight, **more)
+
+    def _indented(self, column: int) -> bool:
+        """Text would otherwise touch the number to its left."""
+        fields = self.sheet.fields
+        return column > 0 and fields[column].type == "text" != fields[column - 1].type
 
     def _write_cell(self, row: int, column: int, value: Any) -> None:
         style = self._style(row, column, value)
@@ -180,7 +185,7 @@ class TableWriter:
             example = next((value for value in values if value is not None), "")
             text = (isinstance(example, str) and spec.type == "text") or (self.look == "ruled" and not index)
             # A filter's button covers the right end of its cell.
-            indent = int(index > 0 and self.look == "ruled") if text else 2 * (self.look == "plain")
+            indent = int(self._indented(index)) if text else 2 * (self.look == "plain")
             style = self.styles.get("header", align="left" if text else "right", indent=indent)
             self.page.write_string(self.header_row, index, stored(spec.name), style)
             lines = max(lines, math.ceil((text_width(spec.name) + 3) / self.widths[index]))
