@@ -1,6 +1,6 @@
 """A tidy, typed copy of a table, with a log of every change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,9 +58,12 @@ class _Plan:
     def removed(self) -> str:
         return f"{ROW} IN (SELECT {ROW} FROM {self.duplicates})" if self.drop_duplicates else "FALSE"
 
-    @property
-    def tidy(self) -> str:
-        columns = column_list(self.table.columns)
+    def tidy(self, exact: Collection[Column]) -> str:
+        """Other decimals come as floats, which are quicker to fetch and are all that Excel keeps."""
+        columns = ", ".join(
+            f"{column.sql}::DOUBLE" if column.type == "decimal" and column not in exact else column.sql
+            for column in self.table.columns
+        )
         return f"SELECT {columns} FROM {self.relabelled} WHERE NOT ({self.removed}) ORDER BY {ROW}"
 
     @property
@@ -98,7 +101,8 @@ def clean(task: Task) -> Outcome:
     changes = dict(tables.query(f"SELECT kind, count(*) FROM {plan.log} GROUP BY 1").rows)
     removed = changes.get("duplicate", 0)
     amount = Amount.of(tables, table)
-    tidy = Tally(QueryRows(tables, plan.tidy), table.columns, amount)
+    exact = table.columns if task.output.format != "xlsx" else [amount.column] if amount else []
+    tidy = Tally(QueryRows(tables, plan.tidy(exact)), table.columns, amount)
     fields = fields_of(table.columns)
     sheets = [
         Sheet("Clean", fields, tidy, table.rows - removed),

@@ -85,9 +85,15 @@ def currency_column(tables: Tables, table: TableInfo, amount: Column) -> Column 
     # Before the symbols, as one $ may be American and the next Canadian.
     if named := [column for column in labels if _CURRENCY_NAME.search(" ".join(words_of(column.name)))]:
         return max(named, key=lambda column: len(set(words) & set(words_of(column.name))))
-    labels = [column for column in labels if not column.name.endswith(" unit")]
-    if units or not labels:
-        return units
+    return units or _column_of_codes(tables, table)
+
+
+@lru_cache(maxsize=8)
+def _column_of_codes(tables: Tables, table: TableInfo) -> Column | None:
+    """A column, whatever its name, that holds nothing but currency codes or symbols."""
+    labels = [c for c in table.columns if c.type == "text" and not c.name.endswith(" unit")]
+    if not labels:
+        return None
     codes = ", ".join(map(literal, _CURRENCIES))
     tests = ", ".join(f"bool_and({column.sql} IN ({codes}))" for column in labels)
     found = tables.query(f"SELECT {tests} FROM {table.sql}").rows[0]

@@ -34,7 +34,8 @@ def find_variants(tables: Tables, table: TableInfo, columns: Sequence[Column]) -
     variants: list[Variant] = []
     for column in columns:
         if column.type == "text" and not is_identifier(column):
-            sql = f"SELECT {column.sql}, count(*) FROM {table.sql} WHERE {column.sql} IS NOT NULL GROUP BY 1"
+            worded = rf"regexp_matches({column.sql}, '\pL')"
+            sql = f"SELECT {column.sql}, count(*) FROM {table.sql} GROUP BY 1 HAVING {worded}"
             variants += _variants(column, dict(tables.query(sql).rows))
     return sorted(variants, key=lambda found: (table.columns.index(found.column), found.usual, found.label))
 

@@ -1,9 +1,10 @@
 """Totals that are kept apart by currency, and the check that parts add up to them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from decimal import Context, Decimal
+from decimal import Context, Decimal, localcontext
 from itertools import islice
 from typing import Any, Self
 
@@ -89,11 +90,15 @@ def _in_currency(value: Any, currency: str) -> str:
 
 
 def add_up(amounts: Iterable[tuple[str, Any]]) -> Sums:
-    sums: Sums = {}
+    values: dict[str, list[Any]] = defaultdict(list)
     for currency, value in amounts:
         if value is not None:
-            sums[currency] = plus(sums.get(currency, 0), value)
-    return sums
+            values[currency].append(value)
+    with localcontext(_EXACT):
+        return {
+            currency: math.fsum(found) if float in set(map(type, found)) else sum(found)
+            for currency, found in values.items()
+        }
 
 
 def combined(*parts: Mapping[str, Any]) -> Sums:
