@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
+from bot._loader import make_loader
 from bot._secrets import redactor
 from bot._settings import SECRET_VARIABLES, Settings
 from core.agent import Agent, AgentConfig
@@ -11,17 +12,12 @@ from core.chat import Adapter, Command
 from core.dispatch import CONTROLS, Access, CommandTable, DispatchConfig, Services, Shelf
 from core.runs import RunLimits, Runner, RunPolicy
 from core.sheets import ReadLimits
-from core.skillpacks import SkillLoader, canonical_name, default_roots
+from core.skillpacks import SkillLoader, canonical_name
 from core.store import Store
 
 MEGABYTE = 2**20
 # The SDK refuses an empty key, which a local server does not need.
 _NO_KEY = "none"
-
-
-def make_loader(settings: Settings) -> SkillLoader:
-    roots = default_roots(settings.home, [*settings.skill_paths, *settings.skillbox_skill_paths])
-    return SkillLoader(roots, settings.variables, frozenset() if settings.browser else frozenset({"browser"}))
 
 
 def make_runner(settings: Settings, warm: bool = False) -> Runner:

@@ -181,8 +181,8 @@ def _home() -> Path:
 
 
 def _loader() -> "SkillLoader":
+    from bot._loader import make_loader
     from bot._settings import load_settings
-    from bot._wiring import make_loader
 
     return make_loader(load_settings())
 

@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from bot._loader import make_loader
 from bot._secrets import redactor
 from bot._settings import VARIABLES, load_settings, settings_from
-from bot._wiring import make_loader, make_runner
+from bot._wiring import make_runner
 from core.errors import UserError
 
 
