@@ -77,11 +77,7 @@ def _clauses(phrase: Phrase, keywords: Collection[str]) -> dict[str, Phrase]:
 
 
 def _files(tables: Tables) -> list[list[TableInfo]]:
-    """Each file's tables. By position, as a file that is shared again keeps its name."""
-    files: list[list[TableInfo]] = []
-    while sum(map(len, files)) < len(tables):
-        files.append(tables.of_file(len(files)))
-    return files
+    return [tables.of_file(name) for name in dict.fromkeys(table.file for table in tables)]
 
 
 def _choose(tables: Tables, named: Sequence[str]) -> list[TableInfo]:
@@ -112,8 +108,6 @@ def _names(tables: Sequence[TableInfo]) -> list[str]:
     for names in ([table.file for table in tables], [table.sheet or table.file for table in tables]):
         if len(set(names)) == len(names):
             return names
-    if len({(table.sheet, table.position) for table in tables}) == 1:
-        return distinct(table.file for table in tables)
     return distinct(f"{table.file} {table.sheet or table.range}" for table in tables)
 
 
