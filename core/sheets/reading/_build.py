@@ -24,6 +24,7 @@ _CONTENDER_SHARE = 0.5  # the first table at least this big, next to the biggest
 _TEXT_ONLY_WEIGHT = 0.2
 _PROSE_CHARS = 50
 _NAMES_SHOWN = 8
+_MAX_TABLES = 300
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ def _read(stage: Stage, source: Path, draft: Path, options: ReadOptions) -> None
     grids = load_sheets(stage, source)
     found = [table for grid in grids for table in _tables_on(stage, grid, ReadOptions())]
     found = _main_first(stage, grids, found, options)
+    if len(found) > _MAX_TABLES:
+        message = f"Read {_MAX_TABLES} of {len(found):,} tables. Reach the others with sheet= or range=."
+        grids[0].facts.notes.append(Note("too_many_tables", message, severity="warning"))
+        found = found[:_MAX_TABLES]
     stage.db.execute(f"ATTACH {literal(str(draft))} AS {CACHE} (RECOVERY_MODE no_wal_writes)")
     stored = [
         store_table(stage, table.grid, table.block, table.name, f"t{index}", _options_for(index, options))

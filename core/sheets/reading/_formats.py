@@ -17,7 +17,7 @@ _SEND = "Send an Excel, OpenDocument or CSV file."
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _OTHER_FILES = (
     (rb"\s*%PDF-", "a PDF"),
-    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(hei|mif1|avif)", "an image"),
+    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|....ftyp(hei|mif|avi)", "an image"),
     (rb"....ftyp|OggS\0|ID3[\2-\4]|RIFF....(WAVE|AVI )|\x1aE\xdf\xa3", "a sound or video file"),
     (rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd", "a compressed archive"),
     (rb"\x7fELF|MZ[\x90P]\0", "a program"),
@@ -38,8 +38,8 @@ def load_sheets(stage: Stage, source: Path) -> list[Grid]:
         raise UserError(f"{stage.name} is empty (0 bytes). Save it again and resend it.")
     if length > stage.limits.max_file_bytes:
         raise UserError(
-            f"{stage.name} is too large: {size(length)}, and the limit is {size(stage.limits.max_file_bytes)}. "
-            "Send a part of it."
+            f"{stage.name} is too large: {size(length)}, and the limit is "
+            f"{size(stage.limits.max_file_bytes)}. Send a part of it."
         )
     with source.open("rb") as stream:
         start = stream.read(64)

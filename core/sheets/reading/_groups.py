@@ -11,11 +11,12 @@ from core.sheets.reading._sums import Entry
 from core.sheets.reading._suspects import find_suspects
 from core.sheets.reading._totals import Verdict, judge
 from core.sheets.reading._wording import counted
-from core.sheets.reading._words import IDENTIFIER
+from core.sheets.reading._words import IDENTIFIER, PERIOD_HEADER
 
 
 def _is_figure(plan: Plan) -> bool:
-    return plan.column.numeric and not IDENTIFIER.search(plan.column.name)
+    name = plan.column.name
+    return plan.column.numeric and not (IDENTIFIER.search(name) or PERIOD_HEADER.fullmatch(name))
 
 
 def measures_of(plans: list[Plan]) -> list[int]:

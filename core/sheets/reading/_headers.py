@@ -137,12 +137,13 @@ def _is_twin(upper: Line, line: Line) -> bool:
 
 def _is_row_under(line: Line, header: Line) -> bool:
     """Data that passes for a header, such as "Leeds | closed | not yet open" or "Rent | 2000 | 2001"."""
-    if line.gap or not _is_twin(header, line) or len(set(header.cells.values())) < len(header.cells):
+    complete = header.cells.keys() == line.cells.keys() and len(set(header.cells.values())) == len(line.cells)
+    if line.gap or not complete:
         return False
     rest = [cell_text(cell) for cell in line.cells.values()][1:]
     prose = rest[-1][0].islower() and cell_text(header.cells[max(header.cells)])[0].isupper()
     repeated = len(rest) > 1 and len(set(rest)) == 1
-    return prose or repeated or (len(rest) < 4 and all(text.isdecimal() for text in rest))
+    return prose or repeated or (len(rest) < 4 and all(text[0].isdecimal() for text in rest))
 
 
 def _first_wide_line(lines: Sequence[Line]) -> int:

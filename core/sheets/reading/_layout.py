@@ -157,9 +157,10 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
 
 
 def _opening_kinds(lines: list[Line]) -> dict[int, str]:
+    """The kinds of a table's columns, going most by its rows before the first gap."""
     rows = [line for line in lines if len(line.cells) > 1] or lines
-    end = next((index for index, line in enumerate(rows) if index and line.gap), None)
-    return column_kinds(rows) | column_kinds(rows[:end])
+    gaps = [line.number for line in lines if line.gap and line.number > rows[0].number]
+    return column_kinds(rows) | column_kinds(row for row in rows if not gaps or row.number < gaps[0])
 
 
 def _same_words(line: Line, header: Line) -> bool:
@@ -209,6 +210,9 @@ def _starts_table(
     parted = bool(line.gap or any(row.gap for row in lone))
     words = [column for column in typed if column in line.cells and kind_of(line.cells[column]) == "text"]
     if not (parted or len(words) > 1 or _after_total(block)):
+        return False
+    double_spaced = not lone and 0 < line.gap == block.body[-1].gap
+    if double_spaced and not words and line.cells.keys() <= kinds.keys():
         return False
     match = fit(lines, index)
     if not (parted or _after_total(block)):
@@ -267,6 +271,8 @@ def _close(block: Block, lone: list[Line], kinds: dict[int, str], followed: bool
 
 def _is_remark(block: Block) -> bool:
     """Lines after a table that are too slight to be another."""
+    if block.above and NOTE_LABEL.fullmatch(block.above[-1].text.rstrip(":") + ":"):
+        return True
     if len(block.body) < 3 and NOTE_START.match((block.header or block.body)[0].text):
         return True
     has_figures = any(kind != "text" for kind in column_kinds(block.body).values())

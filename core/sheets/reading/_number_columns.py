@@ -83,7 +83,7 @@ def _is_code(survey: Survey, spelled: Spelled, failed: list[Form]) -> bool:
 
 
 def _mixed_note(survey: Survey, numbers: int) -> tuple[Note, ...]:
-    if numbers * 3 < survey.filled:
+    if numbers * 4 < survey.filled:
         return ()
     message = f"{survey.name} mixes {counted(numbers, 'number')} with text, so it is read as text."
     return (Note("mixed_types", message, survey.name, count=numbers, severity="warning"),)

@@ -18,7 +18,8 @@ _NUMBER = re.compile(
     (?P<exponent>[eE][-+]?[0-9]{{1,3}})?
     (?P<scale>[kKM]\b|m\b|bn\b|B\b)?
     (?P<after>(?:[.,][-–]|[-−)%％]|{CURRENCY}|\s)*)
-    (?:(?P<side>(?i:CR|DR))\.?|(?P<unit>{_UNIT}))?""",
+    (?:(?P<side>(?i:CR|DR))\.?|(?P<unit>{_UNIT}))?
+    (?:(?<![-−])(?:[*†‡]+|\([a-z]\)|\[[a-z]{{1,2}}\]))?  # a footnote's mark""",
     re.VERBOSE,
 )
 _CURRENCY = re.compile(CURRENCY)

@@ -92,10 +92,15 @@ def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[lis
     }
     core = [survey.column for survey in surveys if survey.column not in sparse]
     strays = {column for column in sparse if not core[0] - 1 <= column <= core[-1] + 1}
+    # Past an empty column, cells level with the header that have nothing under them aren't headers.
+    used, end = {survey.column for survey in surveys}, max(s.column for s in surveys if s.filled)
+    edge = next(column for column in range(end, max(used) + 2) if column not in used)
+    strays |= set() if keep_all else {column for column in used if column > edge}
     notes = []
     if strays:
-        cells = tuple(cell_address(line.number, c) for line in block.body for c in line.cells if c in strays)
-        count = sum(survey.filled for survey in surveys if survey.column in strays)
+        lines = (*block.header, *block.body)
+        cells = tuple(cell_address(line.number, c) for line in lines for c in line.cells if c in strays)
+        count = sum(s.filled + (s.column in headed) for s in surveys if s.column in strays)
         where = f" ({listed(cells, count)})" if cells else ""
         message = f"Left out {counted(count, 'cell')} beside the table{where}."
         notes.append(Note("stray_cells", message, cells=cells[:MAX_ADDRESSES], count=count))

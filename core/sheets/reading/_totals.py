@@ -9,7 +9,8 @@ from core.sheets.reading._words import RESULT
 
 _CONVINCING_DIGITS = 5
 _MAX_OUTLINE_DEPTH = 4
-_MAX_STACK_SEARCHED = 2000
+_SHORT_TABLE = 400
+_REACH_IN_LONG_TABLES = 40  # entries; only the last row is compared with all of them
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ def _sweep(entries: list[Entry], units: Sequence[float], verdict: Verdict) -> No
         entry = replace(entry, opens=entry.opens or after_total, closes=entry.closes or last)
         check = None
         if entry.suspect and stack:
-            check = _as_total(entry, entry.suspect, stack[-_MAX_STACK_SEARCHED:], units, verdict, last)
+            reach = len(stack) if last or len(entries) <= _SHORT_TABLE else _REACH_IN_LONG_TABLES
+            check = _as_total(entry, entry.suspect, stack[-reach:], units, verdict, last)
         after_total = check is not None
         if check and entry.suspect:
             verdict.totals.append(Total(entry, entry.suspect, check))
@@ -98,13 +100,14 @@ def _as_total(
         if check := next((check for check in found if check.mostly_right), None):
             return check
     labelled = suspect.label in (Label.TOTAL, Label.NAMED)
-    if suspect.described:  # a supplier called Total can be on thousands of rows
-        stack = stack[-50:]
-    sums = list(sums_before(entry, stack, units, any_run=labelled and not suspect.described))
     precedent = any(total.check for total in verdict.totals[-3:])
-    agreeing = [
-        check for check in sums if check.agrees and _convinces(check, entry, suspect, precedent, last)
-    ]
+    sums, agreeing = [], []
+    for check in sums_before(entry, stack, units, any_run=labelled and not suspect.described):
+        sums.append(check)
+        if check.agrees and _convinces(check, entry, suspect, precedent, last):
+            if check.whole_group and not (check.wrong or check.rounded):
+                return check
+            agreeing.append(check)
     if agreeing:
         return min(agreeing, key=lambda check: (len(check.wrong), len(check.rounded), not check.whole_group))
     closest = min((check for check in sums if check.whole_group), key=lambda check: check.distance)
@@ -120,7 +123,7 @@ def _convinces(check: Sum, entry: Entry, suspect: Suspect, precedent: bool, last
     """Whether an agreement is more than chance, given the row's label."""
     strong = check.count > 1 and check.digits >= _CONVINCING_DIGITS
     if suspect.described:
-        pure = suspect.label is Label.TOTAL and check.whole_group and (last or precedent or check.digits > 1)
+        pure = suspect.label is Label.TOTAL and check.whole_group
         common = check.whole_group and _is_common_total(suspect.text)
         return strong or (check.count > 1 and (pure or common or suspect.names_group))
     if suspect.label is Label.TOTAL:

@@ -1,5 +1,6 @@
 """A number column's currency, unit and display format, from its text and from its cells' formats."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,7 +30,7 @@ def with_units(column: Column, spelled: Spelled, runs: FormatRuns, scale: int) -
     percent = is_percent_format(usual) or percentages * 2 > sum(form.count for form, _ in spelled)
     mixed = (*currencies, *units) if len(currencies) + len(units) > 1 else ()
     currency = currencies[0] if currencies and not mixed else ""
-    number_format = "" if usual in ("General", "@") or mixed else usual
+    number_format = "" if mixed or not re.search("[0#]", usual) else usual
     if not number_format and (percent or currency):
         places = min(2, max(0, scale - 2) if percent else scale)
         decimals = "." + "0" * places if places else ""

@@ -23,7 +23,7 @@ MARKER = _any(
 
 _TOTAL = (
     r"(?:grand |sub[- ]?|sous[- ]|page |running )?tota(?:l|ls|le|les|li|al|ux|is|lt)|subtotaal|sum|summa"
-    r"|somme|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt|(?:gesamt|teil)?ergebnis|suma|soma|razem"
+    r"|somme|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt(?:betrag|umsatz|kosten)?|(?:gesamt|teil)?ergebnis|suma|soma|razem"
     r"|ogółem|celkem"
     r"|yhteensä|i alt|összesen|(?:genel |ara )?toplam|jumlah|итого|итог|всего|σύνολο|المجموع|الإجمالي"
 )
@@ -72,6 +72,9 @@ IDENTIFIER = _any(
     r"(?:\b|_)(?:id|no|nr|num|number|code|ref|reference|sku|ean|upc|gtin|isbn|iban|zip|postcode|phone|tel|mobile"
     r"|account|acct|invoice|order|card|barcode|serial|tracking|key)\.?$|(?-i:[a-z]I[Dd]$)|#$|nummer$|^id[ _]"
     r"|编号|代码|单号|番号"
+)
+PERIOD_HEADER = _any(
+    r"(?:fiscal )?(?:year|month|quarter|week|period)|jahr|monat|année|mois|año|mes|年份?|月份?"
 )
 AMOUNT = _any(
     r"amount|value|total|price|cost|sales|revenue|balance|debit|credit|profit|qty|quantity|gdp|betrag|umsatz"

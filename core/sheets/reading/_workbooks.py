@@ -18,9 +18,9 @@ from core.sheets._address import cell_address
 from core.sheets.reading._binary_facts import open_xls, xls_sheet, xlsb_facts
 from core.sheets.reading._sheet import Facts, Row, is_sparse
 from core.sheets.reading._stage import Grid, Stage
-from core.sheets.reading._xlsx_fast import EDGE_ROWS, load_checked, read_edges, read_middle
+from core.sheets.reading._xlsx_fast import Misfits, load_checked, read_columns, read_misfits, usual_kinds
 from core.sheets.reading._xlsx_package import Book, SheetPart, read_book
-from core.sheets.reading._xlsx_scan import Scan, declared_area, scan_sheet
+from core.sheets.reading._xlsx_scan import Scan, scan_sheet, sheet_start
 
 FAST_PATH_BYTES = 2**21  # of a sheet's XML
 _SMALLEST_CELL_BYTES = 8
@@ -87,7 +87,7 @@ def _load_xlsx_sheet(
         scan, grid = _try_fast(stage, source, package, book, sheet)
         if grid:
             return grid
-    stage.check_room(scan.counts["cells"])
+    stage.check_room(scan.cells)
     if scan.addressed and not scan.sparse:
         try:
             return stage.load_rows(_calamine_rows(calamine(), sheet.name), scan.facts)
@@ -99,24 +99,30 @@ def _load_xlsx_sheet(
 def _try_fast(
     stage: Stage, source: Path, package: ZipFile, book: Book, sheet: SheetPart
 ) -> tuple[Scan, Grid | None]:
-    """fastexcel starts at once, beside the scan, if the sheet declares an extent that its size bears out."""
-    area = declared_area(package, sheet)
-    room = min(package.getinfo(sheet.path).file_size // _SMALLEST_CELL_BYTES, stage.limits.max_cells)
-    early = area and area.bottom > 4 * EDGE_ROWS and area.bottom * (area.right + 1) <= room
+    """fastexcel starts at once, beside the scan, unless the sheet's declared extent is suspect."""
+    start, area = sheet_start(package, sheet)
+    kinds = usual_kinds(start, book)
+    if not kinds:
+        return scan_sheet(package, book, sheet), None
+    most_cells = package.getinfo(sheet.path).file_size // _SMALLEST_CELL_BYTES
+    declared = area.bottom * (area.right + 1) if area else 0
+    width = area.right + 1 if area and 0 < declared <= most_cells else 0
+    # Only programs that stream their rows declare no extent, and they leave no stray cells.
+    safe = declared <= most_cells and (declared or most_cells) <= stage.limits.max_cells
+    misfits = Misfits.against(kinds, book)
     with ThreadPoolExecutor(1) as pool:
-        middle = pool.submit(read_middle, source, sheet.name, area.bottom) if area and early else None
-        scan = scan_sheet(package, book, sheet, area.right + 1 if area and early else 0)
-        stage.check_room(scan.counts["cells"])
-        last_row = area.bottom if area and early else scan.last_row
-        if scan.facts.faults or scan.sparse or not scan.addressed or last_row <= 4 * EDGE_ROWS:
+        reading = pool.submit(read_columns, source, sheet.name, kinds) if safe else None
+        scan = scan_sheet(package, book, sheet, width, misfits.see)
+        stage.check_room(scan.cells)
+        if misfits.too_many or scan.sparse or not scan.addressed:
             return scan, None
-        middle = middle or pool.submit(read_middle, source, sheet.name, last_row)
+        reading = reading or pool.submit(read_columns, source, sheet.name, kinds)
         try:
-            edges, counted = read_edges(package, book, sheet, scan, last_row)
+            rows = read_misfits(package, book, sheet, misfits) if misfits.rows else []
         except CalamineError:
             return scan, None
-        columns = middle.result()
-    return scan, columns and load_checked(stage, columns, edges, scan.counts - counted, scan)
+        columns = reading.result()
+    return scan, columns and load_checked(stage, columns, kinds, misfits, rows, scan)
 
 
 def _openpyxl_rows(source: Path, name: str) -> Iterator[Row]:

@@ -2,9 +2,8 @@
 
 import html
 import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from zipfile import ZipFile
 
 from core.sheets._address import Area, column_index, parse_area
@@ -26,57 +25,54 @@ _HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"[^>]*>')
 @dataclass
 class Scan:
     facts: Facts
-    counts: Counter[str] = field(default_factory=Counter)
+    cells: int = 0
     last_row: int = 0
     width: int = 0
     addressed: bool = True  # cells carry their address, as in every file that Excel writes
-    head: bytes = b""
-    tail: bytes = b""
 
     @property
     def sparse(self) -> bool:
-        return is_sparse(self.last_row, self.width, self.counts["cells"])
+        return is_sparse(self.last_row, self.width, self.cells)
 
 
-def declared_area(package: ZipFile, sheet: SheetPart) -> Area | None:
-    with package.open(sheet.path) as stream:
-        match = re.search(rb'dimension ref="([A-Z\d:]+)"', stream.read(4096))
-    return parse_area(match[1].decode()) if match else None
+def sheet_start(package: ZipFile, sheet: SheetPart) -> tuple[bytes, Area | None]:
+    """The first rows' XML, and the extent that the sheet declares."""
+    start = next(_chunks(package, sheet.path))
+    match = re.search(rb'<dimension ref="([A-Z\d:]+)"', start[:4096])
+    return start, parse_area(match[1].decode()) if match else None
 
 
-def count_cells(xml: bytes) -> Counter[str]:
-    """Cells with a value; and of those, the texts and the truth values."""
-    shared, values = xml.count(b' t="s"'), xml.count(b"</v>")
-    if xml.count(b' t="') == shared:
-        return Counter(cells=values, texts=shared)
-    inline = xml.count(b"</is>")
-    texts = shared + inline + xml.count(b' t="str"')
-    return Counter(cells=values + inline, texts=texts, booleans=xml.count(b' t="b"'))
+def count_cells(xml: bytes) -> int:
+    return xml.count(b"</v>") + (xml.count(b"</is>") if b"S" in xml else 0)  # as in inlineStr
 
 
-def scan_sheet(package: ZipFile, book: Book, sheet: SheetPart, known_width: int = 0) -> Scan:
+def scan_sheet(
+    package: ZipFile,
+    book: Book,
+    sheet: SheetPart,
+    known_width: int = 0,
+    on_rows: Callable[[bytes, list[int]], None] | None = None,
+) -> Scan:
+    """`on_rows` gets each piece of XML, and the positions in it of formulas without a value."""
     scan = Scan(Facts(sheet.name, sheet.hidden, dates_1904=book.dates_1904))
     # Formats are sampled, unless a column could change its currency further down.
     every_format = len({format_currency(code) for code in book.formats} - {""}) > 1
-    before_last = last = b""
-    for chunk in _chunks(package, sheet.path):
-        if not scan.head:
-            scan.head = chunk
+    for index, chunk in enumerate(_chunks(package, sheet.path)):
+        if not index:
             _see_start(scan, chunk)
-        if every_format or chunk is scan.head:
+        if every_format or not index:
             _see_formats(scan, chunk if every_format else chunk[:_FORMAT_SAMPLE_BYTES], book.formats)
-        scan.counts += count_cells(chunk)
+        scan.cells += count_cells(chunk)
         _see_extent(scan, chunk, known_width)
-        _see_faults(scan.facts, chunk)
+        uncalculated = _see_faults(scan.facts, chunk)
+        if on_rows:
+            on_rows(chunk, uncalculated)
         if b"h" in chunk and b'hidden="' in chunk:  # one byte is far quicker to rule out
             rows = (re.search(rb' r="(\d+)"', tag) for tag in _HIDDEN_ROW.findall(chunk))
             scan.facts.hidden_rows += [int(row[1]) for row in rows if row]
-        if b"</row>" in chunk:
-            before_last, last = last, chunk
-        else:
+        if not chunk.endswith(b"</row>"):
             areas = (parse_area(ref.decode()) for ref in re.findall(rb'<mergeCell ref="([^"]+)"', chunk))
             scan.facts.merges += filter(None, areas)
-    scan.tail = before_last + last
     return scan
 
 
@@ -133,7 +129,8 @@ def _cell_at(xml: bytes, position: int) -> tuple[int, int] | None:
     return (int(match[2]), column_index(match[1].decode())) if match else None
 
 
-def _see_faults(facts: Facts, xml: bytes) -> None:
+def _see_faults(facts: Facts, xml: bytes) -> list[int]:
+    uncalculated = []
     for match in _ERROR.finditer(xml) if b"#" in xml else ():
         if place := _cell_at(xml, match.start() + 1):
             facts.faults[place] = html.unescape((match[1] or b"#N/A").decode(errors="replace"))
@@ -142,3 +139,5 @@ def _see_faults(facts: Facts, xml: bytes) -> None:
         gives_empty_text = match[1] and b't="str"' in tag
         if not gives_empty_text and (place := _cell_at(xml, match.start())):
             facts.faults[place] = UNCALCULATED
+            uncalculated.append(match.start())
+    return uncalculated

@@ -4,6 +4,13 @@ from core.errors import UserError
 
 # Each case: the file, its column names, and its data range.
 CASES = {
+    "cells level with the header": ("Name,Amount,,Rate,0.2\nA,1\nB,2\nC,4\n", "Name|Amount", "A2:B4"),
+    "numbered notes": (
+        "Name,Jan,Feb\nA,1,2\nB,3,4\n\nNotes\n1,With VAT\n2,Estimate\n",
+        "Name|Jan|Feb",
+        "A2:C3",
+    ),
+    "double spaced": ("A,B\n\n1,2\n\n3,4\n\n5,9\n", "A|B", "A3:B7"),
     "amounts like years": ("Item,Jan,Feb\nRent,2000,2001\nFood,10,20\nGas,5,6\n", "Item|Jan|Feb", "A2:C4"),
     "a remark for a figure": ("Shop,Sales\nLeeds,not open\nYork,5\nHull,6\nBath,9\n", "Shop|Sales", "A2:B5"),
     "mostly text": ("Name,Phone\nAnn,555-1234\nBo,(555) 123-4567\nCy,5551234567\n", "Name|Phone", "A2:B4"),

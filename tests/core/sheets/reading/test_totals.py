@@ -2,6 +2,7 @@ import pytest
 
 # A row that starts with * must be left out, and every other row kept.
 CASES = {
+    "heading each group": "Region,Product,Sales\n*N,Total,30\nN,A,10\nN,B,20\n*S,Total,7\nS,A,3\nS,B,4",
     "shares": "Region,Jan,Feb\nN,1,2\nS,4,5\n*Total,5,7\n*% of total,42%,58%",
     "all": "Country,People\n*All,100\nA,60\nB,40",
     "account codes": "Account,Name,Amount\n4000,Sales,1000\n4010,Other,200\n"

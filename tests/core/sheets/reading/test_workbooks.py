@@ -142,6 +142,7 @@ ODD_CELLS = {
     "truth": (3, True),
     "number in text": (0, 7),
 }
+ODD_CELLS |= {"date in numbers": (3, date(2024, 5, 1)), "digits as text": (3, "12"), "beside": (6, 1)}
 ODD_CELLS |= {"number in dates": (1, 45000), "text in dates": (1, "soon"), "NA in text": (0, "NA")}
 
 
@@ -160,7 +161,8 @@ def test_the_fast_path_gives_what_the_reference_gives(read, tmp_path, monkeypatc
     ]
     rows[90], rows[95][3] = [], None
     if ODD_CELLS[odd]:
-        column, rows[100][column] = ODD_CELLS[odd][0], ODD_CELLS[odd][1]
+        column, value = ODD_CELLS[odd]
+        rows[100][column : column + 1] = [value]
     rows = [[], ["Report"], ["Item", "Day", "At", "Amount", "Paid", "Code"], *rows, ["Total", "", "", 5]]
     path = write_xlsx(tmp_path / "t.xlsx", [["", *row] for row in rows])
     reference, accepted, checked = read(path), [], _workbooks.load_checked
@@ -169,7 +171,7 @@ def test_the_fast_path_gives_what_the_reference_gives(read, tmp_path, monkeypatc
         _workbooks, "load_checked", lambda *args: accepted.append(checked(*args)) or accepted[0]
     )
     fast = read(path)
-    assert any(accepted) == (odd in ("none", "tiny", "NA in text"))
+    assert any(accepted)
     assert fast.main == reference.main
     query = f"FROM {fast.main.source}"
     assert fast.tables.query(query) == reference.tables.query(query)
