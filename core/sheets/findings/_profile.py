@@ -48,7 +48,8 @@ def counts_exactly(table: TableInfo) -> bool:
 
 def profile(tables: Tables, table: TableInfo, *, sampled: bool = True) -> list[ColumnProfile]:
     """Without `sampled`, only the sums and extremes."""
-    counter = "count(DISTINCT {})" if counts_exactly(table) else "approx_count_distinct({})"
+    # Hundreds of count(DISTINCT) in one query take DuckDB many seconds, even on a few rows.
+    counter = "list_unique(list({}))" if counts_exactly(table) else "approx_count_distinct({})"
     samples = _sample(tables, table) if sampled else [()] * len(table.columns)
     figures: list[str] = []
     for column in table.columns:

@@ -89,9 +89,8 @@ def _price_times_quantity(amounts: Sequence[Measure], levels: Sequence[Measure])
 
 def pick_measures(amounts: Sequence[Measure]) -> list[Measure]:
     """The main measure with its budget, and the one or two that say most beside it."""
-    debit = next((m for m in amounts if say.DEBIT.found_in(m.name) and len(say.words_of(m.name)) <= 3), None)
-    credit = next(
-        (m for m in amounts if say.CREDIT.found_in(m.name) and len(say.words_of(m.name)) <= 3), None
+    debit, credit = (
+        next((m for m in amounts if _is_side(m.name, side)), None) for side in (say.DEBIT, say.CREDIT)
     )
     if debit and credit and debit is not credit:
         return [replace(debit, kind="debit"), replace(credit, kind="credit")]
@@ -111,6 +110,12 @@ def pick_measures(amounts: Sequence[Measure]) -> list[Measure]:
         others = [measure for measure in others if measure.kind not in (main.kind, kind.UNKNOWN)]
     wanted = [m for m in others if m.kind != "deduction" and (m.kind != kind.UNKNOWN or main.kind == m.kind)]
     return [main, *wanted][:_MOST_MEASURES]
+
+
+def _is_side(name: str, side: say.Words) -> bool:
+    """Debit or Credit amount (EUR), but not Credit card sales."""
+    words = [w for w in say.words_of(name) if not (say.AMOUNT.is_all_of(w) or say.CURRENCY_CODE.is_all_of(w))]
+    return side.is_all_of(name) or side.is_all_of(" ".join(words))
 
 
 def difference(income: Measure, costs: Measure, name: str) -> Measure:
