@@ -108,8 +108,7 @@ class Tables:
         `kind` is number, date, boolean or trimmed; or unusable, and then `after` is NULL.
         """
         stored = self._open().tables[table.name]
-        parts = [_changes_of(stored, index) for index in stored.raw_columns]
-        return f"({' UNION ALL '.join(parts) or _NO_CHANGES})"
+        return f"({_changes_query(stored) if stored.raw_columns else _NO_CHANGES})"
 
     def totals(self, table: TableInfo) -> str:
         """A relation like `table.source` of the total and subtotal rows that were left out."""
@@ -201,14 +200,19 @@ def _view_statements(tables: list[StoredTable]) -> Iterator[str]:
             yield f"CREATE VIEW {quote(MAIN_VIEW)} AS SELECT {columns} FROM {stored.relation}"
 
 
-def _changes_of(stored: StoredTable, index: int) -> str:
-    column = stored.info.columns[index]
+def _changes_query(stored: StoredTable) -> str:
     kinds = {"text": "trimmed", "boolean": "boolean", "integer": "number", "decimal": "number"}
+    columns = {index: stored.info.columns[index] for index in stored.raw_columns}
+    lists = {
+        "column": [literal(column.name) for column in columns.values()],
+        "before": [f"raw{index}" for index in columns],
+        "after": [f"c{index}::VARCHAR" for index in columns],
+        "kind": [literal(kinds.get(column.type, "date")) for column in columns.values()],
+    }
+    stacked = ", ".join(f"unnest([{', '.join(items)}]) AS {quote(name)}" for name, items in lists.items())
     return (
-        f'SELECT {ROW} AS "row", {literal(column.name)} AS "column", raw{index} AS "before", '
-        f'c{index}::VARCHAR AS "after", '
-        f"CASE WHEN c{index} IS NULL THEN 'unusable' ELSE '{kinds.get(column.type, 'date')}' END AS kind "
-        f"FROM {stored.relation} WHERE raw{index} IS NOT NULL"
+        """SELECT * REPLACE (CASE WHEN "after" IS NULL THEN 'unusable' ELSE kind END AS kind) """
+        f"""FROM (SELECT {ROW} AS "row", {stacked} FROM {stored.relation}) WHERE "before" IS NOT NULL"""
     )
 
 

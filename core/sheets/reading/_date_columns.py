@@ -10,7 +10,7 @@ from core.sheets._sql import literal
 from core.sheets.reading._dates import ORDERS, is_year_month, read_clock, read_date
 from core.sheets.reading._plan import Plan, described, first_of, holds, number_as_text, plan_text
 from core.sheets.reading._stage import Stage
-from core.sheets.reading._survey import Form, Survey
+from core.sheets.reading._survey import Form, Survey, day_of, time_of_day
 from core.sheets.reading._wording import counted, quoted
 from core.sheets.reading._words import DATE_HEADER
 
@@ -53,8 +53,9 @@ def plan_date(
     if serials:
         parts.append(_from_serial(f"n{survey.column}", dates_1904))
     if values:
-        day = _lookup(stage, survey.day, {form.key or "": value for form, value in values.items()})
-        parts.append(f"{day} + {survey.time_of_day}" if survey.clocks else day)
+        text = day_of(survey.text) if survey.clocks else survey.text
+        day = _lookup(stage, text, {form.key or "": value for form, value in values.items()})
+        parts.append(f"{day} + {time_of_day(survey.text)}" if survey.clocks else day)
     timed = survey.timed or any(form.timed or value.time() != time() for form, value in values.items())
     value = first_of(parts) if timed else f"({first_of(parts)})::DATE"
     return Plan(described(survey, "datetime" if timed else "date"), value, _raw(survey), tuple(notes))

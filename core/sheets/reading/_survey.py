@@ -49,20 +49,20 @@ class Survey:
     def text(self) -> str:
         return f"trim(t{self.column})" if self.untidy else f"t{self.column}"
 
-    @property
-    def day(self) -> str:
-        """SQL for the text without its time of day."""
-        return f"regexp_replace({self.text}, {literal(CLOCK_SUFFIX)}, '')" if self.clocks else self.text
 
-    @property
-    def time_of_day(self) -> str:
-        hour, minute, second, half = (
-            f"regexp_extract({self.text}, {literal(CLOCK_SUFFIX)}, {group})" for group in (1, 2, 3, 4)
-        )
-        hours = f"CASE lower({half}) WHEN '' THEN {hour}::INT ELSE {hour}::INT % 12 END"
-        hours += f" + 12 * (lower({half}) = 'p')::INT"
-        seconds = f"({hours}) * 3600 + {minute}::INT * 60 + ('0' || {second})::DOUBLE"
-        return f"to_seconds(CASE WHEN {hour} = '' THEN 0 ELSE {seconds} END)"
+def day_of(text: str) -> str:
+    """SQL for a date's text without its time of day."""
+    return f"regexp_replace({text}, {literal(CLOCK_SUFFIX)}, '')"
+
+
+def time_of_day(text: str) -> str:
+    hour, minute, second, half = (
+        f"regexp_extract({text}, {literal(CLOCK_SUFFIX)}, {n})" for n in (1, 2, 3, 4)
+    )
+    hours = f"CASE lower({half}) WHEN '' THEN {hour}::INT ELSE {hour}::INT % 12 END"
+    hours += f" + 12 * (lower({half}) = 'p')::INT"
+    seconds = f"({hours}) * 3600 + {minute}::INT * 60 + ('0' || {second})::DOUBLE"
+    return f"to_seconds(CASE WHEN {hour} = '' THEN 0 ELSE {seconds} END)"
 
 
 def shape_of(text: str) -> str:
@@ -78,9 +78,13 @@ def survey_columns(
     for (source, name, _), value in zip(measures, values, strict=True):
         if value is not None:
             setattr(surveys[int(source[1:])], name, value)
-    queries = [_forms_query(s, rows) for s in surveys.values() if s.texts and s.guess != "text"]
-    for column, *form in stage.fetch(" UNION ALL ".join(queries)) if queries else ():
-        surveys[column].forms.append(Form(*form))
+    alike: dict[tuple[bool, bool], list[Survey]] = {}
+    for survey in surveys.values():
+        if survey.texts and survey.guess != "text":
+            alike.setdefault((survey.guess == "number", survey.clocks), []).append(survey)
+    for group in alike.values():
+        for column, *form in stage.fetch(_forms_query(group, rows)):
+            surveys[column].forms.append(Form(*form))
     for survey in surveys.values():
         survey.forms.sort(key=lambda form: (-form.count, form.low))
     return list(surveys.values())
@@ -117,16 +121,18 @@ def _measures(name: str) -> dict[str, str]:
     }
 
 
-def _forms_query(survey: Survey, rows: str) -> str:
-    key, groups = "v", "key"
-    if survey.guess == "number":
+def _forms_query(surveys: list[Survey], rows: str) -> str:
+    """One query for columns of one kind, stacked: a query for each is far slower on a wide table."""
+    key, groups, timed = "v", "key", "false"
+    if surveys[0].guess == "number":
         # Finding a shape is slow, and a plain number's is given by its length and its point.
         key = f"CASE WHEN NOT regexp_full_match(v, {PLAIN_NUMBER}) THEN {shape_of('v')} END"
         groups = "key, strlen(v), instr(v, '.'), v LIKE '-%', v LIKE '%.0'"
-    elif survey.clocks:
-        key = survey.day
-    timed = f"bool_or({survey.time_of_day} > INTERVAL 0 SECOND)" if survey.clocks else "false"
+    elif surveys[0].clocks:
+        key, timed = day_of("v"), f"bool_or({time_of_day('v')} > INTERVAL 0 SECOND)"
+    places, texts = [survey.column for survey in surveys], ", ".join(survey.text for survey in surveys)
+    cells = f"SELECT unnest({places}) AS place, unnest([{texts}]) AS v FROM {rows}"
     return (
-        f"SELECT {survey.column}, {key} AS key, min(v), max(v), count(*), {timed} "
-        f"FROM (SELECT t{survey.column}, {survey.text} AS v FROM {rows}) WHERE v <> '' GROUP BY {groups}"
+        f"SELECT place, {key} AS key, min(v), max(v), count(*), {timed} FROM ({cells}) "
+        f"WHERE v <> '' GROUP BY place, {groups}"
     )

@@ -124,12 +124,14 @@ def _merged_spans(merges: Sequence[Area], rows: range) -> list[Area]:
 
 
 def _unusable(stage: Stage, target: str, plans: list[Plan], indexes: list[int]) -> list[Unusable]:
-    queries = [
-        f"SELECT {index}, trim(raw{index}), count(*), min({ROW}, {MAX_ADDRESSES}) FROM {target} "
-        f"WHERE c{index} IS NULL AND raw{index} IS NOT NULL GROUP BY 2"
-        for index in indexes
-    ]
-    found = stage.fetch(" UNION ALL ".join(queries) + " ORDER BY 1, 3 DESC, 2") if queries else []
+    if not indexes:
+        return []
+    texts = ", ".join(f"CASE WHEN c{index} IS NULL THEN raw{index} END" for index in indexes)
+    cells = f"SELECT {ROW}, unnest({indexes}) AS place, unnest([{texts}]) AS cell FROM {target}"
+    found = stage.fetch(
+        f"SELECT place, trim(cell), count(*), min({ROW}, {MAX_ADDRESSES}) FROM ({cells}) "
+        "WHERE cell IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 3 DESC, 2"
+    )
     return [Unusable(plans[index].column, text, count, rows) for index, text, count, rows in found]
 
 

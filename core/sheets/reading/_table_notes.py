@@ -9,6 +9,7 @@ from core.sheets.reading._layout import Block
 from core.sheets.reading._lines import Line, cell_text, kind_of
 from core.sheets.reading._plan import Plan
 from core.sheets.reading._sheet import Facts
+from core.sheets.reading._sums import Sum
 from core.sheets.reading._suspects import Label
 from core.sheets.reading._totals import Total, Verdict
 from core.sheets.reading._wording import MAX_ADDRESSES, counted, figure, listed, quoted, row_numbers
@@ -16,6 +17,7 @@ from core.sheets.reading._words import ERRORS, MARKER, UNCALCULATED
 
 _MAX_MISMATCH_NOTES = 3
 _MAX_SEPARATE_COLUMNS = 2
+_ROUNDED_MEAN = 0.005
 
 
 @dataclass(frozen=True)
@@ -107,10 +109,7 @@ def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:
     if not check:
         return None
     wrong = [
-        index
-        for index in check.wrong
-        if not measures[index].percent
-        and not (check.agrees and _is_average(printed[index] or 0, check.values[index], check.count))
+        i for i in check.wrong if not measures[i].percent and not _is_statistic(printed[i] or 0, check, i)
     ]
     shown = wrong or [i for i in check.rounded if figure(printed[i] or 0) != figure(check.values[i])]
     if not shown:
@@ -125,9 +124,14 @@ def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:
     return Note("total_mismatch", message, column.name, cells, len(cells), "warning" if wrong else "info")
 
 
-def _is_average(printed: float, added: float, count: int) -> bool:
-    """Beside columns that do add up, a figure close to its column's mean is a price or a rate."""
-    return count > 1 and abs(printed - added / count) < abs(printed - added) / 2
+def _is_statistic(printed: float, check: Sum, column: int) -> bool:
+    """A totals row may hold a column's count or mean; beside true sums, also a weighted mean."""
+    added, mean = check.values[column], check.values[column] / check.count
+    if check.count < 2:
+        return False
+    if printed == check.count or abs(printed - mean) <= abs(mean) * _ROUNDED_MEAN:
+        return True
+    return check.agrees and abs(printed - mean) < abs(printed - added) / 2
 
 
 def unusable_notes(found: Sequence[Unusable]) -> Iterator[Note]:

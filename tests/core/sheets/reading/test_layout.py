@@ -133,3 +133,9 @@ def test_overrides(read):
     assert read(content, range="A4:B5", header="2").names == ["x", "y"]
     with pytest.raises(UserError, match="range=H1:J9 leaves no rows"):
         read(content, range="H1:J9")
+
+
+def test_a_very_wide_table(read):
+    rows = [[f"Day {n}" for n in range(300)], ["1.5"] * 300, ["n/a"] * 300, ["2"] * 300]
+    file = read("\n".join(map(",".join, rows)))
+    assert (len(file.names), file.note("markers").count) == (300, 300)

@@ -2,6 +2,7 @@ import pytest
 
 # A row that starts with * must be left out, and every other row kept.
 CASES = {
+    "a totals row of means": "City,Height,Area\nA,10,3\nB,20,4\nC,60,8\n*Total,30,3",
     "heading each group": "Region,Product,Sales\n*N,Total,30\nN,A,10\nN,B,20\n*S,Total,7\nS,A,3\nS,B,4",
     "shares": "Region,Jan,Feb\nN,1,2\nS,4,5\n*Total,5,7\n*% of total,42%,58%",
     "all": "Country,People\n*All,100\nA,60\nB,40",
