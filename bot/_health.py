@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -10,15 +11,17 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from bot._metrics import Metrics
 from core.chat import Health
 from core.dispatch import Services
-from core.jobs import JobQueue
 from core.store import StoreUnavailable
 
+if TYPE_CHECKING:
+    from core.jobs import JobQueue
+
 _DATABASE_SECONDS = 2
-_LEAST_FREE_MB = 50
+LEAST_FREE_MB = 50
 
 
 class Monitor:
-    def __init__(self, services: Services, queue: JobQueue, metrics: Metrics) -> None:
+    def __init__(self, services: Services, queue: "JobQueue", metrics: Metrics) -> None:
         self._services = services
         self._queue = queue
         self._metrics = metrics
@@ -70,4 +73,4 @@ class Monitor:
             free_mb = shutil.disk_usage(self._services.store.home).free // 2**20
         except OSError as error:
             return Health(False, str(error.strerror))
-        return Health(free_mb >= _LEAST_FREE_MB, f"{free_mb:,} MB free")
+        return Health(free_mb >= LEAST_FREE_MB, f"{free_mb:,} MB free")

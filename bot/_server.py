@@ -1,10 +1,13 @@
 """`slashsheet serve`: the platforms, the queue and the HTTP server in one process."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
 import socket
+import sys
+import threading
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Coroutine
@@ -31,6 +34,9 @@ _SKILL_SCAN_SECONDS = 2
 _SCHEDULE_SECONDS = 3
 _RETENTION_SECONDS = 3600
 _HTTP_SHUTDOWN_SECONDS = 2
+_TIDYING_SECONDS = 4
+# A thread waits this long for its turn after each SQLite call; Python's 5 ms would starve the store's.
+_THREAD_TURN_SECONDS = 0.0005
 _DAY = 86400
 
 
@@ -41,13 +47,27 @@ async def serve(settings: Settings, role: Role) -> None:
             "No platform has credentials. Set SLACK_BOT_TOKEN, TELEGRAM_BOT_TOKEN or SLASHSHEET_API_TOKEN, "
             "or run `slashsheet init`."
         )
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        asyncio.get_running_loop().add_signal_handler(number, _begin_stopping, stop, settings)
     async with open_services(settings, adapters, warm=role != "gateway") as services:
         if role != "all" and services.store.database.is_sqlite:
             raise UserError(f"--role {role} needs PostgreSQL. Set SLASHSHEET_DATABASE_URL.")
         await _Server(settings, services, role).run_until(stop)
+
+
+def _begin_stopping(stop: asyncio.Event, settings: Settings) -> None:
+    """Calls to a database that is gone never return, so stopping has a deadline. No job is lost by it."""
+
+    def give_up() -> None:
+        _log.warning("Stopped without tidying up, as something does not answer")
+        os._exit(0)
+
+    stop.set()
+    deadline = threading.Timer(settings.drain_seconds + _TIDYING_SECONDS, give_up)
+    deadline.daemon = True
+    deadline.start()
 
 
 class _Server:
@@ -100,6 +120,8 @@ class _Server:
                 check.detail,
                 check.fix,
             )
+        # What is loaded by now lives for ever, and walking through it would stall every request.
+        gc.freeze()
         self._monitor.phase = ""
         _log.info("Listening on %s for %s", address, ", ".join(self._services.adapters))
 

@@ -8,11 +8,12 @@ import sys
 __all__ = ["main"]
 
 _RUNS_CHILDREN = ("run", "chat", "serve")
+_WITHOUT_CHILDREN = frozenset({"--help", "gateway", "--role=gateway"})
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> None:
-    if sys.argv[1:2] and sys.argv[1] in _RUNS_CHILDREN and "--help" not in sys.argv:
+    if sys.argv[1:2] and sys.argv[1] in _RUNS_CHILDREN and not _WITHOUT_CHILDREN.intersection(sys.argv):
         from core.runs import prestart
 
         prestart()

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from core.chat import DeliveryError, File, Image, Part, Posted, Reply, Text, UserError
 from core.dispatch._work import Work
-from core.store import StoreUnavailable
+from core.store import Superseded
 
 _log = logging.getLogger(__name__)
 _R = TypeVar("_R")
@@ -45,8 +45,6 @@ async def show_status(work: Work, text: str, send: str, status: Posted | None = 
             lambda: work.adapter.show_status(work.destination, text, receipts, status),
             _STATUS_PATIENCE_SECONDS,
         )
-    except StoreUnavailable:
-        raise
     except (DeliveryError, UserError) as error:
         _log.warning("Could not show progress: %s", error)
         return status
@@ -91,7 +89,7 @@ async def deliver(work: Work, reply: Reply, send: str, status: Posted | None) ->
         reply = replace(reply, parts=parts)
     try:
         return await _send(work, reply, send, status)
-    except StoreUnavailable:
+    except Superseded:
         raise
     except (DeliveryError, UserError) as error:
         _log.error("Could not deliver the reply: %s", error)
@@ -107,9 +105,16 @@ async def deliver(work: Work, reply: Reply, send: str, status: Posted | None) ->
 
 async def _send(work: Work, reply: Reply, send: str, status: Posted | None) -> Posted:
     receipts = work.store.receipts(work.job.id, send)
-    return await retrying(
-        lambda: work.adapter.send(work.destination, reply, receipts, status), _SEND_PATIENCE_SECONDS
-    )
+
+    async def send_once() -> Posted:
+        try:
+            return await work.adapter.send(work.destination, reply, receipts, status)
+        except DeliveryError:
+            # Restarts during an outage must not add up to a job that keeps crashing.
+            await work.store.jobs.record(work.job, {})
+            raise
+
+    return await retrying(send_once, _SEND_PATIENCE_SECONDS)
 
 
 def _sendable(part: Part, limit: int | None) -> Part:

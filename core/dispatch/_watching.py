@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
+from contextvars import Context
 from typing import Any, TypeVar
 
 from core.store import Job, Store, StoreUnavailable, Superseded
@@ -16,7 +17,7 @@ class Stopped(Exception):
 
 
 class Suspended(Exception):
-    """This worker lost its heartbeat, so another may be running the job by now."""
+    """This worker is stopping or has lost its heartbeat, so another may be running the job by now."""
 
 
 class Watcher:
@@ -29,10 +30,13 @@ class Watcher:
         self.may_run.set()
 
     async def run(self, job: Job, step: Coroutine[Any, Any, _R], stoppable: bool) -> _R:
+        if not self.may_run.is_set():
+            step.close()
+            raise Suspended
         task = asyncio.create_task(step)
         self._watched[task] = job, stoppable
         if self._poller is None or self._poller.done():
-            self._poller = asyncio.create_task(self._poll())
+            self._poller = asyncio.create_task(self._poll(), context=Context())
         try:
             return await task
         except asyncio.CancelledError:

@@ -12,7 +12,6 @@ from core.store import Store, StoreUnavailable
 
 _log = logging.getLogger(__name__)
 
-_PREFIX = "heartbeat:"
 _BEAT_SECONDS = 2
 _GIVE_UP_SECONDS = 10
 # Longer than _GIVE_UP_SECONDS, so that a worker that is cut off stops before another starts.
@@ -20,21 +19,31 @@ _DEAD_SECONDS = 15
 
 
 class Heartbeat:
-    def __init__(self, store: Store, pipeline: Pipeline, executor_id: str) -> None:
+    def __init__(self, store: Store, pipeline: Pipeline, server: str) -> None:
         self._store = store
         self._pipeline = pipeline
-        self._executor_id = executor_id
-        self._last_beat = self._beating_since = time.monotonic()
+        self._server = server
+        # The only server has nobody to give way to, so its steps wait for the database.
+        self._alone = store.database.is_sqlite
+        self._last_beat = self._trusted_from = time.monotonic()
         self.alive = True
+
+    @property
+    def can_judge(self) -> bool:
+        """After an outage every heartbeat has lapsed, so the others get time to renew theirs."""
+        return self.alive and (self._alone or time.monotonic() >= self._trusted_from)
 
     async def beat(self) -> None:
         asked_at = time.monotonic()
-        await self._store.leases.take(_PREFIX + self._executor_id, self._executor_id, _DEAD_SECONDS)
+        await self._store.leases.beat(self._server, _DEAD_SECONDS)
         self._last_beat = asked_at
-        if not self.alive:
+        if not (self.alive or self._is_overdue()):
             _log.info("The heartbeat is back")
-            self.alive, self._beating_since = True, asked_at + _GIVE_UP_SECONDS
+            self.alive, self._trusted_from = True, time.monotonic() + _GIVE_UP_SECONDS
             self._pipeline.resume()
+
+    def _is_overdue(self) -> bool:
+        return time.monotonic() - self._last_beat > _GIVE_UP_SECONDS
 
     async def keep(self) -> None:
         # Separate loops, because a call to a database that is gone can hang.
@@ -48,16 +57,16 @@ class Heartbeat:
 
     async def _watch_own(self) -> None:
         while True:
-            await asyncio.sleep(1)
-            if self.alive and time.monotonic() - self._last_beat > _GIVE_UP_SECONDS:
-                _log.error("The heartbeat is lost; ending running steps until the database is back")
+            await asyncio.sleep(_BEAT_SECONDS / 4)
+            if self.alive and self._is_overdue():
+                _log.error("The heartbeat is lost; no job goes on until the database is back")
                 self.alive = False
-                self._pipeline.suspend()
+                if not self._alone:
+                    self._pipeline.suspend()
 
     async def _watch_others(self) -> None:
-        while True:
-            # After an outage every heartbeat has lapsed, so the others get time to renew theirs.
-            if self.alive and time.monotonic() >= self._beating_since:
+        while not self._alone:
+            if self.can_judge:
                 try:
                     await self._take_over()
                 except Exception as error:
@@ -65,8 +74,9 @@ class Heartbeat:
             await asyncio.sleep(_BEAT_SECONDS)
 
     async def _take_over(self) -> None:
-        for holder in await self._store.leases.lapsed(_PREFIX):
-            if holder != self._executor_id:
-                if recovered := await DBOS.recover_workflows_async([holder]):
-                    _log.warning("Requeued %d jobs of %s, which has no heartbeat", len(recovered), holder)
-                await self._store.leases.forget_lapsed(holder)
+        """A server beats before it takes a job, so one that holds a job and has no heartbeat is gone."""
+        running = await DBOS.list_workflows_async(status="PENDING", load_input=False, load_output=False)
+        if others := {workflow.executor_id or "" for workflow in running} - {self._server}:
+            for dead in others - await self._store.leases.live_servers():
+                if recovered := await DBOS.recover_workflows_async([dead]):
+                    _log.warning("Requeued %d jobs of %s, which has no heartbeat", len(recovered), dead)

@@ -4,58 +4,65 @@ import asyncio
 import contextvars
 import logging
 import time
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
-from datetime import UTC, datetime
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 from dbos import error as dbos_errors
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
-from core.dispatch import Attempt, Pipeline
+from core.dispatch import Pipeline
 from core.errors import UserError
 from core.jobs._engine import configure_dbos
 from core.jobs._heartbeat import Heartbeat
+from core.jobs._sweeping import JOB_WORKFLOW, Sweeper, platform_of
 from core.store import Job, Store
 
 _log = logging.getLogger(__name__)
 _R = TypeVar("_R")
 
-_QUEUE = "conversations"
-_POLL_SECONDS = 0.25
-_OUTCOME_WRITTEN_SECONDS = 0.03
-_SWEEP_SECONDS = 10
+_POLL_SECONDS = 0.2
+# The only server wakes its own queues, so its polls are a backstop.
+_LONE_POLL_SECONDS = 1.0
+_SETTLE_SECONDS = 0.2
+_SWEEP_SECONDS = 4
+_PRUNE_SECONDS = 300
 _LOCK_WAIT_SECONDS = 5
 # A backstop only: the pipeline gives up first, and says so.
 _MAX_RECOVERIES = 50
-_KEEP_ENDED_SECONDS = 3600
-_PRUNED_AT_ONCE = 500
-_ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+_SUSPECT_AFTER_CRASHES = 2
 
 
 class JobQueue:
-    """A workflow holds only its job's id. What users sent stays in our own tables."""
+    """A workflow holds only its job's id. What users sent, and each step's result, stay in our own tables.
+
+    Each platform has a queue of its own, so jobs that wait out one's outage don't hold up another's.
+    """
 
     def __init__(self, store: Store, pipeline: Pipeline, process_id: str, workers: int) -> None:
         """With 0 `workers` this is a gateway, which runs only the jobs that skip the queue."""
         self._store = store
         self._pipeline = pipeline
         self._workers = workers
+        self._alone = store.database.is_sqlite
         # SQLite has one server, whose fixed id lets it recover its own jobs as soon as it restarts.
-        self._executor_id = "local" if store.database.is_sqlite else process_id
-        self._heartbeat = Heartbeat(store, pipeline, self._executor_id)
+        self._server = "local" if self._alone else process_id
         self._active: list[str] = []
+        self._heartbeat = Heartbeat(store, pipeline, self._server)
+        self._sweeper = Sweeper(store, self._server, pipeline.platforms, self._active, self._enqueue)
+        self._feeding = asyncio.Lock()
+        self._one_suspect = asyncio.Lock()
         self._draining = False
         self._held = ExitStack()
         self._upkeep: list[asyncio.Task[None]] = []
-        self._queued_workflow = DBOS.workflow(name="job_v1", max_recovery_attempts=_MAX_RECOVERIES)(
-            self._as_function(False)
-        )
-        self._direct_workflow = DBOS.workflow(name="direct_v1", max_recovery_attempts=_MAX_RECOVERIES)(
-            self._as_function(True)
-        )
+        self._started: set[asyncio.Task[None]] = set()
+
+        async def workflow(job_id: str) -> None:
+            await self._take_turn(job_id)
+
+        self._workflow = DBOS.workflow(name=JOB_WORKFLOW, max_recovery_attempts=_MAX_RECOVERIES)(workflow)
 
     @property
     def healthy(self) -> bool:
@@ -63,60 +70,60 @@ class JobQueue:
 
     @property
     def running(self) -> int:
-        return len(self._active)
+        return len(set(self._active))
 
     async def start(self) -> None:
-        if self._store.database.is_sqlite:
+        if self._alone:
             self._be_the_only_server()
+            # Whoever held them is dead, and Telegram would go unpolled until they lapsed.
+            await self._store.leases.expire_all()
+        configure_dbos(self._store.database, self._server)
+        DBOS.listen_queues(self._pipeline.platforms if self._workers else [])
         await self._heartbeat.beat()
-        configure_dbos(self._store.database.url, self._executor_id)
-        DBOS.listen_queues([_QUEUE] if self._workers else [])
         DBOS.launch()
-        await DBOS.register_queue_async(
-            _QUEUE,
-            worker_concurrency=self._workers or None,
-            partition_concurrency=1,
-            polling_interval_sec=_POLL_SECONDS,
-            on_conflict="always_update" if self._workers else "never_update",
+        for platform in self._pipeline.platforms:
+            await DBOS.register_queue_async(
+                platform,
+                worker_concurrency=self._workers or 1,
+                partition_concurrency=1,
+                polling_interval_sec=_LONE_POLL_SECONDS if self._alone else _POLL_SECONDS,
+                on_conflict="always_update" if self._workers else "never_update",
+            )
+        if self._alone:
+            await self._sweeper.recover()
+        chores = (
+            self._every(_SWEEP_SECONDS, self._sweeper.sweep),
+            self._every(_PRUNE_SECONDS, self._sweeper.prune),
         )
-        await self._requeue(await self._stranded())
-        self._upkeep = [asyncio.create_task(loop) for loop in (self._heartbeat.keep(), self._keep_sweeping())]
+        self._upkeep = [asyncio.create_task(loop) for loop in (self._heartbeat.keep(), *chores)]
 
     def _be_the_only_server(self) -> None:
         try:
-            self._held.enter_context(
-                FileLock(f"{self._store.database.url.database}.lock", _LOCK_WAIT_SECONDS)
-            )
+            self._held.enter_context(self._store.database.server_lock(_LOCK_WAIT_SECONDS))
         except Timeout:
             raise UserError(
                 "Another `slashsheet serve` is using this SQLite database. Several servers need PostgreSQL."
             ) from None
 
     async def start_job(self, job: Job) -> None:
-        """Store the job's workflow. Doing so twice is harmless."""
-        await _outside_workflows(self._start_job(job))
+        """See to it that a stored job runs. Doing so twice is harmless.
 
-    async def _start_job(self, job: Job) -> None:
-        with SetWorkflowID(job.id):
-            if job.lane == "direct":
-                await DBOS.start_workflow_async(self._direct_workflow, job.id)
-                return
-            # Ties in DBOS's order fall to the id, and SQLite may stamp whole seconds.
-            with SetEnqueueOptions(queue_partition_key=job.conversation, priority=job.seq):
-                await DBOS.enqueue_workflow_async(_QUEUE, self._queued_workflow, job.id)
-        self._wake()
+        The platform's acknowledgement need not wait for this: if the process dies, a sweep finds the job.
+        """
+        task = _apart(self._run_direct(job) if job.lane == "direct" else self._feed(job))
+        self._started.add(task)
+        task.add_done_callback(self._started.discard)
 
     async def drain(self, seconds: float) -> None:
         """Let running jobs finish. The rest stay stored, for another worker or the next start."""
         self._draining = True
         deadline = time.monotonic() + seconds
-        while self._active and time.monotonic() < deadline:
-            await asyncio.sleep(_POLL_SECONDS / 5)
-        await asyncio.sleep(_POLL_SECONDS)
+        while (self._active or self._started) and time.monotonic() < deadline:
+            await asyncio.sleep(_SETTLE_SECONDS / 4)
         for task in self._upkeep:
             task.cancel()
-        await asyncio.gather(*self._upkeep, return_exceptions=True)
         self._pipeline.suspend()
+        await asyncio.sleep(_SETTLE_SECONDS)
 
     def close(self) -> None:
         DBOS.destroy(destroy_registry=True)
@@ -124,81 +131,76 @@ class JobQueue:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
         self._held.close()
 
-    def _as_function(self, direct: bool) -> Any:
-        async def workflow(job_id: str) -> None:
-            if self._draining:
-                await asyncio.Event().wait()
-            self._active.append(job_id)
-            try:
-                attempt = await self._pipeline.attempt(job_id)
-                await (attempt.run_all() if direct else self._checkpointed(attempt))
-            finally:
-                self._active.remove(job_id)
-            if not direct:
-                asyncio.get_running_loop().call_later(_OUTCOME_WRITTEN_SECONDS, self._wake)
+    async def _enqueue(self, job: Job) -> None:
+        partition = job.conversation if job.lane == "queue" else job.id
+        # Ties in DBOS's order fall to the id, and SQLite may stamp whole seconds.
+        with SetWorkflowID(job.id), SetEnqueueOptions(queue_partition_key=partition, priority=job.seq):
+            await DBOS.enqueue_workflow_async(platform_of(job), self._workflow, job.id)
+        self._wake(platform_of(job))
 
-        return workflow
+    async def _feed(self, job: Job) -> None:
+        """One at a time, which keeps their order and lets a burst be acknowledged before it is run."""
+        with self._holding(job.id):
+            async with self._feeding:
+                try:
+                    await self._enqueue(job)
+                except Exception as error:
+                    _log.warning("Could not queue job %s yet: %s", job.id, type(error).__name__)
 
-    async def _checkpointed(self, attempt: Attempt) -> None:
-        async def step(name: str) -> bool:
-            return await _outside_workflows(attempt.step(name))
+    async def _run_direct(self, job: Job) -> None:
+        with self._holding(job.id):
+            await (await self._pipeline.attempt(job.id, self._server, unless_owned=True)).run_all()
 
-        for name in self._pipeline.step_names:
-            if not await DBOS.run_step_async({"name": name}, step, name):
-                return
+    async def _take_turn(self, job_id: str) -> None:
+        if self._draining:
+            await _apart(self._hand_back(job_id))
+            await asyncio.Event().wait()
+        if task := asyncio.current_task():
+            # The conversation's next job is free only once DBOS has written this one's outcome.
+            task.add_done_callback(lambda _: self._wake(*self._pipeline.platforms))
+        with self._holding(job_id):
+            await _apart(self._run_line(job_id))
 
-    def _wake(self) -> None:
-        if self._workers and not self._draining:
-            with suppress(dbos_errors.DBOSException):
-                DBOS.wake_queue(_QUEUE)
+    async def _run_line(self, job_id: str) -> None:
+        """Our table sets the order, so an earlier job that the queue has lost still goes first."""
+        with self._store.database.patience():
+            line = await self._store.jobs.line_up_to(job_id)
+        for job in line:
+            # One at a time, so that a job that crashes the process is not blamed on its neighbours.
+            turn = self._one_suspect if job.attempts >= _SUSPECT_AFTER_CRASHES else nullcontext()
+            with self._holding(job.id):
+                async with turn:
+                    await (await self._pipeline.attempt(job.id, self._server)).run_all()
 
-    async def _keep_sweeping(self) -> None:
-        """A job counts as stranded only if two sweeps running find it so: one may catch it mid-move."""
-        suspects: set[str] = set()
-        while True:
-            await asyncio.sleep(_SWEEP_SECONDS)
-            try:
-                stranded = await self._stranded()
-                await self._requeue([job for job in stranded if job.id in suspects])
-                suspects = {job.id for job in stranded} - suspects
-                await _prune()
-            except Exception as error:
-                _log.warning("Could not sweep the queue: %s", type(error).__name__)
-
-    async def _stranded(self) -> list[Job]:
-        """Unfinished jobs that DBOS will not run: after a crash, a full disk or a restored backup."""
-        jobs = [job for job in await self._store.jobs.unfinished() if job.lane != "local"]
-        if not jobs:
-            return []
-        ids = [job.id for job in jobs]
-        workflows = await DBOS.list_workflows_async(workflow_ids=ids, load_input=False, load_output=False)
-        cared_for = {
-            workflow.workflow_id
-            for workflow in workflows
-            if workflow.status == "ENQUEUED"
-            or (
-                workflow.status == "PENDING"
-                and (workflow.executor_id != self._executor_id or not self._upkeep)
-            )
-        }
-        return [job for job in jobs if job.id not in cared_for and job.id not in self._active]
-
-    async def _requeue(self, jobs: list[Job]) -> None:
-        for job in jobs:
-            _log.info("Requeued job %s", job.id)
+    async def _hand_back(self, job_id: str) -> None:
+        """DBOS can't be told to stop taking jobs, so those that it takes while draining go back."""
+        if not self._alone and (job := await self._store.jobs.get(job_id)):
             await DBOS.delete_workflow_async(job.id)
-            await self.start_job(job)
+            await self._enqueue(job)
+
+    @contextmanager
+    def _holding(self, job_id: str) -> Iterator[None]:
+        self._active.append(job_id)
+        try:
+            yield
+        finally:
+            self._active.remove(job_id)
+
+    def _wake(self, *platforms: str) -> None:
+        for platform in platforms if self._workers and not self._draining else ():
+            with suppress(dbos_errors.DBOSException):
+                DBOS.wake_queue(platform)
+
+    async def _every(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+        while True:
+            await asyncio.sleep(seconds)
+            try:
+                if self._heartbeat.can_judge and not self._draining:
+                    await chore()
+            except Exception as error:
+                _log.warning("Could not %s the queue: %s", chore.__name__, type(error).__name__)
 
 
-async def _prune() -> None:
-    before = datetime.fromtimestamp(time.time() - _KEEP_ENDED_SECONDS, UTC).isoformat()
-    ended = await DBOS.list_workflows_async(
-        status=_ENDED, end_time=before, limit=_PRUNED_AT_ONCE, load_input=False, load_output=False
-    )
-    if ended:
-        await DBOS.delete_workflows_async([workflow.workflow_id for workflow in ended])
-
-
-async def _outside_workflows(work: Coroutine[Any, Any, _R]) -> _R:
-    """DBOS refuses to start a workflow from within a step, which it knows by the context."""
-    return await asyncio.create_task(work, context=contextvars.Context())
+def _apart(work: Coroutine[Any, Any, _R]) -> asyncio.Task[_R]:
+    """In an empty context: within a workflow's, DBOS would take another workflow for its child."""
+    return asyncio.create_task(work, context=contextvars.Context())

@@ -1,16 +1,24 @@
 """The connection to SQLite or PostgreSQL, and transactions that do not block the event loop."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Mapping
-from concurrent.futures import ThreadPoolExecutor
+import logging
+import sqlite3
+from collections import deque
+from collections.abc import Callable, Coroutine, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import wraps
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
+from filelock import BaseFileLock, FileLock
 
 from core.errors import UserError
 from core.store._schema import JSON_FORMAT
 
+_log = logging.getLogger(__name__)
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 _Self = TypeVar("_Self", bound="Records")
@@ -18,6 +26,15 @@ _Self = TypeVar("_Self", bound="Records")
 _POSTGRES_THREADS = 6
 _BUSY_SECONDS = 30
 _CONNECT_SECONDS = 5
+_RETRY_SECONDS = 0.5
+_LARGEST_GROUP = 32
+_OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
+# A standby during a failover, a session ended for idling, and a user without rights.
+_READ_ONLY_OR_FORBIDDEN = ("25006", "25P03", "42501")
+# A frozen process must not keep its locks, or nobody could take its jobs over.
+_IDLE_IN_TRANSACTION_SECONDS = 10
+
+_patient: ContextVar[bool] = ContextVar("patient", default=False)
 
 
 class StoreUnavailable(UserError):
@@ -44,16 +61,94 @@ class Database:
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
         # SQLite has one writer at a time; one thread spares it the lock's slow back-off.
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else _POSTGRES_THREADS, "store")
+        self._waiting: deque[tuple[Callable[[sa.Connection], Any], Future[Any]]] = deque()
+
+    @classmethod
+    def of(cls, home: Path, url: str = "") -> "Database":
+        """By default it is SQLite in the home folder. Nothing is opened yet."""
+        return cls(
+            database_url(url) if url else sa.URL.create("sqlite", database=str(home / "slashsheet.db"))
+        )
+
+    @property
+    def queue_file(self) -> Path:
+        """On SQLite the queue has a file of its own, which spares two writers each other's lock."""
+        path = Path(self.url.database or "").absolute()
+        return path.with_name(f"{path.stem}-queue{path.suffix}")
+
+    def files(self) -> list[Path]:
+        """The SQLite files that exist now."""
+        mains = (Path(self.url.database or "").absolute(), self.queue_file) if self.is_sqlite else ()
+        paths = (Path(f"{main}{suffix}") for main in mains for suffix in ("", "-wal", "-shm"))
+        return [path for path in paths if path.exists()]
+
+    def server_lock(self, wait_seconds: float) -> BaseFileLock:
+        """Held by the one server that an SQLite database may have."""
+        return FileLock(f"{self.url.database}.lock", wait_seconds)
+
+    @contextmanager
+    def patience(self) -> Iterator[None]:
+        """Within it, transactions wait out a restart or a full disk, so that no work is done twice."""
+        token = _patient.set(True)
+        try:
+            yield
+        finally:
+            _patient.reset(token)
 
     async def transact(self, work: Callable[[sa.Connection], _R]) -> _R:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, self.transact_now, work)
+        warned = False
+        while True:
+            try:
+                return await asyncio.wrap_future(self._submit(work))
+            except StoreUnavailable as error:
+                if not _patient.get():
+                    raise
+                if not warned:
+                    _log.warning("%s; waiting for it", error)
+                warned = True
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    def _submit(self, work: Callable[[sa.Connection], _R]) -> Future[_R]:
+        if not self.is_sqlite:
+            return self._threads.submit(self.transact_now, work)
+        outcome = Future[_R]()
+        self._waiting.append((work, outcome))
+        self._threads.submit(self._commit_waiting)
+        return outcome
+
+    def _commit_waiting(self) -> None:
+        """Transactions that queued up share one commit, which is what lets a burst through."""
+        taken = (self._waiting.popleft() for _ in range(min(len(self._waiting), _LARGEST_GROUP)))
+        group = [(work, outcome) for work, outcome in taken if outcome.set_running_or_notify_cancel()]
+        if len(group) > 1:
+            # If one fails, all are rolled back, and each gets a transaction of its own below.
+            with suppress(Exception):
+                results = self.transact_now(lambda db: [work(db) for work, _ in group])
+                for (_, outcome), result in zip(group, results, strict=True):
+                    outcome.set_result(result)
+                return
+        for work, outcome in group:
+            try:
+                outcome.set_result(self.transact_now(work))
+            except Exception as error:
+                outcome.set_exception(error)
 
     def transact_now(self, work: Callable[[sa.Connection], _R]) -> _R:
+        with self.errors(), self.engine.begin() as db:
+            return work(db)
+
+    @contextmanager
+    def errors(self) -> Iterator[None]:
+        """Turns the faults of the database itself, as against those of a query, into `StoreUnavailable`."""
         try:
-            with self.engine.begin() as db:
-                return work(db)
-        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
-            cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+            yield
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            original = getattr(error, "orig", error)
+            damaged = type(original) is sqlite3.DatabaseError
+            refused = getattr(original, "sqlstate", "") in _READ_ONLY_OR_FORBIDDEN
+            if not (damaged or refused or isinstance(error, _OUTAGES)):
+                raise
+            cause = str(original).strip().partition("\n")[0]
             raise StoreUnavailable(f"The database is unavailable: {cause}") from None
 
     def close(self) -> None:
@@ -80,9 +175,16 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
 
 def _postgres_engine(url: sa.URL) -> sa.Engine:
     timeouts = {"connect_timeout": _CONNECT_SECONDS, "tcp_user_timeout": _BUSY_SECONDS * 1000}
-    return sa.create_engine(
+    engine = sa.create_engine(
         url, hide_parameters=True, pool_size=_POSTGRES_THREADS, pool_pre_ping=True, connect_args=timeouts
     )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        connection.execute(f"SET idle_in_transaction_session_timeout = '{_IDLE_IN_TRANSACTION_SECONDS}s'")
+        connection.commit()
+
+    return engine
 
 
 class Records:

@@ -16,6 +16,7 @@ Lane = Literal["queue", "direct", "local"]
 """In its conversation's order; at once, beside the queue; or inside a terminal's own process."""
 
 _MINUTE = 60
+_UNFINISHED = jobs.c.state.in_(("waiting", "running"))
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,18 @@ class Inbox:
     def load(self, person: str) -> Load:
         count = sa.select(sa.func.count()).select_from(jobs)
         recent = count.where(jobs.c.person == person, jobs.c.created_at > time.time() - _MINUTE)
-        unfinished = count.where(jobs.c.state.in_(("waiting", "running")), jobs.c.lane == "queue")
+        unfinished = count.where(_UNFINISHED, jobs.c.lane == "queue")
         return Load(
             *self._db.execute(sa.select(recent.scalar_subquery(), unfinished.scalar_subquery())).one()
         )
 
     def latest_conversation(self, person: str) -> str:
         query = sa.select(jobs.c.conversation).filter_by(chat=self._chat, person=person)
-        latest = query.where(jobs.c.lane != "direct").order_by(jobs.c.seq.desc()).limit(1)
+        latest = (
+            query.where(jobs.c.lane != "direct", jobs.c.command != "unknown")
+            .order_by(jobs.c.seq.desc())
+            .limit(1)
+        )
         return str(self._db.scalar(latest) or "")
 
     def conversation(self, place: Place, requester: str) -> str:
@@ -114,10 +119,25 @@ class Jobs(Records):
         return _first(db, jobs.c.id == job_id)
 
     @transaction
-    def claim(self, db: sa.Connection, job_id: str, owner: str) -> Job | None:
+    def line_up_to(self, db: sa.Connection, job_id: str) -> list[Job]:
+        """The job, after any of its conversation that should have run before it. Empty if it is over."""
+        job = _first(db, jobs.c.id == job_id, _UNFINISHED)
+        if job is None or job.lane != "queue":
+            return [job] if job else []
+        ahead = jobs.select().filter_by(chat=job.chat, conversation=job.conversation, lane="queue")
+        rows = db.execute(ahead.where(_UNFINISHED, jobs.c.seq < job.seq).order_by(jobs.c.seq))
+        return [*map(_job, rows), job]
+
+    @transaction
+    def claim(self, db: sa.Connection, job_id: str, owner: str, unless_owned: bool = False) -> Job | None:
         """Become the only one who may record this job's steps. None if it is finished or gone."""
         claim = jobs.update().where(jobs.c.id == job_id, jobs.c.state != "done")
-        row = db.execute(claim.values(owner=owner, attempts=jobs.c.attempts + 1).returning(jobs)).first()
+        if unless_owned:
+            claim = claim.where(jobs.c.owner.in_(("", owner)))
+        waits_for_nothing = sa.and_(jobs.c.ready_at == 0, jobs.c.batch == "")
+        state = sa.case((waits_for_nothing, "running"), else_=jobs.c.state)
+        claim = claim.values(owner=owner, attempts=jobs.c.attempts + 1, state=state)
+        row = db.execute(claim.returning(jobs)).first()
         return _job(row) if row else None
 
     @transaction
@@ -148,14 +168,12 @@ class Jobs(Records):
 
     @transaction
     def unfinished(self, db: sa.Connection, chat: str | None = None) -> list[Job]:
-        query = jobs.select().where(jobs.c.state.in_(("waiting", "running"))).order_by(jobs.c.seq)
+        query = jobs.select().where(_UNFINISHED).order_by(jobs.c.seq)
         return [_job(row) for row in db.execute(query if chat is None else query.filter_by(chat=chat))]
 
     @transaction
     def count_unfinished(self, db: sa.Connection) -> int:
-        query = sa.select(sa.func.count()).where(
-            jobs.c.state.in_(("waiting", "running")), jobs.c.lane != "local"
-        )
+        query = sa.select(sa.func.count()).where(_UNFINISHED, jobs.c.lane != "local")
         return db.execute(query).scalar_one()
 
     @transaction

@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from core.store._database import Records, lock, transaction, upsert
 from core.store._schema import leases
 
+_HEARTBEAT = "heartbeat:"
 _NOW = {
     "sqlite": "SELECT (julianday('now') - julianday('1970-01-01')) * 86400",
     "postgresql": "SELECT extract(epoch FROM clock_timestamp())",
@@ -13,6 +14,11 @@ _NOW = {
 
 def _now(db: sa.Connection) -> float:
     return float(db.exec_driver_sql(_NOW[db.dialect.name]).scalar_one())
+
+
+def live_servers(db: sa.Connection) -> set[str]:
+    beating = leases.c.name.startswith(_HEARTBEAT), leases.c.expires_at > _now(db)
+    return set(db.scalars(sa.select(leases.c.holder).where(*beating)))
 
 
 class Leases(Records):
@@ -27,18 +33,22 @@ class Leases(Records):
         upsert(db, leases, {"name": name}, {"holder": holder, "expires_at": now + seconds})
         return True
 
+    async def beat(self, server: str, seconds: float) -> None:
+        """Say that this server is alive, and may be taken for dead if it says nothing for so long."""
+        await self.take(_HEARTBEAT + server, server, seconds)
+
     @transaction
-    def lapsed(self, db: sa.Connection, prefix: str) -> list[str]:
-        """The holders of expired leases whose names start so."""
-        query = sa.select(leases.c.holder).where(
-            leases.c.name.startswith(prefix), leases.c.expires_at < _now(db)
-        )
-        return list(db.scalars(query))
+    def live_servers(self, db: sa.Connection) -> set[str]:
+        return live_servers(db)
 
     @transaction
     def expire(self, db: sa.Connection, holder: str) -> None:
-        db.execute(leases.update().filter_by(holder=holder).values(expires_at=0))
+        db.execute(leases.delete().filter_by(holder=holder))
 
     @transaction
-    def forget_lapsed(self, db: sa.Connection, holder: str) -> None:
-        db.execute(leases.delete().where(leases.c.holder == holder, leases.c.expires_at < _now(db)))
+    def expire_all(self, db: sa.Connection) -> None:
+        db.execute(leases.delete())
+
+    @transaction
+    def forget_lapsed(self, db: sa.Connection) -> None:
+        db.execute(leases.delete().where(leases.c.expires_at < _now(db)))
