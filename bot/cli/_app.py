@@ -4,12 +4,21 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import _chat, _run, _runs, _serve, _skills, _slack
+from bot.cli import _backup, _chat, _doctor, _init, _run, _runs, _serve, _skills, _slack, _web
 
 # Typer's tracebacks would show local variables, and so the settings.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for command in (_run.run, _chat.chat, _serve.serve):
+for command in (
+    _run.run,
+    _chat.chat,
+    _serve.serve,
+    _web.web,
+    _init.init,
+    _doctor.doctor,
+    _backup.backup,
+    _backup.restore,
+):
     app.command()(command)
 app.add_typer(_slack.app, name="slack")
 app.add_typer(_skills.app, name="skills")
