@@ -7,11 +7,13 @@ import re
 import signal
 import subprocess
 import sys
+import time
 import uuid
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 import aiohttp
+import psutil
 
 from tests.support.host import eventually
 
@@ -61,6 +63,9 @@ class Bot:
     def log(self):
         return self._log_path.read_text()
 
+    def descendants(self):
+        return psutil.Process(self.pid).children(recursive=True)
+
     async def start(self, ready=True):
         """With `ready`, wait until every platform is connected."""
         self.home.mkdir(parents=True, exist_ok=True)
@@ -74,13 +79,19 @@ class Bot:
             return re.search(r"Listening on (http://\S+)", self.log()[earlier:])
 
         self.url = (await eventually(address, _START_SECONDS))[1]
-        while ready and (await self.get("/readyz"))[0] != 200:
-            assert self.process.poll() is None, self.log()
+        deadline = time.monotonic() + _START_SECONDS
+        while ready and (report := await self.get("/readyz"))[0] != 200:
+            assert self.process.poll() is None and time.monotonic() < deadline, (report, self.log())
             await asyncio.sleep(0.05)
 
     async def get(self, path):
         async with aiohttp.ClientSession() as session, session.get(self.url + path) as response:
             return response.status, await response.text()
+
+    async def is_idle(self):
+        """No job is queued or running, on any server."""
+        await asyncio.sleep(0.05)
+        return "\nslashsheet_jobs_unfinished 0.0\n" in (await self.get("/metrics"))[1]
 
     async def kill(self):
         await self.stop(signal.SIGKILL)
@@ -90,6 +101,14 @@ class Bot:
             self.process.send_signal(number)
             await eventually(lambda: self.process.poll() is not None, 60)
         return self.process and self.process.returncode
+
+
+def is_gone(process):
+    """A zombie counts: in a container, nobody may be there to collect it."""
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 @asynccontextmanager

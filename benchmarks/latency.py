@@ -1,0 +1,54 @@
+"""How long a warm server takes to acknowledge and to answer, with the stand-ins' pacing off."""
+
+import asyncio
+
+from benchmarks._serving import (
+    on_slack,
+    on_telegram,
+    options,
+    show,
+    show_heading,
+    slack_help,
+    upload,
+    warm_server,
+)
+
+FOLLOW_UPS = {
+    "/sql": ("sql select Region, sum(Sales) from data where Units > {} group by 1", "Central", 0),
+    "/pivot, with its workbook": ("pivot Sales by Region", "Central", 1),
+}
+
+
+async def measure(count, large_rows, on_postgres):
+    small, large = upload(1000), upload(large_rows)
+    async with warm_server(on_postgres) as (stage, _):
+        show_heading()
+        people = {"Slack": (f"U{number}" for number in range(count)), "Telegram": iter(stage.new_user, None)}
+        for platform, ask in (("Slack", on_slack), ("Telegram", on_telegram)):
+            # Each in a new chat, so that the file is fetched and read every time.
+            timings = [
+                await ask(stage, "analyze", small, user=next(people[platform]), attachments=2)
+                for _ in range(count)
+            ]
+            show(f"{platform}: acknowledgement", [each.ack for each in timings], (0.95, 100))
+            label = f"{platform}: /analyze, 1,000 rows, with attachments"
+            show(label, [each.reply for each in timings], (0.5, 1000))
+        show("Slack: /help", [(await slack_help(stage)).reply for _ in range(count)])
+        user = stage.new_user()
+        timings = [await on_telegram(stage, "help", user=user, containing="analyze") for _ in range(count)]
+        show("Telegram: /help", [each.reply for each in timings])
+        timings = [await on_telegram(stage, "echo x", user=user, containing="Echo") for _ in range(count)]
+        show("Telegram: a skill that does nothing", [each.reply for each in timings])
+        first = await on_telegram(stage, "analyze", large, user=user, attachments=2)
+        show(f"Telegram: /analyze, {large_rows:,} rows", [first.reply])
+        for label, (text, words, files) in FOLLOW_UPS.items():
+            timings = [
+                await on_telegram(stage, text.format(number), user=user, containing=words, attachments=files)
+                for number in range(count // 2)
+            ]
+            show(f"  then {label}", [each.reply for each in timings], (0.5, 300))
+
+
+if __name__ == "__main__":
+    chosen = options(__doc__)
+    asyncio.run(measure(*((6, 20_000) if chosen.quick else (20, 200_000)), chosen.postgres))
