@@ -52,7 +52,8 @@ def _events(run: RunRecord, agent: AgentRecord, with_memory: bool) -> Iterator[E
     for record, is_memory in records:
         label = str(record.get("kind" if is_memory else "type", ""))
         time = str(record.get("time", ""))
-        yield Event(run.skill, run.id, agent.id, time, label, record.get("data", {}), is_memory)
+        data = record["data"] if isinstance(record.get("data"), dict) else {}
+        yield Event(run.skill, run.id, agent.id, time, label, data, is_memory)
 
 
 def _mentions(event: Event, text: str) -> bool:
@@ -71,9 +72,7 @@ def _comparable(run: RunRecord, agent: AgentRecord) -> Record:
         "request": request.get("text"),
         "inputs": inputs,
         "config": request.get("config"),
-        "queries": [
-            event.get("data", {}).get("sql") for event in agent.events() if event.get("type") == "query"
-        ],
+        "queries": [event.data.get("sql") for event in _events(run, agent, False) if event.type == "query"],
         "status": agent.status,
         "text": result.get("text"),
         "data": result.get("data"),
