@@ -20,10 +20,11 @@ _QUERY_WORDS = {
     *("describe", "desc", "summarize", "show"),
 }
 _SYSTEM_NAME = re.compile(r"duckdb_\w+|pragma_\w+|pg_settings|pg_catalog|current_setting|database_list")
-# These run SQL from a string, or change the engine's state.
+# These run SQL or name a table in a string, or change the engine's state.
 _SYSTEM_CALL = re.compile(
-    r"query|query_table|json_execute_serialized_sql|json_serialize_plan|getenv|(force_)?checkpoint"
-    r"|(enable|disable)_\w+|truncate_duckdb_logs|which_secret|(pandas|arrow|python_map)_\w+"
+    r"query|query_table|histogram(_values)?|json_execute_serialized_sql|json_serialize_plan|getenv|seq_scan"
+    r"|(force_)?checkpoint|(enable|disable)_\w+|truncate_duckdb_logs|which_secret|\w+_external_resource\w*"
+    r"|\w+_grammar_extension|(pandas|arrow|python|sniff)_\w+"
 )
 # A write inside WITH reports itself as a SELECT.
 _WRITE_IN_WITH = re.compile(
@@ -62,8 +63,12 @@ def _check_names(sql: str) -> None:
     pieces = [encoded[a:b].decode(errors="ignore") for a, b in zip(starts, [*starts[1:], None], strict=True)]
     pieces = [piece for piece in pieces if not piece.startswith(("--", "/*"))]
     for piece, following in zip(pieces, [*pieces[1:], ""], strict=True):
-        word = re.match(r"""(?:\$\w*\$|[eE]'|["'])?(\w*)""", piece)
+        # A string may be continued on the next line, and may stand for a table's name.
+        joined = re.sub(r"'(?:\s|--.*\n)+'", "", piece)
+        word = re.match(r"""(?:\$\w*\$|[eE]'|["'])?(\w*)""", joined)
         name = word[1].lower() if word else ""
+        if name.startswith(("read_", "parquet_")) and following.startswith("("):
+            raise UserError(_NO_FILES)
         if _SYSTEM_NAME.fullmatch(name) or (_SYSTEM_CALL.fullmatch(name) and following.startswith("(")):
             raise UserError(f"{name} isn't available here. DESCRIBE data lists a table's columns.")
     if re.search(r"""\bu&["']|\be'[^']*\\[0-7xu]""", sql, re.IGNORECASE):

@@ -109,6 +109,7 @@ def _weight(table: _Found) -> float:
 
 def _choose(found: list[_Found]) -> _Found:
     candidates = [table for table in found if not table.grid.facts.hidden] or found
+    candidates = [table for table in candidates if table.grid.facts.leads] or candidates
     weights = [_weight(table) for table in candidates]
     return next(
         t for t, weight in zip(candidates, weights, strict=True) if weight >= _CONTENDER_SHARE * max(weights)

@@ -46,7 +46,7 @@ Parts = tuple[int, int, int]
 @lru_cache(maxsize=4096)
 def read_date(text: str) -> dict[str, datetime]:
     """The text's meaning under each order in which it has one. An unmistakable date has all three."""
-    text, clock = unicodedata.normalize("NFKC", text), timedelta()
+    text, clock = unicodedata.normalize("NFKC", text).strip(), timedelta()
     if suffix := _SUFFIX.search(text):
         text, clock = text[: suffix.start()], _duration(suffix)
     found = {}

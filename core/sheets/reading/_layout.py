@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from core.sheets._address import LAST_ROW, Area
 from core.sheets._options import ReadOptions
+from core.sheets.reading._gutters import find_gutter
 from core.sheets.reading._headers import LOOK_AHEAD, find_header, fit
 from core.sheets.reading._lines import Line, cell_text, column_kinds, keep_columns, kind_of
 from core.sheets.reading._sheet import Facts
@@ -59,14 +60,14 @@ def _given_header(lines: list[Line], facts: Facts, options: ReadOptions) -> rang
 
 def _cut(lines: list[Line], span: range, merges: Sequence[Area]) -> list[Block]:
     """Tables side by side are parted first, then those stacked."""
-    if (gutter := _gutter(lines, merges)) is not None:
+    if (gutter := find_gutter(lines, merges)) is not None:
         sides = (range(span.start, gutter), range(gutter, span.stop))
         return [b for side in sides for b in _cut(keep_columns(lines, side.__contains__), side, merges)]
     blocks: list[Block] = []
     while lines:
         block, rest = _take_block(lines, span, _header_of(lines, merges), whole=False)
         own = lines[: len(lines) - len(rest)]
-        if (blocks or rest) and _gutter(own, merges) is not None:
+        if (blocks or rest) and find_gutter(own, merges) is not None:
             blocks += _cut(own, span, merges)
         elif blocks and _is_remark(block):
             blocks[-1].below += own
@@ -74,37 +75,6 @@ def _cut(lines: list[Line], span: range, merges: Sequence[Area]) -> list[Block]:
             blocks.append(block)
         lines = rest
     return _join_groups(blocks)
-
-
-def _gutter(lines: list[Line], merges: Sequence[Area]) -> int | None:
-    """An empty column with a table on each side. One that only spaces out a table doesn't count."""
-    used = sorted({column for line in lines if len(line.cells) > 1 for column in line.cells})
-    for gutter in (before + 1 for before, after in pairwise(used) if after - before > 1):
-        sides = [keep_columns(lines, side) for side in (gutter.__gt__, gutter.__lt__)]
-        left, right = ([line for line in side if len(line.cells) > 1] for side in sides)
-        if len(left) < 2 or len(right) < 2:
-            continue
-        heads = [find_header(side, merges) for side in (left, right)]
-        if not all(heads):
-            continue
-        left, right = (side[head[-1] :] for side, head in zip((left, right), heads, strict=True))
-        if _stand_apart(left, right):
-            return gutter
-    return None
-
-
-def _stand_apart(left: list[Line], right: list[Line]) -> bool:
-    """Each side starts with its header."""
-    kinds = [list(column_kinds(side[1:]).values()) for side in (left, right)]
-    if not all(kinds) or left[0].first == right[0].first:
-        return all(kinds) and kinds[1][0] != "number"
-    if left[0].number != right[0].number:
-        return True
-    labelled = kinds[1][0] != "number" and "number" in kinds[0] and "number" in kinds[1]
-    if labelled and abs(left[-1].number - right[-1].number) > 0:
-        return True
-    keys = [[line.first for line in side[1:]] for side in (left, right)]
-    return labelled and kinds[0][-1] == "number" and all(len(set(key)) == len(key) for key in keys)
 
 
 def _is_list(lines: Sequence[Line]) -> bool:

@@ -29,6 +29,7 @@ class Facts:
     dates_1904: bool = False
     delimiter: str = ""
     records: bool = False  # written by a program: the first row is the header, decimals have points
+    leads: bool = False  # holds the main table, whatever its size
     notes: list[Note] = field(default_factory=list)
 
     def see_format(self, row: int, column: int, number_format: str) -> None:

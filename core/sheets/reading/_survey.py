@@ -104,9 +104,12 @@ def _guess(column: int, sample: Sequence[Line]) -> Survey:
 
 def _measures(name: str) -> dict[str, str]:
     if name[0] == "t":  # "", a space and "#" all sort before "$"
+        unusual_spaces = (
+            f"CASE WHEN strlen({name}) > length({name}) THEN {name} <> trim({name}) ELSE false END"
+        )
         return {
             "texts": f"count({name})",
-            "untidy": f"bool_or({name} < '$' OR {name} <> trim({name}))",
+            "untidy": f"bool_or({name} < '$' OR {name} LIKE '% ' OR {unusual_spaces})",
         }
     if name[0] == "d":
         return {"dates": f"count({name})", "timed": f"bool_or({name} <> {name}::DATE)"}

@@ -24,6 +24,7 @@ from core.sheets.reading._xlsx_scan import Scan, scan_sheet, sheet_start
 
 FAST_PATH_BYTES = 2**21  # of a sheet's XML
 _SMALLEST_CELL_BYTES = 8
+_PROPERTIES = "docProps/core.xml"
 _MAX_RECTANGLE = 60_000_000  # 2 GB in calamine
 
 
@@ -67,10 +68,14 @@ def load_xlsx(stage: Stage, source: Path, package: ZipFile) -> list[Grid]:
     with _parsing(stage):
         book = read_book(package)
         calamine = cache(lambda: _open_calamine(source))
-        return [
+        grids = [
             stage.admit(_load_xlsx_sheet(stage, source, package, book, sheet, calamine))
             for sheet in book.sheets
         ]
+        # Slashsheet's own workbooks put the result first, and a log of changes that may be longer after it.
+        if grids and _PROPERTIES in package.namelist():
+            grids[0].facts.leads = b">Slashsheet</dc:creator>" in package.read(_PROPERTIES)
+    return grids
 
 
 def _load_xlsx_sheet(

@@ -109,9 +109,10 @@ def read_columns(source: Path, sheet: str, kinds: Mapping[int, Kind]) -> Any:
     """fastexcel's sheet from row 1 on, or None if it won't read it."""
     import fastexcel
 
+    dtypes: dict[Any, Any] = dict(kinds)
     try:
         return fastexcel.read_excel(source.read_bytes()).load_sheet(
-            sheet, header_row=None, skip_rows=0, schema_sample_rows=1, dtypes={**kinds}
+            sheet, header_row=None, skip_rows=0, schema_sample_rows=1, dtypes=dtypes
         )
     except fastexcel.FastExcelError:
         return None

@@ -61,6 +61,8 @@ def test_queries_run_and_are_counted_past_the_limit(tables, sql, rows):
         "ATTACH '{folder}/out.db'",
         "SET enable_external_access = true",
         "PRAGMA database_list",
+        "FROM histogram('duckdb_' || 'databases', path)",
+        "FROM 'duck'\n'db_databases'",
         "FROM duckdb_databases()",
         'FROM system.main."DuckDB_Settings"()',
         "SELECT current_setting('allowed_paths')",

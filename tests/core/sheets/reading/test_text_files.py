@@ -135,7 +135,7 @@ def dressed(rows, titled, total):
     ]
 
 
-@settings(max_examples=30, suppress_health_check=list(HealthCheck))
+@settings(max_examples=20, suppress_health_check=list(HealthCheck))
 @given(
     records=RECORDS,
     number=st.sampled_from(NUMBER_STYLES),

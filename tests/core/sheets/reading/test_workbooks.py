@@ -11,6 +11,7 @@ import xlsxwriter
 
 from core.errors import UserError
 from core.sheets.reading import _workbooks
+from core.sheets.writing import Field, Sheet, write_workbook
 from tests.support.tables import write_xlsx
 
 ROWS = [["Item", "Amount"], ["A", 1.5], ["B", 2]]
@@ -135,19 +136,13 @@ def test_xml_as_other_programs_write_it(read, tmp_path, rewrite):
     assert read(tmp_path / "t.xlsx").note("errors").cells == ("B4",)
 
 
-ODD_CELLS = {
-    "none": None,
-    "tiny": (3, 1e-12),
-    "marker": (3, "NA"),
-    "truth": (3, True),
-    "number in text": (0, 7),
-}
-ODD_CELLS |= {"date in numbers": (3, date(2024, 5, 1)), "digits as text": (3, "12"), "beside": (6, 1)}
-ODD_CELLS |= {"number in dates": (1, 45000), "text in dates": (1, "soon"), "NA in text": (0, "NA")}
+# A column, and a value that fastexcel would change there.
+MISFITS = [(3, 1e-12), (3, "NA"), (3, True), (3, "12"), (3, date(2024, 5, 1)), (0, 7), (0, "NA"), (1, 45000)]
+MISFITS += [(1, "soon"), (6, 1)]
 
 
-@pytest.mark.parametrize("odd", ODD_CELLS)
-def test_the_fast_path_gives_what_the_reference_gives(read, tmp_path, monkeypatch, odd):
+@pytest.mark.parametrize("misfits", [[], MISFITS])
+def test_the_fast_path_gives_what_the_reference_gives(read, tmp_path, monkeypatch, misfits):
     rows = [
         [
             f"Item {n}",
@@ -160,9 +155,8 @@ def test_the_fast_path_gives_what_the_reference_gives(read, tmp_path, monkeypatc
         for n in range(220)
     ]
     rows[90], rows[95][3] = [], None
-    if ODD_CELLS[odd]:
-        column, value = ODD_CELLS[odd]
-        rows[100][column : column + 1] = [value]
+    for row, (column, value) in enumerate(misfits, start=100):
+        rows[row][column : column + 1] = [value]
     rows = [[], ["Report"], ["Item", "Day", "At", "Amount", "Paid", "Code"], *rows, ["Total", "", "", 5]]
     path = write_xlsx(tmp_path / "t.xlsx", [["", *row] for row in rows])
     reference, accepted, checked = read(path), [], _workbooks.load_checked
@@ -175,3 +169,29 @@ def test_the_fast_path_gives_what_the_reference_gives(read, tmp_path, monkeypatc
     assert fast.main == reference.main
     query = f"FROM {fast.main.source}"
     assert fast.tables.query(query) == reference.tables.query(query)
+
+
+def test_the_products_own_workbook_leads_with_its_first_sheet(read, tmp_path):
+    fields = [Field("Item"), Field("Amount", "integer")]
+    sheets = [Sheet("Clean", fields, [("A", 1), ("B", 5)]), Sheet("Changes", fields, [("C", 2)] * 30)]
+    write_workbook(tmp_path / "t.xlsx", sheets)
+    file = read(tmp_path / "t.xlsx")
+    assert (file.main.sheet, file.rows) == ("Clean", [("A", 1), ("B", 5)])
+
+
+def test_a_large_sheet_of_inline_strings_and_no_extent_takes_the_fast_path(read, tmp_path, monkeypatch):
+    book = openpyxl.Workbook(write_only=True)
+    sheet, rows = book.create_sheet(), [(f"Item {n}", date(2024, 1, 5), n) for n in range(50)]
+    for row in [
+        ("Item", "Day", "Amount"),
+        *rows,
+        ("Later", date(2024, 1, 6), "=1+1"),
+        ("Bad", None, "#REF!"),
+    ]:
+        sheet.append(row)
+    book.save(tmp_path / "t.xlsx")
+    monkeypatch.setattr(_workbooks, "FAST_PATH_BYTES", 0)
+    monkeypatch.delattr(_workbooks, "_calamine_rows")
+    file = read(tmp_path / "t.xlsx")
+    assert file.rows[:50] == rows
+    assert (file.note("uncalculated").cells, file.note("errors").cells) == (("C52",), ("C53",))
