@@ -36,6 +36,8 @@ class PageTable:
     """How many of `rows` the page marks as headings."""
     unseen_rows: int = 0
     """Rows that the page has, or says it has, and doesn't show."""
+    lists_facts: bool = False
+    """Each row is a label and its value, so the first is no header."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,9 @@ def _table(found: Mapping[str, Any]) -> PageTable:
         headers -= 1
     if headers == len(rows) > 1:  # Some pages make every cell a heading.
         headers = 0
-    return PageTable(name, rows, headers, int(found["unseenRows"]))
+    labelled = all(row["labelled"] for row in found["rows"] if len(row["cells"]) > 1)
+    lists_facts = not headers and labelled and all(len(row) <= 2 for row in rows)
+    return PageTable(name, rows, headers, int(found["unseenRows"]), lists_facts)
 
 
 def _rejoined(tables: Sequence[PageTable]) -> list[PageTable]:

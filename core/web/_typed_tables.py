@@ -64,7 +64,7 @@ def typed_tables(table: PageTable, name: str, options: ReadOptions) -> list[Type
     Total rows stay, as the page has them. Commands leave them out when they read the workbook.
     """
     marked = f"1-{table.header_rows}" if 0 < table.header_rows <= _MAX_HEADER_ROWS else ""
-    options = replace(options, header=options.header or marked)
+    options = replace(options, header=options.header or ("none" if table.lists_facts else marked))
     found = _read(table, name, replace(options, totals="keep"))
     if any(note.kind == "unreadable" for each in found for note in each.notes):
         # The word Total in a column of years is no fault, so take the notes of an ordinary reading.

@@ -36,8 +36,11 @@
     return getComputedStyle(node).display.startsWith('inline') ? text : ` ${text} `;
   }
 
-  const textOf = (element) =>
-    words(element).replace(/\s+/g, ' ').trim() || element.querySelector('img[alt]')?.alt.trim() || '';
+  function textOf(element) {
+    // Most cells hold only text, and asking for styles is slow.
+    if (!element.firstElementChild && !element.shadowRoot) return element.textContent.trim();
+    return words(element).trim() || element.querySelector('img[alt]')?.alt.trim() || '';
+  }
 
   function rowsOf(table) {
     if (table.tagName === 'TABLE') return [...table.rows];
@@ -86,6 +89,7 @@
       if ((room -= cells.length) < 0) return JSON.stringify({ tooLarge: true });
       rows.push({
         header: isHeaderRow(row, cells),
+        labelled: cells.length > 1 && cells[0].tagName === 'TH' && !cells.slice(1).some(isHeading),
         cells: cells.map((cell) => [textOf(cell), rowSpan(cell, all, at), cell.colSpan ?? Number(cell.ariaColSpan ?? 1)]),
       });
     }

@@ -140,6 +140,7 @@ async def test_tables_are_read_as_a_person_sees_them(web):
           <div role=row><i role=gridcell>Bolt</i><i role=gridcell>5 kg</i></div>
           <div role=row><i role=gridcell>Nut</i><i role=gridcell>6 kg</i></div></div>
         <table><thead><tr><th>Shop<th>Paid</table><table><tr><td>A<td>$5<tr><td>B<td>€6</table>
+        <table><tr><th>Founded<td>1901<tr><th>Seat<td>Bonn</table>
         <div id=host></div><div hidden>{PLAIN}</div><iframe src="{web.site.add(PLAIN)}"></iframe>
         <a href=/2 rel=next>2</a>
         <script>
@@ -160,6 +161,7 @@ async def test_tables_are_read_as_a_person_sees_them(web):
         ],
         [["Part", "Mass (kg)"], ["Bolt", 5], ["Nut", 6]],
         [["Shop", "Paid"], ["A", "$5"], ["B", "€6"]],
+        [["Column A", "Column B"], ["Founded", "1901"], ["Seat", "Bonn"]],
         [["Code", "Share"], ["007", Decimal("0.125")]],
         [["Item", "Price"], ["Tea", 3], ["Jam", 4]],
     ]
