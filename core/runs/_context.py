@@ -75,7 +75,7 @@ class Context:
         self.has_model: bool = request.has_model
         self.operator: Mapping[str, Any] = values["operator"]
         self.resources = Path(values["resources"])
-        self.artifacts = Artifacts(Path(values["artifacts"]))
+        self.artifacts = Artifacts(Path(values["artifacts"]), lambda: self.tables)
         self.events = Events(link)
         self.memory = Memory(link)
         self.shared = Shared(link)

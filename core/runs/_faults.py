@@ -18,7 +18,10 @@ def value_of(outcome: Outcome, subject: str, access: Access) -> Any:
     if outcome.refusal:
         raise UserError(redacted(outcome.refusal, access))
     if outcome.fault:
-        raise SkillError(redacted(f"{subject} {outcome.fault}.", access), redacted(outcome.traceback, access))
+        message = f"{subject} {outcome.fault}."
+        if access.withheld:
+            message += f" It declares {', '.join(access.withheld)}, which SLASHSHEET_SKILL_ENV doesn't grant."
+        raise SkillError(redacted(message, access), redacted(outcome.traceback, access))
     return outcome.value
 
 

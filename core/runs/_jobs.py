@@ -28,6 +28,8 @@ class Access:
     network: bool = False
     browser: bool = False
     env: Mapping[str, str] = field(default_factory=dict)
+    withheld: Sequence[str] = ()
+    """Variables that the skill declares and the operator has not granted."""
     reserves_memory: bool = False
     """JavaScript engines reserve far more memory than they use, so only resident memory is limited."""
 
@@ -81,6 +83,7 @@ def skill_access(skill: Skillpack, policy: RunPolicy) -> Access:
         network=browser or "network" in skill.capabilities,
         browser=browser,
         env=env,
+        withheld=[name for name in skill.required_env if name not in env],
         reserves_memory=browser or skill.uses_node,
     )
 

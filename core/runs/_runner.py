@@ -81,7 +81,8 @@ class Runner:
     async def run_code(
         self, run: Run, skill: Skillpack, request: Request, progress: Callable[[str], None] | None = None
     ) -> Reply:
-        job = {"task": "skill", "entry": entry_of(skill)}
+        # Ours go by a file's content, since names often lie about the format.
+        job = {"task": "skill", "entry": entry_of(skill), "named_inputs": skill.source != "builtin"}
         access = await asyncio.to_thread(skill_access, skill, self._policy)
         modules = await asyncio.to_thread(steps_for_skill, skill.path)
         if skill.tables != "chat":

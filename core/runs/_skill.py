@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, TracebackType
 from typing import Any, NoReturn
 
 from core.chat import File, Image, Part, Reply, Text
@@ -95,8 +95,16 @@ def _describe(error: BaseException) -> Mapping[str, Any]:
     return {
         "kind": "memory" if isinstance(error, MemoryError) or name == "OutOfMemoryException" else "error",
         "message": f"{name}: {error}".removesuffix(": "),
-        "traceback": "".join(traceback.format_exception(error)),
+        "traceback": "".join(traceback.format_exception(type(error), error, _from_the_skill(error))),
     }
+
+
+def _from_the_skill(error: BaseException) -> TracebackType | None:
+    """Its traceback without the calls that led to the skill's code, if it got that far."""
+    entry = error.__traceback__
+    while entry and not str(entry.tb_frame.f_globals.get("__name__")).startswith(f"{PACKAGE}."):
+        entry = entry.tb_next
+    return entry or error.__traceback__
 
 
 def _brought_in(part: Part | str, ctx: Context, skill_folder: Path) -> Part:

@@ -25,10 +25,13 @@ class SkillError(UserError):
 class InputFile:
     name: str
     path: Path
-    """A read-only blob. It has no extension: go by `name` or by content."""
+    """Read-only. The stored file has no extension; a team's skill gets a link that has the file's name."""
     sha256: str
     options: ReadOptions = field(default_factory=ReadOptions)
     version: int = 1
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), "path": str(self.path.absolute())}

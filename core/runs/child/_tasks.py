@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import UserError
+from core.runs._artifacts import shortened
 from core.runs._context import Context
 from core.runs._lines import Link
 from core.runs._skill import load_entry, run_entry
@@ -31,10 +32,17 @@ def _read(job: Job, link: Link) -> None:
 
 
 def _skill(job: Job, link: Link) -> Any:
+    if job["named_inputs"]:
+        job["ctx"]["request"]["files"] = list(map(_under_its_name, job["ctx"]["request"]["files"]))
     ctx = Context(job["ctx"], link)
     if job["entry"]["runtime"] != "python":
         return run_guest(job, ctx, link)
     return run_entry(job["entry"], ctx)
+
+
+def _under_its_name(file: Mapping[str, Any]) -> dict[str, Any]:
+    # A folder each, as two inputs may have one name.
+    return {**file, "path": str(_link(InputFile.from_json(file), Path(tempfile.mkdtemp(prefix="input-"))))}
 
 
 def _check(job: Job, link: Link) -> None:
@@ -51,9 +59,10 @@ def _call(job: Job, link: Link) -> Any:
 
 def _script(job: Job, link: Link) -> int:
     script = Path(job["script"])
-    inputs = _link_inputs(Context(job["ctx"], link))
+    inputs = Path(tempfile.mkdtemp(prefix="inputs-"))
+    paths = {file.name: _link(file, inputs) for file in Context(job["ctx"], link).files}
     interpreter = {**INTERPRETERS, ".py": job["python"] or sys.executable}.get(script.suffix)
-    args = [str(inputs / arg) if arg in os.listdir(inputs) else arg for arg in map(str, job["args"])]
+    args = [str(paths.get(arg, arg)) for arg in map(str, job["args"])]
     command = [interpreter, str(script), *args] if interpreter else [str(script), *args]
     try:
         return subprocess.run(command, env={**os.environ, "SLASHSHEET_INPUTS": str(inputs)}).returncode
@@ -61,14 +70,12 @@ def _script(job: Job, link: Link) -> int:
         raise UserError(f"{Path(command[0]).name} could not be started: {error.strerror}.") from error
 
 
-def _link_inputs(ctx: Context) -> Path:
-    """Scripts go by a file's extension, which blobs lack."""
-    folder = Path(tempfile.mkdtemp(prefix="inputs-"))
-    for file in ctx.files:
-        named = folder / Path(file.name).name
-        if not named.exists():
-            named.symlink_to(file.path)
-    return folder
+def _link(file: InputFile, folder: Path) -> Path:
+    """Scripts and libraries such as openpyxl go by a file's extension, which blobs lack."""
+    named = folder / shortened(Path(file.name).name)
+    if not named.exists():
+        named.symlink_to(file.path)
+    return named
 
 
 def _probe(job: Job, link: Link) -> dict[str, Any]:

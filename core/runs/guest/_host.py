@@ -16,7 +16,7 @@ from core.runs._context import Context
 from core.runs._lines import Handlers, Link, answer, decode, encode, plain
 from core.runs._prestart import PACKAGE_ROOT
 from core.runs._skill import GuestError, reply_of
-from core.runs.guest._values import chart_from_json, for_javascript, sheet_from_json, tagged, untagged
+from core.runs.guest._values import for_javascript, tagged, untagged
 from core.sheets import Result, TableInfo
 
 NODE_RUNNER = Path(__file__).with_name("runner.mjs")
@@ -93,10 +93,8 @@ def _handlers(ctx: Context, link: Link, runtime: str) -> Handlers:
         "artifacts.write_text": artifacts.write_text,
         "artifacts.write_json": artifacts.write_json,
         "artifacts.write_bytes": lambda name, content: artifacts.write_bytes(name, base64.b64decode(content)),
-        "artifacts.write_chart": lambda name, spec: artifacts.write_chart(name, chart_from_json(spec)),
-        "artifacts.write_workbook": lambda name, sheets, source="": artifacts.write_workbook(
-            name, [sheet_from_json(sheet, lambda: ctx.tables) for sheet in sheets], source
-        ),
+        "artifacts.write_chart": artifacts.write_chart,
+        "artifacts.write_workbook": artifacts.write_workbook,
         "tables.list": lambda: list(map(_describe_table, ctx.tables)),
         "tables.main": lambda: _describe_table(ctx.tables.main),
         "tables.of_file": lambda name: list(map(_describe_table, ctx.tables.of_file(name))),

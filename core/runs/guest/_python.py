@@ -30,24 +30,23 @@ def _run(job: Mapping[str, Any], link: Link) -> dict[str, Any]:
         return {}
     ctx = Context(job["ctx"], link)
     ctx.tables = cast(Tables, RemoteTables(link))
-    ctx.artifacts = RemoteArtifacts(ctx.artifacts.folder, link)
+    ctx.artifacts = RemoteArtifacts(ctx.artifacts.folder, ctx.tables, link)
     return {"reply": run_entry(job["entry"], ctx)}
 
 
 class RemoteArtifacts(Artifacts):
-    def __init__(self, folder: Path, link: Link) -> None:
-        super().__init__(folder)
+    def __init__(self, folder: Path, tables: Tables, link: Link) -> None:
+        super().__init__(folder, lambda: tables)
         self._link = link
 
-    def write_workbook(self, name: str, sheets: Sequence[Sheet], source: str = "") -> Path:
+    def _write_workbook(self, path: Path, sheets: list[Sheet], source: str) -> None:
+        name = path.relative_to(self.folder)
         self._link.ask(
             "artifacts.write_workbook", name=name, sheets=map(sheet_to_json, sheets), source=source
         )
-        return self.path(name)
 
-    def write_chart(self, name: str, spec: ChartSpec) -> Path:
-        self._link.ask("artifacts.write_chart", name=name, spec=tagged(spec))
-        return self.path(name)
+    def _write_chart(self, path: Path, spec: ChartSpec) -> None:
+        self._link.ask("artifacts.write_chart", name=path.relative_to(self.folder), spec=tagged(spec))
 
 
 class RemoteTables:

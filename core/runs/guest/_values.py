@@ -1,15 +1,13 @@
-"""Cell values, sheets and charts on their way through JSON."""
+"""Cell values and sheets on their way through JSON."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
 
 from core.runs._lines import plain
-from core.sheets import Result, Tables, to_json
-from core.sheets.charts import ChartSpec
-from core.sheets.writing import Field, Figure, PivotSpec, Sheet
+from core.sheets import to_json
+from core.sheets.writing import Sheet
 
 LARGEST_JAVASCRIPT_INTEGER = 2**53 - 1
 _TAGS: dict[str, tuple[type, Callable[[str], Any]]] = {
@@ -53,48 +51,3 @@ def for_javascript(value: Any) -> Any:
 def sheet_to_json(sheet: Sheet) -> Any:
     highlights = [[row, column, kind] for (row, column), kind in sheet.highlights.items()]
     return tagged({**plain(sheet), "highlights": highlights, "below": list(map(sheet_to_json, sheet.below))})
-
-
-def sheet_from_json(data: Mapping[str, Any], tables: Callable[[], Tables]) -> Sheet:
-    """A sheet has `fields` and `rows`; or a query's `columns`, `types` and `rows`; or the `sql` to run."""
-    rest = dict(data)
-    rest["chart"] = rest.get("chart") and chart_from_json(rest["chart"])
-    rest["pivot"] = rest.get("pivot") and PivotSpec(**rest["pivot"])
-    rest["highlights"] = {(row, column): kind for row, column, kind in rest.get("highlights", ())}
-    rest["below"] = [sheet_from_json(table, tables) for table in rest.get("below", ())]
-    if sql := rest.pop("sql", None):
-        result: Result = tables().describe(sql)
-        return Sheet.of(rest.pop("name"), result, tables().main, rows=tables().stream(sql), **rest)
-    if "columns" in rest:
-        names = rest.pop("columns")
-        types = rest.pop("types", None) or [_type_of(rest["rows"], index) for index in range(len(names))]
-        fields = [Field(name, kind) for name, kind in zip(names, types, strict=True)]
-    else:
-        fields = [Field(**field) for field in rest.pop("fields")]
-    rows = [[_cell(*pair) for pair in zip(row, fields, strict=True)] for row in rest.pop("rows")]
-    return Sheet(fields=fields, rows=rows, **rest)
-
-
-def chart_from_json(data: Mapping[str, Any]) -> ChartSpec:
-    labels = data["labels"]
-    if all(isinstance(label, str) and len(label) == len("2000-01-01") for label in labels):
-        with suppress(ValueError):
-            labels = [date.fromisoformat(label) for label in labels]
-    return ChartSpec(**{**data, "labels": labels})
-
-
-def _cell(value: Any, field: Field) -> Any:
-    if isinstance(value, dict):
-        return Figure(**value)
-    if isinstance(value, str) and field.type in ("date", "datetime", "time"):
-        with suppress(ValueError):  # JavaScript's dates arrive as ISO text, in UTC.
-            moment = value[: len("2000-01-01")] if field.type == "date" else value.removesuffix("Z")
-            return _TAGS[f"${field.type}"][1](moment)
-    return value
-
-
-def _type_of(rows: Iterable[Sequence[Any]], index: int) -> str:
-    kinds = {type(row[index]) for row in rows if row[index] is not None}
-    if kinds == {bool}:
-        return "boolean"
-    return "integer" if kinds == {int} else "decimal" if kinds and kinds <= {int, float} else "text"

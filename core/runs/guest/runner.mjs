@@ -75,7 +75,7 @@ const artifacts = {
   write_json: (name, value = null) => ask("artifacts.write_json", { name, value }),
   write_bytes: (name, bytes) =>
     ask("artifacts.write_bytes", { name, content: Buffer.from(bytes).toString("base64") }),
-  write_chart: (name, spec) => ask("artifacts.write_chart", { name, spec }),
+  write_chart: (name, spec, fields) => ask("artifacts.write_chart", { ...fields, name, spec }),
   write_workbook: (name, sheets, source = "") => ask("artifacts.write_workbook", { name, sheets, source }),
 };
 

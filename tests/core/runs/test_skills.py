@@ -1,6 +1,7 @@
 import asyncio
 import hashlib
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -207,3 +208,24 @@ async def test_a_script_gets_inputs_by_name_and_reports_its_files(confined):
     assert (result.exit_code, result.output, result.files) == (0, "hi you\n", ())
     with pytest.raises(UserError, match="has no script"):
         await confined.runner.run_script(run, skill, "../../in.csv", [], request)
+
+
+async def test_a_skill_opens_its_input_with_a_library_that_goes_by_extension(shop):
+    code = """
+    from core.chat import File, Reply
+
+    def run(ctx):
+        file = ctx.files[0]
+        return Reply([file.path.name, open(file).readline().strip(), File(file.path)])
+    """
+    reply = await shop.ask(code, files=[replace(shop.file(), name="Q1 2024.csv")])
+    assert reply.parts[:2] == (Text("Q1 2024.csv"), Text("Region,Amount,Day"))
+    assert reply.attachments[0].path.read_text().startswith("Region")
+
+
+async def test_a_fault_starts_at_the_skills_code_and_names_a_variable_that_was_not_granted(shop):
+    code = "import os\ndef run(ctx): return os.environ['FX_KEY']"
+    skill = shop.skill(code, metadata={"slashsheet": {"requires": {"env": ["FX_KEY"]}}})
+    with pytest.raises(SkillError, match="declares FX_KEY, which SLASHSHEET_SKILL_ENV doesn't") as fault:
+        await shop.ask(skill)
+    assert "main.py" in fault.value.traceback.splitlines()[1]
