@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 PACKAGE_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 INHERITED_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "LD_LIBRARY_PATH")
@@ -63,14 +64,26 @@ def _environment() -> dict[str, str]:
     env = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
     if paths := os.environ.get("PYTHONPATH"):
         env["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
-    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     return {
         **env,
         # Children have a home folder of their own, but read the server's list of fonts.
-        "MPLCONFIGDIR": os.environ.get("MPLCONFIGDIR") or os.path.join(caches, "matplotlib"),
+        "MPLCONFIGDIR": os.environ.get("MPLCONFIGDIR") or _font_cache(),
         "MPLBACKEND": "Agg",
         # A process with more than one thread is not safe to fork.
         "OPENBLAS_NUM_THREADS": "1",
         "OMP_NUM_THREADS": "1",
         "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
     }
+
+
+def _font_cache() -> str:
+    """Matplotlib's usual folder; or, for a service user with no writable home, a lasting temporary one."""
+    usual = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "matplotlib")
+    spare = os.path.join(os.environ.get("TMPDIR") or "/tmp", f"slashsheet-fonts-{os.getuid()}")
+    for folder in filter(os.path.isabs, (usual, spare)):
+        with suppress(OSError):
+            os.makedirs(folder, 0o700, exist_ok=True)
+            # Anyone could have put something under the temporary name.
+            if os.access(folder, os.W_OK) and (folder == usual or os.lstat(folder).st_uid == os.getuid()):
+                return folder
+    return usual

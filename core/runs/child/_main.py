@@ -14,10 +14,14 @@ from core.runs.child import _linux
 from core.runs.child._confine import confine, set_limits
 from core.runs.child._tasks import TASKS
 
+NICENESS = 10
+"""Busy children must not hold up the bot's acknowledgements."""
+
 
 def work(channel: socket.socket, printing: int, scratch: str, memory_bytes: int) -> NoReturn:
     try:
         os.setpgid(0, 0)
+        os.nice(NICENESS)
         _linux.die_with_parent()
         _print_to(printing)
         link = SocketLink(channel)

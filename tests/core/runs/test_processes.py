@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from core.runs import RunLimits, SkillError
+from core.runs._prestart import _font_cache
 from tests.support.children import gone, until, workshop
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a keeper adopt orphans")
@@ -171,3 +172,11 @@ def test_prestart_imports_next_to_nothing():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
     assert not {"asyncio", "core.sheets", "core.chat", "duckdb"} & set(loaded)
+
+
+def test_the_font_list_lasts_even_without_a_writable_home(tmp_path, monkeypatch):
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("HOME", "/dev/null")
+    assert _font_cache() == _font_cache()
+    assert list(tmp_path.iterdir()) == [Path(_font_cache())]
