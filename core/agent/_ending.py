@@ -25,6 +25,8 @@ class Ending:
     question: Outcome | None = None
     stopped: str = ""
     """Why the run ended early."""
+    file_fault: str = ""
+    """Why the latest failed attempt at a workbook, a chart or an edit failed."""
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -53,6 +55,8 @@ def result_of(ending: Ending, briefing: Briefing, task: AgentTask) -> AgentResul
         parts = [Text(defuse(ending.stopped))]
         parts += [Text("The last result I had:"), *fallback.shown] if fallback else []
     notes = _notes(ending, verdict, steps) + [briefing.unreadable] * bool(briefing.unreadable)
+    if ending.text and ending.file_fault and not delivered:  # Models say "Done" all the same.
+        notes.insert(0, defuse(f"No file was made or changed. {ending.file_fault}"))
     parts += [part for part in delivered if isinstance(part, Text)]
     parts += [Text(note, "note") for note in notes]
     parts += [part for part in delivered if not isinstance(part, Text)]

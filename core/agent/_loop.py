@@ -137,8 +137,8 @@ class Loop:
         calls = completion.calls
         self._refuse_repeats(calls)
         tools = self._briefing.tools
-        if any(call.name in tools and tools[call.name].may_change_file for call in calls):
-            # What follows an edit must see it.
+        if any(call.name in tools and tools[call.name].runs_alone for call in calls):
+            # What follows an edit must see it, and a script's new files must be its own.
             outcomes = [await self._call(call, index) for index, call in enumerate(calls)]
         else:
             outcomes = await self._call_together(calls)
@@ -173,6 +173,8 @@ class Loop:
                 outcome = await call_tool(tool, self._briefing.space, call.arguments)
         except UserError as error:
             outcome = Outcome(f"Error: {error}", failed=True)
+            if tool and tool.makes_file:
+                self._ending.file_fault = clipped(str(error), _SQUEEZED_CHARS)
         outcome = replace(outcome, text=clipped(outcome.text, self._config.tool_output_chars + _FOOTER_CHARS))
         if not outcome.failed:
             if tool is ASK_USER:

@@ -33,6 +33,8 @@ _FIRST_ARGUMENT_ONLY = {
 }
 _WITHIN_GROUP = ("percentile_", "quantile_", "mode")
 SCALES = frozenset([1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e12])
+# Smaller ones shift days, months and ranks, or make an index.
+_LARGEST_OFFSET = 100
 _TESTS = ("COMPARE_", "CONJUNCTION_", "OPERATOR_IS_", "OPERATOR_NOT")
 
 
@@ -50,6 +52,8 @@ class Origin:
     """Numbers from the query's text that could come out unchanged."""
     value: float | None = None
     """The number itself, where it is known."""
+    addends: frozenset[float] = frozenset()
+    """Amounts from the query's text that were added to the data's, as in `sum(x) + 500`."""
 
 
 DATA = Origin(Kind.DATA)
@@ -69,7 +73,8 @@ class Scope(Protocol):
 def merged(origins: Iterable[Origin]) -> Origin:
     every = list(origins)
     kind = max((origin.kind for origin in every), default=Kind.CONSTANT)
-    return Origin(kind, frozenset().union(*(origin.constants for origin in every)))
+    constants = frozenset().union(*(origin.constants for origin in every))
+    return Origin(kind, constants, addends=frozenset().union(*(origin.addends for origin in every)))
 
 
 def nodes(tree: Any) -> Iterator[Json]:
@@ -144,6 +149,9 @@ def _call(node: Json, scope: Scope) -> Origin:
         # A divisor doesn't come out unchanged. Powers of ten stay, as they tell the result's scale.
         arguments[1] = replace(arguments[1], constants=arguments[1].constants & SCALES)
     origin = merged(arguments)
+    if name in ("+", "-") and origin.kind == Kind.DATA:
+        sizes = [abs(argument.value or 0) for argument in arguments]
+        origin = replace(origin, addends=origin.addends | {size for size in sizes if size > _LARGEST_OFFSET})
     if scope.rows_from_data and (name in _COUNTING | _RANKING or (name in _AVERAGING and origin.kind)):
         return replace(origin, kind=Kind.DATA) if name.endswith(("sum", *_AVERAGING)) else DATA
     values = [argument.value for argument in arguments]

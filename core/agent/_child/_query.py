@@ -141,7 +141,8 @@ def _column_evidence(cells: Sequence[Any], origin: Origin, scales: set[float]) -
     # A column that is in millions, by its heading or by a division, also vouches for "1.2M".
     scaled = [value * scale for scale in scales | (origin.constants & SCALES) for value in values]
     labels = [label for label in found.labels if not planted.intersection(values_in(label, "."))]
-    return replace(found, values=[*values, *scaled], labels=labels)
+    found = replace(found, values=[*values, *scaled], labels=labels)
+    return found.assuming(_finite(origin.addends))
 
 
 def _finite(values: Iterable[float]) -> list[float]:

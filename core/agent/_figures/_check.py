@@ -15,6 +15,7 @@ _CODE = re.compile(r"\A\s*(?:=|(?:select|with|from|import|def|let|sub)\s[^\n]*[a
 # In code, only a comment or a stated result claims anything.
 _REMARK = re.compile(r"(?:→|=>|-- |# |// ).*|^[^\W\d][\w ]*: .*", re.MULTILINE)
 _SECTION = re.compile(r"[1-9]\.[1-9]\.? (?!Mi|Bi|Tr|Mrd|Lakh|Crore)(?=[A-Z][a-z]{3})")
+_ATTACHED_UNIT = re.compile(r"[A-Za-z]{1,3}\b|[×円元원€$£₽]")
 _RANK_HEADING = re.compile(r"#|no\.?|nr\.?|n°|№|rank|rang|pos\w*|platz|puesto|排名|序号|順位|", re.IGNORECASE)
 
 
@@ -42,10 +43,22 @@ class Verdict:
 
 
 def check_answer(parts: Sequence[Text | Table], sources: Sequence[Source]) -> Verdict:
+    sources = _settled(sources)
     check = _Check(parts, sources)
     marked = [check.table(part) if isinstance(part, Table) else check.text(part) for part in parts]
     used = Evidence(sorted(check.values), labels=sorted(check.labels), years=sorted(check.years))
     return Verdict(marked, list(check.unverified), check.wrong_sign, _fewest(sources, check.backers), used)
+
+
+def _settled(sources: Sequence[Source]) -> list[Source]:
+    """`sum(x) - 500` is a result if the user or an earlier step gave the 500, and invented otherwise."""
+    settled: list[Source] = []
+    for source in sources:
+        if source.evidence.assumed:
+            known = sum((each.evidence for each in settled), source.evidence)
+            source = replace(source, evidence=source.evidence.given(known))
+        settled.append(source)
+    return settled
 
 
 @dataclass
@@ -62,11 +75,11 @@ class _Check:
         whole = "\n".join(_strings(self.parts))
         self.decimal_mark = decimal_mark_in(whole)
         self.years = {year for source in self.sources for year in source.evidence.years}
-        folded = whole.casefold()
+        folded = _folded(whole)
         self.labels: dict[str, set[Source]] = {}
         for source in self.sources:
             for label in source.evidence.labels:
-                if label.casefold() in folded:
+                if _folded(label) in folded:
                     self.labels.setdefault(label, set()).add(source)
         self.backers += [{each for each in named if not each.earlier} for named in self.labels.values()]
         self.names = [label for label in self.labels if re.search(r"\d", label)]
@@ -104,7 +117,9 @@ class _Check:
         figures = find_figures(text, self.names, self.decimal_mark, f"{heading} {row_name}")
         missed = [figure for figure in figures if not self._verify(_under(heading, figure))]
         for figure in reversed(missed):
-            text = text[: figure.end] + MARK + text[figure.end :]
+            unit = _ATTACHED_UNIT.match(text, figure.end)
+            end = unit.end() if unit else figure.end
+            text = text[:end] + MARK + text[end:]
         return text
 
     def _verify(self, figure: Figure) -> bool:
@@ -121,6 +136,11 @@ class _Check:
         if any(source.evidence.support(unsigned) is not None for source in self.sources):
             self.wrong_sign.append(figure.text)
         return False
+
+
+def _folded(text: str) -> str:
+    """Models like to print the band "0-30" with a longer dash."""
+    return text.casefold().replace("–", "-")
 
 
 def _under(heading: str, figure: Figure) -> Figure:

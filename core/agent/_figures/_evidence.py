@@ -18,6 +18,7 @@ _AMOUNT = re.compile(r"\W*[\d.,]+\W*")
 _LITERAL = re.compile(r"(?<![\w.$])\d{1,30}(?:\.\d+)?")
 _FLOAT_NOISE = 1e-12
 _LARGE = 1_000
+_ROUNDED_TO_WHOLE = 0.5
 # "1M" is 1.4 million rounded, but it misleads.
 _COARSEST_ROUNDING = 0.1
 
@@ -32,6 +33,8 @@ class Evidence:
     labels: Sequence[str] = ()
     """Names from the data, which may hold digits."""
     years: Sequence[int] = ()
+    assumed: Sequence[tuple[Sequence[float], Sequence[float]]] = ()
+    """Amounts that the model added in, each with the values that count only if those have a source."""
 
     @classmethod
     def of_text(cls, text: str, decimal_mark: str = "") -> Self:
@@ -48,6 +51,20 @@ class Evidence:
         """Less the values that merely echo what the model itself put in, in any unit."""
         planted = {_rounded(each * unit) for each in constants for unit in (1, 100, 0.01)}
         return replace(self, values=[value for value in self.values if _rounded(value) not in planted])
+
+    def assuming(self, amounts: Sequence[float]) -> "Evidence":
+        return replace(self, values=(), assumed=[(amounts, self.values)]) if amounts else self
+
+    def given(self, known: "Evidence") -> "Evidence":
+        """With the assumed values whose amounts were said or computed, give or take their rounding."""
+        sizes = [abs(value) for value in (*known.values, *known.counts, *known.years)]
+        granted = [
+            value
+            for amounts, values in self.assumed
+            if all(any(abs(amount - size) <= _ROUNDED_TO_WHOLE for size in sizes) for amount in amounts)
+            for value in values
+        ]
+        return replace(self, values=[*self.values, *granted], assumed=())
 
     def support(self, figure: Figure) -> float | None:
         """The value that this figure reports, if there is one."""

@@ -38,6 +38,7 @@ _DATES = (
     rf"{_YEAR}([-/.]){_MONTH}\1{_DAY}{_END}(?:T[\d:.]+Z?)?",
     rf"{_START}{_DAY}([-/.]){_DAY}\1(?:{_YEAR}|\d\d){_END}",
     rf"{_START}{_YEAR}[-/](?:\d\d|[QWH]\d\d?){_END}|{_START}{_MONTH}/{_YEAR}{_END}",
+    rf"(?:{_START}|\b[FC]Y)20[1-3]\d[–/][1-4]\d{_BARE}|\b[QH][1-4] ?'\d\d{_END}",
     rf"{_START}(?:0[1-9]|1[0-2])\.{_YEAR}{_END}(?! ?%)(?<=20[1-3]\d)",
     rf"\b(?:on|le|el|em|il) {_DAY}/{_DAY}{_BARE}|\b(?:am|vom|bis|zum) {_DAY}\.{_MONTH}\.(?!\d)",
     rf"{_START}(?:{_DAY} ?(?:[-–]|to|and) ?)?{_DAY}(?:\.|er)?[ -](?:de |of )?{MONTH}"
@@ -47,6 +48,13 @@ _DATES = (
     rf"{_START}\d\d?:[0-5]\d(?::[0-5]\d)?(?!\d)|{_START}\d\d? ?[ap]m\b",
 )
 _NAMES = (
+    # Telephone numbers, unlike "+12 345 678", aren't grouped in threes throughout.
+    rf"{_START}(?<!\d[ '])"
+    r"(?=(?:[ ()+-]{0,2}\d){9})(?!\+\d{1,3}(?: \d{3})+(?![ -]?\d))"
+    rf"(?:\+\d{{1,3}}|\(0\d{{1,4}}\)|0\d{{1,4}})(?:[ -]\(?\d{{1,10}}\)?){{1,5}}{_END}",
+    rf"{_START}(?:\(\d{{3}}\) ?|\d{{3}}-)\d{{3}}-\d{{4}}{_END}",
+    rf"{_START}\d{{3}}\([a-k]\)(?:\(\d\))?|\bnet \d\d?(?= terms)|\b(?:v|version )\d\d?\.\d\d?{_BARE}",
+    rf"\bper (?:100|1,?000|10,?000|100,?000){_END}",
     rf"{_START}\d+(?:st|nd|rd|th|er|re|(?<!\d{{3}})e|ème|º|ª|\.º|-?(?:й|я|м|го))(?!\w)",
     rf"{_START}\d\d?\. (?:quartal|halbjahr|woche|platz|monat|stelle)|{_START}[1-4] (?:квартал|полугоди)",
     rf"{_START}[1-4][QH](?:\d\d|{_YEAR})?\b|#\d+{_BARE}|№ ?\d+|{_START}(?<!\d[ '])0\d+(?:-\d+)*{_END}",
@@ -66,6 +74,8 @@ _FORMULAS = (
     rf"(?<![\w$]){_OPERAND}(?:[*^]{_TERM})+",
     rf"\b[A-Z][A-Z.]+(?=\([^()\n]*[A-Za-z]){_ARGUMENTS}",
     r"\$[A-Z]{1,3}\$?\d+|\b[A-Z]{1,3}\$\d+(?=:)|(?<=:)[A-Z]{1,3}\$\d+",
+    rf"{_START}(?:[2-6]G|[34]PL|2FA|\d\d?-[A-Z])\b",
+    rf"\b(?:IFRS|IAS|ASC|FRS|PO|ZIP|S&P|FTSE|DAX|Nikkei|Fortune) \d+{_BARE}",
     # Letters that run into digits make a name (Q3, B12, SKU-204), unless they are a currency.
     rf"(?<!{LETTER})(?!{CURRENCY}|x\d)(?<!\d)(?:{LETTER}+_?|[A-Z]+-)\d+(?:[-_]\d+|[A-Za-z]+\d*)*+(?![.,]?\d|%)",
 )
@@ -75,7 +85,8 @@ _INLINE_LIST = re.compile(r"(?<![\w.,])\(?([1-9])\)(?= \w)")
 def mask(text: str, labels: Iterable[str] = ()) -> str:
     """Blank out what is no figure, leaving every other character in its place."""
     for label in sorted(labels, key=len, reverse=True):
-        whole = rf"(?<![A-Za-z0-9])(?<!\d[.,]){re.escape(label)}(?![.,]?\d|%)"
+        any_dash = "[-–]".join(map(re.escape, re.split("[-–]", label)))
+        whole = rf"(?<![A-Za-z0-9])(?<!\d[.,]){any_dash}(?![.,]?\d|%)"
         text = re.sub(whole, _blank, text, flags=re.IGNORECASE)
     *patterns, named, rate = _patterns()
     for pattern in patterns:

@@ -79,7 +79,8 @@ RATE = any_of(
     "typical largest biggest smallest pro par por /"
 )
 SELECTION = any_of(
-    "top bottom first last next past previous latest best worst primeros premiers ersten letzten топ 前 上位"
+    "top bottom first last next past previous prior latest trailing rolling best worst primeros premiers "
+    "ersten letzten топ 前 上位"
 )
 AMOUNT_VERB = any_of(
     "is was are were total totals totalled totaled sum have has had hit made earned "

@@ -112,6 +112,7 @@ WRITE_WORKBOOK = Tool(
     ),
     _write_workbook,
     "Writing a workbook…",
+    makes_file=True,
 )
 WRITE_CHART = Tool(
     schema(
@@ -124,6 +125,7 @@ WRITE_CHART = Tool(
     ),
     _write_chart,
     "Drawing a chart…",
+    makes_file=True,
 )
 EDIT_WORKBOOK = Tool(
     schema(
@@ -143,5 +145,6 @@ EDIT_WORKBOOK = Tool(
     _edit_workbook,
     "Editing a copy…",
     "file",
-    may_change_file=True,
+    makes_file=True,
+    runs_alone=True,
 )

@@ -205,7 +205,7 @@ RUN_SKILL = Tool(
     _run_skill,
     "Running a skill…",
     "skills",
-    may_change_file=True,
+    runs_alone=True,
 )
 READ_SKILL = Tool(
     schema(
@@ -231,4 +231,5 @@ RUN_SCRIPT = Tool(
     _run_script,
     "Running a script…",
     "skills",
+    runs_alone=True,
 )

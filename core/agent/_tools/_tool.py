@@ -83,7 +83,9 @@ class Tool:
     allowed_as: str = ""
     """Its name in a skill's `allowed-tools`, if that is another tool's."""
     replayable: bool = True
-    may_change_file: bool = False
+    makes_file: bool = False
+    runs_alone: bool = False
+    """It may change files that other calls read or list."""
 
 
 def schema(name: str, description: str, /, **properties: Json) -> ToolSchema:

@@ -92,6 +92,9 @@ NO_FIGURES = [
     "### 1.2 Details",
     "Use `B2*1.2`, =Table1[Price]*1.2 or =sum(a1:a9)*2, formatted as `#,##0.00`.",
     "The iPhone 15 Pro sold best.",
+    "4G and 5G plans, 401(k) and 501(c)(3), a 3PL, the 10-K, IFRS 16, the S&P 500 and net 30 terms.",
+    "Call +1 (555) 123-4567, 555-123-4567, +49 30 901820 or (020) 7946 0958 about PO 4500012345.",
+    "In 2023–24, FY2023/24 and Q1'24, for the trailing 3 months, per 1,000 staff, in v2.1.",
 ]
 
 WRONG = [
@@ -141,6 +144,8 @@ WRONG = [
     ("**1.2 Million sold**", [1], ["1.2 Million"]),
     ("每件15日元。", [1], ["15"]),
     ("# Revenue hit 4,321", [800], ["4,321"]),
+    ("Hausse de +123 456 789 €, net 30.", [1], ["+123 456 789", "30"]),
+    ("It took 30-60 days, 64GB and 5K.", [1], ["30", "60", "64", "5K"]),
 ]
 
 
@@ -167,6 +172,17 @@ def test_a_wrong_figure_is_caught(answer, values, caught):
 def test_only_the_wrong_figure_is_marked():
     verdict = check("North made $800 and South $4,321, or 12%.", [800])
     assert Reply(verdict.parts).text == "North made $800 and South $4,321 [unverified], or 12% [unverified]."
+
+
+def test_the_mark_follows_a_unit_that_is_joined_to_its_figure():
+    assert (
+        Reply(check("2.5x, 12pp, 99円").parts).text
+        == "2.5x [unverified], 12pp [unverified], 99円 [unverified]"
+    )
+
+
+def test_a_band_from_the_data_may_be_printed_with_another_dash():
+    assert check("Most are 31–60 days old.", labels=["31-60"]).unverified == []
 
 
 def test_a_filters_constant_vouches_only_for_a_threshold():

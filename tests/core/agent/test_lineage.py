@@ -17,9 +17,10 @@ def passes(tmp_path_factory):
     (folder / "sales.csv").write_text(SALES)
     ctx = SimpleNamespace(tables=tables_of(folder, folder / "sales.csv"), files=())
 
-    def passes(sql, answer):
+    def passes(sql, answer, said=""):
         result = query(ctx, {"sql": sql, "chars": 4000})
-        return not check_answer([Text(answer)], [Source(Evidence.from_json(result["evidence"]))]).unverified
+        sources = [Source(Evidence.of_text(said)), Source(Evidence.from_json(result["evidence"]))]
+        return not check_answer([Text(answer)], sources).unverified
 
     return passes
 
@@ -107,3 +108,16 @@ def test_rows_that_the_model_never_saw_are_not_evidence(passes):
     sql = "SELECT Units * 1000 + n FROM data, range(500) t(n) ORDER BY 1"
     assert passes(sql, "4,003 of 2,000 rows")
     assert not passes(sql, "22,499")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT count(*) // 1000 + 7 + 500, count(*) // 1000 + 4 + 5 FROM data",
+        "SELECT round(n - (-250 * 2)), n + 2 FROM (SELECT count(*) // 1000 + 7 AS n FROM data)",
+    ],
+)
+def test_an_amount_that_was_added_in_needs_a_source_of_its_own(passes, sql):
+    assert not passes(sql, "It is 507.")
+    assert passes(sql, "It is 507.", said="Add $500 for freight")
+    assert passes(sql, "It is 9.")

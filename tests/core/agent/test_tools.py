@@ -38,6 +38,7 @@ def team(chat, tmp_path):
         "manual/SKILL.md": "---\nname: manual\ndescription: M\ndisable-model-invocation: true\n---\nBy hand.",
         "close/SKILL.md": "---\nname: close\ndescription: Month end\n---\nSee resources/rates.md.",
         "close/resources/rates.md": "The rate is 7.25%.",
+        "close/scripts/touch.py": "import sys\nopen(sys.argv[1], 'w').close()",
         "close/scripts/size.py": "import sys\nprint(len(open(sys.argv[1]).read().split(',')), sys.argv[2])",
     }
     for name, text in files.items():
@@ -144,6 +145,18 @@ async def test_the_sql_skill_launders_no_constant(chat):
 async def test_a_skills_script_runs_on_the_file(team):
     move = call("run_script", skill="close", script="scripts/size.py", args=["$FILE", "555"])
     assert await unverified(team, move, "21 fields, not 555") == ["555"]
+
+
+async def test_scripts_of_one_step_each_report_only_their_own_files(team):
+    moves = [call("run_script", skill="close", script="scripts/touch.py", args=[name]) for name in "ab"]
+    await team.ask("Go", together(*moves), say("Done."))
+    listed = [result.splitlines()[1:] for result in team.model.requests[1].results]
+    assert listed == [["a will be attached."], ["b will be attached."]]
+
+
+async def test_the_user_learns_of_a_failed_edit_that_the_model_calls_done(chat):
+    result = await chat.ask("Clear it", call("edit_workbook", edits=[]), say("Done."))
+    assert result.reply.text == "Done.\nNo file was made or changed. There are no edits to make."
 
 
 async def test_a_workbook_holds_every_row_and_shows_fractions_as_percentages(chat):
