@@ -199,7 +199,7 @@ def _print_agent(details: dict[str, Any]) -> None:
         *(("input", _file(file)) for file in request.get("files", ())),
         *(("artifact", _file(artifact)) for artifact in details["artifacts"]),
         ("records", f"{len(details['events'])} in events.jsonl, {len(details['memory'])} in memory.jsonl"),
-        ("error", result.get("error")),
+        ("error", result.get("error") != result.get("text") and result.get("error")),
     ]
     _print(f"\nAgent {details['agent_id']}: {details['status']}")
     _print_table([(f"  {label}", str(value)) for label, value in lines if value])

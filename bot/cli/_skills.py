@@ -260,8 +260,18 @@ def _short_description(skill: "Skillpack") -> str:
 
 
 def _warnings(skill: "Skillpack") -> list[str]:
-    unavailable = [] if skill.available else [f"It is unavailable here: it {skill.unavailable_reason}."]
-    return [*skill.warnings, *unavailable]
+    from bot._settings import load_settings
+    from core.dispatch import CONTROLS
+    from core.skillpacks import canonical_name
+
+    warnings = list(skill.warnings)
+    if not skill.available:
+        warnings.append(f"It is unavailable here: it {skill.unavailable_reason}.")
+    if canonical_name(skill.name) in (control.name for control in CONTROLS):
+        warnings.append(f"/{skill.name} is one of the bot's own commands, which wins. Rename the skill.")
+    if skill.required_env and (withheld := set(skill.required_env) - set(load_settings().skill_env)):
+        warnings.append(f"Its code gets {', '.join(sorted(withheld))} only if SLASHSHEET_SKILL_ENV names it.")
+    return warnings
 
 
 def _shadowing(loader: "SkillLoader", name: str = "") -> list[str]:

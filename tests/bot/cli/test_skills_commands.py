@@ -90,6 +90,13 @@ def test_validate_imports_the_entry(own, source, fault):
     assert fault in result.stdout
 
 
+def test_validate_warns_of_a_name_that_is_taken_and_a_variable_that_is_not_granted(own):
+    prompt_skill(own / "why", "metadata: {slashsheet: {requires: {env: [FX_KEY]}}}")
+    printed = skills("validate", "why").stdout
+    assert "/why is one of the bot's own commands" in printed
+    assert "gets FX_KEY only if SLASHSHEET_SKILL_ENV names it" in printed
+
+
 def test_the_life_of_an_installed_skill(own, tmp_path):
     skills("new", "demo", "--dir", tmp_path)
     pin = re.search(r"sha256:\w+", skills("install", "demo").stdout)[0]
