@@ -29,7 +29,7 @@ _ENTRY = re.compile(r"([A-Za-z][\w-]*):(-?\w[\w.-]*)")
 def _listed(value: Any, separators: str = r"[,;\s]+") -> Any:
     if not isinstance(value, str):
         return value
-    if value.startswith("["):
+    if value.startswith(('["', "[]")):  # A list from YAML, and not an address such as [::1].
         return json.loads(value)
     return [item for item in re.split(separators, value) if item]
 

@@ -67,6 +67,10 @@ def test_a_fault_names_its_place(file, text, cause):
         load_settings()
 
 
+def test_a_list_may_start_with_an_ipv6_address():
+    assert settings_from({"SLASHSHEET_BROWSER_HOSTS": "[::1]:80,wiki"}).browser_hosts == ("[::1]:80", "wiki")
+
+
 def test_a_misspelt_variable_is_pointed_out(monkeypatch, capsys):
     monkeypatch.setenv("SLASHSHEET_ADMIN", "slack:U1")
     load_settings()
