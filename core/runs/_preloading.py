@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 # A confined child can't list the folder that holds our packages, so it could not find `skills` itself.
-FOR_EVERY_CHILD = ("skills", "duckdb", "core.sheets.reading")
+FOR_EVERY_CHILD = ("skills", "core.sheets:warm_up", "core.sheets.reading")
 FOR_WORKBOOKS = ("core.sheets.writing._book",)
 # In short steps, since a child can only be forked between two of them.
 FOR_CHARTS = (

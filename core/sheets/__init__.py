@@ -1,6 +1,7 @@
 """Spreadsheets as typed tables, and read-only SQL over them. Knows nothing of chat."""
 
 from core.sheets._address import cell_address, column_index, column_letter
+from core.sheets._engine import warm_up
 from core.sheets._model import READER_VERSION, ROW, CachedFile, Column, Note, Result, TableInfo
 from core.sheets._options import ReadLimits, ReadOptions
 from core.sheets._sql import literal, quote, to_json
@@ -23,4 +24,5 @@ __all__ = [
     "literal",
     "quote",
     "to_json",
+    "warm_up",
 ]

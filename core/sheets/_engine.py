@@ -3,26 +3,45 @@
 import resource
 from typing import TYPE_CHECKING
 
+from core.sheets._sql import literal
+
 if TYPE_CHECKING:
     import duckdb
 
 # The engine counts only its own buffers, so it gets part of the process's limit.
 _MEMORY_SHARE = 0.6
 
+_spare: "list[duckdb.DuckDBPyConnection]" = []
+
+
+def warm_up() -> None:
+    """Open a database ahead, so that each process forked from this one has its first at once."""
+    _spare[:] = [_without_threads()]
+
 
 def connect(temp_directory: str = "") -> "duckdb.DuckDBPyConnection":
     """An in-memory database that loads no extension and spills only to `temp_directory`."""
+    connection = _spare.pop() if _spare else _without_threads()
+    settings = ["RESET threads", f"SET temp_directory = {literal(temp_directory)}"]
+    limit, _ = resource.getrlimit(resource.RLIMIT_DATA)
+    if limit != resource.RLIM_INFINITY:
+        settings.append(f"SET memory_limit = '{int(limit * _MEMORY_SHARE)}B'")
+    connection.execute(";".join(settings))
+    return connection
+
+
+def _without_threads() -> "duckdb.DuckDBPyConnection":
+    """A thread would not survive a fork, and one that is started before confinement escapes it."""
     import duckdb
 
     config: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "python_enable_replacements": False,
-        "temp_directory": temp_directory,
+        "temp_directory": "",
+        "threads": 1,
+        "async_threads": 0,
     }
-    limit, _ = resource.getrlimit(resource.RLIMIT_DATA)
-    if limit != resource.RLIM_INFINITY:
-        config["memory_limit"] = f"{int(limit * _MEMORY_SHARE)}B"
     connection = duckdb.connect(config=config)
     connection.execute("SET enable_progress_bar = false")
     return connection
