@@ -41,6 +41,13 @@ def _entries(entries: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(f"{platform.lower()}:{id_}" for platform, id_ in (entry.split(":") for entry in entries))
 
 
+def _absolute(path: Path) -> Path:
+    try:
+        return path.expanduser().absolute()
+    except RuntimeError:
+        raise ValueError("this user has no home folder, so set it to a full path") from None
+
+
 def _restrictions(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -56,7 +63,7 @@ def _restrictions(value: Any) -> Any:
 
 _Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 _Entries = Annotated[_Names, AfterValidator(_entries)]
-_Path = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+_Path = Annotated[Path, AfterValidator(_absolute)]
 _Paths = Annotated[tuple[_Path, ...], BeforeValidator(lambda value: _listed(value, os.pathsep))]
 _Restrictions = Annotated[dict[str, _Entries], BeforeValidator(_restrictions)]
 

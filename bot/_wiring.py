@@ -8,7 +8,7 @@ from bot._loader import make_loader
 from bot._secrets import redactor
 from bot._settings import SECRET_VARIABLES, Settings
 from core.agent import Agent, AgentConfig
-from core.chat import Adapter, Command
+from core.chat import Adapter, Command, UserError
 from core.dispatch import CONTROLS, Access, CommandTable, DispatchConfig, Services, Shelf
 from core.runs import RunLimits, Runner, RunPolicy
 from core.sheets import ReadLimits
@@ -68,7 +68,12 @@ def make_agent(settings: Settings, runner: Runner, loader: SkillLoader) -> Agent
 
 
 def open_store(settings: Settings) -> Store:
-    return Store(settings.home, settings.database_url)
+    try:
+        return Store(settings.home, settings.database_url)
+    except OSError as error:
+        raise UserError(
+            f"I can't keep my state in {settings.home}: {error.strerror}. Set SLASHSHEET_HOME to a writable folder."
+        ) from None
 
 
 def _dispatch_config(settings: Settings, more_admins: Sequence[str] = ()) -> DispatchConfig:

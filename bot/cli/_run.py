@@ -78,7 +78,7 @@ async def _answer(
         replies.append(reply)
         if show:
             saved = (f"Saved {attachment.path}" for attachment in reply.attachments)
-            typer.echo(printable("\n".join([reply.text, *saved])))
+            typer.echo(printable("\n".join([_text(reply), *saved])))
 
     settings = load_settings()
     configure_logging(settings, quiet=True)
@@ -86,10 +86,19 @@ async def _answer(
         return replies, await bot.handle(text, files)
 
 
+def _text(reply: Reply) -> str:
+    """There is nothing to press here, so a button becomes what to type."""
+    buttons = (button for button in reply.buttons if not button.upload)
+    offers = (
+        f"• {each.label}" + (f": {each.command}" if each.command != each.label else "") for each in buttons
+    )
+    return "\n".join([reply.text, *offers])
+
+
 def _print_json(replies: Sequence[Reply], ok: bool, finished: "Finished | None") -> None:
     result = {
         "status": "ok" if ok else "error",
-        "text": "\n\n".join(reply.text for reply in replies),
+        "text": "\n\n".join(map(_text, replies)),
         "attachments": [str(part.path) for reply in replies for part in reply.attachments],
         "run_id": finished.run_id if finished else "",
         "run_dir": str(finished.run_dir or "") if finished else "",

@@ -63,6 +63,9 @@ def route(message: Message, caller: Caller, table: CommandTable, spell: Spell, h
         command = _BARE_FILE_COMMAND, message.text.strip()
     name, arguments = command
     entry = table.find(name, message.chat.key)
+    if entry is None and (fault := table.load_fault(name)):
+        cause = fault if caller.admin else "An admin can see why with `slashsheet skills validate`."
+        return _refused("unknown", f"The skill {name} could not be loaded. {cause}")
     if entry is None:
         return Route("unknown", answer=unknown_command(name, caller, table, spell))
     if not table.permits(entry, caller):

@@ -1,11 +1,11 @@
 """The one command table: control commands and skills, resolved for a chat and a role."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
-from core.chat import Command, Reply
+from core.chat import Command, Part, Reply
 from core.dispatch._access import Caller
 from core.dispatch._config import DispatchConfig
 from core.dispatch.saved._shelf import SAVED_GROUP, Shelf
@@ -38,6 +38,11 @@ class Control:
 Entry = Control | Skillpack
 
 
+def announcement(*parts: Part | str) -> Reply:
+    """The answer to a change that concerns the whole chat, so no platform shows it to the caller alone."""
+    return replace(Reply.of(*parts), data={"announce": True})
+
+
 class CommandTable:
     def __init__(
         self, controls: Iterable[Control], loader: SkillLoader, shelf: Shelf, config: DispatchConfig
@@ -60,6 +65,17 @@ class CommandTable:
         if entry is None and chat:
             return self.shelf.get(chat, name)
         return None if isinstance(entry, Skillpack) and not entry.user_invocable else entry
+
+    def name_of(self, typed: str, spell: Callable[[str], str]) -> str:
+        """For a command named among another's arguments, where no adapter has taken its prefix off."""
+        names = (*self._controls, *(skill.name for skill in self._loader.list_skills()))
+        bare = typed.lstrip("/!").partition("@")[0]
+        return next((name for name in names if spell(name) == f"/{bare.lower()}"), bare)
+
+    def load_fault(self, name: str) -> str:
+        """Why a skill folder of this name gave no command, if there is one."""
+        faults = {canonical_name(problem.path.name): problem.message for problem in self._loader.problems}
+        return faults.get(canonical_name(name), "")
 
     def permits(self, entry: Entry, caller: Caller | None) -> bool:
         if caller and caller.admin:

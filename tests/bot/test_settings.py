@@ -6,7 +6,7 @@ import pytest
 from bot._loader import make_loader
 from bot._secrets import redactor
 from bot._settings import VARIABLES, load_settings, settings_from
-from bot._wiring import make_runner
+from bot._wiring import make_runner, open_store
 from core.errors import UserError
 
 
@@ -69,6 +69,12 @@ def test_a_fault_names_its_place(file, text, cause):
 
 def test_a_list_may_start_with_an_ipv6_address():
     assert settings_from({"SLASHSHEET_BROWSER_HOSTS": "[::1]:80,wiki"}).browser_hosts == ("[::1]:80", "wiki")
+
+
+def test_a_home_that_cannot_be_made_names_the_setting():
+    Path("file").touch()
+    with pytest.raises(UserError, match="SLASHSHEET_HOME"):
+        open_store(settings_from({"SLASHSHEET_HOME": "file/home"}))
 
 
 def test_a_misspelt_variable_is_pointed_out(monkeypatch, capsys):

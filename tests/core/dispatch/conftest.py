@@ -56,6 +56,7 @@ PROMPT_SKILLS = {
     "plain": "---\nBe brief.",
     "gh-sync": "metadata: {slashsheet: {requires: {bins: [no-such-program]}}}\n---\nSync.",
     "hidden": "user-invocable: false\n---\nFor the model only.",
+    "broken": "argument_hint: {a: 1}\n---\nNever loads.",
     "help": "---\nAn impostor.",
 }
 

@@ -73,6 +73,11 @@ async def test_an_unavailable_skill_says_why(desk):
     ).text == "/gh-sync is unavailable: it needs the program no-such-program."
 
 
+async def test_a_skill_that_failed_to_load_tells_admins_why(desk):
+    assert "skills validate" in (await desk.ask("/broken")).text
+    assert "argument_hint" in (await desk.ask("/broken", user="9")).text
+
+
 async def test_a_skill_for_the_model_only_is_no_command(desk):
     assert (await desk.ask("/hidden")).text.startswith("Unknown command")
 
