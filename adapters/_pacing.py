@@ -38,3 +38,29 @@ class Pacer:
     def hold(self, key: str, seconds: float) -> None:
         """Give the key no turn for a while, as a 429 asks."""
         self._rested_at[key] = max(self._rested_at.get(key, 0.0), self._clock() + seconds + self._allowance)
+
+
+class Quota:
+    """Lets each key make `calls` calls in any `seconds`, however closely they come."""
+
+    def __init__(self, calls: int, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
+        self._calls = calls
+        self._seconds = seconds
+        self._clock = clock
+        self._turns: dict[str, list[float]] = {}
+
+    def spare(self, key: str) -> int:
+        return self._calls - len(self._counting(key))
+
+    def reserve(self, key: str) -> float:
+        """Take the key's next turn, and return the seconds until it."""
+        if len(self._turns) > _PRUNE_ABOVE:
+            self._turns = {name: turns for name in self._turns if (turns := self._counting(name))}
+        turns, now = self._counting(key), self._clock()
+        turn = turns[-self._calls] + self._seconds if len(turns) >= self._calls else now
+        self._turns[key] = [*turns, turn]
+        return turn - now
+
+    def _counting(self, key: str) -> list[float]:
+        since = self._clock() - self._seconds
+        return [turn for turn in self._turns.get(key, ()) if turn > since]

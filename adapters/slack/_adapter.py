@@ -64,7 +64,7 @@ class SlackAdapter:
         api = Api(self._config)
         workspace = Workspace(api)
         library = Library(api, workspace)
-        self._session = _Session(host, api, workspace, library, Outbox(api, self._config))
+        self._session = _Session(host, api, workspace, library, Outbox(api, self._config, self._registry))
         self._state = Health(False, "connecting")
         await self._registry.adopt(await host.commands(), host)
         if receive:

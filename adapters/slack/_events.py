@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from adapters.slack._api import Json
-from adapters.slack._commands import UMBRELLA, canonical, typed_command
+from adapters.slack._commands import UMBRELLA, typed_command
 from adapters.slack._config import SlackConfig
 from adapters.slack._files import files_on
 from adapters.slack._markup import mentions_anyone, plain_text, without_mention
@@ -84,10 +84,7 @@ def _with_slash(text: str, config: SlackConfig) -> str:
 async def _is_command(message: Message, host: Host) -> bool:
     """Only a known name counts: `!deploy` is some other bot's."""
     command = _COMMAND.fullmatch(message.text)
-    if command is None:
-        return False
-    table = await host.commands(message.chat, message.user)
-    return canonical(command[1]) in {canonical(row.name) for row in table}
+    return command is not None and await host.is_command(message.chat, command[1])
 
 
 async def _follows_up(message: Message, event: Json, host: Host) -> bool:

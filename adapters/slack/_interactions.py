@@ -76,8 +76,10 @@ class Interactions:
 
     async def dialog(self, body: Json) -> None:
         me = await self._workspace.identity()
-        view, user = body["view"], await self._actor(body)
+        view = body["view"]
         asked = json.loads(view["private_metadata"])
+        # Only the person for whom a dialog was opened can submit it.
+        user = await self._actor(body, me.team_id if asked.get("member") else "")
         inputs = [field for block in view["state"]["values"].values() for field in block.values()]
         uploads = [file for field in inputs for file in field.get("files") or ()]
         message = Message(
@@ -101,10 +103,12 @@ class Interactions:
         thread = source.get("thread_ts") or source.get("ts") or ""
         root_author = source.get("parent_user_id") or source.get("user")
         route = Route(response_url=body.get("response_url") or "", own_root=root_author == me.user_id)
+        # Slack offers an app's shortcuts, unlike its buttons, only to the workspace that installed it.
+        is_shortcut = body.get("type") == "message_action"
         message = Message(
             id=_request_id(body),
             chat=chat,
-            user=await self._actor(body),
+            user=await self._actor(body, me.team_id if is_shortcut else ""),
             text=text,
             thread=thread,
             opens_thread=not source,
@@ -112,11 +116,13 @@ class Interactions:
         )
         return await in_its_conversation(message, self._host)
 
-    async def _actor(self, body: Json) -> User:
+    async def _actor(self, body: Json, likely_team: str = "") -> User:
         # The payload's `team` is where the app is installed, even when an external user acts.
         user = body["user"]
-        team = user.get("team_id")
-        return await self._workspace.sender(user["id"], team, name=user.get("username", ""), shared=not team)
+        name = user.get("username", "")
+        return await self._workspace.sender(
+            user["id"], user.get("team_id"), name=name, shared=True, likely_team=likely_team
+        )
 
     async def _has_no_file(self, message: Message) -> bool:
         """In doubt it says no: the job then looks again, and offers an Upload button."""
@@ -157,6 +163,7 @@ def _dialog(message: Message) -> Json:
         "channel": message.chat.id,
         "thread": message.thread,
         "opens_thread": message.opens_thread,
+        "member": message.user.member,
         "text": message.text,
         "route": message.route,
     }

@@ -7,8 +7,10 @@ from adapters._pacing import Pacer
 from adapters.slack._api import Api, SlackError
 from adapters.slack._config import SlackConfig
 from adapters.slack._posts import Poster
+from adapters.slack._registry import Registry
 from adapters.slack._render import EDIT_LIMIT, POST_LIMIT, Page, paginate, status_page, with_request
 from adapters.slack._route import Route
+from adapters.slack._spelling import with_typing_advice
 from adapters.slack._uploads import Uploader
 from core.chat import Message, Notes, Posted, Reply, Text
 
@@ -24,7 +26,6 @@ _SHUT_OUT = frozenset(
         ),
     }
 )
-_UNEDITABLE = frozenset({"message_not_found", "cant_update_message", "edit_window_closed"})
 _PRIVATELY = "ephemeral"
 """The id of a message that only the requester saw, and that can't be edited."""
 _RESPONSES = 3
@@ -35,7 +36,8 @@ _PROGRESS_BURST = 6
 
 
 class Outbox:
-    def __init__(self, api: Api, config: SlackConfig) -> None:
+    def __init__(self, api: Api, config: SlackConfig, registry: Registry) -> None:
+        self._registry = registry
         self._api = api
         self._config = config
         self._poster = Poster(api, config.pace)
@@ -60,10 +62,13 @@ class Outbox:
         if status is not None:
             to = replace(to, thread=status.thread or to.thread, route=status.route or to.route)
         route = Route.decode(to.route)
+        in_thread = bool(route.thread or to.thread) and not to.opens_thread
+        reply = with_typing_advice(reply, self._registry.spellings, in_thread=in_thread)
         if route.outside:
             return await self._send_from_outside(to, reply, receipts)
         # Help, lists and refusals come with no status, and concern only whoever typed the slash command.
         aside = status is None and to.opens_thread and not to.thread and not reply.attachments
+        aside = aside and not reply.data.get("announce")
         if aside and await self._respond(route, paginate(reply, POST_LIMIT), receipts, "aside"):
             return Posted(_PRIVATELY, route=to.route)
         try:
@@ -79,7 +84,7 @@ class Outbox:
             return
         self._progress.reserve("")
         try:
-            await self._poster.edit(to.chat.id, status.id, _in_place_of(status, page, to), patience=0)
+            await self._poster.edit(to.chat.id, status.id, self._in_place_of(status, page, to), patience=0)
         except SlackError as error:
             _log.info("%s", error)
 
@@ -104,7 +109,7 @@ class Outbox:
         is_root = to.opens_thread and not to.thread
         thread = Route.decode(to.route).thread or to.thread
         ts = await self._poster.post(
-            to.chat.id, thread, with_request(page, to) if is_root else page, receipts, key
+            to.chat.id, thread, self._with_request(page, to) if is_root else page, receipts, key
         )
         starts_thread = to.opens_thread or not to.chat.private
         return Posted(ts, to.thread or (ts if starts_thread else ""), to.route)
@@ -112,13 +117,22 @@ class Outbox:
     async def _replace(self, to: Message, page: Page, receipts: Notes, status: Posted) -> Posted:
         """An edit can be repeated, so it needs no receipt."""
         try:
-            await self._poster.edit(to.chat.id, status.id, _in_place_of(status, page, to))
+            await self._poster.edit(to.chat.id, status.id, self._in_place_of(status, page, to))
         except SlackError as error:
-            if error.code not in _UNEDITABLE:
+            if not error.permanent:
                 raise
             anew = replace(to, thread="") if status.id == status.thread else to
             return await self._post_first(anew, page, receipts, "page:0")
         return status
+
+    def _in_place_of(self, status: Posted, page: Page, to: Message) -> Page:
+        return self._with_request(page, to) if to.opens_thread and status.id == status.thread else page
+
+    def _with_request(self, page: Page, to: Message) -> Page:
+        """Spelled so that a colleague can copy it."""
+        name, *arguments = to.text.split() or [""]
+        typed = self._registry.spell(name) if name.startswith("/") else name
+        return with_request(page, to.user.id, " ".join([typed, *arguments]))
 
     async def _send_from_outside(self, to: Message, reply: Reply, receipts: Notes) -> Posted:
         """Answer the requester alone. Files, and what the response URL won't take, go by direct message."""
@@ -172,7 +186,3 @@ class _Within:
 
 def _outside(to: Message) -> Posted:
     return Posted(_PRIVATELY, to.thread, replace(Route.decode(to.route), outside=True).encode())
-
-
-def _in_place_of(status: Posted, page: Page, to: Message) -> Page:
-    return with_request(page, to) if to.opens_thread and status.id == status.thread else page

@@ -29,13 +29,18 @@ class Registry:
         native = slash_name(name, self._config)
         return f"/{native}" if canonical(native) in self._native else f"/{UMBRELLA} {name}"
 
+    @property
+    def spellings(self) -> dict[str, str]:
+        return {f"/{command.name}": self.spell(command.name) for command in self._commands}
+
     async def adopt(self, commands: Sequence[Command], host: Host) -> None:
-        """Without a sync to go by, assume that the app has the manifest as printed."""
-        self._commands = commands
+        """Without a sync to go by, assume that the app has the manifest as printed when the bot started."""
+        is_first, self._commands = not self._commands, commands
         names = await registered_names(host.state) if self._config.can_sync else None
-        if names is None:
+        if names is None and is_first:
             names = list(plan_commands(commands, self._config, with_help=self._config.help_command).native)
-        self._native = frozenset(map(canonical, names))
+        if names is not None:
+            self._native = frozenset(map(canonical, names))
 
     async def publish(self, commands: Sequence[Command], host: Host) -> None:
         await self.adopt(commands, host)

@@ -11,7 +11,7 @@ from itertools import groupby
 from adapters._splitting import shorten, split_text
 from adapters.slack._api import Json
 from adapters.slack._markup import escape, inert
-from core.chat import Button, Message, Reply, Table, Text
+from core.chat import Button, Reply, Table, Text
 
 RUN_ACTION = "slashsheet_run"
 UPLOAD_ACTION = "slashsheet_upload"
@@ -52,11 +52,11 @@ def status_page(text: str) -> Page:
     return Page(escape(line), (_note(line),))
 
 
-def with_request(page: Page, request: Message) -> Page:
+def with_request(page: Page, user_id: str, request: str) -> Page:
     """A slash command leaves no trace in the channel, so its answer says who asked what."""
-    typed = inert(shorten(" ".join(request.text.split()), _ECHO_LIMIT))
+    typed = inert(shorten(request, _ECHO_LIMIT))
     elements = [
-        {"type": "user", "user_id": request.user.id},
+        {"type": "user", "user_id": user_id},
         {"type": "text", "text": " "},
         {"type": "text", "text": typed or " ", "style": {"code": True}},
     ]

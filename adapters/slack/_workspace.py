@@ -35,6 +35,7 @@ class Workspace:
     def __init__(self, api: Api) -> None:
         self._api = api
         self._profiles: dict[str, _Profile] = {}
+        self._members: dict[str, bool] = {}
         self._identity: Identity | None = None
 
     async def identity(self) -> Identity:
@@ -44,11 +45,19 @@ class Workspace:
             self._identity = Identity(*(answer.get(name) or "" for name in fields))
         return self._identity
 
-    async def sender(self, user_id: str, team: str | None, *, name: str = "", shared: bool = False) -> User:
-        """The author of a payload. Slack is asked only in a shared channel, if the payload names no team."""
+    async def sender(
+        self, user_id: str, team: str | None, *, name: str = "", shared: bool = False, likely_team: str = ""
+    ) -> User:
+        """The author of a payload. Slack is asked only in a shared channel, if the payload names no team.
+
+        If it won't say, their last payload that did name one decides, and failing that `likely_team`.
+        """
         if not team and shared:
             team = (await self._profile(user_id)).team
-        member = (await self.identity()).is_home(team) if team or shared else True
+        me = await self.identity()
+        if team:
+            self._members[user_id] = me.is_home(team)
+        member = self._members.get(user_id, not shared or me.is_home(likely_team))
         return User(user_id, self._profiles.get(user_id, _Profile()).name or name, member)
 
     async def named(self, user: User) -> User:

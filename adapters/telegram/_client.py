@@ -61,7 +61,7 @@ class Client:
         except TelegramError as error:
             raise DeliveryError(
                 self.explain(error),
-                permanent=isinstance(error, BadRequest | Forbidden),
+                permanent=is_refusal(error),
                 retry_after=retry_after(error),
             ) from None
 
@@ -78,6 +78,16 @@ def retry_after(error: Exception) -> float | None:
 def says(error: TelegramError, *phrases: str) -> bool:
     """The Bot API tells its refusals apart only by their wording."""
     return any(phrase in error.message.lower() for phrase in phrases)
+
+
+def is_unsupported(error: TelegramError) -> bool:
+    """A proxy may lack a method. Its 404 reaches us as `InvalidToken`, just as a 401 does."""
+    return isinstance(error, InvalidToken) and says(error, "not found", "404", "method")
+
+
+def is_refusal(error: TelegramError) -> bool:
+    """Whether the same request would fail again."""
+    return isinstance(error, BadRequest | Forbidden) or is_unsupported(error)
 
 
 def _quieten_libraries() -> None:

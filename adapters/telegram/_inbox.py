@@ -19,7 +19,7 @@ from adapters.telegram._incoming import (
     replies_to_us,
     to_message,
 )
-from adapters.telegram._words import Words, menu_name, read_words
+from adapters.telegram._words import Words, read_words
 from core.chat import Chat, Host
 
 ALLOWED_UPDATES = ("message", "callback_query")
@@ -79,9 +79,7 @@ class Inbox:
         if not words.command:
             return False
         # A bare command that we don't have may be meant for another bot in the group.
-        asker = to_message(source, "", addressed=False)
-        ours = await self._host.commands(asker.chat, asker.user)
-        return any(menu_name(command.name) == menu_name(words.command) for command in ours)
+        return await self._host.is_command(Chat(PLATFORM, str(source.chat.id)), words.command)
 
     async def _accept_press(self, press: telegram.CallbackQuery) -> None:
         notice: str | None = "This button no longer works. Type the command instead."

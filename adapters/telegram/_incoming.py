@@ -18,7 +18,7 @@ _EXTENSIONS = {
 
 def to_message(source: telegram.Message, text: str, *, addressed: bool) -> Message:
     return Message(
-        id=str(source.message_id),
+        id=_identity(source),
         chat=_chat(source.chat),
         user=_sender(source),
         text=text,
@@ -60,6 +60,11 @@ def is_from_a_person(source: telegram.Message) -> bool:
 def replies_to_us(source: telegram.Message) -> bool:
     replied = _replied_to(source)
     return bool(replied and replied.from_user and replied.from_user.id == source.get_bot().id)
+
+
+def _identity(source: telegram.Message) -> str:
+    """A private chat numbers its messages from 1 for each bot, and an operator may change bots."""
+    return f"{source.get_bot().id}-{source.message_id}"
 
 
 def _replied_files(source: telegram.Message, text: str) -> tuple[FileRef, ...]:
@@ -127,7 +132,6 @@ def _file(
     item: telegram.Document | telegram.PhotoSize | telegram.Video | telegram.Audio | telegram.Voice,
     name: str,
 ) -> FileRef:
-    shared_at = source.date.timestamp()
-    return FileRef(
-        item.file_unique_id, storable(name), item.file_size, item.file_id, _sender(source), shared_at
-    )
+    # A file that is sent again keeps its `file_unique_id`, yet must not inherit the first upload's edits.
+    identity, shared_at = f"{_identity(source)}-{item.file_unique_id}", source.date.timestamp()
+    return FileRef(identity, storable(name), item.file_size, item.file_id, _sender(source), shared_at)

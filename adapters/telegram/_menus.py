@@ -14,10 +14,10 @@ from telegram import (
     BotCommandScopeChatMember,
     BotCommandScopeDefault,
 )
-from telegram.error import BadRequest, ChatMigrated, Forbidden
+from telegram.error import BadRequest, ChatMigrated, Forbidden, TelegramError
 
 from adapters._splitting import shorten
-from adapters.telegram._client import Client, retry_after, says
+from adapters.telegram._client import Client, is_unsupported, retry_after, says
 from adapters.telegram._words import menu_name, storable
 from core.chat import Command, Menu, Notes
 
@@ -73,6 +73,9 @@ class Menus:
                 await self._update(self._wanted)
                 self._pause = 0.0
             except Exception as error:
+                if isinstance(error, TelegramError) and is_unsupported(error):
+                    self._report(_EVERYONE, "this Bot API server takes no menu")
+                    return
                 self._report(_EVERYONE, f"the menu is out of date: {self._client.explain(error)}")
                 self._shown.pop(_EVERYONE, None)
                 self._pause = retry_after(error) or RETRY_SECONDS

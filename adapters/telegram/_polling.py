@@ -8,7 +8,7 @@ from typing import Any
 
 from telegram.error import TelegramError
 
-from adapters.telegram._client import Client, retry_after
+from adapters.telegram._client import Client, is_refusal, retry_after
 from adapters.telegram._inbox import ALLOWED_UPDATES, Inbox
 from core.chat import Health, Host
 
@@ -78,7 +78,7 @@ class Poller:
     async def _poll(self) -> None:
         await self._inbox.identify()
         if not self._webhook_removed:
-            self._webhook_removed = await self._client.bot.delete_webhook()
+            await self._remove_webhook()
         started = time.monotonic()
         # While health is in doubt, ask for an answer at once.
         updates = await self._get_updates(POLL_SECONDS if self.health.connected else 0)
@@ -92,6 +92,15 @@ class Poller:
             self.health = Health(True, f"polling as @{self._client.bot.username}")
         elif not updates:  # A proxy that answers long polls at once must not make this spin.
             await asyncio.sleep(started + _IDLE_FLOOR_SECONDS - time.monotonic())
+
+    async def _remove_webhook(self) -> None:
+        """A refusal is no reason not to poll: if a webhook is in the way, the poll will say so."""
+        try:
+            await self._client.bot.delete_webhook()
+        except TelegramError as error:
+            if not is_refusal(error):
+                raise
+        self._webhook_removed = True
 
     async def _get_updates(self, wait: int) -> list[dict[str, Any]]:
         """Raw, because `Bot.get_updates` fails a whole batch for one update that it can't parse."""

@@ -11,7 +11,7 @@ from telegram.error import BadRequest, ChatMigrated, NetworkError, TelegramError
 
 from adapters._receipts import once
 from adapters.telegram._buttons import keyboard
-from adapters.telegram._client import Client, says
+from adapters.telegram._client import Client, is_refusal, says
 from adapters.telegram._config import MEGABYTE, PLATFORM, upload_limit
 from adapters.telegram._place import Place
 from adapters.telegram._rendering import Page, caption, pages, status_page
@@ -79,8 +79,10 @@ class Sender:
     ) -> str:
         try:
             await self._edit(place, status_id, page, markup)
-        except BadRequest as error:
-            # Unchanged means that an earlier try got through. Otherwise the status has been deleted.
+        except TelegramError as error:
+            if not is_refusal(error):
+                raise
+            # Unchanged means that an earlier try got through. Otherwise the status can't be edited.
             if not says(error, "not modified"):
                 return await self._post(place, page, markup)
         return status_id
@@ -153,6 +155,9 @@ class Sender:
             return str(sent.message_id)
 
         if isinstance(attachment, Image) and size <= _MAX_PHOTO:
-            with suppress(BadRequest):  # Too long or too thin for a photo, it can still go as a file.
+            try:
                 return await self._throttle.call(place, partial(send, self._bot.send_photo, "photo"))
+            except TelegramError as error:
+                if not is_refusal(error):  # Too long or too thin for a photo, it can still go as a file.
+                    raise
         return await self._throttle.call(place, partial(send, self._bot.send_document, "document"))

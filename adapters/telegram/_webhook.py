@@ -7,8 +7,9 @@ import time
 
 from aiohttp import web
 from telegram import WebhookInfo
+from telegram.error import TelegramError
 
-from adapters.telegram._client import Client, retry_after
+from adapters.telegram._client import Client, is_unsupported, retry_after
 from adapters.telegram._config import webhook_address, webhook_secret
 from adapters.telegram._inbox import ALLOWED_UPDATES, Inbox
 from core.chat import Health
@@ -59,14 +60,22 @@ class Webhook:
     async def _inspect(self) -> Health:
         bot, config = self._client.bot, self._client.config
         await self._inbox.identify()
-        info = await bot.get_webhook_info()
-        if not self._registered or info.url != webhook_address(config):
+        info = await self._ask_for_info() if self._registered else None
+        if not self._registered or (info and info.url != webhook_address(config)):
             self._registered = await bot.set_webhook(
                 webhook_address(config), allowed_updates=ALLOWED_UPDATES, secret_token=webhook_secret(config)
             )
-        elif fault := delivery_fault(info):
+        elif info and (fault := delivery_fault(info)):
             return Health(False, fault)
         return Health(True, f"webhook as @{bot.username}")
+
+    async def _ask_for_info(self) -> WebhookInfo | None:
+        try:
+            return await self._client.bot.get_webhook_info()
+        except TelegramError as error:
+            if not is_unsupported(error):
+                raise
+            return None
 
 
 def delivery_fault(info: WebhookInfo) -> str:

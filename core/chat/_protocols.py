@@ -109,6 +109,9 @@ class Host(Protocol):
     async def commands(self, chat: Chat | None = None, user: User | None = None) -> Sequence[Command]:
         """The command table as that person sees it in that chat, or as everyone does."""
 
+    async def is_command(self, chat: Chat, name: str) -> bool:
+        """Whether this chat has a command of that name, even one that is restricted or unavailable."""
+
     async def requester(self, chat: Chat, thread: str) -> str | None:
         """The id of the person whose request the bot first answered in this thread."""
 

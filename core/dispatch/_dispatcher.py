@@ -103,6 +103,9 @@ class Dispatcher:
         caller = await self._services.access.caller(chat, user) if chat and user else None
         return self._services.table.commands(caller)
 
+    async def is_command(self, chat: Chat, name: str) -> bool:
+        return self._services.table.find(name, chat.key) is not None
+
     async def menus(self, platform: str) -> list[Menu]:
         """Everyone's menu, then each admin's, then those of people and chats with commands of their own."""
         services = self._services

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters._pacing import Pacer
+from adapters._pacing import Pacer, Quota
 from adapters._receipts import once
 from adapters._splitting import shorten, split_text, utf16_length
 from tests.support.host import FakeNotes
@@ -60,3 +60,12 @@ async def test_only_a_successful_action_is_recorded():
     with pytest.raises(OSError):
         await once(receipts, "part", action)
     assert [await once(receipts, "part", action) for _ in range(2)] == ["", ""]
+
+
+def test_a_quota_is_spent_at_once_and_comes_back_as_calls_age():
+    now = 0.0
+    quota = Quota(3, 60, lambda: now)
+    assert [quota.reserve("a") for _ in range(7)] == [0, 0, 0, 60, 60, 60, 120]
+    assert (quota.spare("a"), quota.spare("b")) == (-4, 3)
+    now = 121.0
+    assert (quota.spare("a"), quota.reserve("a")) == (2, 0)

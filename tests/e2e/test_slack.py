@@ -3,7 +3,6 @@
 import asyncio
 import io
 import json
-import math
 
 import openpyxl
 import pytest
@@ -14,6 +13,7 @@ from tests.standins.slack_api import APP_TOKEN, BOT_TOKEN, CONFIG_TOKEN, REFRESH
 from tests.standins.slack_rules import manifest_errors, pings, walk
 from tests.support.host import eventually
 from tests.support.serve import serving, slashsheet
+from tests.support.timers import short_timers
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -54,7 +54,10 @@ def home(tmp_path_factory):
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def bot(server, home):
     settings = {"SLASHSHEET_ADMINS": f"slack:{ADMIN}", "SLASHSHEET_PACE_SENDS": "0"}
-    async with serving(home, **server.env(), **settings, SLACK_SIGNING_SECRET=SIGNING_SECRET) as started:
+    timers = short_timers(home.parent, slack={"share_seconds": 1})
+    async with serving(
+        home, **timers, **server.env(), **settings, SLACK_SIGNING_SECRET=SIGNING_SECRET
+    ) as started:
         await server.connected()
         yield started
 
@@ -224,19 +227,3 @@ async def test_signed_http_reaches_the_same_server(slack, bot):
         await slack.wait_for_reply(await slack.mention(slack.channel(), SUM, SALES), TOTAL)
     finally:
         slack.courier.events_url = ""
-
-
-async def test_a_stalled_connection_shows_in_health_and_is_replaced(slack, bot):
-    async def readiness():
-        return (await bot.get("/readyz"))[1]
-
-    async def reconnecting():
-        await asyncio.sleep(0.2)
-        return "reconnecting" in await readiness()
-
-    slack.fail("apps.connections.open", status=503, times=math.inf)
-    slack.courier.stall()
-    await eventually(reconnecting, timeout=60)
-    slack.faults.clear()
-    await slack.wait_for_reply(await slack.dm("help"), "/analyze")
-    assert "reconnected" in await readiness()

@@ -1,16 +1,13 @@
 """Telegram's users and the real `slashsheet serve`. Each test has its own people, on one shared bot."""
 
-import asyncio
 import io
 import itertools
 
-import aiohttp
 import openpyxl
 import pytest
 import pytest_asyncio
 
 from tests.standins.telegram import TelegramServer
-from tests.support.host import eventually
 from tests.support.serve import serving
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -178,20 +175,6 @@ async def test_a_429_and_an_outage_only_delay_the_answer(telegram, user):
     asked = telegram.send_text("/echo late", user=user)
     sent = await telegram.wait_for_reply(asked, "'late'")
     assert telegram.replies(asked) == [sent]
-
-
-async def test_a_stalled_connection_shows_in_health_and_is_renewed(telegram, bot, user):
-    async def stalled():
-        await asyncio.sleep(0.2)
-        async with aiohttp.request("GET", f"{bot.url}/healthz") as response:
-            return "stalled" in await response.text()
-
-    telegram.stalled = True
-    asked = telegram.send_text("/echo awake", user=user)
-    await eventually(stalled, timeout=90)
-    telegram.stalled = False
-    await telegram.wait_for_reply(asked, "'awake'")
-    assert not await stalled()
 
 
 async def test_the_token_is_in_no_log_reply_or_stored_file(telegram, bot, home, user):

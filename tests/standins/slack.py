@@ -201,6 +201,7 @@ class SlackServer(SlackHttp):
 
     def _actor(self, user, channel=None):
         who = {"id": user, "username": user.lower(), "team_id": self.teams.get(user, TEAM)}
+        who = {"id": user} if self.terse_actors else who
         return {"user": who, "team": {"id": TEAM}, **({"channel": {"id": channel}} if channel else {})}
 
     async def _trigger(self, kind, channel, payload, wait=True):

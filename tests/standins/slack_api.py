@@ -46,6 +46,7 @@ class Workspace:
         self.url = ""
         self.scopes = set(SCOPES)
         self.channels = {}
+        self.terse_actors = False  # Name only the id of whoever presses or submits something.
         self.teams = {}  # User id to team id, for external users.
         self.files = {}
         self.contents = {}

@@ -48,6 +48,7 @@ class FakeHost:
         self.store_down = False
         self.refused = 0  # Submits that failed because the store was down.
         self.table = list(COMMANDS)
+        self.unlisted = {"allow"}  # Commands that exist, but not in the caller's table.
         self.strangers = set()  # Ids of users who are not admitted.
         self.file_lacking = False
         self.requesters = {}  # (chat id, thread) to user id.
@@ -69,6 +70,9 @@ class FakeHost:
 
     async def commands(self, chat=None, user=None):
         return self.table
+
+    async def is_command(self, chat, name):
+        return name.lower().replace("_", "-") in (*self.unlisted, *(row.name for row in self.table))
 
     async def requester(self, chat, thread):
         return self.requesters.get((chat.id, thread))

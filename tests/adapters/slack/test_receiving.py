@@ -277,3 +277,26 @@ async def test_an_event_is_acknowledged_only_once_it_is_stored(slack, host):
     host.store_down, slack.courier.ack_timeout = False, 20
     await eventually(lambda: request.ack_seconds)
     assert host.messages[0].id == request.ts
+
+
+async def test_a_member_is_known_when_neither_the_payload_nor_slack_names_their_team(slack, host):
+    slack.terse_actors = host.file_lacking = True
+    slack.fail("users.info", "unknown_method", times=100)
+    await slack.submit_dialog(await slack.slash(slack.channel(), "/analyze"), SALES)
+    await slack.shortcut(await slack.share(slack.channel(), SALES, events=[]), user="U0OTHER")
+    assert [message.user.member for message in host.messages] == [True, True]
+
+
+async def test_an_unknown_person_who_presses_a_button_is_not_taken_for_a_member(slack, host, adapter):
+    asked = await slack.mention(slack.channel(shared=True), "/analyze", events=["message"])
+    await adapter.send(host.messages.pop(), Reply.of("x", Button("Again", "/analyze")), FakeNotes(), None)
+    slack.terse_actors = True
+    slack.fail("users.info", "unknown_method", times=100)
+    for user in (MEMBER, "U0GUEST"):
+        await slack.press(asked.channel, slack.answer(asked).messages[0], "Again", user=user)
+    assert [message.user.member for message in host.messages] == [True, False]
+
+
+async def test_a_command_that_the_sender_may_not_use_is_passed_on_to_be_refused(slack, host):
+    await slack.say(slack.channel(), "!allow here")
+    assert [message.text for message in host.messages] == ["/allow here"]

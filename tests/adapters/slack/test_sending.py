@@ -9,12 +9,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adapters.slack._render import EDIT_LIMIT, paginate
-from core.chat import Button, Chat, DeliveryError, File, Image, Message, Reply, Table, Text, User
+from core.chat import (
+    Button,
+    Chat,
+    Command,
+    DeliveryError,
+    File,
+    Image,
+    Menu,
+    Message,
+    Reply,
+    Table,
+    Text,
+    User,
+)
 from tests.standins.slack import MEMBER
 from tests.standins.slack_api import TEAM
 from tests.standins.slack_rules import check_message, on_screen, pings, walk
 from tests.support.drivers.slack import running
-from tests.support.host import FakeNotes
+from tests.support.host import COMMANDS, FakeNotes
 
 HOSTILE = "<!channel> <@U0OTHER> @here *bold* _it_ `code` ``` ~x~ :tada: <https://example.com|click> &amp;"
 
@@ -285,3 +298,36 @@ async def test_many_files_and_an_empty_one(slack, adapter, asked, tmp_path):
     answer = slack.answer(asked[0])
     assert [name for name, _ in answer.files] == [path.name for path in paths[1:]]
     assert "part0.csv: it is empty" in answer.text
+
+
+async def test_a_change_to_the_whole_chat_is_announced_as_it_can_be_typed(slack, host, adapter):
+    request = await slack.slash(slack.channel(), "/sheet remember GM is margin")
+    await adapter.send(host.messages[0], Reply([Text("Kept.")], {"announce": True}), FakeNotes(), None)
+    (shown,) = slack.answer(request).messages
+    assert on_screen(shown) == f"@{MEMBER} /sheet remember GM is margin\nKept."
+
+
+async def test_a_reply_says_how_to_type_the_commands_that_it_mentions(slack, host):
+    async def shown(request, text):
+        await run_job(adapter, host.messages[-1], Reply.of(text))
+        return slack.answer(request).messages[0]["text"].removeprefix(text).strip()
+
+    async with running(slack, host, prefix="fin-") as adapter:
+        hint = "Try /sql, or /stop."
+        assert await shown(await slack.slash(slack.channel(), "/fin-analyze"), hint) == (
+            "Here, type /sql as /fin-sql, /stop as /sheet stop."
+        )
+        assert await shown(await slack.dm("hi"), "/sheet stop, /fin-sql, a/sql and /sql/x") == ""
+        assert "type ! in place" in await shown(await slack.mention(slack.channel(), "hi"), "/sheet stop")
+
+
+async def test_a_skill_added_since_the_start_has_no_slash_command_without_a_sync(adapter):
+    await adapter.publish_commands([Menu((*COMMANDS, Command("aging", "Age the debtors")))])
+    assert (adapter.spell("analyze"), adapter.spell("aging")) == ("/analyze", "/sheet aging")
+
+
+async def test_an_answer_is_posted_where_edits_are_refused(slack, adapter, asked):
+    request, message = asked
+    slack.fail("chat.update", "unknown_method", times=math.inf)
+    await run_job(adapter, message, Reply.of("Findings"))
+    assert slack.answer(request).messages[-1]["text"] == "Findings"

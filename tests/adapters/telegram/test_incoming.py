@@ -166,3 +166,23 @@ async def test_a_forgotten_button_says_so(telegram, host, adapter, submitted):
     [answer] = await telegram.until(lambda: telegram.calls_of("answerCallbackQuery"))
     assert "no longer works" in answer["text"]
     assert len(host.messages) == 1
+
+
+async def test_a_file_sent_again_is_a_new_upload_but_one_replied_to_is_not(telegram, submitted):
+    shared = telegram.send_document("sales.csv", b"a,b")
+    telegram.send(document=shared["document"])
+    telegram.send_text("/analyze", reply_to=shared)
+    first, again, reply = await submitted()
+    assert again.files[0].id != first.files[0].id == reply.replied_files[0].id
+
+
+async def test_a_message_id_names_the_bot_since_another_would_count_from_one_again(telegram, submitted):
+    sent = telegram.send_text("/analyze")
+    (message,) = await submitted()
+    assert message.id == f"{telegram.token.partition(':')[0]}-{sent['message_id']}"
+
+
+async def test_a_bare_command_that_the_sender_may_not_use_is_passed_on_to_be_refused(telegram, submitted):
+    for text in ("/deploy", "/allow telegram:8"):
+        telegram.send_text(text, chat=-100123)
+    assert [message.text for message in await submitted()] == ["/allow telegram:8"]

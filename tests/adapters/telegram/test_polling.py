@@ -101,3 +101,10 @@ async def test_a_wrong_token_is_reported_without_showing_it(telegram, host, capl
         await eventually(lambda: "rejected" in adapter.health().detail)
     assert "rejected" in caplog.text
     assert "wrong-SECRET" not in caplog.text
+
+
+async def test_a_server_that_lacks_other_methods_is_still_polled(telegram, host):
+    telegram.fail("deleteWebhook", 404, "Not Found", times=1000)
+    async with started(telegram, host):
+        telegram.send_text("one")
+        assert (await host.received()).text == "one"

@@ -153,3 +153,12 @@ async def test_each_file_that_cannot_be_sent_is_named_and_the_rest_go(telegram, 
     assert "empty.csv: it is empty" in empty.text
     assert "refused.csv: Telegram refused it" in refused.text
     assert fine.file_name == "fine.csv"
+
+
+async def test_a_server_without_edits_or_photos_still_gets_the_whole_answer(telegram, adapter, report):
+    for method in ("editMessageText", "sendPhoto"):
+        telegram.fail(method, 404, "Not Found: method not found")
+    status = await adapter.show_status(TO, "Reading…", FakeNotes(), None)
+    await adapter.send(TO, report, FakeNotes(), status)
+    _, text, chart, workbook = telegram.replies(7)
+    assert (text.text, chart.file_name, workbook.data) == ("Findings", "chart.png", b"workbook")
