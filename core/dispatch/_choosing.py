@@ -44,14 +44,16 @@ async def choose_files(work: Work) -> Choice:
         return Choice(read_arguments(work.route.arguments, skill, ()))
     many = bool(skill and skill.files == "many")
     attached = await _note(work, _spreadsheets(work.message.files) or work.message.files)
-    known = await _known_files(work, ask_platform=not attached)
+    known = await known_files(work, ask_platform=not attached)
     arguments = read_arguments(work.route.arguments, skill, [file.name for file in known])
-    choice = Choice(arguments, others=_distinct([file for file in known if _is_data(file)]))
+    choice = Choice(arguments, others=_distinct([file for file in known if is_data(file)]))
     if attached:
         return replace(choice, files=_with_named(attached, arguments.names, known, many))
     if arguments.links and not (skill and skill.capabilities):
         raise UserError(_LINK_ADVICE)
-    if named := _named(arguments.names, known, strict=skill is not None):
+    if named := named_files(arguments.names, known, strict=skill is not None):
+        if many and len(arguments.names) == 1 and is_pattern(arguments.names[0]):
+            named = _all_fitting(work, arguments.names[0], known)
         return replace(choice, files=named, picked=any(map(is_pattern, arguments.names)))
     if replied := await _note(work, _spreadsheets(work.message.replied_files)):
         return replace(choice, files=replied)
@@ -62,7 +64,7 @@ def _spreadsheets(files: Sequence[FileRef]) -> list[FileRef]:
     return [file for file in files if is_spreadsheet(file.name)]
 
 
-def _is_data(file: ChatFile) -> bool:
+def is_data(file: ChatFile) -> bool:
     return is_spreadsheet(file.name) or bool(file.versions and file.name.lower().endswith((".txt", ".json")))
 
 
@@ -73,7 +75,7 @@ async def _note(work: Work, files: Sequence[FileRef]) -> list[ChatFile]:
     return await work.store.files.note(work.chat_key, sightings) if sightings else []
 
 
-async def _known_files(work: Work, ask_platform: bool) -> list[ChatFile]:
+async def known_files(work: Work, ask_platform: bool) -> list[ChatFile]:
     """Those shared before this message, whether or not the bot was running then."""
     if ask_platform:
         await _note(work, await _recent_on_platform(work))
@@ -107,7 +109,7 @@ def _distinct(files: Sequence[ChatFile]) -> list[ChatFile]:
     return list(unique.values())
 
 
-def _named(names: Sequence[str], known: Sequence[ChatFile], strict: bool) -> list[ChatFile]:
+def named_files(names: Sequence[str], known: Sequence[ChatFile], strict: bool) -> list[ChatFile]:
     chosen: list[ChatFile] = []
     for name in names:
         fitting = [file for file in known if matches(name, file.name)]
@@ -117,18 +119,26 @@ def _named(names: Sequence[str], known: Sequence[ChatFile], strict: bool) -> lis
     return chosen
 
 
+def _all_fitting(work: Work, pattern: str, known: Sequence[ChatFile]) -> list[ChatFile]:
+    """The newest of each name, oldest first. A schedule, or one name shared twice, means the latest two."""
+    fitting = _distinct([file for file in known if matches(pattern, file.name)])
+    newest = {file.name: file for file in reversed(fitting)}
+    chosen = fitting[:2] if work.schedule_id or len(newest) == 1 else newest.values()
+    return [file for file in reversed(fitting) if file in chosen]
+
+
 def _with_named(
     attached: Sequence[ChatFile], names: Sequence[str], known: Sequence[ChatFile], many: bool
 ) -> list[ChatFile]:
     """`/compare old.xlsx` on an attached file means both. Otherwise names choose among those attached."""
     if not many:
-        return _named(names, attached, strict=False) or list(attached)
-    named = _named(names, [*attached, *known], strict=True)
+        return named_files(names, attached, strict=False) or list(attached)
+    named = named_files(names, [*attached, *known], strict=True)
     return [*named, *(file for file in attached if file.id not in {other.id for other in named})]
 
 
 def _no_such_file(name: str, known: Sequence[ChatFile]) -> str:
-    names = list(dict.fromkeys(file.name for file in known if _is_data(file)))
+    names = list(dict.fromkeys(file.name for file in known if is_data(file)))
     if not names:
         return f"I can't find {name}: this chat has no spreadsheets yet. Share it and try again."
     candidates = list(dict.fromkeys([*get_close_matches(name, names), *names]))[:_CANDIDATES]

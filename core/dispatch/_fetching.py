@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from core.chat import Button, DeliveryError, FileRef, Reply, UserError
-from core.dispatch._choosing import Choice, choose_files, provenance
+from core.dispatch._choosing import Choice, choose_files, is_data, provenance
 from core.dispatch._delivery import retrying
 from core.dispatch._work import Work
 from core.runs import InputFile, Request
@@ -38,7 +38,7 @@ async def fetch_inputs(work: Work) -> Json:
             raise
         # The command may not need the file at all, so one that nobody pointed at must not stop it.
         files, notices = [], [f"I left out the latest file. {error}"]
-    if files:
+    if files and await _becomes_current(work, files[-1]):
         await work.store.conversations.set_current(work.job.conversation, files[-1].id)
     if files and (choice.picked or any(len(file.versions) > 1 for file in files)):
         notices.append(f"Using {'; '.join(map(provenance, files))}.")
@@ -54,6 +54,18 @@ async def fetch_inputs(work: Work) -> Json:
     }
 
 
+async def _becomes_current(work: Work, file: ChatFile) -> bool:
+    """Neither a PDF nor a schedule's file takes the place of the one that somebody is working on."""
+    if work.schedule_id and not work.message.opens_thread:
+        return False
+    if not is_data(file):
+        try:
+            await work.services.runner.read(work.chat_key, input_file(work, describe_input(file)))
+        except UserError:
+            return False
+    return True
+
+
 async def _unchanged(work: Work, files: Sequence[ChatFile]) -> bool:
     if work.schedule_id is None:
         return False
@@ -63,8 +75,10 @@ async def _unchanged(work: Work, files: Sequence[ChatFile]) -> bool:
 
 def _ask_for_file(work: Work) -> Reply:
     command = work.adapter.spell(work.route.name)
+    # A group may hide its files from bots, except the one that a command replies to.
+    then = f"reply to it with {command}" if work.message.personal else f"send {command} again"
     return Reply.of(
-        f"{command} needs a spreadsheet. Share an Excel or CSV file here, then send {command} again.",
+        f"{command} needs a spreadsheet. Share an Excel or CSV file here, then {then}.",
         Button("Upload a file", work.message.text, upload=True),
         ok=False,
     )

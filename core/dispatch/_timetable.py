@@ -23,6 +23,7 @@ _TIME = re.compile(r"(?<![\w:/*-])(\d{1,2})(?:[:.](\d\d)\s*(am|pm)?|\s*(am|pm))(
 _CRON_FIELD = re.compile(r"[\d*][\w*/,#-]*")
 _CRON_FIELDS = 5
 _LAST_COMMON_DAY = 28
+_LONGEST_CITY_WORDS = 3
 _EXAMPLES = "Try “weekdays 9:00 Europe/Berlin”, “monday 8am”, “monthly 1 9:00”, “hourly”, or a cron line."
 
 
@@ -56,8 +57,7 @@ class Timetable:
 
 def read_timetable(text: str) -> Timetable:
     words = [word for word in re.sub("[\"'“”‘’`]", " ", text).split() if word.lower() not in _FILLERS]
-    zone = _zone(words[-1]) if words else None
-    words = words[:-1] if zone else words
+    words, zone = _split_zone(words)
     is_cron = len(words) >= _CRON_FIELDS and all(map(_CRON_FIELD.fullmatch, words[:2]))
     timetable = Timetable(" ".join(words) if is_cron else _cron_of(" ".join(words).lower()), zone or "UTC")
     try:
@@ -69,18 +69,21 @@ def read_timetable(text: str) -> Timetable:
     return timetable
 
 
-def _zone(word: str) -> str | None:
+def _split_zone(words: list[str]) -> tuple[list[str], str | None]:
     """A city's name is enough. An abbreviation such as EST would not keep to daylight saving."""
     zones = {zone.lower(): zone for zone in available_timezones() if "/" in zone or zone in ("UTC", "GMT")}
     cities = {
         name.rpartition("/")[2]: zone for name, zone in sorted(zones.items()) if not name.startswith("etc/")
     }
-    if found := zones.get(word.lower()) or cities.get(word.lower()):
-        return found
+    for size in range(min(len(words), _LONGEST_CITY_WORDS), 0, -1):
+        name = "_".join(words[-size:]).lower()
+        if found := zones.get(name) or cities.get(name):
+            return words[:-size], found
+    word = words[-1] if words else ""
     if re.fullmatch(r"[A-Za-z]+/[\w/+-]+|[A-Z]{1,3}T", word) and word not in ("SAT", "OCT"):
         guess = "".join(f" Did you mean {zones[near]}?" for near in get_close_matches(word.lower(), zones, 1))
         raise UserError(f"“{word}” is not a time zone that I know. Name one such as Europe/Berlin.{guess}")
-    return None
+    return words, None
 
 
 def _cron_of(text: str) -> str:

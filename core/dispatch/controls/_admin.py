@@ -5,7 +5,7 @@ import re
 
 from core.chat import Reply, Text, UserError
 from core.dispatch._access import entry_of
-from core.dispatch._table import ADMIN_GROUP, Control
+from core.dispatch._table import ADMIN_GROUP, Control, announcement
 from core.dispatch._work import Work
 from core.runs import delete_runs
 
@@ -80,7 +80,7 @@ async def _purge(work: Work, arguments: str) -> Reply:
     await store.eraser.erase_chat(chat)
     await asyncio.to_thread(store.blobs.erase_chat, chat)
     await asyncio.to_thread(delete_runs, store.home, chat_key=chat)
-    return Reply.of("Erased everything that I held for this chat. The chat's own messages are untouched.")
+    return announcement("Erased everything that I held for this chat. The chat's own messages are untouched.")
 
 
 CONTROLS = (

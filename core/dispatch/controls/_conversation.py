@@ -3,18 +3,18 @@
 import asyncio
 
 from core.chat import File, Reply, Text, UserError
-from core.dispatch._choosing import provenance
-from core.dispatch._names import is_spreadsheet
+from core.dispatch._choosing import is_data, known_files, named_files, provenance
 from core.dispatch._table import Control
 from core.dispatch._work import Work
 from core.store import ChatFile, Job
 
 _FILES_LISTED = 20
 _EDITS_LISTED = 3
+_QUOTES = "\"'“”‘’ "
 
 
 async def _files(work: Work, _arguments: str) -> Reply:
-    files = [file for file in await work.store.files.of_chat(work.chat_key) if is_spreadsheet(file.name)]
+    files = [file for file in await known_files(work, ask_platform=True) if is_data(file)]
     if not files:
         return Reply.of(
             f"I know of no spreadsheets here yet. Share one, or try {work.adapter.spell('sample')}."
@@ -75,9 +75,9 @@ def _label(work: Work, job: Job) -> str:
     return "the answer" if job.command == "agent" else work.adapter.spell(job.command)
 
 
-async def _undo(work: Work, _arguments: str) -> Reply:
+async def _undo(work: Work, arguments: str) -> Reply:
     store = work.store
-    file = await _file_to_undo(work)
+    file = await _file_to_undo(work, arguments.strip(_QUOTES))
     undone = file and await store.files.undo(file.id, work.job.id)
     restored = file and await store.files.get(file.id)
     if not (undone and restored):
@@ -93,7 +93,11 @@ async def _undo(work: Work, _arguments: str) -> Reply:
     return Reply.of(change, f"{head.name} is back {now}.", File(copy))
 
 
-async def _file_to_undo(work: Work) -> ChatFile | None:
+async def _file_to_undo(work: Work, name: str) -> ChatFile | None:
+    if name:
+        files = await work.store.files.of_chat(work.chat_key)
+        edited_first = sorted(files, key=lambda file: len(file.versions) < 2)
+        return named_files([name], edited_first, strict=True)[0]
     current = (await work.store.conversations.get(work.job.conversation)).current_file
     if current:
         return await work.store.files.get(current)
@@ -106,5 +110,5 @@ CONTROLS = (
     Control("files", "List this chat's files.", _files, skips_queue=True),
     Control("new", "Start afresh, with no history or current file.", _new),
     Control("stop", "Stop the current run and cancel your queued ones.", _stop, skips_queue=True),
-    Control("undo", "Go back one version of the current file.", _undo, group="Check and edit"),
+    Control("undo", "Go back one version of the current file.", _undo, "[file]", group="Check and edit"),
 )

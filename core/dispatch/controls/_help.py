@@ -16,7 +16,7 @@ _READ_OPTIONS = "If I misread a file, add sheet=Name, range=A1:F99, header=3, de
 
 async def _help(work: Work, arguments: str) -> Reply:
     if arguments:
-        return _explain(work, arguments.split()[0].lstrip("/!"))
+        return _explain(work, work.services.table.name_of(arguments.split()[0], work.adapter.spell))
     spell = work.adapter.spell
     commands = work.services.table.commands(work.caller, with_unavailable=work.caller.admin)
     parts: list[Part | str] = []
@@ -57,11 +57,17 @@ def _explain(work: Work, name: str) -> Reply:
     if command.unavailable:
         parts.append(f"It is unavailable here: it {command.unavailable}.")
     if isinstance(entry, Skillpack) and entry.options:
-        defaults = (f"{option}={str(entry.config.get(option) or '…').lower()}" for option in entry.options)
+        defaults = (f"{option}={_default(entry.config.get(option))}" for option in entry.options)
         parts.append(Text(f"Options: {', '.join(defaults)}", "note"))
     if isinstance(entry, Skillpack) and entry.files in ("one", "many") and entry.reads_tables:
         parts.append(Text(_READ_OPTIONS, "note"))
     return Reply.of(*parts)
+
+
+def _default(value: object) -> str:
+    if value is None or value == "":
+        return "…"
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 async def _start(work: Work, _arguments: str) -> Reply:

@@ -5,7 +5,7 @@ import time
 
 from core.chat import Reply, Table, Text, UserError
 from core.dispatch._answering import start_of_day, tokens_left
-from core.dispatch._table import Control
+from core.dispatch._table import Control, announcement
 from core.dispatch._work import Work
 
 _DEFINITIONS = "definitions"
@@ -37,7 +37,7 @@ async def _remember(work: Work, arguments: str) -> Reply:
     await work.store.preferences.change(
         work.chat_key, _DEFINITIONS, lambda old: list(dict.fromkeys([*(old or ()), text]))
     )
-    return Reply.of(f"I will remember in this chat: {text}")
+    return announcement(f"I will remember in this chat: {text}")
 
 
 async def _forget(work: Work, arguments: str) -> Reply:
@@ -49,7 +49,7 @@ async def _forget(work: Work, arguments: str) -> Reply:
     await work.store.preferences.change(
         work.chat_key, _DEFINITIONS, lambda old: [text for text in old or () if text not in gone]
     )
-    return Reply.of(*(f"Forgotten: {text}" for text in gone))
+    return announcement(*(f"Forgotten: {text}" for text in gone))
 
 
 def _to_forget(work: Work, known: list[str], typed: str) -> list[str]:
@@ -70,9 +70,8 @@ async def _fiscal(work: Work, arguments: str) -> Reply:
         month = _month(arguments)
         await work.store.preferences.change(work.chat_key, _FISCAL_START, lambda _: month)
     start = (await work.store.preferences.get(work.chat_key)).get(_FISCAL_START) or 1
-    return Reply.of(
-        f"In this chat, the fiscal year starts in {_MONTHS[start - 1]}. Quarters and years follow it."
-    )
+    line = f"In this chat, the fiscal year starts in {_MONTHS[start - 1]}. Quarters and years follow it."
+    return announcement(line) if arguments else Reply.of(line)
 
 
 def _month(text: str) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 
 from core.chat import Part, Reply, Text, UserError
 from core.dispatch._fetching import input_file
-from core.dispatch._table import Control
+from core.dispatch._table import Control, announcement
 from core.dispatch._work import Work
 from core.dispatch.saved._capturing import capture, inputs_of, steps_of
 from core.dispatch.saved._recipe import COMMAND, Recipe, read_recipe
@@ -26,7 +26,7 @@ _DESCRIPTION_CHARACTERS = 100
 
 
 async def _save(work: Work, arguments: str) -> Reply:
-    typed, _, description = arguments.strip().partition(" ")
+    typed, _, description = " ".join(arguments.split()).partition(" ")
     name, spell = _free_name(work, typed), work.adapter.spell
     turns = await work.store.conversations.turns(work.job.conversation, limit=1)
     if not turns:
@@ -50,7 +50,7 @@ async def _save(work: Work, arguments: str) -> Reply:
         lines.append(f"These values are fixed in its steps: {', '.join(fixed)}.")
     if any("range" in file["options"] for file in turn["files"]):
         lines.append("The range= is not saved, as a new file may have more rows.")
-    return Reply.of(Text(f"Saved {spell(name)} for this chat (version {version}).", "bold"), *lines)
+    return announcement(Text(f"Saved {spell(name)} for this chat (version {version}).", "bold"), *lines)
 
 
 def _free_name(work: Work, typed: str) -> str:
@@ -139,7 +139,7 @@ async def _saved(work: Work, arguments: str) -> Reply:
         _check_owner(work, skill, "remove")
         await asyncio.to_thread(remove, skill)
         await asyncio.to_thread(work.services.table.refresh)
-        return Reply.of(f"Removed /{skill.name}.")
+        return announcement(f"Removed {work.adapter.spell(skill.name)}.")
     if action.lower() == "publish" and rest:
         return await _publish(work, _saved_skill(work, rest[0]), "".join(rest[1:]))
     return Reply.of(*_shown(_saved_skill(work, rest[0] if action.lower() == "show" and rest else action)))
@@ -197,7 +197,7 @@ async def _publish(work: Work, skill: Skillpack, confirmation: str) -> Reply:
         )
     await asyncio.to_thread(publish, skill, work.store.home / "skills")
     await asyncio.to_thread(table.refresh)
-    return Reply.of(f"Published /{skill.name} to everyone.")
+    return Reply.of(f"Published {work.adapter.spell(skill.name)} to everyone.")
 
 
 CONTROLS = (

@@ -1,6 +1,7 @@
 """`/why`: what lies behind the last answer."""
 
 import asyncio
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +12,10 @@ from core.dispatch._work import Work
 from core.runs import find_run
 
 _QUERIES_SHOWN = 3
+_FINDINGS_SHOWN = 4
 _QUERY_CHARACTERS = 600
+# Profiling columns, guessing keys and copying whole tables explain no figure.
+_GROUNDWORK = re.compile(r"""^SELECT (?:NULL|'')|\b(?:bool_and|chr|hash)\(|FROM \S+ ORDER BY _row$""")
 
 
 async def _why(work: Work, _arguments: str) -> Reply:
@@ -39,13 +43,35 @@ def _explain_code(work: Work, turn: Mapping[str, Any]) -> list[Part | str]:
         return ["Its record has been erased."]
     events = [event["data"] for event in run.events() if event.get("type") == "query"]
     ranges = dict.fromkeys(place for event in events for place in event.get("ranges", ()))
-    queries = list(dict.fromkeys(str(event.get("sql", "")) for event in events))
     parts: list[Part | str] = [f"Computed by {work.adapter.spell(turn['command'])}, with no model."]
     parts += [f"Read {place}" for place in ranges]
-    for sql in queries[-_QUERIES_SHOWN:]:
-        parts.append(Text(sql if len(sql) <= _QUERY_CHARACTERS else f"{sql[:_QUERY_CHARACTERS]}…", "code"))
-    if len(queries) > _QUERIES_SHOWN:
-        parts.append(f"The last {_QUERIES_SHOWN} of {len(queries)} queries; the run's record has them all.")
+    if findings := _findings(run.result.get("data") or {}):
+        return [*parts, *findings, f"To check one, send its query after {work.adapter.spell('sql')}."]
+    return [*parts, *_queries(list(dict.fromkeys(str(event.get("sql", "")) for event in events)))]
+
+
+def _findings(data: Mapping[str, Any]) -> list[Part | str]:
+    """A skill that gives each finding's own query is spared showing the ones that it searched with."""
+    findings = data.get("findings")
+    texts: dict[str, list[str]] = {}
+    for finding in findings if isinstance(findings, list) else ():
+        if isinstance(finding, dict) and finding.get("sql") and finding.get("text"):
+            texts.setdefault(str(finding["sql"]), []).append(f"• {finding['text']}")
+    parts: list[Part | str] = []
+    for sql in [sql for sql in texts if len(sql) <= _QUERY_CHARACTERS][:_FINDINGS_SHOWN]:
+        parts += [*texts[sql], Text(sql, "code")]
+    return parts
+
+
+def _queries(queries: list[str]) -> list[Part | str]:
+    """Those that a person can read, where there are too many to show them all."""
+    readable = [sql for sql in queries if len(sql) <= _QUERY_CHARACTERS and not _GROUNDWORK.search(sql)]
+    shown = queries if len(queries) <= _QUERIES_SHOWN else readable[:_QUERIES_SHOWN]
+    parts: list[Part | str] = [
+        Text(sql if len(sql) <= _QUERY_CHARACTERS else f"{sql[:_QUERY_CHARACTERS]}…", "code") for sql in shown
+    ]
+    if len(shown) < len(queries):
+        parts.append(f"It ran {len(queries)} queries; the run's record has them all.")
     return parts
 
 

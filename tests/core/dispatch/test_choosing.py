@@ -155,3 +155,18 @@ async def test_file_names_cannot_leave_their_folder(name, safe):
 
 async def test_a_long_name_keeps_its_extension():
     assert safe_name("表" * 300 + ".xlsx") == "表" * 65 + ".xlsx"
+
+
+async def test_a_file_that_holds_no_table_does_not_become_current(desk):
+    await desk.ask("/total", desk.file("sales.csv"))
+    assert not (await desk.ask("/total", desk.file("scan.pdf", b"%PDF-1.7"))).ok
+    assert await chosen(desk, "/echo") == ["sales.csv"]
+    await desk.ask("/total", desk.file("export"))
+    assert await chosen(desk, "/echo") == ["export"]
+
+
+async def test_a_lone_pattern_gives_a_skill_for_many_every_file_that_fits(desk):
+    for name in ("s1.csv", "s2.csv", "t1.csv", "s3.csv", "s2.csv"):
+        await desk.overhear(desk.file(name))
+    assert await chosen(desk, "/echo-many s*.csv") == ["s1.csv", "s3.csv", "s2.csv"]
+    assert await chosen(desk, "/echo-many s*.csv t*.csv") == ["s2.csv", "t1.csv"]

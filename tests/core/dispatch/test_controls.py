@@ -144,3 +144,40 @@ async def test_retention_spares_only_edited_files(tmp_path, team_skills, monkeyp
         assert [file.name for file in await desk.store.files.of_chat(desk.chat.key)] == ["edited.csv"]
         assert (await desk.ask("/total")).text.startswith("edited.csv: 7")
         assert (await desk.ask("/undo")).ok
+
+
+async def test_files_lists_one_shared_before_the_bot_started(desk):
+    desk.platform.history[desk.chat.id] = [desk.file("early.csv")]
+    assert "early.csv" in (await desk.ask("/files")).text
+
+
+async def test_undo_acts_on_the_file_that_it_names(desk):
+    await desk.ask("/append 1", desk.file("Q3 sales.csv"))
+    await desk.ask("/append 2", desk.file("other.csv"))
+    assert "can't find typo.csv" in (await desk.ask("/undo typo.csv")).text
+    assert "Q3 sales.csv is back" in (await desk.ask("/undo “Q3 sales.csv”")).text
+
+
+async def test_only_a_change_to_the_whole_chat_is_announced(desk):
+    changes = ("/remember GM is margin", "/fiscal April", "/schedule on upload /total", "/forget 1")
+    for text in (*changes, "/remember", "/fiscal", "/schedule", "/fiscal never"):
+        assert (await desk.ask(text)).data.get("announce", False) == (text in changes), text
+
+
+async def test_why_gives_a_findings_own_query_and_that_query_runs(desk):
+    await desk.ask("/analyze", desk.file("a.csv", "Region,Sales\n" + "East,90\nWest,5\nNorth,4\n" * 4))
+    why = await desk.ask("/why")
+    query = next(part.text for part in why.parts if part.style == "code")
+    assert "• East" in why.text and "queries" not in why.text
+    assert "360" in (await desk.ask(f"/sql {query}")).text
+
+
+async def test_restricted_and_unavailable_commands_are_still_commands(desk):
+    names = ("allow", "GH_sync", "hidden", "deploy")
+    assert [name for name in names if await desk.host.is_command(desk.chat, name)] == ["allow", "GH_sync"]
+
+
+async def test_why_leaves_out_a_commands_groundwork(desk):
+    await desk.ask("/pivot Amount by Item", desk.file("a.csv"))
+    queries = [part.text for part in (await desk.ask("/why")).parts if part.style == "code"]
+    assert queries[0].startswith('SELECT "Item", sum("Amount")') and "_read" not in "".join(queries)

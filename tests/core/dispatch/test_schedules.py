@@ -96,3 +96,18 @@ async def test_retention_spares_the_file_that_a_schedule_needs(desk, monkeypatch
     desk.platform.contents.clear()
     assert [file.name for file in await desk.store.files.of_chat(desk.chat.key)] == ["sales.csv"]
     assert (await fired(desk, schedule))[0].startswith("sales.csv: 3")
+
+
+async def test_a_run_leaves_its_creators_current_file_alone(desk):
+    await desk.overhear(desk.file("sales.csv"))
+    await desk.ask("/echo", desk.file("mine.csv"))
+    await fired(desk, await scheduled(desk, "daily 9:00 /echo sales*.csv"))
+    assert (await desk.ask("/echo")).data["files"] == ["mine.csv"]
+
+
+async def test_it_takes_a_command_as_the_platform_spells_it_and_a_name_with_spaces(desk, monkeypatch):
+    monkeypatch.setattr(desk.platform, "spell", lambda name: f"/fin-{name}")
+    await desk.overhear(desk.file("Q3 sales.csv"))
+    schedule = await scheduled(desk, "on upload /fin-total Q3 sales.csv")
+    assert (schedule.message["text"], schedule.patterns) == ("/total Q3 sales.csv", ["Q3 sales.csv"])
+    assert "/fin-total Q3 sales.csv" in (await desk.ask("/schedule")).text

@@ -65,3 +65,9 @@ def test_a_skipped_or_repeated_hour_still_fires_once_a_day():
 def test_an_hourly_job_runs_in_both_of_the_repeated_hours():
     start = datetime(2027, 10, 30, 23, 30, tzinfo=UTC)
     assert moments("hourly Berlin", start, 3) == ["31 00:00", "31 01:00", "31 02:00"]
+
+
+@pytest.mark.parametrize("place", ["New York", "America/New York", "new_york"])
+def test_a_city_may_have_several_words(place):
+    timetable = read_timetable(f"weekdays 9am {place}")
+    assert (timetable.cron, timetable.zone) == ("0 9 * * 1-5", "America/New_York")
