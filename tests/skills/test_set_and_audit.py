@@ -34,6 +34,10 @@ def test_set_shows_what_changed_and_marks_a_version(tmp_path, plan):
             (text, 1, 42)
             for text in ("Q1 plan!B2 42", "'Q1 plan'!B2 42", "‘q1 plan’!B2 42", '"Q1 plan!B2" 42')
         ),
+        ("Q1 plan!A1 1, B2 42", 1, 42),
+        ("data B2 to 42", 0, 42),
+        ("cell A1 to 1,000 and B2 42", 0, 42),
+        ("B2 see A1, B3 6", 0, "see A1, B3 6"),
         ("B2=2024-01-31", 0, datetime(2024, 1, 31)),
         ("B2 to do", 0, "to do"),
         ("B2 Paid in full!", 0, "Paid in full!"),
