@@ -7,4 +7,5 @@ from skills._operation import reply_of, task_of
 
 
 def run(ctx: Context) -> Reply:
-    return reply_of(convert(task_of(ctx)))
+    chosen = any(file.options.sheet or file.options.range for file in ctx.files)
+    return reply_of(convert(task_of(ctx), one_sheet=chosen))

@@ -3,8 +3,9 @@
 from core.chat import Reply
 from core.runs import Context
 from core.sheets.operations import filter_rows
-from skills._operation import reply_of, task_of
+from skills._operation import reply_of, task_with_conditions
 
 
 def run(ctx: Context) -> Reply:
-    return reply_of(filter_rows(task_of(ctx)))
+    task, _ = task_with_conditions(ctx, opening="where")
+    return reply_of(filter_rows(task))

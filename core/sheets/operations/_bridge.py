@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from core.sheets import Tables
+from core.sheets import Column, Tables
 from core.sheets.operations._matching import Differences
+from core.sheets.operations._names import words_of
 from core.sheets.operations._pairing import Pair
 from core.sheets.operations._roles import summable_columns
 from core.sheets.operations._sides import Side
 from core.sheets.operations._totals import Amount, Sums, agree, combined, currencies_in, negated
+
+_MONEY_WORDS = frozenset({"amount", "amt", "value", "total"})
 
 
 @dataclass(frozen=True)
@@ -45,11 +48,13 @@ class Bridge:
 
 
 def build_bridge(
-    tables: Tables, sides: Sequence[Side], pairs: Sequence[Pair], found: Differences
+    tables: Tables, sides: Sequence[Side], key: Sequence[Pair], pairs: Sequence[Pair], found: Differences
 ) -> tuple[Bridge | None, str]:
     """The bridge for the main figure that both tables have, or the reason why there is none."""
     left, right = (side.table for side in sides)
-    figures = {pair.left: pair for pair in pairs if pair.numeric}
+    figures = {
+        pair.left: pair for pair in pairs if pair.numeric and (pair not in key or _is_money(pair.left))
+    }
     column = next((column for column in summable_columns(tables, left) if column in figures), None)
     if column is None:
         return None, ""
@@ -74,3 +79,10 @@ def build_bridge(
         after.in_source(tables, right),
     )
     return bridge, ""
+
+
+def _is_money(column: Column) -> bool:
+    """Statements are matched on their amounts, whose totals still count. An account number's don't."""
+    return column.type == "decimal" or bool(
+        column.currency or _MONEY_WORDS.intersection(words_of(column.name))
+    )

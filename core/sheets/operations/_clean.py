@@ -1,14 +1,14 @@
 """A tidy, typed copy of a table, with a log of every change."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core.errors import UserError
 from core.sheets import ROW, Column, TableInfo, Tables, literal
 from core.sheets.operations._currencies import with_units
 from core.sheets.operations._labels import Variant, find_variants
-from core.sheets.operations._output import QueryRows, save
+from core.sheets.operations._output import QueryRows, save, whole_table
 from core.sheets.operations._pairing import plain_digits
 from core.sheets.operations._roles import summable_columns
 from core.sheets.operations._task import Outcome, Preview, Task, caveats, provenance, source_of, stem_of
@@ -51,8 +51,13 @@ class _Plan:
     @property
     def duplicates(self) -> str:
         """A relation of each row that repeats an earlier one in every column, with that one's number."""
-        first = f"min({ROW}) OVER (PARTITION BY {column_list(self.table.columns)})"
-        return f"(SELECT {ROW}, {first} AS _first FROM {self.relabelled} QUALIFY {ROW} > _first)"
+        columns = column_list(self.table.columns)
+        # Comparing whole rows is slow, so only those whose hash repeats are compared.
+        repeated = f"SELECT hash({columns}) FROM {self.relabelled} GROUP BY 1 HAVING count(*) > 1"
+        return (
+            f"(SELECT {ROW}, min({ROW}) OVER (PARTITION BY {columns}) AS _first FROM {self.relabelled} "
+            f"WHERE hash({columns}) IN ({repeated}) QUALIFY {ROW} > _first)"
+        )
 
     @property
     def removed(self) -> str:
@@ -113,6 +118,8 @@ def clean(task: Task) -> Outcome:
     ]
     sheets = [sheet for sheet in sheets if sheet is sheets[0] or (sheet.rows and sheet.row_count != 0)]
     saved = save(task.output, f"{stem_of(table)} - clean", sheets, source_of(table))
+    if merged or removed:  # otherwise the source gives the same figures, and keeps its row numbers
+        saved = replace(saved, table=whole_table(saved, sheets[0]))
     cells = sum(changes.values()) - removed
     done = [f"{counted(cells, 'cell')} changed" if cells else "no cell needed changing"]
     done += [f"{counted(removed, 'duplicate row')} removed"] if plan.drop_duplicates else []
@@ -218,7 +225,7 @@ def _notes_sheet(tables: Tables, table: TableInfo) -> Sheet:
 def _flags(repeats: Sequence[Sequence[int]], flagged: Sequence[Variant]) -> Iterator[str]:
     if repeats:
         rows = listed([str(row) for row, _ in repeats], most=5)
-        yield f"Kept {counted(len(repeats), 'duplicate row')}: {rows}."
+        yield f"Kept {counted(len(repeats), 'duplicate row')}: row{'s' * (len(repeats) > 1)} {rows}."
     for typo, noun in ((False, "similar label"), (True, "possible typo")):
         if pairs := [f"“{v.label}” for “{v.usual}”" for v in flagged if v.typo == typo]:
             yield f"Kept {counted(len(pairs), noun)}: {listed(pairs, most=_VARIANTS_SHOWN)}."

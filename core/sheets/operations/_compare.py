@@ -7,10 +7,19 @@ from typing import Any
 from core.errors import UserError
 from core.sheets import Tables, to_json
 from core.sheets.operations._bridge import Bridge, build_bridge
+from core.sheets.operations._columns import (
+    parse_pairs,
+    renamed_columns,
+    renaming_note,
+    shared_columns,
+    unpaired,
+)
 from core.sheets.operations._matching import Change, Differences, Record, count_repeated, find_differences
 from core.sheets.operations._names import could_be_column, match_column
+from core.sheets.operations._netting import names_debit_or_credit, netted
 from core.sheets.operations._output import save
-from core.sheets.operations._pairing import Pair, find_key, parse_pairs, shared_columns
+from core.sheets.operations._pairing import Pair, find_key
+from core.sheets.operations._roles import main_measure
 from core.sheets.operations._sides import Side, assumptions_of, caveats_of, parse_sides, sources_of
 from core.sheets.operations._task import Outcome, Preview, Task, stem_of
 from core.sheets.operations._totals import fields_of, minus
@@ -65,23 +74,25 @@ def compare(task: Task) -> Outcome:
         raise UserError(
             f"Say which two to compare, of {listed(names)}, as in “/compare {names[0]} {names[1]}”."
         )
+    if not names_debit_or_credit(task.text):
+        sides = [replace(a, table=netted(tables, a.table, b.table)) for a, b in (sides, sides[::-1])]
     left, right = sides
-    key, pairs, unpaired = _columns(tables, left, right, clauses)
+    key, pairs, left_out = _columns(tables, left, right, clauses)
     found = find_differences(tables, left.table, right.table, key, pairs)
-    bridge, obstacle = build_bridge(tables, sides, [pair for pair in pairs if pair not in key], found)
+    bridge, obstacle = build_bridge(tables, sides, key, pairs, found)
     result = _Comparison(left, right, key, pairs, found, bridge)
     source = f"A is {sources_of([left])}. B is {sources_of([right])}."
     return Outcome(
-        _headline(result),
+        _headline(result) + _uncompared_figure(tables, result),
         details=[f"A is {left.name} and B is {right.name}. {_matched_on(key)}", *_first_changes(result)],
         preview=_preview(result),
         warnings=[
             *filter(None, [obstacle]),
             *_repeats(tables, sides, key),
-            *unpaired,
+            *left_out,
             *caveats_of(sides),
         ],
-        notes=[*_tie(bridge), *assumptions_of(sides), source],
+        notes=[*renaming_note(pairs), *_tie(bridge), *assumptions_of(sides), source],
         saved=save(task.output, f"{stem_of(right.table)} - comparison", _sheets(result), source),
         data={
             "key": [pair.name for pair in key],
@@ -106,22 +117,23 @@ def _columns(
     pairs = shared_columns(
         left.table, right.table, key + parse_pairs(left.table, right.table, clause(_MATCHING))
     )
+    pairs += renamed_columns(tables, left.table, right.table, pairs)
+    pairs.sort(key=lambda pair: left.table.columns.index(pair.left))
     ignored = {
         match_column(left.table if could_be_column(left.table, part.text) else right.table, part.text)
         for part in clause(_IGNORING).split({",", "and"})
     }
-    seen = {column for pair in pairs for column in (pair.left, pair.right)} | ignored
-    unpaired = {side.name: [c.name for c in side.table.columns if c not in seen] for side in (left, right)}
+    alone = {
+        side.name: listed([column.name for column in columns if column not in ignored])
+        for side, columns in zip((left, right), unpaired(left.table, right.table, pairs), strict=True)
+    }
     pairs = [pair for pair in pairs if pair in key or not {pair.left, pair.right} & ignored]
     if not pairs:
-        columns = " ".join(f"{name} has {listed(names)}." for name, names in unpaired.items() if names)
+        columns = " ".join(f"{name} has {names}." for name, names in alone.items() if names)
         raise UserError(f"No column is in both. {columns} Pair them up, as in “on A = B match C = D”.")
-    warnings = [
-        f"Not compared, as only {name} has it: {listed(names)}." for name, names in unpaired.items() if names
-    ]
+    warnings = [f"Not compared, as only {name} has it: {names}." for name, names in alone.items() if names]
     if len(warnings) == 2:
-        first, second = (names[0] for names in unpaired.values())
-        warnings[-1] += f" To pair two, add “match {first} = {second}”."
+        warnings[-1] += " To pair two, add “match ONE = OTHER”."
     return key or find_key(tables, left.table, right.table, pairs), pairs, warnings
 
 
@@ -139,6 +151,13 @@ def _headline(result: _Comparison) -> str:
     gaps = [bridge.signed(bridge.gap, currency) for currency in bridge.currencies if bridge.gap.get(currency)]
     name = bridge.amount.column.name
     return f"{summary} {f'{name} differs by {listed(gaps)}' if gaps else f'The {name} totals agree'}."
+
+
+def _uncompared_figure(tables: Tables, result: _Comparison) -> str:
+    """Rows that are "the same" would otherwise be taken to have the same amounts."""
+    figure = main_measure(tables, result.left.table)
+    compared = figure is None or any(pair.numeric or pair.left == figure for pair in result.pairs)
+    return "" if compared else " No amounts were compared."
 
 
 def _matched_on(key: Sequence[Pair]) -> str:

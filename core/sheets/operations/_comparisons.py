@@ -9,6 +9,7 @@ from typing import Self
 from core.errors import UserError
 from core.sheets import Column, TableInfo, Tables, literal
 from core.sheets.operations._calendar import MONTHS, month_number, parse_span
+from core.sheets.operations._names import could_be_column, exact_column, match_column
 from core.sheets.operations._numbers import parse_number
 from core.sheets.operations._roles import is_dated
 from core.sheets.operations._words import Phrase, listed
@@ -86,6 +87,14 @@ class Comparer:
     def compare(
         self, column: Column, operator: str, values: Sequence[Phrase], negated: bool = False
     ) -> Condition:
+        if (
+            len(values) == 1
+            and operator not in _PATTERNS
+            and (other := self._other_column(column, values[0]))
+        ):
+            sql = f"({_comparable(column, other)} {operator} {_comparable(other, column)})"
+            condition = Condition(sql, f"{column.name} {operator} the {other.name} column", (column, other))
+            return condition.negated() if negated else condition
         if operator == "between":
             low, high = (self._ordered(column, value.text) for value in values)
             tests = [(f"{low.sql('>=')} AND {high.sql('<=')}", f"{low.shown} and {high.shown}")]
@@ -140,6 +149,20 @@ class Comparer:
         ordered = self._ordered(column, text)
         return ordered.sql(operator), ordered.shown
 
+    def _other_column(self, column: Column, value: Phrase) -> Column | None:
+        """The Budget of `Actual > Budget`. What reads as a value is one, even if a column is called 2024."""
+        text = value.text
+        if not could_be_column(self.table, text) or value.word(0) in _BLANKS or text[:1].isdigit():
+            return None
+        if column.type == "text":
+            other = None if self.spellings(column, text) else exact_column(self.table, text)
+            return other if other and other.type == "text" and other != column else None
+        if is_dated(column) and (month_number(text) or parse_span(text)):
+            return None
+        other = match_column(self.table, text)
+        alike = (other.numeric and column.numeric) or (is_dated(other) and is_dated(column))
+        return other if alike and other != column else None
+
     def _unknown_value(self, column: Column, text: str) -> UserError:
         typed, held = _plain(literal(text)), _plain(column.sql)
         nearest = self.tables.query(
@@ -187,6 +210,12 @@ def _point(subject: str, sql: str, shown: str) -> _Value:
 
 def _plain(sql: str) -> str:
     return f"lower(strip_accents(replace(trim({sql}), '’', '''')))"
+
+
+def _comparable(column: Column, other: Column) -> str:
+    if column.type == "text":
+        return _plain(column.sql)
+    return f"CAST({column.sql} AS DATE)" if other.type == "date" else column.sql
 
 
 def _same_text(column: Column, value: str) -> str:

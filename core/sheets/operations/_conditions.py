@@ -13,7 +13,7 @@ from core.sheets.operations._words import Phrase, listed
 
 _SPELLINGS = {
     "=": "= | == | equals | equal to | equals to | in | one of | any of | on | during",
-    "not =": "!= | <> | ≠ | except | other than",
+    "not =": "!= | <> | ≠ | except | excluding | other than",
     ">": "> | over | above | greater than | more than | bigger than | higher than | exceeds | after",
     "<": "< | under | below | less than | fewer than | smaller than | lower than | before",
     ">=": ">= | => | ≥ | > = | at least | since | on or after | greater than or equal to",
@@ -108,12 +108,23 @@ class _Parser:
         taken = self._take(operator.end)
         name, word = taken[: operator.start].text, taken.word(-1)
         column = match_column(self._table, name) if name else self._implied_column(word)
+        if word == "not" and column.type == "text":
+            self._refuse_two_readings(column)
         if (
             word == "from"
             and self.rest.word(self.rest.find(_RANGE_JOINERS) or 0) not in _RANGE_JOINERS - _AND
         ):
             return self._compare(column, "=" if column.type == "text" else ">=", operator.negated)
         return self._compare(column, operator.name, operator.negated)
+
+    def _refuse_two_readings(self, column: Column) -> None:
+        """`Status is not paid`, where one of the statuses is Not paid."""
+        value = self.rest[: _clause_end(self.rest)].text
+        if held := self._comparer.spellings(column, f"not {value}"):
+            raise UserError(
+                f"{column.name} has a value “{held[0]}”. "
+                f"Write {column.name} = {held[0]} for just those rows, or {column.name} != {value}."
+            )
 
     def _find_operator(self, clause: Phrase) -> _Operator | None:
         """A column may be called From, which is otherwise an operator."""
@@ -176,11 +187,18 @@ class _Parser:
             self._previous = None
             return self._compare(self._implied_column(), "=", negated=False)
         operator = _find_operator(clause)
+        if operator is None and len(clause) > 1 and self._starts_with_column(clause):
+            return self._compare(match_column(self._table, self._take(1).text), "=", negated=False)
         if operator is None:
             return self._compare(self._column_holding(clause.text), "=", negated=False)
         value = self._take(operator.start)
         first = self._comparer.compare(self._column_holding(value.text), "=", [value])
         return Condition.joined([first, self._single()], "and")
+
+    def _starts_with_column(self, clause: Phrase) -> bool:
+        """`date last month`, where the column is Invoice Date."""
+        whole = self._comparer.columns_holding(clause.text) or could_be_column(self._table, clause.text)
+        return not whole and could_be_column(self._table, clause[:1].text)
 
     def _compare(self, column: Column, operator: str, negated: bool) -> Condition:
         self._previous = column

@@ -1,10 +1,11 @@
 """A file's tables in another format."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
 from core.errors import UserError
-from core.sheets import ROW, TableInfo, Tables
+from core.sheets import ROW, Column, TableInfo, Tables
 from core.sheets.operations._currencies import with_units
 from core.sheets.operations._output import FORMATS, QueryRows, save
 from core.sheets.operations._task import Outcome, Preview, Task, assumptions, caveats, source_of, stem_of
@@ -16,12 +17,14 @@ _FILLERS = frozenset({"to", "into", "as", "a", "an", "file", "format", "this", "
 _MOST_TABLES_SHOWN = 10
 
 
-def convert(task: Task) -> Outcome:
+def convert(task: Task, *, one_sheet: bool = False) -> Outcome:
     """`task.text` names the format. With none, a workbook becomes CSV and anything else a workbook."""
     tables, main = task.tables, task.tables.main
     output = replace(task.output, format=_format(task, main))
-    found = [with_units(tables, table) for table in tables.of_file(0)]
-    tallies = [every_row(tables, table) for table in found]
+    found = [
+        with_units(tables, table) for table in tables.of_file(0) if not one_sheet or table.sheet == main.sheet
+    ]
+    tallies = [_every_row(tables, table) for table in found]
     sheets = [
         Sheet(table.sheet or table.title or "Data", fields_of(table.columns), tally, table.rows)
         for table, tally in zip(found, tallies, strict=True)
@@ -45,11 +48,10 @@ def convert(task: Task) -> Outcome:
     return Outcome(
         f"Converted {main.file} to {output.format}: {counted(rows, 'row')} {shape}.",
         preview=Preview(["Table", "Rows", "Columns"], listing[:_MOST_TABLES_SHOWN]) if several else None,
-        warnings=[note.message for note in tables.notes(main.file) if note.severity == "warning"]
-        + [message for table in found[:_MOST_TABLES_SHOWN] for message in caveats(table, table.columns)],
+        warnings=[*_file_warnings(tables, found), *_by_sheet(found, caveats)],
         notes=[
             *ties,
-            *assumptions(found[0], found[0].columns),
+            *_by_sheet(found, assumptions),
             f"From {sources}. It holds the values, without formulas or layout.",
         ],
         saved=saved,
@@ -57,7 +59,25 @@ def convert(task: Task) -> Outcome:
     )
 
 
-def every_row(tables: Tables, table: TableInfo) -> Tally:
+def _file_warnings(tables: Tables, found: Sequence[TableInfo]) -> Iterator[str]:
+    for note in tables.notes(found[0].file):
+        if note.kind == "hidden_sheets" and len({table.sheet for table in found}) > 1:
+            yield f"{note.message} Otherwise their tables are converted too, and are no longer hidden."
+        elif note.severity == "warning":
+            yield note.message
+
+
+def _by_sheet(
+    found: Sequence[TableInfo], messages: Callable[[TableInfo, Sequence[Column]], list[str]]
+) -> list[str]:
+    return [
+        f"{table.sheet or table.range}: {text}" if len(found) > 1 else text
+        for table in found[:_MOST_TABLES_SHOWN]
+        for text in messages(table, table.columns)
+    ]
+
+
+def _every_row(tables: Tables, table: TableInfo) -> Tally:
     sql = f"SELECT {column_list(table.columns)} FROM {table.source} ORDER BY {ROW}"
     return Tally(QueryRows(tables, sql), table.columns, Amount.of(tables, table))
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, fields
+from dataclasses import replace
 from functools import lru_cache
 
 from core.sheets import ROW, Column, TableInfo, Tables, literal
+from core.sheets.operations._derived import derived
 from core.sheets.operations._names import exact_column, words_of
 from core.sheets.operations._roles import is_count
 
@@ -16,44 +17,24 @@ _CURRENCIES = (
 _CURRENCY_NAME = re.compile(r"\b(currency|ccy|curr?|devise|wahrung|moneda|moeda|valuta)\b|币种|货币|通貨")
 
 
-@dataclass(frozen=True)
-class _WithUnits(TableInfo):
-    relation: str = ""
-
-    @property
-    def source(self) -> str:
-        return self.relation
-
-    @property
-    def sql(self) -> str:
-        return f"(SELECT * EXCLUDE ({ROW}) FROM {self.relation})"
-
-
 def with_units(tables: Tables, table: TableInfo, also: Collection[Column] = ()) -> TableInfo:
     """The table, with a further column after each that mixes currencies, so that no row loses its own.
 
     Columns in `also` get one too, although they have just one currency.
     """
-    columns, selected, labelled = [], [], set()
+    columns, labelled = {}, set()
     for column in table.columns:
-        columns.append(column)
-        selected.append(column.sql)
+        columns[column] = column.sql
         if exact_column(table, _unit_name(column)) or not (column.mixed_units or column in also):
             continue
-        if (
-            unit := _unit_sql(tables, table, column)
-            if column.mixed_units
-            else literal(column.currency or None)
-        ):
-            columns.append(Column(_unit_name(column), "text"))
-            selected.append(f"CAST({unit} AS VARCHAR) AS {columns[-1].sql}")
+        unit = _unit_sql(tables, table, column) if column.mixed_units else literal(column.currency or None)
+        if unit:
+            columns[Column(_unit_name(column), "text")] = f"CAST({unit} AS VARCHAR)"
             labelled.add(column.name)
     if not labelled:
         return table
-    same = {part.name: getattr(table, part.name) for part in fields(TableInfo)}
-    same["columns"] = tuple(columns)
-    same["notes"] = tuple(n for n in table.notes if n.kind != "mixed_units" or n.column not in labelled)
-    return _WithUnits(**same, relation=f"(SELECT {', '.join(selected)}, {ROW} FROM {table.source} AS cells)")
+    notes = tuple(n for n in table.notes if n.kind != "mixed_units" or n.column not in labelled)
+    return replace(derived(table, columns), notes=notes)
 
 
 def _unit_name(column: Column) -> str:
@@ -96,5 +77,10 @@ def _column_of_codes(tables: Tables, table: TableInfo) -> Column | None:
         return None
     codes = ", ".join(map(literal, _CURRENCIES))
     tests = ", ".join(f"bool_and({column.sql} IN ({codes}))" for column in labels)
+    # The first rows nearly always rule out every column, which spares a pass over the rest.
+    if all(
+        found is False for found in tables.query(f"SELECT {tests} FROM (FROM {table.sql} LIMIT 100)").rows[0]
+    ):
+        return None
     found = tables.query(f"SELECT {tests} FROM {table.sql}").rows[0]
     return next((column for column, holds_codes in zip(labels, found, strict=True) if holds_codes), None)

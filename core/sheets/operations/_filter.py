@@ -9,7 +9,7 @@ from core.sheets.operations._conditions import parse_condition
 from core.sheets.operations._currencies import with_units
 from core.sheets.operations._examples import filter_examples
 from core.sheets.operations._output import QueryRows, Saved, distinct, save
-from core.sheets.operations._roles import is_identifier, summable_columns
+from core.sheets.operations._roles import is_count, is_identifier, summable_columns
 from core.sheets.operations._task import (
     DATA_ROWS,
     Outcome,
@@ -44,9 +44,8 @@ def filter_rows(task: Task) -> Outcome:
         f"SELECT {ROW}, {column_list(table.columns)} FROM {table.source} WHERE {condition.sql} ORDER BY {ROW}"
     )
     found = tables.query(sql, max_rows=DATA_ROWS)
-    amount = Amount.of(
-        tables, table, next((c for c in summable_columns(tables, table) if c in condition.columns), None)
-    )
+    named = (c for c in summable_columns(tables, table) if c in condition.columns and not is_count(c))
+    amount = Amount.of(tables, table, next(named, None))
     inside = amount.in_source(tables, table, condition.sql) if amount else {}
     names = [distinct([*(column.name for column in table.columns), "Source row"])[-1], *found.columns[1:]]
     headline = f"{found.row_count:,} of {counted(table.rows, 'row')} match {condition.description}."

@@ -6,6 +6,7 @@ from typing import Any
 
 from core.errors import UserError
 from core.sheets import ROW, Column, Tables
+from core.sheets.operations._columns import renaming_note
 from core.sheets.operations._output import QueryRows, distinct, save_with_checks
 from core.sheets.operations._pairing import LEFT, RIGHT, Pair, first_of_each, key_text, keyed
 from core.sheets.operations._sides import Side, assumptions_of, caveats_of, sources_of
@@ -113,7 +114,12 @@ def look_up(
             *(warning for report in reports for warning in _warnings(report, every_match)),
             *caveats_of(sides),
         ],
-        notes=[*ties, *assumptions_of(sides), f"From {sources_of(sides)}."],
+        notes=[
+            *renaming_note([pair for key in keys for pair in key]),
+            *ties,
+            *assumptions_of(sides),
+            f"From {sources_of(sides)}.",
+        ],
         saved=saved,
         data={
             "mode": "lookup",
@@ -185,7 +191,7 @@ def _warnings(report: _Report, every_match: bool) -> Iterator[str]:
     if report.unmatched:
         yield (
             f"No match in {lookup.other.name} for {counted(report.unmatched, 'row')}, "
-            f"such as {listed(report.first_unmatched)}. They are kept, with blanks."
+            f"such as {listed([f'“{key}”' for key in report.first_unmatched])}. Kept, with blanks."
         )
     if report.repeated:
         names = listed([_key_name(lookup, row) for row in report.repeated], most=_KEYS_SHOWN)

@@ -2,9 +2,11 @@
 
 from core.errors import UserError
 from core.sheets import Tables
+from core.sheets.operations._columns import parse_pairs, renamed_columns, shared_columns
 from core.sheets.operations._lookup import look_up
 from core.sheets.operations._matching import count_repeated
-from core.sheets.operations._pairing import RIGHT, Pair, parse_pairs, shared_columns
+from core.sheets.operations._names import candidates
+from core.sheets.operations._pairing import RIGHT, Pair
 from core.sheets.operations._roles import is_measure
 from core.sheets.operations._sides import Side, parse_sides
 from core.sheets.operations._stack import stack
@@ -47,7 +49,14 @@ def _is_alike(first: Side, second: Side) -> bool:
 
 def _lookup_key(tables: Tables, base: Side, other: Side) -> list[Pair]:
     """The one shared column that can be looked up; with several, or none, the user must choose."""
-    shared = [pair for pair in shared_columns(base.table, other.table) if not is_measure(pair.left)]
+    first = other.table.columns[0]
+    pairs = (
+        shared_columns(base.table, other.table)
+        or renamed_columns(tables, base.table, other.table, ())
+        # A list's first column is its key: Customer is looked up in Customer Name.
+        or [Pair(c, first) for c in base.table.columns if candidates(c.name, [first.name])]
+    )
+    shared = [pair for pair in pairs if not is_measure(pair.left)]
     usable = [
         pair for pair in shared if len(shared) == 1 or not count_repeated(tables, other.table, RIGHT, [pair])
     ]
@@ -56,7 +65,5 @@ def _lookup_key(tables: Tables, base: Side, other: Side) -> list[Pair]:
     if shared:
         advice = f"Say “on” and the key ({listed([pair.name for pair in shared], 'or')})"
     else:
-        advice = (
-            f"Name the key in each, as in “on {base.table.columns[0].name} = {other.table.columns[0].name}”"
-        )
+        advice = f"Name the key in each, as in “on COLUMN = {first.name}”"
     raise UserError(f"{base.name} and {other.name} have mostly different columns. {advice}, or say “stack”.")

@@ -12,6 +12,13 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|[%#]")
 _SHORTEST_TYPO = 4
 _SHORTEST_DOUBLE_TYPO = 8
 _SHORTEST_PREFIX = 3
+_ABBREVIATIONS = {
+    "acc": "account", "acct": "account", "addr": "address", "amt": "amount", "bal": "balance",
+    "cat": "category", "ccy": "currency", "cust": "customer", "dept": "department", "desc": "description",
+    "emp": "employee", "inv": "invoice", "mgr": "manager", "no": "number", "nr": "number", "num": "number",
+    "#": "number", "pct": "%", "percent": "%", "prod": "product", "qty": "quantity", "ref": "reference",
+    "txn": "transaction", "trans": "transaction",
+}  # fmt: skip
 
 
 def match_column(table: TableInfo, typed: str) -> Column:
@@ -43,7 +50,7 @@ def could_be_column(table: TableInfo, typed: str) -> bool:
 
 def candidates(typed: str, names: Sequence[str]) -> list[str]:
     """The names that fit `typed` best; several if it is ambiguous."""
-    return _first_matches(typed, names, (*_EXACT_TESTS, _is_misspelling, _is_part))
+    return _first_matches(typed, names, (*_EXACT_TESTS, _is_abbreviation, _is_misspelling, _is_part))
 
 
 def is_slip(typed: str, word: str) -> bool:
@@ -74,6 +81,11 @@ def words_of(name: str) -> list[str]:
     return [fold(word) for word in _WORD.findall(name)]
 
 
+def spelled_out(name: str) -> str:
+    """Folded, so that `Emp No.` and `employee_number` are the same."""
+    return fold(_WORD.sub(lambda word: _ABBREVIATIONS.get(word[0].casefold(), word[0]), name)) or name
+
+
 def _first_matches(
     typed: str, names: Sequence[str], tests: Sequence[Callable[[str, str], bool]]
 ) -> list[str]:
@@ -88,6 +100,10 @@ _EXACT_TESTS: tuple[Callable[[str, str], bool], ...] = (
     lambda typed, name: typed.casefold().split() == name.casefold().split(),
     lambda typed, name: fold(typed) == fold(name) != "",
 )
+
+
+def _is_abbreviation(typed: str, name: str) -> bool:
+    return spelled_out(typed) == spelled_out(name)
 
 
 def _is_misspelling(typed: str, name: str) -> bool:
@@ -106,7 +122,8 @@ def _is_part(typed: str, name: str) -> bool:
 
 
 def _stands_for(part: str, word: str) -> bool:
-    return is_slip(part, word) or (len(part) >= _SHORTEST_PREFIX and part.isalpha() and word.startswith(part))
+    begins = len(part) >= _SHORTEST_PREFIX and part.isalpha() and word.startswith(part)
+    return begins or is_slip(part, word) or _is_abbreviation(part, word)
 
 
 def _singular(word: str) -> str:

@@ -49,7 +49,7 @@ class Saved:
     paths: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
     table: Path | None = None
-    """A workbook that holds the whole result and nothing else, to go on working with."""
+    """A workbook whose main table is the whole result, to go on working with."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,10 @@ class QueryRows:
 
     tables: Tables
     sql: str
+    params: Sequence[Any] = ()
 
     def __iter__(self) -> Iterator[Sequence[Any]]:
-        return iter(self.tables.stream(self.sql))
+        return iter(self.tables.stream(self.sql, self.params))
 
 
 def save(output: Output, stem: str, sheets: Sequence[Sheet], source: str, *, apart: bool = False) -> Saved:
@@ -88,9 +89,14 @@ def save(output: Output, stem: str, sheets: Sequence[Sheet], source: str, *, apa
 def save_with_checks(output: Output, stem: str, result: Sheet, checks: Sequence[Sheet], source: str) -> Saved:
     """The checks go in a file of their own, so that the result is the only table in its file."""
     saved = save(output, stem, [result], source)
-    whole = saved.paths[0] if [path.suffix for path in saved.paths] == [".xlsx"] else None
     more = save(output, f"checks - {stem}", checks, source) if checks else Saved()
-    return Saved(saved.paths + more.paths, saved.notes + more.notes, whole)
+    return Saved(saved.paths + more.paths, saved.notes + more.notes, whole_table(saved, result))
+
+
+def whole_table(saved: Saved, sheet: Sheet) -> Path | None:
+    """The workbook that has all of `sheet` on one worksheet. Going on with a part would lose rows."""
+    is_whole = [path.suffix for path in saved.paths] == [".xlsx"] and _length(sheet) < _EXCEL_ROWS
+    return saved.paths[0] if is_whole else None
 
 
 def safe_stem(name: str) -> str:

@@ -3,11 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from core.errors import UserError
 from core.sheets import ROW, Column, TableInfo, Tables
-from core.sheets.operations._names import exact_column, match_column
 from core.sheets.operations._roles import is_dated, is_identifier, is_measure
-from core.sheets.operations._words import Phrase
 
 _MOST_KEY_COLUMNS = 6
 _MOST_KEYS_TRIED = 4
@@ -21,6 +18,11 @@ LEFT, RIGHT = 0, 1
 def plain_digits(sql: str) -> str:
     """A number's text without the zeros that pad its fraction."""
     return rf"regexp_replace({sql}, '\.0+$|(\.\d*[1-9])0+$', '\1')"
+
+
+def unpadded(sql: str) -> str:
+    """A number's text without leading zeros."""
+    return rf"regexp_replace({sql}, '^0+(\d+(\.\d+)?)$', '\1')"
 
 
 def text_of(column: Column, sql: str) -> str:
@@ -47,9 +49,7 @@ class Pair:
         """One side's value as text that is equal where the values are, even for the number 7 and "007"."""
         column, other = (self.left, self.right) if side == LEFT else (self.right, self.left)
         text = text_of(column, f"{alias}.{column.sql}")
-        if column.type == "text" and other.numeric:
-            return plain_digits(rf"regexp_replace({text}, '^0+(\d+(\.\d+)?)$', '\1')")
-        return text
+        return plain_digits(unpadded(text)) if column.type == "text" and other.numeric else text
 
     @property
     def differs(self) -> str:
@@ -63,36 +63,6 @@ class Pair:
         if self.left.type != self.right.type:
             left, right = self.text(LEFT, "l"), self.text(RIGHT, "r")
         return f"({left} IS DISTINCT FROM {right})"
-
-
-def shared_columns(left: TableInfo, right: TableInfo, named: Sequence[Pair] = ()) -> list[Pair]:
-    """The columns with the same name, and those that were `named` as belonging together."""
-    pairs = {pair.left: pair for pair in named}
-    taken = {pair.right for pair in named}
-    same_name = {column.name: column for column in right.columns}
-    for find in (same_name.get, lambda name: exact_column(right, name)):
-        for column in left.columns:
-            if column not in pairs and (other := find(column.name)) and other not in taken:
-                pairs[column] = Pair(column, other)
-                taken.add(other)
-    return [pairs[column] for column in left.columns if column in pairs]
-
-
-def parse_pairs(left: TableInfo, right: TableInfo, phrase: Phrase) -> list[Pair]:
-    """`Invoice`, `Date, Customer` or, where the names differ, `Invoice = Ref`."""
-    pairs = []
-    for part in phrase.split({",", "and", "&", "+"}):
-        first, second = part.partition({"=", "=="})
-        if second and not exact_column(left, first.text) and exact_column(left, second.text):
-            first, second = second, first
-        column = match_column(left, first.text)
-        same = None if second else exact_column(right, column.name)
-        try:
-            pairs.append(Pair(column, same or match_column(right, (second or first).text)))
-        except UserError as error:
-            hint = "" if second else f" If it has another name there, write “{column.name} = that name”."
-            raise UserError(f"{error}{hint}") from error
-    return pairs
 
 
 def row_text(pairs: Sequence[Pair], side: int, alias: str) -> str:

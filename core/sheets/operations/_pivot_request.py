@@ -8,12 +8,13 @@ from core.sheets.operations._calendar import PERIODS
 from core.sheets.operations._comparisons import Condition
 from core.sheets.operations._conditions import parse_condition
 from core.sheets.operations._grouping import BY, Dimension, parse_dimensions
-from core.sheets.operations._names import could_be_column, exact_column, match_column
-from core.sheets.operations._roles import is_dated, is_identifier, is_level, is_measure, main_figure
+from core.sheets.operations._names import candidates, could_be_column, exact_column, match_column
+from core.sheets.operations._roles import is_count, is_dated, is_identifier, is_level, is_measure, main_figure
 from core.sheets.operations._words import Phrase
 
+_HOW_MANY = "how many"
 _FUNCTIONS = {
-    "sum": "sum", "total": "sum", "count": "count", "number": "count", "rows": "count", "many": "count",
+    "sum": "sum", "total": "sum", "count": "count", "rows": "count", "number": _HOW_MANY, "many": _HOW_MANY,
     "average": "average", "avg": "average", "mean": "average", "median": "median",
     "min": "min", "minimum": "min", "lowest": "min", "smallest": "min", "earliest": "min", "first": "min",
     "max": "max", "maximum": "max", "highest": "max", "largest": "max", "latest": "max", "last": "max",
@@ -24,8 +25,11 @@ _SQL = {
     "min": "min({})", "max": "max({})", "distinct": "count(DISTINCT {})",
 }  # fmt: skip
 _FILLERS = frozenset({"of", "the", "how", "show", "me", "(", ")", "*"})
+_OPENERS = frozenset({"show", "give", "list", "me", "the", "what", "is", "are", "please"})
+_GROUPING = frozenset({"group", "grouped", "split", "breakdown"})
 _WHERE = frozenset({"where", "when", "if", "for", "with", "only", "filter"})
 _WHEN = frozenset({"in", "since", "before", "after", "during", "between", "from", "until"})
+_EXCEPT = frozenset({"except", "excluding"})
 _LIMITS = frozenset({"top", "bottom"})
 _ROW_WORDS = frozenset({"records", "lines", "entries", "items", "transactions", "orders"})
 _DEFAULT_LIMIT = 10
@@ -84,6 +88,7 @@ class PivotRequest:
 
 def parse_pivot(tables: Tables, table: TableInfo, phrase: Phrase, fiscal_start: int) -> PivotRequest:
     phrase, top = _take_limit(table, phrase)
+    phrase = _without_filler(table, phrase)
     phrase, condition = take_condition(tables, table, phrase, fiscal_start)
     left, right = _sides(table, phrase)
     if left and right and not _is_figure(table, left) and _is_figure(table, right):
@@ -102,7 +107,7 @@ def take_condition(
         phrase = Phrase.of(
             f"{phrase[:each].text} by {phrase[each + 2 :].text}", (c.name for c in table.columns)
         )
-    start = phrase.find({word for word in _WHERE | _WHEN if not exact_column(table, word)})
+    start = phrase.find({word for word in _WHERE | _WHEN | _EXCEPT if not exact_column(table, word)})
     if start is None:
         return phrase, None
     grouped_already = phrase[:start].find(BY) is not None
@@ -127,6 +132,16 @@ def _take_limit(table: TableInfo, phrase: Phrase) -> tuple[Phrase, int]:
             raise UserError(f"“{keyword} 0” would show nothing. Give a number from 1 up.")
         return phrase.without(index, end).strip({","}), size if keyword == "top" else -size
     return phrase, 0
+
+
+def _without_filler(table: TableInfo, phrase: Phrase) -> Phrase:
+    """Drops an opening such as `show me the`, and the `group` of `group by`."""
+    while phrase.word(0) in _OPENERS and not exact_column(table, phrase.word(0)):
+        phrase = phrase[1:]
+    at = phrase.find(BY)
+    if at and phrase.word(at - 1) in _GROUPING and not could_be_column(table, phrase.word(at - 1)):
+        return phrase.without(at - 1, at)
+    return phrase
 
 
 def _sides(table: TableInfo, phrase: Phrase) -> tuple[Phrase, Phrase]:
@@ -177,6 +192,9 @@ def _measures(tables: Tables, table: TableInfo, phrase: Phrase) -> list[Measure]
     asked = [_function_and_name(table, part) for part in _parts(phrase)] or [("", "")]
     measures = []
     for index, (function, name) in enumerate(asked):
+        if function == _HOW_MANY:
+            measures.append(_how_many(table, name))
+            continue
         if not name and function != "count":  # min and max Sales
             name = next((later for _, later in asked[index:] if later), "")
         if function == "count" and name.casefold() in _ROW_WORDS and not could_be_column(table, name):
@@ -188,6 +206,18 @@ def _measures(tables: Tables, table: TableInfo, phrase: Phrase) -> list[Measure]
             averaged = column and is_level(tables, table, column)
             measures.append(_measure(function or ("average" if averaged else ""), column))
     return list(dict.fromkeys(measures))
+
+
+def _how_many(table: TableInfo, name: str) -> Measure:
+    """Each customer or invoice counts once however many rows it has, and units are added up."""
+    fitting = candidates(name, [column.name for column in table.columns])
+    if not name or (not fitting and name.casefold() in _ROW_WORDS):
+        return Measure("count")
+    codes = [column for column in table.columns if column.name in fitting and is_identifier(column)]
+    column = codes[0] if len(codes) == 1 else match_column(table, name)
+    if not is_measure(column):
+        return Measure("distinct", column)
+    return Measure("sum" if is_count(column) else "count", column)
 
 
 def _measure(function: str, column: Column | None) -> Measure:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from core.errors import UserError
-from core.sheets import Column, Result, TableInfo, Tables
+from core.sheets import Column, Result, TableInfo, Tables, literal
 from core.sheets.operations._output import QueryRows, Saved, distinct, save
 from core.sheets.operations._roles import main_dimension, main_measure
 from core.sheets.operations._task import (
@@ -31,6 +31,7 @@ _QUOTED = re.compile(
     r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|[‘’](.*?)[‘’](?!\w)|[“”„](.*?)[“”]|`(.*?)`|\xa0""", re.DOTALL
 )
 _STRING = re.compile(r"'(?:[^']|'')*'")
+_QUOTED_OPERAND = re.compile(r'(?:[=<>]|\blike)\s*"([^"]+)"', re.IGNORECASE)
 _ADDS_UP = re.compile(r"\b(?:f?sum|f?avg|mean|median)\s*\(", re.IGNORECASE)
 _SAME_UNIT = re.compile(r'(?:sum|avg|min|max|median)\("?(.*?)"?\)')
 _EVERY_COLUMN = re.compile(r"(?:select|,|\.)\s*\*|^\s*(?:from|summarize)\b|\bcolumns\s*\(", re.IGNORECASE)
@@ -106,6 +107,9 @@ def _run(tables: Tables, sql: str) -> Result:
             raise UserError(
                 f'{error}\nA name with spaces or symbols goes in double quotes: "{unquoted[0]}".'
             ) from error
+        value = _QUOTED_OPERAND.search(sql)
+        if value and f'"{value[1]}" not found' in str(error):
+            raise UserError(f"{error}\nText goes in single quotes: {literal(value[1])}.") from error
         raise
 
 

@@ -8,29 +8,13 @@ from core.sheets import TableInfo, Tables
 from core.sheets.operations._currencies import with_units
 from core.sheets.operations._names import could_be_column
 from core.sheets.operations._output import distinct
-from core.sheets.operations._task import Task, assumptions, caveats, source_of
+from core.sheets.operations._task import Task, assumptions, caveats, source_of, stem_of
 from core.sheets.operations._words import Phrase, counted, fold, listed
 
 KEY_WORDS = frozenset({"on", "by", "using", "key"})
 _FILLERS = frozenset(
-    {
-        "and",
-        "&",
-        "+",
-        ",",
-        "vs",
-        "vs.",
-        "versus",
-        "with",
-        "to",
-        "against",
-        "the",
-        "these",
-        "them",
-        "two",
-        "both",
-    }
-    | {"sheet", "sheets", "tab", "tabs", "file", "files", "in", "of", "from", "rows"}
+    {"and", "&", "+", ",", "vs", "vs.", "versus", "with", "to", "against", "the", "these", "them", "two"}
+    | {"both", "sheet", "sheets", "tab", "tabs", "file", "files", "in", "of", "from", "rows"}
 )
 
 
@@ -45,14 +29,14 @@ def parse_sides(task: Task, keywords: Collection[str] = ()) -> tuple[list[Side],
     """The tables named at the start of the text, and what follows each keyword. The key is under `on`."""
     tables = task.tables
     names = [
-        name for table in tables for name in (table.sheet or "", *(column.name for column in table.columns))
+        name for table in tables for name in (*_called(table), *(column.name for column in table.columns))
     ]
     clauses = _clauses(Phrase.of(task.text, names), keywords)
     opening = clauses.pop("")
-    sheets = {fold(table.sheet) for table in tables if table.sheet}
+    known = {fold(name) for table in tables for name in _called(table)}
     words = [opening[index : index + 1] for index in range(len(opening))]
-    named = [word.text for word in words if fold(word.text) in sheets]
-    unknown = [word.text for word in words if fold(word.text) not in sheets and word.word(0) not in _FILLERS]
+    named = [word.text for word in words if fold(word.text) in known]
+    unknown = [word.text for word in words if fold(word.text) not in known and word.word(0) not in _FILLERS]
     if unknown and not named and "on" not in clauses and could_be_column(tables.main, unknown[0]):
         clauses["on"] = opening.strip(_FILLERS)
     elif unknown:
@@ -63,6 +47,11 @@ def parse_sides(task: Task, keywords: Collection[str] = ()) -> tuple[list[Side],
             f"That takes two files or two sheets, and I have only {_inventory(tables)}. Share another."
         )
     return list(map(Side, chosen, _names(chosen))), clauses
+
+
+def _called(table: TableInfo) -> list[str]:
+    """People name a file without its extension."""
+    return [name for name in (table.sheet, stem_of(table)) if name]
 
 
 def _clauses(phrase: Phrase, keywords: Collection[str]) -> dict[str, Phrase]:
@@ -86,7 +75,8 @@ def _choose(tables: Tables, named: Sequence[str]) -> list[TableInfo]:
         return [tables.main]
 
     def sheet(file: Sequence[TableInfo], name: str) -> TableInfo | None:
-        return next((table for table in file if fold(table.sheet or "") == fold(name)), None)
+        whole_file = file[0] if fold(stem_of(file[0])) == fold(name) else None
+        return next((table for table in file if fold(table.sheet or "") == fold(name)), whole_file)
 
     if not named:
         return [file[0] for file in files] if len(files) > 1 else _in_sheet_order(files[0])

@@ -1,7 +1,7 @@
 """A sheet or a file for each value of a column."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core.errors import UserError
@@ -11,10 +11,10 @@ from core.sheets.operations._currencies import with_units
 from core.sheets.operations._grouping import BY, Dimension, parse_dimensions
 from core.sheets.operations._groups import label, lookalike_warning
 from core.sheets.operations._names import exact_column
-from core.sheets.operations._output import FORMATS, save
+from core.sheets.operations._output import FORMATS, QueryRows, save
 from core.sheets.operations._roles import is_dated, main_dimension
 from core.sheets.operations._task import Outcome, Preview, Task, caveats, provenance, source_of, stem_of
-from core.sheets.operations._totals import Amount, Sums, column_list, combined, fields_of
+from core.sheets.operations._totals import Amount, Sums, Tally, column_list, combined, fields_of
 from core.sheets.operations._words import Phrase, counted
 from core.sheets.writing import Sheet
 
@@ -25,7 +25,13 @@ _AS_FILES = frozenset({"files", "file", "workbooks", "zip"})
 _AS_SHEETS = frozenset({"sheets", "sheet", "tabs"})
 _LEAD_INS = frozenset({"as", "into", "in", "to", "separate", "one", "a", ","})
 
-Parts = dict[tuple[Any, ...], list[Sequence[Any]]]
+
+@dataclass
+class _Part:
+    """What the source has for one value."""
+
+    rows: int = 0
+    sums: Sums = field(default_factory=dict)
 
 
 def split(task: Task) -> Outcome:
@@ -38,15 +44,23 @@ def split(task: Task) -> Outcome:
         return _how_to(task, table)
     output = replace(task.output, format=next((w for w in wishes if w in FORMATS), task.output.format))
     by = ", ".join(dimension.name for dimension in dimensions)
-    parts = _parts(task, table, dimensions, by)
-    apart = bool(wishes & _AS_FILES) or output.format != "xlsx" or len(parts) > MOST_SHEETS
     amount = Amount.of(tables, table)
-    sums = [amount.in_rows(table.columns, rows) if amount else {} for rows in parts.values()]
+    parts = _parts(task, table, dimensions, amount)
+    apart = bool(wishes & _AS_FILES) or output.format != "xlsx" or len(parts) > MOST_SHEETS
+    where = " AND ".join(f"({dimension.sql}) IS NOT DISTINCT FROM ?" for dimension in dimensions)
+    sql = f"SELECT {column_list(table.columns)} FROM {table.source} WHERE {where} ORDER BY {ROW}"
+    written = [Tally(QueryRows(tables, sql, key), table.columns, amount) for key in parts]
     sheets = [
-        Sheet(" - ".join(map(label, dimensions, key)), fields_of(table.columns, amount, totals), rows)
-        for (key, rows), totals in zip(parts.items(), sums, strict=True)
+        Sheet(
+            " - ".join(map(label, dimensions, key)),
+            fields_of(table.columns, amount, part.sums),
+            rows,
+            part.rows,
+        )
+        for (key, part), rows in zip(parts.items(), written, strict=True)
     ]
-    counts = [len(rows) for rows in parts.values()]
+    saved = save(output, f"{stem_of(table)} by {by}", sheets, source_of(table), apart=apart)
+    counts, sums = [rows.count for rows in written], [rows.sums for rows in written]
     notes = [fiscal_note(dimension.fiscal_start) for dimension in dimensions if dimension.fiscal][:1]
     notes.append(f"The parts hold {sum(counts):,} of the source's {counted(table.rows, 'row')}.")
     if amount:
@@ -61,7 +75,7 @@ def split(task: Task) -> Outcome:
         preview=_preview(by, sheets, counts, amount, sums),
         warnings=[*filter(None, lookalikes), *caveats(table, used)],
         notes=[*notes, *provenance(tables, table, used)],
-        saved=save(output, f"{stem_of(table)} by {by}", sheets, source_of(table), apart=apart),
+        saved=saved,
         data={"by": by, "parts": [{"name": s.name, "rows": n} for s, n in zip(sheets, counts, strict=True)]},
     )
 
@@ -73,21 +87,27 @@ def _take_wishes(table: TableInfo, phrase: Phrase) -> tuple[Phrase, set[str]]:
     return rest, wishes.intersection(phrase.words).difference(rest.words)
 
 
-def _parts(task: Task, table: TableInfo, dimensions: Sequence[Dimension], by: str) -> Parts:
+def _parts(
+    task: Task, table: TableInfo, dimensions: Sequence[Dimension], amount: Amount | None
+) -> dict[tuple[Any, ...], _Part]:
     keys = ", ".join(dimension.sql for dimension in dimensions)
-    values = task.tables.query(f"SELECT DISTINCT {keys} FROM {table.sql} ORDER BY ALL", max_rows=MOST_FILES)
+    values = task.tables.query(f"SELECT DISTINCT {keys} FROM {table.sql}", max_rows=0)
     if values.row_count > MOST_FILES:
+        by = ", ".join(dimension.name for dimension in dimensions)
         hint = "Try by month or by year." if is_dated(dimensions[0].column) else "Choose a column with fewer."
         raise UserError(
             f"{by} has {values.row_count:,} values, and a split makes at most {MOST_FILES:,} parts. {hint}"
         )
-    if not values.rows:
+    if not values.row_count:
         raise UserError(f"{table.file} has no rows to split.")
-    parts: Parts = {key: [] for key in values.rows}
-    for row in task.tables.stream(
-        f"SELECT {keys}, {column_list(table.columns)} FROM {table.source} ORDER BY {ROW}"
-    ):
-        parts[row[: len(dimensions)]].append(row[len(dimensions) :])
+    figures = f"{amount.currency_sql}, sum({amount.column.sql})" if amount else "'', NULL"
+    parts: dict[tuple[Any, ...], _Part] = {}
+    for *key, currency, total, count in task.tables.query(
+        f"SELECT {keys}, {figures}, count(*) FROM {table.sql} GROUP BY ALL ORDER BY ALL"
+    ).rows:
+        part = parts.setdefault(tuple(key), _Part())
+        part.rows += count
+        part.sums = combined(part.sums, {currency: total})
     return parts
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from core.sheets import ROW, Column, Tables, literal
+from core.sheets.operations._columns import renaming_note, shared_columns
 from core.sheets.operations._currencies import currency_column, with_units
 from core.sheets.operations._output import distinct, save_with_checks
-from core.sheets.operations._pairing import shared_columns, text_of
+from core.sheets.operations._pairing import Pair, text_of
 from core.sheets.operations._roles import is_dated, is_identifier, main_measure
 from core.sheets.operations._sides import Side, assumptions_of, caveats_of, sources_of
 from core.sheets.operations._task import Outcome, Preview, Task
@@ -68,7 +69,8 @@ def stack(task: Task, sides: Sequence[Side], *, dedupe: bool) -> Outcome:
     saved = save_with_checks(
         task.output, "merged", Sheet("Merged", fields, rows, count), checks, sources_of(sides)
     )
-    notes = [*assumptions_of(sides), f"From {sources_of(sides)}."]
+    pairs = [Pair(stacked.column, part) for stacked in layout for part in stacked.parts.values()]
+    notes = [*renaming_note(pairs), *assumptions_of(sides), f"From {sources_of(sides)}."]
     if amount:
         removed = _Rows(tables, sides, layout, frozenset()) if dropped else ()
         names = [side.name for side in sides]

@@ -62,8 +62,11 @@ class Amount:
 
     def in_rows(self, columns: Sequence[Column], rows: Iterable[Sequence[Any]]) -> Sums:
         at = columns.index(self.column)
-        currency_at = columns.index(self.currency) if self.currency else None
-        return add_up(("" if currency_at is None else row[currency_at] or BLANK, row[at]) for row in rows)
+        if self.currency:
+            currency_at = columns.index(self.currency)
+            return add_up((row[currency_at] or BLANK, row[at]) for row in rows)
+        values = [row[at] for row in rows if row[at] is not None]
+        return {"": _exact_sum(values)} if values else {}
 
     def shown(self, sums: Mapping[str, Any]) -> str:
         if not self.currency or not sums:
@@ -94,11 +97,12 @@ def add_up(amounts: Iterable[tuple[str, Any]]) -> Sums:
     for currency, value in amounts:
         if value is not None:
             values[currency].append(value)
+    return {currency: _exact_sum(found) for currency, found in values.items()}
+
+
+def _exact_sum(values: Sequence[Any]) -> Any:
     with localcontext(_EXACT):
-        return {
-            currency: math.fsum(found) if float in set(map(type, found)) else sum(found)
-            for currency, found in values.items()
-        }
+        return math.fsum(values) if float in set(map(type, values)) else sum(values)
 
 
 def combined(*parts: Mapping[str, Any]) -> Sums:

@@ -3,8 +3,9 @@ from datetime import datetime
 import pytest
 
 from core.errors import UserError
-from core.sheets.operations import clean
+from core.sheets.operations import clean, pivot
 from tests.support.operations import csv_tables, perform, said, workbook_of
+from tests.support.tables import tables_of
 
 
 def test_types_the_table_and_logs_each_cell(messy, tmp_path):
@@ -75,3 +76,10 @@ def test_mixed_currencies_keep_their_symbols(tmp_path):
 def test_an_unknown_wish_is_not_ignored(messy, tmp_path):
     with pytest.raises(UserError, match="outliers"):
         perform(clean, messy, "remove outliers", tmp_path)
+
+
+def test_the_next_command_uses_what_was_merged_or_removed(messy, tmp_path):
+    assert perform(clean, messy, "", tmp_path).saved.table is None
+    cleaned = tables_of(tmp_path, perform(clean, messy, "all", tmp_path).saved.table)
+    rows = perform(pivot, cleaned, "Amount by Supplier", tmp_path).data["rows"]
+    assert rows == [["Acme Ltd", 2000.75], ["Bolt", 50]]

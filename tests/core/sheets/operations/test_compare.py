@@ -155,3 +155,48 @@ def test_counts_and_the_gap_tie_out(tmp_path_factory, left, right):
     steps = sum(Decimal(str(total[step])) for step in ("only_left", "only_right", "changed"))
     assert steps * 100 == sum(cents for _, cents in right) - sum(cents for _, cents in left)
     assert "Ties out" in said(outcome)
+
+
+STATEMENT = [(f"2025-03-{n:02d}", f"{n:04d}", f"{(-1) ** n * n * 10.5:.2f}") for n in range(1, 11)]
+BOOKED = [*STATEMENT[1:-1], ("2025-03-10", "0010", "195.00")]  # lacks -10.50, and has 90.00 too much
+
+
+@pytest.fixture(scope="module")
+def bank_and_ledger(tmp_path_factory):
+    ledger = [
+        [day, int(ref), *(("", amount) if amount[0] != "-" else (amount[1:], ""))]
+        for day, ref, amount in BOOKED
+    ]
+    return csv_tables(
+        tmp_path_factory.mktemp("bank"),
+        bank=[["Booking date", "Reference", "Amount"], *STATEMENT],
+        ledger=[["Posted", "Ref", "Debit", "Credit"], *ledger],
+    )
+
+
+def test_columns_pair_by_abbreviation_by_values_and_as_a_net_amount(bank_and_ledger, tmp_path):
+    outcome = perform(compare, bank_and_ledger, "", tmp_path)
+    assert (outcome.data["key"], counts(outcome)) == (["Reference"], [1, 0, 1, 8])
+    assert "Amount differs by +100.50" in outcome.headline
+    assert "Booking date = Posted, Reference = Ref and Amount = Credit less Debit" in said(outcome)
+
+
+def test_an_amount_in_the_key_is_still_totalled(bank_and_ledger, tmp_path):
+    outcome = perform(compare, bank_and_ledger, "on ref, amount = less", tmp_path)
+    assert counts(outcome) == [2, 1, 0, 8]
+    assert "Amount differs by +100.50" in outcome.headline
+
+
+def test_files_named_without_their_extension(bank_and_ledger, tmp_path):
+    outcome = perform(compare, bank_and_ledger, "ledger with bank ignore debit", tmp_path)
+    assert "A is ledger.csv" in said(outcome)
+    assert outcome.headline.endswith("No amounts were compared.")
+
+
+def test_small_counts_that_look_alike_are_not_one_column(tmp_path):
+    def rows(name, step):
+        return [["ID", name], *([f"K{n}", n * step % 7] for n in range(30))]
+
+    outcome = perform(compare, csv_tables(tmp_path, a=rows("Boxes", 1), b=rows("Floor", 3)), "", tmp_path)
+    assert counts(outcome) == [0, 0, 0, 30]
+    assert "only a.csv has it: Boxes" in said(outcome)

@@ -127,3 +127,41 @@ def test_the_examples_run(orders, tmp_path):
     examples = perform(filter_rows, orders, "", tmp_path).examples
     assert len(examples) == 3
     assert all(numbers(orders, example.removeprefix("/filter")) for example in examples)
+
+
+@pytest.fixture(scope="module")
+def bills(tmp_path_factory):
+    rows = [
+        ["Bill", "Due Date", "Settled", "Actual", "Budget 2024", "Status"],
+        ["a", "2024-01-31", "2024-02-05", 120.5, 100, "Paid"],
+        ["b", "2024-02-29", "2024-02-29", 2024, 3000, "Open"],
+        ["c", "2024-03-31", "", 50, "", "Not paid"],
+    ]
+    return csv_tables(tmp_path_factory.mktemp("bills"), bills=rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("actual > budget", "a"),
+        ("actual not over budget", "bc"),
+        ("settled after due date", "a"),
+        ("actual = 2024", "b"),
+        ("due March 2024", "c"),
+        ("excluding Open", "ac"),
+    ],
+)
+def test_other_columns_and_loose_wording(bills, text, found):
+    condition = parse_condition(bills, bills.main, text)
+    assert (
+        "".join(row[0] for row in bills.query(f"SELECT Bill FROM data WHERE {condition.sql}").rows) == found
+    )
+
+
+def test_a_negation_that_is_also_a_value_is_not_guessed(bills):
+    with pytest.raises(UserError, match="Status = Not paid for just those rows, or Status != paid"):
+        parse_condition(bills, bills.main, "Status is not paid")
+
+
+def test_the_value_is_money_even_if_the_condition_is_on_a_count(orders, tmp_path):
+    assert "Sales: 1,502,000.00" in perform(filter_rows, orders, "units >= 20", tmp_path).headline

@@ -111,3 +111,24 @@ def test_keys_may_have_different_names(tmp_path):
     for text, message in (("", "different columns"), ("on Customer", "Customer = that name")):
         with pytest.raises(UserError, match=message):
             perform(merge, tables, text, tmp_path)
+
+
+def test_abbreviated_headers_stack_as_one_column(tmp_path):
+    jan = [["Employee No", "Dept", "Tax"], ["01", "Ops", 1]]
+    feb = [["department", "Taxable", "Emp #"], ["IT", 20, "02"]]
+    outcome = perform(merge, csv_tables(tmp_path, jan=jan, feb=feb), "", tmp_path)
+    assert workbook_of(outcome)["Merged"][2][:4] == ["02", "IT", None, 20]
+    assert "Employee No = Emp # and Dept = department" in said(outcome)
+
+
+def test_rows_past_excels_limit_are_kept_and_never_become_a_partial_current_file(
+    months, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("core.sheets.writing._book.EXCEL_ROWS", 3)
+    monkeypatch.setattr("core.sheets.operations._output._EXCEL_ROWS", 3)
+    outcome = perform(merge, months, "", tmp_path)
+    pages = [rows[1:] for name, rows in workbook_of(outcome).items() if name.startswith("Merged")]
+    assert len(pages) > 1
+    assert sum(map(len, pages)) == sum(table.rows for table in months)
+    assert "further sheets" in outcome.saved.notes[0]
+    assert outcome.saved.table is None

@@ -180,3 +180,16 @@ def test_a_public_workbook_against_openpyxl(shared, tmp_path):
         expected[row[0], row[1]] += row[11]
     outcome = perform(pivot, tables_of(tmp_path, path), "Profit by Segment, Country", tmp_path)
     assert {(a, b): value for a, b, value in outcome.data["rows"]} == pytest.approx(dict(expected))
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("how many countries by segment", [["Retail", 3], ["Trade", 3]]),
+        ("number of units by segment", [["Trade", 38], ["Retail", 33]]),
+        ("show me the top 1 segments by units", [["Trade", 38]]),
+        ("sum(units sold) group by segment excluding France", [["Trade", 33], ["Retail", 23]]),
+    ],
+)
+def test_spoken_wording(orders, tmp_path, text, rows):
+    assert perform(pivot, orders, text, tmp_path).data["rows"] == rows

@@ -48,3 +48,8 @@ def test_warns_only_of_the_columns_used(messy, currencies, tmp_path):
     assert "n/a" in said(perform(run_query, messy, "SELECT sum(amount) FROM data", tmp_path))
     assert "n/a" not in said(perform(run_query, messy, "SELECT count(*) FROM data", tmp_path))
     assert "EUR and USD" in said(perform(run_query, currencies, "SELECT sum(Amount) FROM data", tmp_path))
+
+
+def test_text_in_double_quotes_gets_advice(orders, tmp_path):
+    with pytest.raises(UserError, match="single quotes: 'France'"):
+        perform(run_query, orders, 'FROM data WHERE Country = "France"', tmp_path)
