@@ -122,7 +122,6 @@ class _Server:
             )
         # What is loaded by now lives for ever, and walking through it would stall every request.
         gc.freeze()
-        self._monitor.phase = ""
         _log.info("Listening on %s for %s", address, ", ".join(self._services.adapters))
 
     async def _listen(self, stack: AsyncExitStack) -> str:
@@ -150,12 +149,19 @@ class _Server:
 
     def _chores(self) -> list[Coroutine[None, None, None]]:
         chores = [
+            self._become_ready(),
             _every(_SKILL_SCAN_SECONDS, self._refresh_commands),
             _every(_SCHEDULE_SECONDS, self._scheduler.reconcile),
         ]
         if self._works and self._settings.retention_days:
             chores.append(_every(_RETENTION_SECONDS, self._erase_expired))
         return chores
+
+    async def _become_ready(self) -> None:
+        """Messages are taken already, but the first answers would be slow."""
+        with suppress(UserError):
+            await self._services.runner.warmed()
+        self._monitor.phase = ""
 
     async def _refresh_commands(self) -> None:
         if await asyncio.to_thread(self._services.table.refresh):

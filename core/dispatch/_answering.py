@@ -15,7 +15,7 @@ from core.dispatch.saved._recipe import read_recipe
 from core.dispatch.saved._replaying import Stage, replay_recipe
 from core.runs import Request
 from core.skillpacks import Skillpack
-from core.store import StoreUnavailable, Tokens, Version
+from core.store import Tokens, Version
 
 _HISTORY_TURNS = 30
 _DAY = 86400
@@ -74,8 +74,6 @@ async def _run_among_others(
 ) -> Reply:
     try:
         return await _run_once(work, skill, [file], progress, f"-{index + 1}" if index else "")
-    except StoreUnavailable:
-        raise
     except UserError as error:
         return Reply.of(f"{file['name']}: {error}", ok=False)
 

@@ -111,7 +111,7 @@ def _with_notices(work: Work, reply: Reply) -> Reply:
     notices = list(work.result("fetch").get("notices", ()))
     skill = work.route.skill
     typed_bare = not (work.route.arguments or work.message.files or work.schedule_id)
-    if skill and skill.argument_hint and typed_bare and not work.job.stop:
+    if skill and skill.argument_hint and typed_bare and _hint_helps(work, reply, skill.argument_hint):
         notices.append(
             f"{'Tip' if reply.ok else 'Usage'}: {work.adapter.spell(skill.name)} {skill.argument_hint}"
         )
@@ -119,6 +119,13 @@ def _with_notices(work: Work, reply: Reply) -> Reply:
         notices.append(f"Run by schedule {work.schedule_id} of {work.author}.")
     unchanged = [Text(_UNCHANGED)] if work.result("fetch").get("unchanged") else []
     return replace(reply, parts=[*unchanged, *reply.parts, *(Text(notice, "note") for notice in notices)])
+
+
+def _hint_helps(work: Work, reply: Reply, hint: str) -> bool:
+    """Not under a fault of the file's, nor where every argument is optional, so that none was missing."""
+    if reply.ok or not work.route.runs:
+        return True
+    return not (work.job.stop or work.result("fetch").get("reply") or hint.startswith("["))
 
 
 async def _record_and_send(work: Work, reply: Reply, step: str, status: Posted | None) -> Json:

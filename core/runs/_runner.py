@@ -55,6 +55,12 @@ class Runner:
     async def start(self) -> None:
         await self._server.preload(FOR_A_WARM_SERVER if self._warm else [])
 
+    async def warmed(self) -> None:
+        """Wait for what `start` began loading. Other runs get their turn between two modules."""
+        for step in FOR_A_WARM_SERVER if self._warm else ():
+            async with self._child(first=[step]):
+                pass
+
     async def close(self) -> None:
         await self._server.close()
 

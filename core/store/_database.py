@@ -31,6 +31,7 @@ _LARGEST_GROUP = 32
 _OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
 # A standby during a failover, a session ended for idling, and a user without rights.
 _READ_ONLY_OR_FORBIDDEN = ("25006", "25P03", "42501")
+_OVER_A_LIMIT = "54"
 # A frozen process must not keep its locks, or nobody could take its jobs over.
 _IDLE_IN_TRANSACTION_SECONDS = 10
 
@@ -143,17 +144,23 @@ class Database:
         try:
             yield
         except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
-            original = getattr(error, "orig", error)
-            damaged = type(original) is sqlite3.DatabaseError
-            refused = getattr(original, "sqlstate", "") in _READ_ONLY_OR_FORBIDDEN
-            if not (damaged or refused or isinstance(error, _OUTAGES)):
+            if not _is_outage(error):
                 raise
-            cause = str(original).strip().partition("\n")[0]
+            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             raise StoreUnavailable(f"The database is unavailable: {cause}") from None
 
     def close(self) -> None:
         self._threads.shutdown()
         self.engine.dispose()
+
+
+def _is_outage(error: Exception) -> bool:
+    """Both drivers call some faulty queries "operational", and waiting would never mend those."""
+    original = getattr(error, "orig", None)
+    if type(original) in (sqlite3.OperationalError, sqlite3.DatabaseError):
+        return getattr(original, "sqlite_errorcode", None) != sqlite3.SQLITE_ERROR
+    state = getattr(original, "sqlstate", None) or ""
+    return state in _READ_ONLY_OR_FORBIDDEN or (isinstance(error, _OUTAGES) and state[:2] != _OVER_A_LIMIT)
 
 
 def _sqlite_engine(url: sa.URL) -> sa.Engine:

@@ -16,6 +16,7 @@ Lane = Literal["queue", "direct", "local"]
 """In its conversation's order; at once, beside the queue; or inside a terminal's own process."""
 
 _MINUTE = 60
+_JOBS_LOOKED_BACK = 100
 _UNFINISHED = jobs.c.state.in_(("waiting", "running"))
 
 
@@ -81,13 +82,11 @@ class Inbox:
         )
 
     def latest_conversation(self, person: str) -> str:
-        query = sa.select(jobs.c.conversation).filter_by(chat=self._chat, person=person)
-        latest = (
-            query.where(jobs.c.lane != "direct", jobs.c.command != "unknown")
-            .order_by(jobs.c.seq.desc())
-            .limit(1)
-        )
-        return str(self._db.scalar(latest) or "")
+        """Where they last asked for something themselves: a schedule's runs don't count."""
+        query = sa.select(jobs.c.conversation, jobs.c.request).filter_by(chat=self._chat, person=person)
+        query = query.where(jobs.c.lane != "direct", jobs.c.command != "unknown")
+        rows = self._db.execute(query.order_by(jobs.c.seq.desc()).limit(_JOBS_LOOKED_BACK)).all()
+        return next((row.conversation for row in rows if "schedule" not in row.request), "")
 
     def conversation(self, place: Place, requester: str) -> str:
         return conversation_at(self._db, self._chat, place, requester)

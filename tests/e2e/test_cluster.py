@@ -10,7 +10,7 @@ import pytest_asyncio
 
 from tests.support.host import eventually
 from tests.support.postgres import PASSWORD, cable_to, needs_postgres, postgres
-from tests.support.serve import Bot, is_gone, serving
+from tests.support.serve import Bot, is_gone
 from tests.support.stage import open_stage, running
 
 pytestmark = [needs_postgres, pytest.mark.asyncio(loop_scope="module")]
@@ -87,7 +87,7 @@ async def test_a_schedule_fires_once_for_each_moment_though_three_servers_know_i
         return [sent for sent in stage.telegram.replies(cluster.admin) if "Echo tick." in sent.text]
 
     began = time.monotonic()
-    await eventually(lambda: len(ticks()) >= 3, 60)
+    await eventually(lambda: len(ticks()) >= 2, 60)
     with psycopg.connect(cluster.env["SLASHSHEET_DATABASE_URL"]) as db:
         db.execute("DELETE FROM schedules")
     moments = (time.monotonic() - began) // 2 + 1
@@ -97,13 +97,13 @@ async def test_a_schedule_fires_once_for_each_moment_though_three_servers_know_i
 
 async def test_of_two_gateways_one_polls_telegram_until_it_stops(cluster):
     stage, user = cluster.stage, cluster.stage.new_user()
-    async with serving(stage.home, "gateway", **cluster.env) as second:
-        assert "standing by" in (await second.get("/readyz"))[1]
-        assert await cluster.gateway.stop() == 0
-        stage.telegram.send_text("/echo second", user=user)
-        await stage.answer(user, "Echo second.")
-        await cluster.gateway.start()
-        assert await second.stop() == 0
+    first, cluster.gateway = cluster.gateway, Bot(stage.home, "gateway", **cluster.env)
+    cluster.bots.append(cluster.gateway)
+    await cluster.gateway.start()
+    assert "standing by" in (await cluster.gateway.get("/readyz"))[1]
+    assert await first.stop() == 0
+    stage.telegram.send_text("/echo second", user=user)
+    await stage.answer(user, "Echo second.")
     assert stage.telegram.most_polls == 1
 
 

@@ -5,9 +5,11 @@ import itertools
 import os
 import pwd
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
@@ -16,6 +18,7 @@ import pytest
 
 PASSWORD = "pg-stand-in-password"
 _USER = "slashsheet"
+_START_SECONDS = 60
 
 
 def _programs():
@@ -42,6 +45,7 @@ needs_postgres = pytest.mark.skipif(not PROGRAMS, reason=MISSING)
 class Postgres:
     def __init__(self, folder):
         self._folder, self._data = folder, folder / "data"
+        self._process = None
         self._names = (f"test{number}" for number in itertools.count())
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
@@ -61,12 +65,25 @@ class Postgres:
             )
 
     def start(self):
-        self._run("pg_ctl", "-D", self._data, "-l", "server.log", "--wait", "start")
+        """As our own child and not a daemon, so that whatever interrupts the tests ends it too."""
+        log = self._folder / "server.log"
+        with log.open("a") as output:
+            command = [PROGRAMS / "postgres", "-D", self._data]
+            self._process = subprocess.Popen(
+                command, cwd=self._folder, stdout=output, stderr=output, **_account()
+            )
+        deadline = time.monotonic() + _START_SECONDS
+        while True:
+            with suppress(psycopg.OperationalError):
+                return psycopg.connect(self.url("postgres")).close()
+            assert self._process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.05)
 
     def stop(self):
         """Without warning, as in a crash."""
-        if (self._data / "postmaster.pid").exists():
-            self._run("pg_ctl", "-D", self._data, "--mode=immediate", "--wait", "stop")
+        if self._process:
+            self._process.send_signal(signal.SIGQUIT)
+            self._process.wait()
 
     def url(self, name):
         return f"postgresql://{_USER}:{PASSWORD}@127.0.0.1:{self.port}/{name}"

@@ -2,7 +2,10 @@ import asyncio
 import threading
 from contextlib import closing
 
-from core.store import Store
+import pytest
+from sqlalchemy.exc import OperationalError
+
+from core.store import Job, Store
 from core.store._schema import notes
 
 
@@ -25,3 +28,18 @@ async def test_a_failing_transaction_leaves_no_trace_and_spares_those_committed_
         _, first, bad, last = await outcomes
         assert (first, type(bad), last) == ("a", LookupError, "b")
         assert [await store.state.get(key) for key in ("a", "bad", "b")] == ["v", None, "v"]
+
+
+async def test_a_persons_latest_conversation_is_never_that_of_their_schedule(tmp_path):
+    def latest(inbox):
+        for name, request in (("typed", {}), ("timed", {"schedule": 1})):
+            inbox.add(name, Job(name, "chat", "ana", "sql", "queue", request, conversation=name))
+        return inbox.latest_conversation("ana")
+
+    with closing(Store(tmp_path)) as store:
+        assert await store.receive("chat", latest) == "typed"
+
+
+async def test_a_faulty_query_is_not_waited_out_as_an_outage(tmp_path):
+    with closing(Store(tmp_path)) as store, store.database.patience(), pytest.raises(OperationalError):
+        await store.database.transact(lambda db: db.exec_driver_sql("SELECT nothing FROM jobs"))
