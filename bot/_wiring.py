@@ -72,7 +72,7 @@ def open_store(settings: Settings) -> Store:
         return Store(settings.home, settings.database_url)
     except OSError as error:
         raise UserError(
-            f"I can't keep my state in {settings.home}: {error.strerror}. Set SLASHSHEET_HOME to a writable folder."
+            f"Can't write to {settings.home}: {error.strerror}. Set SLASHSHEET_HOME to a writable folder."
         ) from None
 
 

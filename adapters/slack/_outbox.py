@@ -68,7 +68,7 @@ class Outbox:
             return await self._send_from_outside(to, reply, receipts)
         # Help, lists and refusals come with no status, and concern only whoever typed the slash command.
         aside = status is None and to.opens_thread and not to.thread and not reply.attachments
-        aside = aside and not reply.data.get("announce")
+        aside = aside and not reply.announce
         if aside and await self._respond(route, paginate(reply, POST_LIMIT), receipts, "aside"):
             return Posted(_PRIVATELY, route=to.route)
         try:

@@ -65,6 +65,8 @@ class Button:
     """Ask for a file first and attach it. Platforms with no such dialog leave the button out."""
 
 
+_FLAGS = ("ok", "ask_agent", "announce")
+
 Part = Text | Table | Image | File | Button
 _PART_TYPES: dict[str, type[Part]] = {
     "text": Text,
@@ -83,6 +85,8 @@ class Reply:
     ok: bool = True
     ask_agent: bool = False
     """Let the agent go on from this result, where a model is set."""
+    announce: bool = False
+    """It concerns the whole chat, so no platform shows it to the caller alone."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parts", tuple(self.parts))
@@ -111,12 +115,12 @@ class Reply:
 
     def to_json(self) -> dict[str, Any]:
         parts = [_part_to_json(part) for part in self.parts]
-        return {"parts": parts, "data": dict(self.data), "ok": self.ok, "ask_agent": self.ask_agent}
+        return {"parts": parts, "data": dict(self.data), **{flag: getattr(self, flag) for flag in _FLAGS}}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         parts = [_part_from_json(part) for part in data.get("parts", ())]
-        return cls(parts, data.get("data", {}), data.get("ok", True), data.get("ask_agent", False))
+        return cls(parts, data.get("data", {}), **{flag: data[flag] for flag in _FLAGS if flag in data})
 
 
 def _part_to_json(part: Part) -> dict[str, Any]:

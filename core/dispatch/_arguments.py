@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, fields
+from itertools import takewhile
 from typing import Any
 
 from core.dispatch._names import is_spreadsheet, same_name
@@ -41,7 +42,10 @@ def read_arguments(text: str, skill: Skillpack | None, known_names: Collection[s
     found = Arguments()
     spans = split_spans(text)
     takes_files = skill is None or skill.files != "none"
-    kept, position, index = [], 0, 0
+    if skill and skill.files == "many":
+        found.names = _by_stem([word for word, _, _ in spans], known_names)
+    index = len(found.names)
+    kept, position = [], spans[index - 1][2] if index else 0
     while index < len(spans):
         previous = spans[index - 1][0].lower() if index else ""
         if previous in _COMPARISONS:
@@ -58,6 +62,13 @@ def read_arguments(text: str, skill: Skillpack | None, known_names: Collection[s
         index += used or 1
     found.rest = " ".join(piece.strip() for piece in [*kept, text[position:]] if piece.strip())
     return found
+
+
+def _by_stem(words: list[str], known_names: Collection[str]) -> list[str]:
+    """`/compare jan feb` means jan.csv and feb.csv. One such word alone is likelier a sheet or a column."""
+    fitting = ([name for name in known_names if same_name(word, name.rpartition(".")[0])] for word in words)
+    names = [found[0] for found in takewhile(bool, fitting)]
+    return names if len(names) > 1 else []
 
 
 def _take_option(span: _Span, text: str, skill: Skillpack | None, found: Arguments) -> bool:

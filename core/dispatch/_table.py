@@ -39,8 +39,7 @@ Entry = Control | Skillpack
 
 
 def announcement(*parts: Part | str) -> Reply:
-    """The answer to a change that concerns the whole chat, so no platform shows it to the caller alone."""
-    return replace(Reply.of(*parts), data={"announce": True})
+    return replace(Reply.of(*parts), announce=True)
 
 
 class CommandTable:

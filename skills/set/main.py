@@ -20,7 +20,8 @@ def run(ctx: Context) -> Reply:
         return _ask_first(ctx, str(loss))
     parts = [*_describe(report), Text(f"Edited a copy of {file.name}.", "note")]
     version = File(target, "version", "; ".join(report.summaries)[:_LONGEST_NOTE])
-    return Reply([*parts, version, Button("Undo", "/undo")], {"file": target.name, **asdict(report)})
+    undo = Button("Undo", f"/undo “{target.name}”")
+    return Reply([*parts, version, undo], {"file": target.name, **asdict(report)})
 
 
 def _number_format(ctx: Context) -> str:

@@ -302,7 +302,7 @@ async def test_many_files_and_an_empty_one(slack, adapter, asked, tmp_path):
 
 async def test_a_change_to_the_whole_chat_is_announced_as_it_can_be_typed(slack, host, adapter):
     request = await slack.slash(slack.channel(), "/sheet remember GM is margin")
-    await adapter.send(host.messages[0], Reply([Text("Kept.")], {"announce": True}), FakeNotes(), None)
+    await adapter.send(host.messages[0], Reply([Text("Kept.")], announce=True), FakeNotes(), None)
     (shown,) = slack.answer(request).messages
     assert on_screen(shown) == f"@{MEMBER} /sheet remember GM is margin\nKept."
 

@@ -58,6 +58,8 @@ async def test_many_means_the_latest_two_oldest_first(desk):
         await desk.overhear(desk.file(name, name))
     assert await chosen(desk, "/echo-many") == ["b.csv", "c.csv"]
     assert await chosen(desk, "/echo-many c.csv a.csv") == ["c.csv", "a.csv"]
+    by_stem = (await desk.ask("/echo-many C a on b")).data
+    assert (by_stem["files"], by_stem["rest"]) == (["c.csv", "a.csv"], "on b")
     assert await chosen(desk, "/echo-many a.csv", desk.file("d.csv")) == ["a.csv", "d.csv"]
 
 

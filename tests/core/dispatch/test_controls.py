@@ -161,7 +161,7 @@ async def test_undo_acts_on_the_file_that_it_names(desk):
 async def test_only_a_change_to_the_whole_chat_is_announced(desk):
     changes = ("/remember GM is margin", "/fiscal April", "/schedule on upload /total", "/forget 1")
     for text in (*changes, "/remember", "/fiscal", "/schedule", "/fiscal never"):
-        assert (await desk.ask(text)).data.get("announce", False) == (text in changes), text
+        assert (await desk.ask(text)).announce == (text in changes), text
 
 
 async def test_why_gives_a_findings_own_query_and_that_query_runs(desk):
