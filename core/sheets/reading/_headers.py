@@ -15,7 +15,9 @@ _SEARCHED_LINES = 60
 _MAX_HEADER_LINES = 4
 _MAX_WIDE_TITLES = 3
 _MAX_GROUP_LABEL = 60
+_MAX_GAP_IN_HEADER = 2
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_FOOTNOTE_MARK = re.compile(r"(?<=\d{4}) ?(?:[*†‡]+|\([a-z]\)|\[[a-z]+\])$")
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,7 @@ class Fit:
 def fit(lines: Sequence[Line], index: int, *, eager: bool = False) -> Fit:
     """`eager` takes weaker signs that numbers are labels, for when no other header is in sight."""
     line = lines[index]
-    below = [row for row in lines[index + 1 : index + LOOK_AHEAD] if len(row.cells) > 1]
-    # Stop at a gap, past which another table may start.
-    below = below[: next((at for at, row in enumerate(below) if at > 1 and row.gap), None)]
+    below = _rows_below(lines, index)
     if not below:
         return Fit(0, 0, False, False)
     kinds = column_kinds(below)
@@ -59,9 +59,21 @@ def fit(lines: Sequence[Line], index: int, *, eager: bool = False) -> Fit:
     return Fit(labels, values, corner or len(line.cells) >= max(2, width / 2), recurs)
 
 
+def _rows_below(lines: Sequence[Line], index: int) -> list[Line]:
+    """Up to a gap, past which another table may start."""
+    rows: list[Line] = []
+    for line in lines[index + 1 : index + LOOK_AHEAD]:
+        if line.gap and len(rows) > 1:
+            break
+        if len(line.cells) > 1:
+            rows.append(line)
+    return rows
+
+
 def _period_columns(line: Line, below: list[Line], eager: bool) -> set[int]:
     """Columns whose number is a label: years, or months and weeks counted off."""
-    texts = {c: cell_text(cell) for c, cell in line.cells.items() if kind_of(cell) == "number"}
+    figures = {c: cell_text(cell) for c, cell in line.cells.items() if kind_of(cell) == "number"}
+    texts = {column: _FOOTNOTE_MARK.sub("", text) for column, text in figures.items()}
     if not texts or not all(text.isdecimal() and len(text) < 9 for text in texts.values()):
         return set()
     numbers = [int(text) for text in texts.values()]
@@ -70,7 +82,8 @@ def _period_columns(line: Line, below: list[Line], eager: bool) -> set[int]:
         under = [cell_text(row.cells[column]) for row in below for column in texts if column in row.cells]
         if under and all(_YEAR.fullmatch(text) for text in under):
             return set()
-        in_order = bool(steps & {1, -1}) or (len(numbers) > 2 and steps in ({5}, {10}))
+        rising = bool(line.gap and steps) and 0 < min(steps) <= max(steps) <= 10
+        in_order = bool(steps & {1, -1}) or (len(numbers) > 2 and (rising or steps in ({5}, {10})))
         return set(texts) if eager or in_order else set()
     counted = steps == {1} and len(numbers) >= (4 if eager else 6) and min(texts) > min(below[0].cells)
     no_corner = min(line.cells) > min(below[0].cells) and bool(steps) and min(steps) > 0
@@ -84,14 +97,27 @@ def find_header(lines: Sequence[Line], merges: Sequence[Area]) -> range:
         last = _first_wide_line(lines)
         match = fit(lines, last, eager=True)
         typed = [cell for cell in lines[last].cells.values() if kind_of(cell) not in ("text", "marker")]
-        if match.values > match.labels or (typed and not match.labels and len(lines) == last + 1):
+        mostly_values = match.values > match.labels and match.labels < 2
+        if mostly_values or (typed and not match.labels and len(lines) == last + 1):
             return range(last, last)
     while _continues_below(lines, last, merges):
         last += 1
     first = last
     while first and last - first + 1 < _MAX_HEADER_LINES and _continues_above(lines, first, last, merges):
         first -= 1
-    return range(first, last + 1)
+    return range(first, last + 1 + _numbers_columns(lines, last + 1))
+
+
+def _is_numbering(line: Line) -> bool:
+    texts = [cell_text(cell).strip("()[]-") for cell in line.cells.values()]
+    return len(texts) > 2 and texts == [str(number) for number in range(1, len(texts) + 1)]
+
+
+def _numbers_columns(lines: Sequence[Line], index: int) -> bool:
+    """Official tables put 1, 2, 3 under the header, even over the column of names."""
+    if index + 1 >= len(lines) or not _is_numbering(lines[index]):
+        return False
+    return column_kinds(_rows_below(lines, index)).get(min(lines[index].cells)) in ("text", "date")
 
 
 def _labelled_line(lines: Sequence[Line]) -> int | None:
@@ -150,7 +176,13 @@ def _first_wide_line(lines: Sequence[Line]) -> int:
     widths = [len(line.cells) for line in lines[:_SEARCHED_LINES]]
     several = sorted(width for width in widths if width > 1) or [1]
     usual = several[len(several) // 2]
-    return next(index for index, width in enumerate(widths) if width >= min(usual, max(2, 0.6 * usual)))
+    wide = [index for index, width in enumerate(widths) if width >= min(usual, max(2, 0.6 * usual))]
+
+    def is_title(index: int) -> bool:
+        set_off = any(line.gap for line in lines[index + 1 : index + 2])
+        return widths[index] < max(widths) and (set_off or cell_text(lines[index].first).endswith(":"))
+
+    return next((index for index in wide[:LOOK_AHEAD] if not is_title(index)), wide[0])
 
 
 def _continues_below(lines: Sequence[Line], index: int, merges: Sequence[Area]) -> bool:
@@ -160,31 +192,41 @@ def _continues_below(lines: Sequence[Line], index: int, merges: Sequence[Area]) 
     match = fit(lines, index + 1)
     if _is_units(lower) and min(lower.cells) > min(upper.cells):
         return True
+    left = min(min(line.cells) for line in (upper, lines[index + 2]))
     if match.values or match.recurs:
         return False
     if any(merge.top <= upper.number < merge.bottom for merge in merges):
         return True
-    return match.labels > 0 and (min(lower.cells) > min(upper.cells) or _is_units(lower))
+    return match.labels > 0 and (min(lower.cells) > left or _is_units(lower))
 
 
 def _is_units(line: Line) -> bool:
-    cells = list(line.cells.values())
-    return all(UNIT_LABEL.fullmatch(cell_text(cell)) for cell in cells[len(cells) > 2 :])
+    texts = [cell_text(cell) for cell in line.cells.values()]
+    if texts[0].lower().rstrip("s:") == "unit":  # also a name for a column, as of flats or departments
+        return all(text.islower() or "/" in text or UNIT_LABEL.fullmatch(text) for text in texts[1:])
+    return all(map(UNIT_LABEL.fullmatch, texts[len(texts) > 2 :]))
 
 
 def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Sequence[Area]) -> bool:
     upper, header = lines[first - 1], lines[first : last + 1]
     texts = [cell_text(cell) for cell in upper.cells.values()]
     numbers = [text for text in texts if kind_of(text) == "number" and not _YEAR.fullmatch(text)]
-    if header[0].gap or numbers or texts[0].endswith(":"):
+    if header[0].gap > _MAX_GAP_IN_HEADER or numbers or texts[0].endswith(":"):
         return False
     columns = sorted({column for line in lines[first : last + LOOK_AHEAD] for column in line.cells})
+    unnamed = set(columns).difference(*(line.cells for line in header))
+    if header[0].gap:
+        return len(unnamed & upper.cells.keys()) > 1 and len(texts) > 2
     spans = [merge for merge in merges if merge.top <= upper.number <= merge.bottom]
     at_edge = min(upper.cells) <= columns[0]
     if any(merge.bottom > upper.number for merge in spans):
         return True
     if at_edge and (len(texts) == 1 or len(texts[0]) > _MAX_GROUP_LABEL):
         return False
+    if at_edge and list(upper.cells)[1:] == columns[-1:] and columns[-1] not in unnamed and columns[2:]:
+        return False  # a caption, with the unit in the far corner
+    if upper.cells.keys() == header[0].cells.keys() and 1 < len(set(texts[at_edge:])) < len(texts[at_edge:]):
+        return True  # a group's label, typed over each of its columns
     before, after = (_joined(rows, columns, merges) for rows in (header, [upper, *header]))
     if len({name for name in after if name}) > len({name for name in before if name}):
         return True
@@ -193,22 +235,25 @@ def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Seque
     return _is_units(header[0]) or bool(groups and len(texts[0]) < 25) or (spaced and not at_edge)
 
 
-def _spread(line: Line, lower: Sequence[Line], merges: Sequence[Area]) -> dict[int, Cell]:
+def _spread(header: Sequence[Line], index: int, merges: Sequence[Area]) -> dict[int, Cell]:
     """A header line's cells, each repeated over the columns it stands for."""
+    line, lower = header[index], header[index + 1 :]
     cells = dict(line.cells)
     spans = [merge for merge in merges if merge.top == line.number and merge.left in cells]
     for merge in spans:
         cells |= dict.fromkeys(range(merge.left, merge.right + 1), cells[merge.left])
     if lower and not spans:
         named = {column for row in lower for column in row.cells}
-        for column in sorted(named):
+        for column in sorted(named.difference(*(row.cells for row in header[:index]))):
             if column not in cells and column - 1 in cells and column - 1 in named:
                 cells[column] = cells[column - 1]
     return cells
 
 
 def _joined(header: Sequence[Line], columns: Sequence[int], merges: Sequence[Area]) -> list[str]:
-    rows = [_spread(line, header[index + 1 :], merges) for index, line in enumerate(header)]
+    if header[1:] and _is_numbering(header[-1]) and min(header[-1].cells) <= min(header[0].cells):
+        header = header[:-1]
+    rows = [_spread(header, index, merges) for index in range(len(header))]
     parts = [dict.fromkeys(cell_text(row[column]) for row in rows if column in row) for column in columns]
     return [" ".join(part for part in each if part != "-") for each in parts]
 

@@ -11,13 +11,21 @@ from core.sheets.reading._gutters import find_gutter
 from core.sheets.reading._headers import LOOK_AHEAD, find_header, fit
 from core.sheets.reading._lines import Line, cell_text, column_kinds, keep_columns, kind_of
 from core.sheets.reading._sheet import Facts
-from core.sheets.reading._words import NOTE_LABEL, NOTE_START, PAGE_NUMBER, TOTAL_WORD
+from core.sheets.reading._words import (
+    NOTE_LABEL,
+    NOTE_START,
+    NOTES_HEADING,
+    PAGE_NUMBER,
+    SERIES_FACT,
+    TOTAL_WORD,
+)
 
 _ALL_COLUMNS = range(LAST_ROW)
 _MAX_TABLES_WITH_ONE_HEADER = 6  # more are one report that repeats its header for each group
 _FAR_BELOW = 20
 _WINDOW = 200  # lines that are enough to find a header in
 _SENTENCE_WORDS = 6
+_RULE = re.compile(r"[-=_*+: ]{2,}")
 
 
 @dataclass
@@ -47,8 +55,22 @@ def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[B
     if options.range or options.header:
         block, _ = _take_block(lines, _ALL_COLUMNS, _given_header(lines, facts, options), bool(options.range))
         return [block] if block.body else []
-    blocks = _cut(lines, _ALL_COLUMNS, facts.merges)
-    return sorted(blocks, key=lambda block: ((block.header or block.body)[0].number, block.span.start))
+    listed = _series_facts(lines)
+    blocks = _cut(lines[: listed.start] + lines[listed.stop :], _ALL_COLUMNS, facts.merges)
+    blocks.sort(key=lambda block: ((block.header or block.body)[0].number, block.span.start))
+    for block in blocks[:1]:
+        block.above += lines[listed.start : listed.stop]
+    return blocks
+
+
+def _series_facts(lines: list[Line]) -> range:
+    """The lines such as Unit, Frequency and Series ID between a time series' header and its values."""
+    labels = [cell_text(line.first).rstrip(":") for line in lines[: 2 * LOOK_AHEAD]]
+    start = end = next((index for index, label in enumerate(labels) if label[:1].isdigit()), 0)
+    while start > 1 and SERIES_FACT.fullmatch(labels[start - 1]):
+        start -= 1
+    headed = end - start > 2 and len(lines[start - 1].cells) >= len(lines[end].cells) - 1
+    return range(start, end) if headed else range(0)
 
 
 def _given_header(lines: list[Line], facts: Facts, options: ReadOptions) -> range:
@@ -114,7 +136,7 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
             block.repeats.append(line)
         elif _is_page_furniture(line, furniture):
             block.repeats.append(line)
-        elif _is_lone(line, kinds):
+        elif _is_lone(line, kinds) or (lone and _continues_notes(block, lone, lines, index)):
             lone.append(line)
         elif not whole and block.body and _starts_table(block, lone, lines, index, kinds):
             return block, _close(block, lone, kinds, followed=True) + lines[index:]
@@ -153,10 +175,27 @@ def _is_lone(line: Line, kinds: dict[int, str]) -> bool:
     if len(line.cells) > 1:
         figures = any(kinds.get(c) == kind_of(cell) == "number" for c, cell in line.cells.items())
         labelled = isinstance(line.first, str) and NOTE_LABEL.match(line.first)
-        ruled = all(isinstance(c, str) and re.fullmatch(r"[-=_*+ ]{3,}", c) for c in line.cells.values())
+        ruled = all(isinstance(c, str) and _RULE.fullmatch(c) for c in line.cells.values())
         return bool(ruled or (labelled and (not figures or len(line.cells) < len(kinds))))
     [(column, cell)] = line.cells.items()
     return line.gap > _FAR_BELOW or kinds.get(column, "text") == "text" or kind_of(cell) != kinds[column]
+
+
+def _run_from(lines: list[Line], index: int) -> list[Line]:
+    """The next few lines, as far as a gap."""
+    run = lines[index : index + LOOK_AHEAD]
+    return run[: next((at for at, row in enumerate(run) if at and row.gap), None)]
+
+
+def _continues_notes(block: Block, lone: list[Line], lines: list[Line], index: int) -> bool:
+    """Under "Notes" or "Source:", short lines are notes, whatever figures they hold."""
+    if not block.body or (lines[index].gap and not NOTES_HEADING.fullmatch(lone[-1].text)):
+        return False
+    latest = lone[max((at for at, row in enumerate(lone) if row.gap), default=0) :]
+    if not any(NOTES_HEADING.fullmatch(row.text) or NOTE_LABEL.match(row.text) for row in latest):
+        return False
+    usual = max(len(row.cells) for row in block.body[-LOOK_AHEAD:])
+    return all(len(row.cells) < min(usual, 3) for row in _run_from(lines, index))
 
 
 def _after_total(block: Block) -> bool:
@@ -187,7 +226,8 @@ def _starts_table(
     match = fit(lines, index)
     if not (parted or _after_total(block)):
         following = column_kinds(lines[index + 1 : index + LOOK_AHEAD])
-        return match.heads and not match.recurs and len(words) == len(typed) and following != kinds
+        varied = len({line.cells[column] for column in words}) > 1  # unlike "closed | closed"
+        return match.heads and not match.recurs and varied and len(words) == len(typed) and following != kinds
     if match.heads and not match.recurs:
         return True
     if not line.cells.keys() & kinds.keys() or line.gap > _FAR_BELOW:
@@ -195,10 +235,11 @@ def _starts_table(
     if not typed:
         return bool(lone) and parted and line.cells.keys() != block.body[-1].cells.keys()
     # Words where the table has figures, and no more figures before the next gap: notes or a table of text.
-    run = [line, *lines[index + 1 : index + LOOK_AHEAD]]
-    run = run[: next((at for at, row in enumerate(run) if at and row.gap), None)]
-    figures = any(kind_of(row.cells[c]) != "text" for row in run for c in typed & row.cells.keys())
-    return not figures and (bool(words) or not kinds.keys() - typed <= line.cells.keys())
+    run = _run_from(lines, index)
+    found = {kind_of(row.cells[column]) for row in run for column in typed & row.cells.keys()}
+    if found == {"text", "marker"}:  # a legend, in which "not available" explains a marker
+        return all(len(row.cells) <= 2 < len(kinds) for row in run)
+    return found <= {"text"} and (bool(words) or not kinds.keys() - typed <= line.cells.keys())
 
 
 def _is_misfit(line: Line, kinds: dict[int, str]) -> bool:

@@ -1,5 +1,6 @@
 """The decision about one column: its type, and the SQL that gives its values."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from core.sheets.reading._words import BALANCE, ERRORS, MARKER, TOTAL_WORD
 
 _MOST = 0.8
 _FEW_WORDS = 3
+_BOUND = re.compile(r"[<≤] ?\d[\d.,]*")  # a small figure, withheld
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ def described(survey: Survey, kind: str) -> Column:
 
 def strangers(forms: Sequence[Form]) -> list[Form]:
     """Of the texts that didn't convert, those that aren't a usual stand-in for a value."""
-    patterns = (MARKER.fullmatch, TOTAL_WORD.search, BALANCE.fullmatch)
+    patterns = (MARKER.fullmatch, _BOUND.fullmatch, TOTAL_WORD.search, BALANCE.fullmatch)
     return [form for form in forms if not any(pattern(form.low) for pattern in patterns)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from math import log10
 
 from core.sheets.reading._suspects import Suspect
 
@@ -74,6 +75,9 @@ def compare(
             figures.add(f"{abs(printed):.10g}".replace(".", "").strip("0"))
         elif difference <= min(slack, abs(printed) * _ROUNDING_SHARE):
             rounded.append(column)
+            # The last digit that agrees may be luck, with so much slack allowed.
+            agreed = int(log10(abs(printed) / max(slack, difference)))
+            figures.add(f"{abs(printed):.10g}".replace(".", "").lstrip("0")[:agreed].rstrip("0"))
         else:
             wrong.append(column)
     length, count, whole = parts

@@ -1,5 +1,6 @@
 """Which rows may be totals, going by their labels. Arithmetic then has the last word."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +8,12 @@ from enum import Enum, auto
 
 from core.sheets.reading._layout import Block
 from core.sheets.reading._lines import Line, cell_text, kind_of
-from core.sheets.reading._words import BALANCE, PURE_TOTAL, RESULT, STATISTIC, TOTAL_WORD
+from core.sheets.reading._words import BALANCE, PART, PURE_TOTAL, RESULT, STATISTIC, TOTAL_WORD
 
 _USUALLY = 0.7
 _MAX_LABEL_CHARS = 80
+_STARS = re.compile(r"\*{1,6}")  # SAP's only label for a subtotal, one star a level
+_LETTER_SPACED = re.compile(r"(?:\w ){3,}\w")
 
 
 class Label(Enum):
@@ -19,6 +22,7 @@ class Label(Enum):
     RESULT = auto()  # "Gross profit"
     BALANCE = auto()  # "Opening balance"
     STATISTIC = auto()  # "Average"
+    PART = auto()  # "of which food"
     BLANK = auto()
     OTHER = auto()
 
@@ -49,8 +53,11 @@ def find_suspects(block: Block, label_columns: Sequence[int], every_row: bool) -
                 label = Label.BLANK
         others = [column in line.cells for column in usual if column != own]
         described = bool(others) and all(others)
-        if label in (Label.OTHER, Label.RESULT, Label.STATISTIC) and described:
+        at_end = line is block.body[0] or line is block.body[-1]
+        if label in (Label.OTHER, Label.RESULT, Label.STATISTIC) and described and not at_end:
             continue
+        if described and label in (Label.RESULT, Label.STATISTIC):
+            label = Label.OTHER
         if label is not Label.OTHER or every_row:
             text = cell_text(line.cells.get(own, ""))
             rest = TOTAL_WORD.sub("", text).lower().strip(" :-–").removeprefix("for ")
@@ -60,8 +67,10 @@ def find_suspects(block: Block, label_columns: Sequence[int], every_row: bool) -
 
 def _label_of(line: Line) -> tuple[Label, int]:
     """The strongest label on the line, and its column."""
+    if isinstance(line.first, str) and _STARS.fullmatch(line.first):
+        return Label.BLANK, min(line.cells)
     texts = [
-        (column, cell)
+        (column, cell.replace(" ", "") if _LETTER_SPACED.fullmatch(cell) else cell)
         for column, cell in line.cells.items()
         if isinstance(cell, str) and len(cell) < _MAX_LABEL_CHARS and kind_of(cell) == "text"
     ]
@@ -69,6 +78,7 @@ def _label_of(line: Line) -> tuple[Label, int]:
         (Label.TOTAL, PURE_TOTAL.fullmatch, texts),
         (Label.BALANCE, BALANCE.fullmatch, texts),
         (Label.STATISTIC, STATISTIC.fullmatch, texts[:1]),
+        (Label.PART, PART.match, texts[:2]),
         (Label.NAMED, TOTAL_WORD.search, texts[:3]),
         (Label.RESULT, RESULT.search, texts[:1]),
     ):

@@ -43,7 +43,7 @@ def layout_notes(block: Block, facts: Facts, columns: Sequence[int], header_give
             f"Found no header, so columns are named by letter. If row {first} is one, add header={first}."
         )
         yield Note("no_header", message, severity="warning")
-    if block.above and block.header:
+    if block.above and block.header and block.above[-1].number < block.header[0].number:
         yield _left_out("titles", "the lines above the header", block.above, " Change with header=ROW.")
     elif block.above:
         yield _left_out("titles", "the lines above the table", block.above)
@@ -101,7 +101,8 @@ def total_notes(verdict: Verdict, measures: Sequence[Column]) -> Iterator[Note]:
             f"Row {row}{f' ({quoted(text)})' if text else ''} is counted as data, but looks like the sum of "
             "the rows above. If it is a total, leave it out with range=."
         )
-        yield Note("possible_total", message, cells=(cell_address(row, min(total.suspect.line.cells)),))
+        cell = cell_address(row, min(total.suspect.line.cells))
+        yield Note("possible_total", message, cells=(cell,), severity="warning")
 
 
 def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from core.sheets.reading._sums import NEAR, Entry, Sum, add, compare, differences_before, sums_before
 from core.sheets.reading._suspects import Label, Suspect
-from core.sheets.reading._words import RESULT
+from core.sheets.reading._words import EVERYTHING, MEMO, RESULT
 
 _CONVINCING_DIGITS = 5
+_DIGITS_AT_THE_FOOT = 4  # where a total is expected
+_OVERWHELMING_DIGITS = 7
+_MAX_MEMO_LINES = 4
 _MAX_OUTLINE_DEPTH = 4
 _SHORT_TABLE = 400
 _REACH_IN_LONG_TABLES = 40  # entries; only the last row is compared with all of them
@@ -26,8 +29,22 @@ class Verdict:
     doubtful: list[Total] = field(default_factory=list)  # kept as data, but worth a word
     outline: list[Total] = field(default_factory=list)  # the totals that head their groups
 
+    @property
+    def confirmed(self) -> int:
+        return sum(bool(total.check and total.check.agrees) for total in self.totals)
+
 
 def judge(entries: list[Entry], units: Sequence[float]) -> Verdict:
+    """Lines like "of which" are left out if the totals show that they are counted elsewhere."""
+    verdict = _judge(entries, units)
+    if parts := [Total(e, e.suspect) for e in entries if e.suspect and e.suspect.label is Label.PART]:
+        without = _judge([entry for entry in entries if _label(entry) is not Label.PART], units)
+        if without.confirmed > verdict.confirmed:
+            return replace(without, totals=without.totals + parts)
+    return verdict
+
+
+def _judge(entries: list[Entry], units: Sequence[float]) -> Verdict:
     verdict = Verdict()
     entries = _without_asides(entries, verdict)
     if len(entries) < 2:
@@ -44,6 +61,7 @@ def judge(entries: list[Entry], units: Sequence[float]) -> Verdict:
             rest = [replace(entry, opens=entry.closes, closes=entry.opens) for entry in reversed(rest)]
         _sweep(rest, units, verdict)
     _drop_ratios(entries, verdict)
+    _drop_memos(entries, verdict)
     gone = {total.entry.row for total in verdict.totals}
     verdict.doubtful = [total for total in verdict.doubtful if total.entry.row not in gone][:1]
     return verdict
@@ -58,7 +76,7 @@ def _without_asides(entries: list[Entry], verdict: Verdict) -> list[Entry]:
     foot = len(entries)
     while foot and _label(entries[foot - 1]) in (Label.TOTAL, Label.STATISTIC):
         foot -= 1
-    statistics = any(_label(entry) is Label.TOTAL or entry.opens for entry in entries[foot:])
+    statistics = len(entries) > foot + 1 or any(entry.opens for entry in entries[foot:])
     balances = sum(entry.count for entry in entries if _label(entry) is Label.BALANCE)
     few_balances = balances * 2 <= sum(entry.count for entry in entries)
     kept = []
@@ -122,6 +140,8 @@ def _as_total(
 def _convinces(check: Sum, entry: Entry, suspect: Suspect, precedent: bool, last: bool) -> bool:
     """Whether an agreement is more than chance, given the row's label."""
     strong = check.count > 1 and check.digits >= _CONVINCING_DIGITS
+    if suspect.label in (Label.OTHER, Label.RESULT, Label.STATISTIC, Label.PART):
+        return _convinces_unlabelled(check, suspect, last)
     if suspect.described:
         pure = suspect.label is Label.TOTAL and check.whole_group
         common = check.whole_group and _is_common_total(suspect.text)
@@ -132,10 +152,17 @@ def _convinces(check: Sum, entry: Entry, suspect: Suspect, precedent: bool, last
         marked = suspect.names_group or suspect.bare or precedent
         heading = not suspect.text.lower().startswith("total ") or _is_common_total(suspect.text)
         return strong or marked or (check.whole_group and check.count > 1 and (entry.closes or heading))
-    if suspect.label is Label.BLANK:
-        return check.count > 1 or (precedent and entry.closes)
-    columns = len(check.exact)
-    return strong and not check.wrong and (columns > 2 or (check.count > 2 and (columns > 1 or last)))
+    return check.count > 1 or (precedent and entry.closes)
+
+
+def _convinces_unlabelled(check: Sum, suspect: Suspect, last: bool) -> bool:
+    """For a row such as "England", which only the arithmetic gives away."""
+    columns = len(check.exact) + len(check.rounded)
+    if suspect.described or check.wrong:  # rates and medians beside the sums don't add up
+        return check.count > 2 and columns > 1 and check.digits >= _OVERWHELMING_DIGITS
+    if check.count > 2 and last:
+        return check.digits >= _DIGITS_AT_THE_FOOT
+    return check.digits >= _CONVINCING_DIGITS and check.count > 1 and columns + min(check.count, 3) > 4
 
 
 def _is_common_total(text: str) -> bool:
@@ -155,6 +182,8 @@ def _is_total_anyway(closest: Sum, entry: Entry, suspect: Suspect, precedent: bo
         placed = (precedent and (near or entry.closes)) or (near and entry.closes and closest.count > 1)
         common = _is_common_total(suspect.text) and (near or entry.closes or precedent)
         return suspect.bare or placed or common or (suspect.names_group and (near or entry.closes))
+    if EVERYTHING.match(suspect.text):  # withheld figures keep it from adding up
+        return last and near and closest.count > 2
     return suspect.label is Label.BLANK and last and bool(suspect.line.gap)
 
 
@@ -193,6 +222,19 @@ def _take_group(
         if compare(head, add(members), (1, len(members), True), units).agrees:
             return position
     return None
+
+
+def _drop_memos(entries: list[Entry], verdict: Verdict) -> None:
+    """The last few lines, if they follow the total and only comment on it: "% change", "Last year"."""
+    closing = [
+        total.entry.row for total in verdict.totals if total.check and total.suspect.label is Label.TOTAL
+    ]
+    gone = {total.entry.row for total in verdict.totals}
+    after = [entry for entry in entries if closing and entry.row > max(closing) and entry.row not in gone]
+    memos = [Total(e, e.suspect) for e in after if e.suspect and MEMO.search(e.suspect.text)]
+    data_above = any(entry.row < max(closing, default=0) for entry in entries)
+    if data_above and len(memos) == len(after) <= _MAX_MEMO_LINES:
+        verdict.totals += memos
 
 
 def _drop_ratios(entries: list[Entry], verdict: Verdict) -> None:

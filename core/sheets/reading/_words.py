@@ -37,6 +37,8 @@ _BALANCE = (
     r"(?:opening|closing|beginning|ending|starting|previous) balance|(?:balance )?(?:brought|carried) "
     r"(?:forward|down)|balance (?:[bc]/?[fd]|forward)|(?:anfangs|end|schluss)saldo|übertrag"
     r"|saldo (?:inicial|final|anterior|iniziale|finale)|solde (?:initial|final)|期初余额|期末余额"
+    r"|balance (?:as (?:at|of)|at)|(?:alter |neuer )?kontostand|(?:alter|neuer) saldo|(?:anfangs|end)bestand"
+    r"|saldo (?:do dia|al)|(?:ancien|nouveau) solde|solde au|(?:begin|eind)saldo|[前次][月期]繰越"
 )
 BALANCE = _any(rf"\W*(?:{_BALANCE})(?:\W.{{0,24}})?")
 # Lines of a statement that are worked out from the lines above them.
@@ -47,8 +49,18 @@ RESULT = _any(
 )
 STATISTIC = _any(
     r"\W*(?:average|avg|mean|median|count|min|max|minimum|maximum|durchschnitt|mittelwert|moyenne|promedio"
-    r"|平均值?|(?:percent(?:age)? |share )?of total|growth|change)\W*"
+    r"|平均值?|(?:percent(?:age)? |share )?of total|growth|change|std?\.? ?dev|standard (?:deviation|error)"
+    r"|sd|(?:weighted|daily|weekly|monthly) average|highest|lowest)\W*"
 )
+# Under a table's total, a line that comments on it.
+MEMO = _any(
+    r"%|\b(?:per|percent(?:age)?|change|growth|(?:previous|prior|last) (?:year|month|period)|budget|target"
+    r"|variance|difference|check|average|share|memo|vorjahr|veränderung|differenz|variation|variación)\b"
+    r"|同比|环比|占比|前年|構成比"
+)
+# A line that is already counted in the one above it.
+PART = _any(r"\W*(?:of which|thereof|davon|darunter|dont|di cui|waarvan|в том числе)\b|\W*(?:其中|うち)")
+EVERYTHING = _any(r"(?:all|overall|combined)\b(?! other)")
 # A loose net for the engine to pick rows with; the patterns above then decide.
 SUMMARY_HINT = (
     "(?i)tota|sum|som|gesamt|ergebnis|razem|ogółem|celkem|yhteensä|i alt|összesen|toplam|jumlah|итог|всего"
@@ -58,14 +70,21 @@ SUMMARY_HINT = (
 PAGE_NUMBER = _any(r"\b(?:page|seite|página|pagina)\s*:?\s*\d+(?:\s*(?:of|/|von|de|sur|di)\s*\d+)?")
 NOTE_LABEL = _any(
     r"(?:(?:data )?sources?|notes?|quelle|hinweis|fuente|notas?|fonte|remarques?|注|备注|資料來源|来源|出典"
-    r"|(?:generated|printed|exported|prepared|created|approved)(?: \w+)?)\s*[:：]|# |©"
+    r"|(?:generated|printed|exported|prepared|created|approved)(?: \w+)?|(?:row|record) count"
+    r"|(?:number of )?(?:rows|records)(?: \w+)?|(?:run|report|release) date|applied filters|制表人?)\s*[:：]|# |©"
+)
+NOTES_HEADING = _any(r"(?:(?:foot)?notes?|sources?|legend|key|fußnoten|anmerkungen|notas|remarques)\s*[:：]?")
+# The facts that a statistics office lists between a series' name and its first value.
+SERIES_FACT = _any(
+    r"(?:pre)?units?|multiplier|currency|frequency|cdid|(?:series|data|collection|source|time) [\w ]{2,12}"
+    r"|no\. obs|(?:next )?release(?: date)?|(?:important )?notes|source|type|description|publication date"
 )
 NOTE_START = _any(
     rf"{NOTE_LABEL.pattern}|[*†‡¹²³※]|\(\w\)|\[\w\]|\d[.)]? \D|-{{2,}}|={{2,}}|end of|generated|printed"
     r"|exported|prepared|approved|confidential|copyright|\(?\d+ (?:rows?|records?)"
 )
 UNIT_LABEL = _any(
-    r"[(\[][^1-9]*[)\]]|(?:in )?(?:[$€£¥%]|usd|eur|gbp|chf)?\s*(?:'?000s?|k|m|bn|kg|t|no\.|units)?"
+    r"[(\[][^1-9]*[)\]]|(?:in )?(?:[$€£¥%]|usd|eur|gbp|chf)?\s*(?:'?000s?|k|m|bn|kg|t|no\.|units?)?"
 )
 
 IDENTIFIER = _any(
