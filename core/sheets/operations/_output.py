@@ -58,10 +58,9 @@ class QueryRows:
 
     tables: Tables
     sql: str
-    params: Sequence[Any] = ()
 
     def __iter__(self) -> Iterator[Sequence[Any]]:
-        return iter(self.tables.stream(self.sql, self.params))
+        return iter(self.tables.stream(self.sql))
 
 
 def save(output: Output, stem: str, sheets: Sequence[Sheet], source: str, *, apart: bool = False) -> Saved:

@@ -1,7 +1,8 @@
 """A sheet or a file for each value of a column."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, islice, pairwise
 from typing import Any
 
 from core.errors import UserError
@@ -34,6 +35,33 @@ class _Part:
     sums: Sums = field(default_factory=dict)
 
 
+@dataclass
+class _Cursor:
+    """One pass over the sorted rows serves every part, without holding them all."""
+
+    query: QueryRows
+    rows: Iterator[Sequence[Any]] | None = None
+    position: int = 0
+
+    def read(self, start: int, stop: int) -> Iterator[Sequence[Any]]:
+        if self.rows is None or start < self.position:  # a file that came out too large is written again
+            self.rows, self.position = iter(self.query), 0
+        for row in islice(self.rows, stop - self.position):
+            self.position += 1
+            if self.position > start:
+                yield row
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    cursor: _Cursor
+    start: int
+    stop: int
+
+    def __iter__(self) -> Iterator[Sequence[Any]]:
+        return self.cursor.read(self.start, self.stop)
+
+
 def split(task: Task) -> Outcome:
     """`task.text` is such as `by Region`, `by month as files` or `by Region csv`."""
     tables = task.tables
@@ -47,9 +75,12 @@ def split(task: Task) -> Outcome:
     amount = Amount.of(tables, table)
     parts = _parts(task, table, dimensions, amount)
     apart = bool(wishes & _AS_FILES) or output.format != "xlsx" or len(parts) > MOST_SHEETS
-    where = " AND ".join(f"({dimension.sql}) IS NOT DISTINCT FROM ?" for dimension in dimensions)
-    sql = f"SELECT {column_list(table.columns)} FROM {table.source} WHERE {where} ORDER BY {ROW}"
-    written = [Tally(QueryRows(tables, sql, key), table.columns, amount) for key in parts]
+    order = ", ".join([*(dimension.sql for dimension in dimensions), ROW])
+    cursor = _Cursor(
+        QueryRows(tables, f"SELECT {column_list(table.columns)} FROM {table.source} ORDER BY {order}")
+    )
+    bounds = pairwise(accumulate((part.rows for part in parts.values()), initial=0))
+    written = [Tally(_Stretch(cursor, start, stop), table.columns, amount) for start, stop in bounds]
     sheets = [
         Sheet(
             " - ".join(map(label, dimensions, key)),

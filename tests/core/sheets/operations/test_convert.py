@@ -102,3 +102,14 @@ def test_zips_of_parts_fit_too(long, tmp_path):
 def test_a_limit_that_nothing_fits(typed, tmp_path):
     with pytest.raises(UserError, match="limit of 500 bytes"):
         perform(convert, typed, "xlsx", tmp_path, limit=500)
+
+
+def test_parts_that_are_written_again_to_fit_keep_their_own_rows(long, tmp_path):
+    found = {}
+    for path in perform(split, long, "by Team", tmp_path, limit=40_000).saved.paths:
+        for name, (_, *rows) in sheets_of(path).items():
+            found.setdefault(name, []).extend(row[0] for row in rows if row[0] != "Total")
+    del found["Source"]
+    first = long.main.columns[0].sql
+    teams = long.query(f"SELECT Team::VARCHAR, list({first}) FROM data GROUP BY 1").rows
+    assert {name: sorted(ids) for name, ids in found.items()} == {name: sorted(ids) for name, ids in teams}
