@@ -63,11 +63,13 @@ async def measure(count, large_rows, on_postgres):
         started = time.perf_counter()
         answering = asyncio.create_task(burst(stage, acknowledged, count))
         during = await keep_asking_for_help(stage, asyncio.create_task(acknowledged.wait()))
-        after = await keep_asking_for_help(stage, answering)
-        seconds = time.perf_counter() - started
+        watched = asyncio.create_task(asyncio.wait([answering], timeout=count / 10))
+        after = await keep_asking_for_help(stage, watched)
         done.set()
+        await answering
+        seconds = time.perf_counter() - started
         await asyncio.gather(*analyses)
-    print(f"{LARGE_AT_ONCE} files of {large_rows:,} rows are being analysed throughout.")
+    print(f"{LARGE_AT_ONCE} files of {large_rows:,} rows are being analysed while /help is timed.")
     show_heading()
     show("/help before the burst", helps, (0.95, 200))
     show(f"Acknowledging {count} conversations at once", answering.result(), (1, 3000))

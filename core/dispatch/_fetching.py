@@ -11,7 +11,7 @@ from core.dispatch._delivery import retrying
 from core.dispatch._work import Work
 from core.runs import InputFile, Request
 from core.sheets import ReadOptions
-from core.store import ChatFile, StoreUnavailable
+from core.store import ChatFile
 
 _OTHER_FILES = 8
 _FETCH_PATIENCE_SECONDS = 600
@@ -31,8 +31,6 @@ async def fetch_inputs(work: Work) -> Json:
     notices = []
     try:
         files = [await _prepare(work, file, choice) for file in choice.files]
-    except StoreUnavailable:
-        raise
     except UserError as error:
         if required or not choice.picked or choice.arguments.read_options:
             raise
@@ -129,8 +127,6 @@ async def _others(work: Work, choice: Choice) -> list[ChatFile]:
         names.add(file.name)
         try:
             others.append(await _fetched(work, file))
-        except StoreUnavailable:
-            raise
         except UserError:
             continue
     return others

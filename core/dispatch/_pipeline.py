@@ -52,7 +52,7 @@ class Pipeline:
         await self._watcher.may_run.wait()
         with self._store.database.patience():
             job = await self._store.jobs.claim(job_id, f"{server}/{uuid.uuid4().hex}", unless_owned)
-            return Attempt(self, job and await self._prepare(job))
+            return Attempt(self, await self._prepare(job) if job else None)
 
     def suspend(self) -> None:
         """End every running step, and its children, until `resume`."""
@@ -123,8 +123,10 @@ class Pipeline:
             job = await self._store.jobs.record(job, {}, done=True)
             self._report(work, [results[name] for name in SENDING_STEPS if results.get(name)])
             return job
-        # An empty step has no effect, so there is no harm in running it again.
-        return await self._store.jobs.record(job, {step: result}) if result else job
+        if result and job.lane != "direct":
+            return await self._store.jobs.record(job, {step: result})
+        # An empty step has no effect, and nor has repeating a command that skips the queue.
+        return replace(job, results=results) if result else job
 
     async def _perform(self, work: Work, step: str) -> dict[str, Any]:
         sending, reply = step in SENDING_STEPS, first_reply(work)
