@@ -6,18 +6,21 @@ from itertools import pairwise
 
 from core.sheets import ROW, Column, literal
 from core.sheets.findings import _vocabulary as say
-from core.sheets.findings._frame import Frame
+from core.sheets.findings._frame import Frame, label_of
 from core.sheets.findings._model import Finding
 from core.sheets.findings._profile import ColumnProfile
 from core.sheets.findings._quality import MOST_CELLS
 from core.sheets.findings._roles import Roles
-from core.sheets.findings._series import Series
+from core.sheets.findings._series import Series, periods_of
 from core.sheets.findings._wording import counted, listed, percent, short
 
 _FEWEST_FOR_OUTLIERS = 12
 _MOST_OUTLIERS = 3
 _OUTLIER_GAP = 4
 _OUTLIER_TIMES_USUAL = 10
+_FEWEST_IN_RUN = 6
+_RUN_CEILING = 1.25
+_SPIKE = 4
 _FEW_NEGATIVES = 0.1
 
 
@@ -32,7 +35,8 @@ def find_outliers(frame: Frame) -> Finding | None:
     gaps = [n for n, (a, b) in enumerate(pairwise(top), 1) if abs(a[1]) >= _OUTLIER_GAP * abs(b[1])]
     if not gaps:
         return None
-    [(usual, count)] = frame.ask(rows.select([f"median(abs({main.sql})::DOUBLE)", "count(*)"]))
+    middle = f"median(abs({main.sql})::DOUBLE)"
+    [(usual, count)] = frame.ask(rows.select([middle, "count(*)"]))
     found = top[: gaps[-1]]
     if count < _FEWEST_FOR_OUTLIERS or abs(found[-1][1]) < _OUTLIER_TIMES_USUAL * usual:
         return None
@@ -45,7 +49,43 @@ def find_outliers(frame: Frame) -> Finding | None:
         text += f" and {percent(value / total)} of the total"
     if cells[1:]:
         text += f". See also {listed(cells[1:])}"
+    sql = rows.select(
+        [ROW, main.sql, f"{middle} OVER () AS median"], f"ORDER BY abs({main.sql}) DESC LIMIT 5"
+    )
     return Finding("outlier", text + ".", sql, 0.85, "warning", main.column.name, cells, len(cells))
+
+
+def find_spike(frame: Frame, series: Series | None) -> Finding | None:
+    """One figure far above a person's or a line's steady run, though not above everyone else's."""
+    main = frame.main
+    if not (series and frame.dimensions and main.adds_up and (main.column or frame.unpivoted)):
+        return None
+    dimension = max(frame.dimensions, key=lambda dimension: len(frame.groups(dimension)))
+    # A run has about one figure a period. Many purchases a month are not expected to be alike.
+    if (
+        max((group.rows for group in frame.groups(dimension)), default=0)
+        > len(periods_of(series)) + _FEWEST_IN_RUN
+    ):
+        return None
+    rows = frame if frame.unpivoted else replace(frame, relation=frame.table.source)
+    value = f"({main.sql})::DOUBLE"
+    top, others = f"max({value})", f"(sum({value}) - max({value})) / nullif(count(*) - 1, 0)"
+    place = f"arg_max({series.timeline.sql if frame.unpivoted else ROW}, {value})"
+    steady = f"count(*) >= {_FEWEST_IN_RUN} AND max({value}, 2)[2] <= {_RUN_CEILING} * {others}"
+    sql = rows.where(f"{main.sql} > 0").select(
+        [dimension.sql, f"{top} AS highest", f"{others} AS usual", f"{place} AS place"],
+        f"GROUP BY 1 HAVING {steady} AND {top} >= {_SPIKE} * {others} ORDER BY 2 DESC, 1",
+    )
+    spikes = frame.ask(f"{sql} LIMIT {_MOST_OUTLIERS + 1}")
+    if not 0 < len(spikes) <= _MOST_OUTLIERS:
+        return None
+    key, highest, usual, _ = spikes[0]
+    places = [f"{main.column.letter}{at}" if main.column else series.name(at) for *_, at in spikes]
+    text = f"{short(label_of(dimension, key))} has {main.show(highest)} in {places[0]}, "
+    text += f"{highest / usual:,.0f} times the usual {main.show(usual)}."
+    cells = places if main.column else []
+    text += f" See also {listed(cells[1:])}." if cells[1:] else ""
+    return Finding("outlier", text, sql, 0.85, "warning", dimension.name, cells, len(spikes))
 
 
 def find_stray_dates(frame: Frame, series: Series, column: Column | None) -> Finding | None:

@@ -1,16 +1,17 @@
-"""Sets actual figures against their budget, and debits against credits."""
+"""Sets actual figures against their budget."""
 
 from dataclasses import replace
 
 from core.sheets import literal
 from core.sheets.findings._exhibits import against_plan
-from core.sheets.findings._frame import Frame, Measure
+from core.sheets.findings._frame import Frame, Measure, percent_sql
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._series import Series, read_series
-from core.sheets.findings._wording import counted, noun, percent, sentence, short, signed
+from core.sheets.findings._vocabulary import PRIOR
+from core.sheets.findings._wording import counted, movement, noun, percent, sentence, short, signed
 
+TO_COME = "budget to come"
 _ON_PLAN = 0.005
-_HALF_A_CENT = 0.005
 
 
 def find_variances(frame: Frame, series: Series | None, found: Harvest) -> None:
@@ -28,7 +29,8 @@ def _comparable(pair: Frame, series: Series | None, found: Harvest) -> Frame:
     last = series.days[-1].start
     text = f"Actual figures end in {series.name(last)}, so the later budget is left out of the comparison."
     if not any(finding.text == text for finding in found.findings):
-        found.add(Finding("partial period", text, planned.sql, 0.75, "warning"))
+        later = sum(day.rows for day in planned.days if day.start > last)
+        found.add(Finding(TO_COME, text, planned.sql, 0.75, "warning", count=later))
     return pair.where(f"{series.timeline.sql} <= {literal(last)}")
 
 
@@ -43,50 +45,49 @@ def _variance(pair: Frame, measure: Measure, plan: Measure, found: Harvest) -> N
     else:
         size = measure.show(abs(gap)) + (f" ({percent(gap / budget)})" if budget > 0 else "")
         text = f"{noun(measure.name)} came in {size} {'over' if gap > 0 else 'under'} the {target}"
+    if PRIOR.found_in(plan.name):
+        moved = movement(measure, budget, actual)
+        text = f"{noun(measure.name)} {moved} on {noun(plan.name)}, from {measure.show(budget)}"
     stake = 0.9 + min(abs(gap / budget), 0.09) if abs(gap) >= _ON_PLAN * abs(budget) else 0.75
-    found.add(Finding("variance", sentence(text), pair.totals_sql, stake))
+    found.add(Finding("variance", sentence(text), pair.select([*pair.figures, *_gap_columns(pair)]), stake))
     if measure.kind != "net":
         _largest_gaps(pair, measure, abs(budget), found)
 
 
+def _gap_columns(pair: Frame) -> list[str]:
+    actual, plan = (measure.aggregate for measure in pair.measures)
+    gap = f"{actual} - coalesce({plan}, 0)"
+    return [f"{gap} AS gap", percent_sql(gap, plan, "gap %")]
+
+
 def _largest_gaps(pair: Frame, measure: Measure, budget: float, found: Harvest) -> None:
-    best = None
+    views = []
     for dimension in pair.dimensions:
         groups = [group for group in pair.groups(dimension) if any(group.values) and group.key is not None]
-        gaps = sorted(
-            ((g.values[0] or 0) - (g.values[1] or 0), g.label) for g in groups if g.values[0] is not None
-        )
-        if len(gaps) > 1 and (size := max(-gaps[0][0], gaps[-1][0])) and (best is None or size > best[0]):
-            best = size, dimension, gaps, len(groups) - len(gaps)
-    if best is None:
+        filled = [(g.values[0], g.values[1] or 0, g.label) for g in groups if g.values[0] is not None]
+        gaps = sorted((actual - plan, label, plan) for actual, plan, label in filled)
+        if len(gaps) > 1 and (size := max(-gaps[0][0], gaps[-1][0])):
+            # A coarse grouping can net an overrun away, so one that shows both sides comes first.
+            both_sides = min(-gaps[0][0], gaps[-1][0]) >= _ON_PLAN * budget
+            views.append((both_sides, size, dimension, gaps, len(groups) - len(gaps)))
+    if not views:
         return
-    size, dimension, gaps, unfilled = best
+    _, size, dimension, gaps, unfilled = max(views, key=lambda view: view[:2])
+    over, under = (
+        ("most up", "most down") if PRIOR.found_in(pair.measures[1].name) else ("most over", "most under")
+    )
     parts = [
-        f"{word}: {short(label)} ({signed(measure, gap)})"
-        for word, (gap, label), sign in (("most over", gaps[-1], 1), ("most under", gaps[0], -1))
+        f"{word}: {short(label)} ({signed(measure, gap)}{f', {percent(gap / plan)}' if plan > 0 else ''})"
+        for word, (gap, label, plan), sign in ((over, gaps[-1], 1), (under, gaps[0], -1))
         if gap * sign > 0
     ]
-    sql = pair.groups_sql(dimension)
+    sql = pair.select([dimension.sql, *pair.figures, *_gap_columns(pair)], "GROUP BY 1 ORDER BY 5 DESC, 1")
     found.add(
         Finding(
             "variance", sentence("; ".join(parts)), sql, 0.8 + min(size / budget, 0.09), column=dimension.name
         )
     )
     if unfilled:
-        text = f"The budget includes {counted(unfilled, 'line')} with no actual figure."
+        text = f"{short(pair.measures[1].name)} includes {counted(unfilled, 'line')} with no actual figure."
         found.add(Finding("blanks", text, sql, 0.7, "warning", dimension.name))
     found.exhibits.append(against_plan(pair, dimension))
-
-
-def check_balance(frame: Frame) -> Finding | None:
-    """Only a journal has to balance. A bank statement's two sides differ by the change in its balance."""
-    if frame.find("debit") != 0 or frame.find("credit") != 1:
-        return None
-    debit, credit = frame.measures[:2]
-    debits, credits = (value or 0 for value in frame.totals()[:2])
-    if abs(debits - credits) < _HALF_A_CENT:
-        return Finding("balance", "Debits equal credits.", frame.totals_sql, 1, "check")
-    larger, smaller = (debit, credit) if debits > credits else (credit, debit)
-    gap = debit.show(round(abs(debits - credits), 2), compact=False)
-    text = f"Total {noun(larger.name)} is {gap} more than total {noun(smaller.name)}."
-    return Finding("balance", text, frame.totals_sql, 0.95)

@@ -36,7 +36,7 @@ def _partial_years(series: Series, periods: Sequence[Point], fiscal_start: int) 
         f"{year_name(year, fiscal_start)} has only {counted(years.count(year), grain)}" for year in edges
     ]
     text = f"{' and '.join(parts)}: don't compare full years."
-    return Finding("partial period", text, series.sql, 0.7, "warning") if parts else None
+    return Finding("partial period", text, series.periods_sql, 0.7, "warning") if parts else None
 
 
 def _partial_end(series: Series, periods: Sequence[Point]) -> Finding | None:
@@ -58,4 +58,4 @@ def _gaps(series: Series, periods: Sequence[Point]) -> Finding | None:
     if series.period_grain != "month" or not missing:
         return None
     text = f"Nothing is recorded for {listed([series.name(month, 'month') for month in missing])}."
-    return Finding("missing period", text, series.sql, 0.6, "warning")
+    return Finding("missing period", text, series.periods_sql, 0.6, "warning")

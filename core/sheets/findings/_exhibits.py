@@ -12,7 +12,7 @@ from core.sheets.findings._model import Exhibit
 from core.sheets.findings._periods import Grain
 from core.sheets.findings._separating import one_of
 from core.sheets.findings._series import Point, Series
-from core.sheets.findings._wording import short
+from core.sheets.findings._wording import heading, short
 from core.sheets.writing import Field, Sheet
 
 _MOST_BARS = 12
@@ -83,7 +83,7 @@ def by_group(frame: Frame, dimension: Column, stake: float, when: str = "") -> E
     averaged = not main.adds_up and any(group.rows > 1 for group in groups)
     drawn = _drawn(columns)[:2]
     what = " and ".join(short(measure.name, 36 // len(drawn)) for measure, _ in drawn)
-    name = f"{'Average ' if averaged else ''}{what} by {short(dimension.name)}"
+    name = f"{'Average ' if averaged else ''}{what} by {heading(dimension)}"
     name += f" in {when}" if when else ""
     if len(every) > _MOST_BARS + main.adds_up:
         name += f", top {_MOST_BARS} of {len(every):,}"
@@ -115,7 +115,7 @@ def against_plan(pair: Frame, dimension: Column) -> Exhibit:
     groups = _top(every, adds_up=True)
     actual, plan = pair.measures
     labels, columns = [group.label for group in groups], _columns(pair, groups)
-    name = f"{short(actual.name)} against {short(plan.name)} by {short(dimension.name)}"
+    name = f"{short(actual.name)} against {short(plan.name)} by {heading(dimension)}"
     gaps = (replace(actual, name="Variance"), [gap(group) for group in groups])
     sheet = _table(name, Field(dimension.name), labels, [*columns, gaps])
     return Exhibit(replace(sheet, chart=_chart("bar", name, labels[:_MOST_BARS], columns)), 0.95)
@@ -174,16 +174,16 @@ def series_by(frame: Frame, series: Series, key: Column) -> Exhibit:
         for name in keys
     ]
     first, labels = _time_axis(series, days, series.grain)
-    name = columns[0][0].name if frame.unlike_rows else f"{short(frame.main.name)} by {short(key.name)}"
+    name = columns[0][0].name if frame.unlike_rows else f"{short(frame.main.name)} by {heading(key)}"
     chart = _chart("line", name, labels, columns[:1] if frame.unlike_rows else columns)
     return Exhibit(replace(_table(name, first, labels, columns), chart=chart), 0.9)
 
 
-def averages(ranked: Sequence[tuple[float, Measure]]) -> Exhibit:
-    labels = [measure.name for _, measure in ranked]
-    columns = [(Measure("Average", "", "level"), [value for value, _ in ranked])]
-    sheet = _table("Average answers", Field("Column"), labels, columns)
-    return Exhibit(replace(sheet, chart=_chart("bar", sheet.name, labels, columns)), 0.8)
+def across(name: str, measure: Measure, labels: Sequence[str], sizes: Sequence[float]) -> Exhibit:
+    """The totals of several columns, side by side."""
+    columns = [(measure, sizes)]
+    sheet = _table(name, Field("Column"), labels, columns)
+    return Exhibit(replace(sheet, chart=_chart("bar", name, labels, columns)), 0.8)
 
 
 def spread(frame: Frame) -> Exhibit | None:
@@ -205,6 +205,6 @@ def filled_cells(table: TableInfo) -> Exhibit:
     """Something to show for a table with no figures."""
     labels = [column.name for column in table.columns[: 2 * _MOST_BARS]]
     filled = [table.rows - column.nulls for column in table.columns[: len(labels)]]
-    columns = [(Measure("Filled cells", "", "level"), filled)]
-    sheet = _table("Filled cells by column", Field("Column"), labels, columns)
-    return Exhibit(replace(sheet, chart=_chart("bar", sheet.name, labels, columns)), 0)
+    return replace(
+        across("Filled cells by column", Measure("Filled cells", "", "level"), labels, filled), stake=0
+    )

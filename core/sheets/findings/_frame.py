@@ -32,6 +32,8 @@ class Measure:
     """The column that it comes from, where it is on every row."""
     basis: str = ""
     """How it is worked out, where the file doesn't have it."""
+    weight: str = ""
+    """For a rate, what it is a rate of."""
 
     @property
     def adds_up(self) -> bool:
@@ -39,6 +41,8 @@ class Measure:
 
     @property
     def aggregate(self) -> str:
+        if self.weight:
+            return f"weighted_avg({self.sql}::DOUBLE, {self.weight}::DOUBLE)"
         return f"{'sum' if self.adds_up else 'avg'}({self.sql})"
 
     def show(self, value: float, *, compact: bool = True) -> str:
@@ -156,15 +160,36 @@ class Frame:
     def groups_sql(self, dimension: Column) -> str:
         return self.select([dimension.sql, *self.figures], "GROUP BY 1 ORDER BY 3 DESC NULLS LAST, 1")
 
+    def shares_sql(self, dimension: Column) -> str:
+        """The groups, with the shares and the margin that findings quote."""
+        shares = [
+            percent_sql(measure.aggregate, f"sum({measure.aggregate}) OVER ()", f"% of {measure.name}")
+            for measure in self.measures
+        ]
+        columns = [dimension.sql, *self.figures, *shares, *self.margin]
+        return self.select(columns, "GROUP BY 1 ORDER BY 3 DESC NULLS LAST, 1")
+
+    @property
+    def margin(self) -> list[str]:
+        """As the column of a query, where there is one."""
+        profits = [m for m in self.measures if m.kind in ("profit", "net") and self.main.kind == "revenue"]
+        return [percent_sql(profit.aggregate, self.main.aggregate, "Margin %") for profit in profits[:1]]
+
     def groups(self, dimension: Column) -> list[Group]:
         """The largest first."""
         return self.ask.groups(self.groups_sql(dimension), dimension)
+
+
+def percent_sql(part: str, whole: str, name: str) -> str:
+    return f"round(100 * ({part})::DOUBLE / nullif({whole}, 0), 1) AS {quote(name)}"
 
 
 def label_of(dimension: Column, key: Any) -> str:
     """A bare code, yes or no means little without its column's name."""
     if key is None:
         return BLANK
+    if dimension.percent:
+        return f"{dimension.name} {format_amount(key, percent=True, compact=True)}"
     text = str(key) if type(key) is int else format_cell(key)
     if text.lower() in ("yes", "no", "true", "false", "y", "n"):
         return f"{dimension.name} = {text}"

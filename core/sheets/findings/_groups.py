@@ -13,6 +13,7 @@ from core.sheets.writing import format_amount
 
 _NOTABLE_EXCESS = 0.15
 _FEW_AT_THE_TOP = 5
+_NOTABLE_LOSS = 0.005
 _SMALLEST_GROUP = 0.03
 _NOTABLE_MARGIN_GAP = 0.05
 _GRADES = say.Words("high medium low")
@@ -24,7 +25,10 @@ def find_groups(frame: Frame, found: Harvest) -> None:
     if frame.find("net") is not None and costs:
         found.add(*_concentrations(replace(frame, measures=frame.measures[costs : costs + 1]))[:1])
     loss = max(filter(None, (_loss(frame, d) for d in frame.dimensions)), key=_stake, default=None)
-    shares = _concentrations(frame)
+    told = {finding.column for finding in found.findings if finding.kind == "status"}
+    shares = [share for share in _concentrations(frame) if share.column not in told]
+    if frame.find("net") is not None and frame.main.kind == "revenue":  # its author knows what they sell
+        shares = [replace(share, stake=share.stake - 0.2) for share in shares]
     found.add(loss, *shares[:1], *(replace(s, stake=s.stake - 0.2) for s in shares[1:2] if s.stake >= 0.65))
     # A margin on the dimension of a loss would say the same thing again.
     fresh = [dimension for dimension in frame.dimensions if not loss or dimension.name != loss.column]
@@ -39,7 +43,7 @@ def _concentrations(frame: Frame) -> list[Finding]:
     """The strongest first, and one only of those that describe the same rows."""
     findings: dict[float | None, Finding] = {}
     for position, dimension in enumerate(frame.dimensions):
-        if finding := _concentration(frame, dimension):
+        if not dimension.percent and (finding := _concentration(frame, dimension)):
             top = frame.groups(dimension)[0].values[0]
             findings.setdefault(top, replace(finding, stake=finding.stake - 0.01 * position))
     return sorted(findings.values(), key=_stake, reverse=True)
@@ -51,7 +55,7 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     total, main = sum(sizes), frame.main
     if len(groups) < 2 or total <= 0 or groups[0].key is None:
         return None
-    top, what, sql = groups[0], noun(main.name), frame.groups_sql(dimension)
+    top, what, sql = groups[0], noun(main.name), frame.shares_sql(dimension)
     # The headline has just named it.
     what = "the total" if what == "total" or (len(what) > LONGEST_NOUN and len(frame.measures) == 1) else what
     share = sizes[0] / total
@@ -78,7 +82,8 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     # That nearly every row has the same status says little.
     usual = top.rows / sum(group.rows for group in groups)
     stake = 0.5 + 0.8 * min(excess, 0.4) - (0.3 if usual > 0.7 else 0) - (0.1 if len(groups) == 2 else 0)
-    stake -= 0.15 * (dimension.type == "boolean" or say.CURRENCY.found_in(dimension.name))
+    incidental = say.CURRENCY.found_in(dimension.name) or say.UNIT.is_all_of(dimension.name)
+    stake -= 0.3 * (dimension.type == "boolean" or incidental)
     return Finding("concentration", text, sql, stake, column=dimension.name)
 
 
@@ -109,8 +114,10 @@ def _loss(frame: Frame, dimension: Column) -> Finding | None:
     if len(losers) > 1:
         text += f"; {len(losers):,} of {len(groups):,} by {short(dimension.name)} make a loss"
     weight = loss / sum(abs(group.values[index] or 0) for group in groups)
-    stake = (0.85 if weight >= 0.005 else 0.5) + 0.1 * weight
-    return Finding("loss", text + ".", frame.groups_sql(dimension), stake, column=dimension.name)
+    if weight < _NOTABLE_LOSS and len(groups) > MOST_CATEGORIES:
+        return None
+    stake = (0.85 if weight >= _NOTABLE_LOSS else 0.5) + 0.1 * weight
+    return Finding("loss", text + ".", frame.shares_sql(dimension), stake, column=dimension.name)
 
 
 def _margins(frame: Frame, dimension: Column) -> Finding | None:
@@ -129,7 +136,7 @@ def _margins(frame: Frame, dimension: Column) -> Finding | None:
         f"{format_amount(margin, percent=True)} {_for(dimension, label)}"
         for margin, label in (margins[-1], margins[0])
     ]
-    sql = frame.groups_sql(dimension)
+    sql = frame.shares_sql(dimension)
     return Finding(
         "ratio", f"Margin is {ends[0]}, {ends[1]}.", sql, 0.6 + min(gap, 0.3) / 1.5, column=dimension.name
     )

@@ -43,6 +43,9 @@ def kinds_of(table: TableInfo, profiles: Sequence[ColumnProfile]) -> dict[str, s
     )
     context, about_levels = " ".join(describe(table, profiles)), is_about_levels(table, profiles)
     dated = any(p.column.type in ("date", "datetime") and p.distinct >= 0.9 * table.rows for p in profiles)
+    undated = not any(
+        p.column.type in ("date", "datetime") or say.CALENDAR.is_all_of(p.name) for p in profiles
+    )
     for profile in numeric:
         vague = kinds[profile.name] == UNKNOWN or say.words_of(profile.name) in (("value",), ("obs", "value"))
         unnamed = kinds[profile.name] == UNKNOWN and not say.amount_kind(context) and not _is_totalled(table)
@@ -52,7 +55,19 @@ def kinds_of(table: TableInfo, profiles: Sequence[ColumnProfile]) -> dict[str, s
             or (kinds[profile.name] in ("cost", "profit") and _is_per_unit(profile, numeric, kinds))
         ):
             kinds[profile.name] = LEVEL
+        elif undated and say.TO_DATE.found_in(profile.name) and not profile.column.percent:
+            # With no periods down the rows, nothing is counted twice.
+            plain = " ".join(word for word in say.words_of(profile.name) if not say.TO_DATE.is_all_of(word))
+            kinds[profile.name] = LEVEL if say.is_level(plain) else say.amount_kind(plain) or "amount"
+        elif kinds[profile.name] == STOCK and say.OWED.found_in(profile.name) and _lists_documents(profiles):
+            kinds[profile.name] = "amount"
     return kinds
+
+
+def _lists_documents(profiles: Sequence[ColumnProfile]) -> bool:
+    """With a row for each invoice, what is due on each adds up."""
+    keys = (p for p in profiles if p.column.type in ("text", "integer") and say.DOCUMENT.found_in(p.name))
+    return any(len(key.labels) >= 0.9 * len(key.sample) for key in keys if not say.amount_kind(key.name))
 
 
 def describe(table: TableInfo, profiles: Sequence[ColumnProfile]) -> list[str]:

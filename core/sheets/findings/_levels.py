@@ -20,6 +20,7 @@ _MOST_HEADLINES = 3
 _SMALLEST_GROUP = 5
 # Standard errors between the best and worst group. It is high, as many pairs are looked at.
 _CLEAR_GAP = 3.5
+_NOTABLE_MOVE = 0.15
 _A_YEAR = timedelta(days=365)
 _NEAR = timedelta(days=5)
 _LOWEST_TOP, _TOP_OF_SCALE = 4, 10
@@ -40,7 +41,7 @@ def find_levels(frame: Frame, found: Harvest) -> None:
         _latest(overall, series, found)
         describe_course(overall, series, found)
         if overall is not frame:
-            found.add(_best_gap(frame), Finding("basis", _basis(frame, overall), series.sql, tone="note"))
+            found.add(best_gap(frame), Finding("basis", _basis(frame, overall), series.sql, tone="note"))
     elif series and several_dates and (key := _series_key(frame, series)):
         _compare_series(frame, series, key, found)
     else:
@@ -86,6 +87,14 @@ def describe_course(frame: Frame, series: Series, found: Harvest) -> None:
     subject = "it" if len(main.name) > LONGEST_NOUN and len(frame.measures) == 1 else noun(main.name)
     text = f"{subject} {moved} since {series.name(base.start)}, from {main.show(base.value)}"
     found.add(Finding("trend", sentence(text), series.sql, 0.8))
+    for other, old, new in list(zip(frame.measures, base.values, last.values, strict=True))[
+        1:_MOST_HEADLINES
+    ]:
+        if old and new and abs(new / old - 1) >= _NOTABLE_MOVE:
+            text = (
+                f"{noun(other.name)} {movement(other, old, new)} over the same time, from {other.show(old)}"
+            )
+            found.add(Finding("trend", sentence(text), series.sql, 0.72))
     low, high = (pick(points, key=lambda point: point.value) for pick in (min, max))
     if {low.value, high.value} != {base.value, last.value}:
         ends = [f"{main.show(point.value)} ({series.name(point.start)})" for point in (high, low)]
@@ -154,12 +163,15 @@ def _describe_spread(frame: Frame, found: Harvest) -> None:
         ranked = sorted(((value, m) for m, value in averages if m in scale), key=lambda pair: pair[0])
         best, worst = (f"{short(m.name)} ({m.show(value)})" for value, m in (ranked[-1], ranked[0]))
         found.add(Finding("range", f"{best} averages highest and {worst} lowest.", frame.totals_sql, 0.8))
-        found.exhibits.append(exhibits.averages(ranked[::-1]))
+        names, values = [m.name for _, m in ranked[::-1]], [value for value, _ in ranked[::-1]]
+        found.exhibits.append(
+            exhibits.across("Average answers", Measure("Average", "", "level"), names, values)
+        )
     for measure, value in averages[: 1 if frame.unpivoted or len(averages) > _MOST_HEADLINES else None]:
         named = measure.name.lower().startswith(("average", "avg", "mean"))
         label = short(measure.name) if named else f"Average {noun(measure.name)}"
         found.headlines.append(Headline(label, value, measure, frame.totals_sql))
-    gap, extremes = _best_gap(frame), _extremes(frame)
+    gap, extremes = best_gap(frame), _extremes(frame)
     found.add(gap, extremes)
     shown = [d for d in frame.dimensions if gap and d.name == gap.column] or frame.dimensions[:1]
     named_rows = [d for d in frame.dimensions if len(frame.groups(d)) >= 0.9 * frame.table.rows]
@@ -204,10 +216,10 @@ def _extremes(frame: Frame) -> Finding | None:
     return Finding("range", sentence(text), sql, 0.4)
 
 
-def _best_gap(frame: Frame) -> Finding | None:
+def best_gap(frame: Frame, needed: float = _CLEAR_GAP) -> Finding | None:
     """The clearest difference between two groups' averages, if any is too large to be chance."""
     gaps = []
-    figures = [f"{function}({m.sql})" for m in frame.measures for function in ("avg", "var_samp", "count")]
+    figures = [sql for m in frame.measures for sql in (m.aggregate, f"var_samp({m.sql})", f"count({m.sql})")]
     for dimension in frame.dimensions:
         if len(frame.groups(dimension)) > MOST_CATEGORIES:
             continue
@@ -217,8 +229,10 @@ def _best_gap(frame: Frame) -> Finding | None:
             groups = [
                 _Average(label_of(dimension, key), *rest[3 * index : 3 * index + 3]) for key, *rest in rows
             ]
-            clarity, text = _widest_gap(measure, [group for group in groups if group.size >= _SMALLEST_GROUP])
-            if clarity >= _CLEAR_GAP:
+            clarity, text = _widest_gap(
+                measure, [g for g in groups if g.size >= _SMALLEST_GROUP and g.mean is not None]
+            )
+            if clarity >= needed:
                 gaps.append((index == 0, clarity, Finding("ratio", text, sql, 0.65, column=dimension.name)))
     return max(gaps, key=lambda gap: gap[:2])[2] if gaps else None
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 from core.sheets.findings._vocabulary import words_of
@@ -49,6 +49,7 @@ _PATTERNS: tuple[tuple[Grain, str], ...] = (
     ("month", rf"(?:month|period) {_MONTH}"),
     ("year", rf"(?:fy )?{_YEAR}(?:[年년abef]|年度| (?:19|20)?\d\d)?"),
     ("year", r"fy (?P<year>\d\d)(?: \d\d)?"),
+    ("week", r"(?:week|wk|kw|woche|semaine|semana) (?P<week>[0-4]?\d|5[0-3])"),
 )
 _SPLIT_YEAR = re.compile(r"(?:19|20)(\d\d) ?[-–/] ?(?:19|20)?(\d\d)(?![-/\d])")
 
@@ -89,6 +90,7 @@ def _read(label: str, split_years: bool) -> Period | None:
                 start = date(year + 2000 * (year < 100), month, int(parts.get("day", 1)))
             except ValueError:
                 return None
+            start += timedelta(weeks=int(parts.get("week", 0)))
             return Period(start, grain, " ".join((text[: match.start()] + text[match.end() :]).split()))
     return None
 

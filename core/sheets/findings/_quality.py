@@ -11,6 +11,7 @@ from core.sheets.findings._wording import counted, short
 MOST_CELLS = 20
 _MOST_BLANK_COLUMNS = 30
 _NEARLY_UNIQUE = 0.95
+_FEW_RENUMBERED = 0.03
 
 
 def find_blanks(ask: Queries, table: TableInfo, expected: Sequence[Column | None]) -> list[Finding]:
@@ -44,9 +45,28 @@ def _is_blank(ask: Queries, table: TableInfo, column: Column) -> str:
     return f"{column.sql} IS NULL AND {ROW} NOT IN ({marked})"
 
 
-def find_duplicates(frame: Frame) -> Finding | None:
+def find_duplicates(
+    frame: Frame, profiles: Sequence[ColumnProfile], key: ColumnProfile | None
+) -> Finding | None:
+    """Equal rows, or else the few that differ only in their number, as a claim that was made twice does."""
+    table = frame.table
+    amount = next((profile for profile in profiles if profile.column == frame.main.column), None)
+    # Where the same amounts recur, as prices do, such rows are ordinary.
+    telling = amount and frame.main.adds_up and frame.timeline and amount.distinct >= table.rows / 2
+    if not (telling and key and len(key.labels) >= _NEARLY_UNIQUE * len(key.values) and len(profiles) > 3):
+        return _repeats(frame, None)
+    renumbered = _repeats(frame, key.column)
+    exact = renumbered and _repeats(frame, None)
+    if renumbered and (exact.count if exact else 0) < renumbered.count <= max(
+        2, _FEW_RENUMBERED * table.rows
+    ):
+        return renumbered
+    return exact
+
+
+def _repeats(frame: Frame, ignored: Column | None) -> Finding | None:
     table, main = frame.table, frame.main
-    names = ", ".join(column.sql for column in table.columns)
+    names = ", ".join(column.sql for column in table.columns if column != ignored)
     # Comparing hashes first spares grouping by every column where, as usual, nothing repeats.
     repeated = f"SELECT hash({names}) FROM {table.sql} GROUP BY 1 HAVING count(*) > 1"
     if not frame.ask(f"{repeated} LIMIT 1"):
@@ -62,7 +82,8 @@ def find_duplicates(frame: Frame) -> Finding | None:
     if not rows:
         return None
     row, first, count, amount = rows[0]
-    worth = f", worth {main.show(amount)}" if amount else ""
+    worth = f" apart from {short(ignored.name)}" if ignored else ""
+    worth += f", worth {main.show(amount)}" if amount else ""
     subject = f"Row {row} repeats row {first}{worth}. Both are"
     if count > 1:
         subject = f"{count:,} rows repeat an earlier row{worth} (first: row {row} = row {first}). They are"
@@ -76,6 +97,12 @@ def find_duplicates(frame: Frame) -> Finding | None:
 def find_repeated_keys(ask: Queries, table: TableInfo, key: ColumnProfile) -> Finding | None:
     """An invoice number that is unique but for a few rows may have been used, or paid, twice."""
     if key.distinct == key.filled or len(key.labels) < _NEARLY_UNIQUE * len(key.values):
+        return None
+    # Hashes are quicker to count than text, and usually show that nothing repeats.
+    [(distinct,)] = ask(
+        f"SELECT count(DISTINCT hash({key.sql})) FROM {table.sql} WHERE {key.sql} IS NOT NULL"
+    )
+    if distinct == key.filled:
         return None
     sql = (
         f"SELECT {key.sql}, min({ROW}), max({ROW}), sum(count(*) - 1) OVER () FROM {table.source} "

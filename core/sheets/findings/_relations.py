@@ -41,7 +41,8 @@ class _Relation:
     def text(self) -> str:
         names = [short(part.name, 24) for part in self.parts]
         if self.whole_first:
-            return f"{short(self.whole.name, 24)} − {names[0]} = {names[1]}"
+            taken = " − ".join(names[:-1]) if len(names) <= 3 else f"{names[0]} − …"
+            return f"{short(self.whole.name, 24)} − {taken} = {names[-1]}"
         left = f" {self.sign} ".join(names) if len(names) <= 3 else f"{names[0]} + … + {names[-1]}"
         return f"{left} = {short(self.whole.name, 24)}"
 
@@ -108,6 +109,9 @@ def _discover(numbers: Sequence[ColumnProfile]) -> Iterator[_Relation]:
             elif _holds(sides, probes[whole.name], math.prod, _PRODUCT_SLACK):
                 yield _Relation((a, b), "×", whole)
     yield from _row_totals(numbers, probes)
+    # Gross pay, then what is taken off it, then what is left.
+    for total in _row_totals(numbers[_MOST_COLUMNS - 1 :: -1], probes):
+        yield _Relation(total.parts[::-1], "+", total.whole, whole_first=True)
 
 
 def _row_totals(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import PurePath
 from typing import Any
 
@@ -105,7 +106,8 @@ def _issues(analysis: Analysis, tables: Tables) -> Sheet:
 
 
 def _queries(analysis: Analysis) -> Sheet:
-    rows = [(headline.text(compact=False), headline.sql) for headline in analysis.headlines]
+    shared = groupby(analysis.headlines, lambda headline: headline.sql)
+    rows = [(" · ".join(h.text(compact=False) for h in headlines), sql) for sql, headlines in shared]
     rows += [(finding.text, finding.sql) for finding in analysis.findings if finding.sql]
     note = "Send any of these after /sql to see the figures behind a finding."
     return Sheet(

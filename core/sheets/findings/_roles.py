@@ -66,6 +66,7 @@ def assign_roles(table: TableInfo, profiles: Sequence[ColumnProfile], kinds: Map
 def _rank(profile: ColumnProfile, its_kind: str, rows: int) -> tuple[float, ...]:
     name = profile.name
     aside = say.VARIANCE.found_in(name) or say.PLAN.found_in(name) or say.FORECAST.found_in(name)
+    aside = aside or say.PRIOR.found_in(name)
     return (
         not profile.min and not profile.max,
         aside,
@@ -134,7 +135,8 @@ def _dimensions(
         if not 2 <= profile.distinct <= _MOST_GROUPS or not profile.labels:
             return False
         if kinds.get(profile.name) == kind.IDENTIFIER or _is_text_key(profile):
-            return profile.distinct <= table.rows / 3 or "sku" in say.words_of(profile.name)
+            worded = not any(char.isdigit() for label in profile.labels[:20] for char in label)
+            return profile.distinct <= table.rows / 3 or worded or "sku" in say.words_of(profile.name)
         return profile.column.type in ("text", "boolean") and not names_periods(profile)
 
     ranked = sorted(filter(usable, profiles), key=rank)

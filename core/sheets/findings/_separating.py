@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.sheets import Column, literal
+from core.sheets import ROW, Column, literal
 from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import BLANK, Frame, Group, Measure
 from core.sheets.findings._model import Finding, Harvest, Headline
@@ -93,6 +93,22 @@ def split_scenarios(frame: Frame) -> Frame:
             main = frame.main.only(one_of(dimension, actual[:1]), name=actual[0], plan=plan)
             return replace(_without(frame, dimension), measures=(main,))
     return frame
+
+
+def split_symbols(frame: Frame, amount: Column, found: Harvest) -> Frame:
+    """Gives each row the currency that its cell was written in, and totals each currency apart."""
+    currency = Column(f"{amount.name} currency", "text")
+    symbols = sorted(amount.mixed_units, key=len, reverse=True)
+    cases = " ".join(f'WHEN contains(typed."before", {literal(s)}) THEN {literal(s)}' for s in symbols)
+    relation = (
+        f"(SELECT cells.*, CASE {cases} END AS {currency.sql} FROM {frame.table.source} AS cells "
+        f"LEFT JOIN {frame.ask.tables.changes(frame.table)} AS typed "
+        f'ON typed."row" = cells.{ROW} AND typed."column" = {literal(amount.name)})'
+    )
+    labelled = replace(frame, relation=relation, measures=(Measure(amount.name, amount.sql),))
+    if not {group.key for group in labelled.groups(currency)} >= set(symbols):
+        return frame
+    return split_units(labelled, currency, found)
 
 
 def split_units(frame: Frame, column: Column, found: Harvest) -> Frame:

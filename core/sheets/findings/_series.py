@@ -40,6 +40,8 @@ class Series:
     strays: Sequence[Point]
     """The few dates that lie years from the rest, which are probably typing slips."""
     grain: Grain
+    periods_sql: str
+    """Like `sql`, but by month where that is by day."""
 
     def name(self, day: date, grain: Grain | None = None) -> str:
         grain = grain or self.grain
@@ -90,9 +92,10 @@ def read_series(frame: Frame) -> Series | None:
         return None
     usual = _without_strays(days)
     strays = [day for day in days if not usual[0].start <= day.start <= usual[-1].start]
-    return Series(
-        frame.timeline, sql, usual, strays, frame.timeline.grain or _grain([d.start for d in usual])
-    )
+    grain = frame.timeline.grain or _grain([day.start for day in usual])
+    month = f"date_trunc('month', {frame.timeline.sql})::DATE AS period"
+    monthly = frame.select([month, *frame.figures], "GROUP BY 1 ORDER BY 1")
+    return Series(frame.timeline, sql, usual, strays, grain, monthly if grain == "day" else sql)
 
 
 def standing(frame: Frame, series: Series | None) -> tuple[Frame, str]:

@@ -1,7 +1,9 @@
 """Builds the frame: which figures to look at, along which dates, and on which rows."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from unicodedata import category
 
 from core.sheets import Column, TableInfo, literal
 from core.sheets.findings import _kinds as kind
@@ -16,6 +18,11 @@ _MOST_LEVELS = 12
 # Open, high, low and close make a price series, whatever else stands beside them.
 _FULL_QUOTE = 4
 _MOST_DIMENSIONS = 12
+_BEFORE_DISCOUNT = 5
+_MOST_DISCOUNTS = 15
+_CHANGE = say.Words("vs variance var diff difference delta change growth *abweichung")
+_HOURS = say.Words("hours stunden heures horas")
+_HOURLY_RATE = say.Words("rate hourly-rate bill-rate billing-rate pay-rate rate-per-hour taux-horaire")
 
 
 def build_frame(
@@ -26,7 +33,28 @@ def build_frame(
     subjects = kind.describe(table, profiles)
     if subjects and len(measures) == 1 and measures[0].name.isdigit():  # a column headed only by its year
         measures = [replace(measures[0], name=f"{measures[0].name} {subjects[0]}")]
-    return Frame(ask, table, table.sql, tuple(measures), roles.dimensions[:_MOST_DIMENSIONS], timeline)
+    dimensions = roles.dimensions[:_MOST_DIMENSIONS]
+    if any(measure.kind == "profit" for measure in measures):
+        steps = _discount_steps(profiles, roles)
+        dimensions = (*dimensions[:_BEFORE_DISCOUNT], *steps, *dimensions[_BEFORE_DISCOUNT:])
+    return Frame(ask, table, table.sql, tuple(measures), dimensions, timeline)
+
+
+def mixed_money(table: TableInfo, frame: Frame) -> Column | None:
+    """An amount written in several currencies, where the table has no better one."""
+    if frame.main.kind in ("revenue", "amount", "cost", "profit"):
+        return None
+    for column in table.columns:
+        symbols = [s for s in column.mixed_units if category(s[-1]) == "Sc" or say.CURRENCY_CODE.is_all_of(s)]
+        if len(symbols) == len(column.mixed_units) > 1 and not say.is_level(column.name):
+            return column
+    return None
+
+
+def _discount_steps(profiles: Sequence[ColumnProfile], roles: Roles) -> list[Column]:
+    """A discount that comes in a few steps is a category too, and often the one that explains a loss."""
+    rates = (p for p in profiles if p.column in roles.levels and say.DISCOUNT.found_in(p.name))
+    return [replace(p.column, percent=p.max <= 1) for p in rates if 2 <= p.distinct <= _MOST_DISCOUNTS][:1]
 
 
 def _measure_of(column: Column, its_kind: str, currency: str = "") -> Measure:
@@ -39,7 +67,7 @@ def _measure_of(column: Column, its_kind: str, currency: str = "") -> Measure:
 
 def _sole_currency(profiles: Sequence[ColumnProfile]) -> str:
     codes = [p.labels[0] for p in profiles if p.distinct == 1 and p.labels and p.column.type == "text"]
-    return next((code for code in codes if say.CURRENCY_CODE.is_all_of(code)), "")
+    return next((code.upper() for code in codes if say.CURRENCY_CODE.is_all_of(code)), "")
 
 
 def _measures(
@@ -47,22 +75,25 @@ def _measures(
 ) -> list[Measure]:
     amounts = [_measure_of(column, kinds[column.name], currency) for column in roles.measures]
     by_name = {profile.name: profile for profile in profiles}
-    levels = [_level_of(by_name[column.name], currency) for column in roles.levels]
+    levels = [level_of(by_name[column.name], currency) for column in roles.levels]
     priced = any(measure.kind in ("revenue", "amount", "cost", "profit") for measure in amounts)
     quotes = [level for level in levels if say.QUOTE.found_in(level.name)]
     if len(quotes) >= (_FULL_QUOTE if priced else 1):
         return quotes[:1]
     if not any(m.kind in ("revenue", "amount") or say.AMOUNT.found_in(m.name) for m in amounts):
-        amounts = [*_price_times_quantity(amounts, levels), *amounts]
+        amounts = [*_price_times_quantity(amounts, levels, by_name), *amounts]
     if not amounts:
         return levels[:_MOST_LEVELS] or [ROWS]
     # Figures in another currency or unit than the main one can't share its rows.
     unit = unit_column(amounts[0], roles)
     amounts = [measure for measure in amounts if unit_column(measure, roles) in (None, unit)]
+    blank = {p.column for p in profiles if p.column.numeric and not p.min and not p.max}
+    sides = (say.DEBIT, say.CREDIT, say.ACTUAL)
+    amounts[1:] = [m for m in amounts[1:] if m.column not in blank or any(s.found_in(m.name) for s in sides)]
     return pick_measures(amounts)
 
 
-def _level_of(profile: ColumnProfile, currency: str) -> Measure:
+def level_of(profile: ColumnProfile, currency: str) -> Measure:
     """A rate kept as a fraction, or a column of 0 and 1, is shown as a percentage."""
     level = _measure_of(profile.column, "level", currency)
     fraction = say.FRACTION.found_in(level.name) and max(-profile.min, profile.max) <= 1
@@ -75,12 +106,23 @@ def unit_column(measure: Measure, roles: Roles) -> Column | None:
     return roles.units.get(measure.column.name) if measure.column else None
 
 
-def _price_times_quantity(amounts: Sequence[Measure], levels: Sequence[Measure]) -> list[Measure]:
+def _price_times_quantity(
+    amounts: Sequence[Measure], levels: Sequence[Measure], profiles: Mapping[str, ColumnProfile]
+) -> list[Measure]:
     prices = [level for level in levels if say.PRICE.found_in(level.name) and not level.percent]
+    prices = [price for price in prices if not say.RATE.found_in(price.name)]
     quantities = [measure for measure in amounts if measure.kind in ("quantity", kind.STOCK)]
-    if not prices or len(quantities) != 1 or say.RATE.found_in(prices[0].name):
+    if any(_HOURS.found_in(quantity.name) for quantity in quantities):
+        prices += [level for level in levels if _HOURLY_RATE.is_all_of(level.name) and not level.percent]
+    if not prices or len(quantities) != 1:
         return []
     price, quantity = prices[0], quantities[0]
+    counts, each, *others = (profiles[m.column.name].sample for m in (quantity, price, *amounts) if m.column)
+    value = sum(float(a) * float(b) for a, b in zip(counts, each, strict=True) if a and b)
+    if any(
+        math.isclose(value, sum(filter(None, other)), rel_tol=0.01) for other in others if other is not counts
+    ):
+        return []  # the file has it already
     sql = f"{quantity.sql}::DOUBLE * {price.sql}"
     its_kind = kind.STOCK if quantity.kind == kind.STOCK else "amount"
     basis = f"{quantity.name} × {price.name}"
@@ -97,15 +139,24 @@ def pick_measures(amounts: Sequence[Measure]) -> list[Measure]:
     plans = [m for words in (say.PLAN, say.FORECAST) for m in amounts if words.found_in(m.name)]
     plans = [plan for plan in plans if not say.VARIANCE.found_in(plan.name)]
     main, *others = [m for m in amounts if m not in plans and not say.VARIANCE.found_in(m.name)] or amounts
+    # With no budget, last year's column is the yardstick.
+    alike = (m for m in amounts if m.kind in (main.kind, "amount") and not _CHANGE.found_in(m.name))
+    plans = plans or [m for m in alike if say.PRIOR.found_in(m.name)]
+    others = [measure for measure in others if measure not in plans]
     if plans and main not in plans:
-        main = replace(main, plan=next((plan for plan in plans if plan.kind == main.kind), plans[0]))
+        words, its_kind = set(say.words_of(main.name)), main.kind
+        # YTD actual goes with YTD budget, and not with the full year's.
+        plan = max(plans, key=lambda p: (p.kind == its_kind, len(words & set(say.words_of(p.name)))))
+        main = replace(main, plan=plan)
     if main.kind == "revenue":
         profits = sorted((m for m in others if m.kind == "profit"), key=lambda m: say.GROSS.found_in(m.name))
         costs = [measure for measure in others if measure.kind == "cost"]
         if profits:
             return [main, profits[0]]
-        if len(costs) == 1 and not main.plan:
-            return [main, difference(main, costs[0], f"{main.name} − {costs[0].name}")]
+        # What is left after shipping alone is no profit.
+        if len(costs) == 1 and not main.plan and not say.DEDUCTION.found_in(costs[0].name):
+            basis = f"{main.name} − {costs[0].name}"
+            return [main, replace(difference(main, costs[0], "Profit"), basis=basis)]
     if say.WHOLE.found_in(main.name) or main.plan:
         others = [measure for measure in others if measure.kind not in (main.kind, kind.UNKNOWN)]
     wanted = [m for m in others if m.kind != "deduction" and (m.kind != kind.UNKNOWN or main.kind == m.kind)]
@@ -136,9 +187,20 @@ def _timeline(profiles: Sequence[ColumnProfile], kinds: Mapping[str, str], roles
     months = (p for p in calendar if say.MONTH.found_in(p.name) and p.min >= 1 and p.max <= 12)
     if year and (month := next(months, None)):
         return Timeline(f"make_date({year}, {month.sql}::INTEGER, 1)", "month")
+    if coded := next((p for p in calendar if _is_year_and_month(p)), None):
+        return Timeline(f"try_strptime({coded.sql}::BIGINT::VARCHAR, '%Y%m')::DATE", "month")
+    # Week 5 of which year is more than a label can say.
+    labelled = [
+        p for p in labelled if grain_of(read_periods(p.labels)) != "week" or not (year or labelled[1:])
+    ]
     if labelled:
         return _timeline_of_labels(labelled, year)
     return Timeline(f"make_date({year}, 1, 1)", "year") if year else None
+
+
+def _is_year_and_month(profile: ColumnProfile) -> bool:
+    """Such as 202503."""
+    return all(int(value) // 100 in YEARS and 1 <= value % 100 <= 12 for value in profile.values)
 
 
 def _timeline_of_labels(labelled: Sequence[ColumnProfile], year: str) -> Timeline:

@@ -14,6 +14,7 @@ _MOST_LINES = 300
 _MOST_SIDES = 6
 # Below this share, negative amounts are refunds and corrections, not a second flow.
 _SECOND_FLOW = 0.2
+_NEARLY_BALANCED = 0.02
 _SIDES = (
     ((say.DEBIT, "debit"), (say.CREDIT, "credit")),
     ((say.ASSET, "amount"), (say.LIABILITY, "amount")),
@@ -22,9 +23,11 @@ _SIDES = (
 
 def split_sides(frame: Frame) -> Frame:
     """Replaces a main measure whose plain sum would mean nothing."""
+    texts = [dimension for dimension in frame.dimensions if dimension.type == "text"]
+    if frame.main.kind in ("amount", "quantity") and (split := _directions(frame, texts)):
+        return split
     if frame.main.kind not in ("amount", "unknown", "stock"):
         return frame
-    texts = [dimension for dimension in frame.dimensions if dimension.type == "text"]
     for dimension in sorted(texts, key=lambda dimension: len(frame.groups(dimension))):
         if len(frame.groups(dimension)) <= _MOST_LINES and (
             split := _two_sides(frame, dimension)
@@ -33,6 +36,22 @@ def split_sides(frame: Frame) -> Frame:
         ):
             return split
     return _in_and_out(frame)
+
+
+def _directions(frame: Frame, texts: Sequence[Column]) -> Frame | None:
+    """A column that says In or Out."""
+    main = frame.main
+    for dimension in texts:
+        groups = frame.groups(dimension)
+        inward, outward = ([g for g in groups[:2] if w.is_all_of(g.label)] for w in (say.INWARD, say.OUTWARD))
+        if len(groups) == 2 and inward and outward:
+            gained = main.only(one_of(dimension, [inward[0].key]), name=f"{main.name} in")
+            lost = main.only(one_of(dimension, [outward[0].key]), name=f"{main.name} out", kind="cost")
+            lost = lost.negated() if (outward[0].values[0] or 0) < 0 else lost
+            return _with(
+                frame, dimension, (lost, gained, replace(difference(gained, lost, "Net"), kind="net"))
+            )
+    return None
 
 
 def _two_sides(frame: Frame, dimension: Column) -> Frame | None:
@@ -151,7 +170,8 @@ def _bottom_line(frame: Frame, dimension: Column) -> str:
 def _with_total_row(frame: Frame, condition: str) -> Frame:
     source, totals = frame.table.source, frame.ask.tables.totals(frame.table)
     both = f"(FROM {source} UNION ALL BY NAME FROM {totals} WHERE {condition})"
-    return replace(frame, relation=frame.relation.replace(source, both) if frame.unpivoted else both)
+    unpivoted = frame.relation.removesuffix(f"{frame.table.sql})") + f"{both})"
+    return replace(frame, relation=unpivoted if frame.unpivoted else both)
 
 
 def _side(title: str) -> str:
@@ -192,7 +212,8 @@ def _in_and_out(frame: Frame) -> Frame:
         return replace(frame, measures=(outflow,))
     if not lost or lost < _SECOND_FLOW * gained:
         return frame
-    if math.isclose(gained, lost, abs_tol=0.005):
+    journal = any(say.JOURNAL.found_in(column.name) for column in frame.table.columns)
+    if math.isclose(gained, lost, abs_tol=0.005, rel_tol=_NEARLY_BALANCED if journal else 0):
         debits, credits = (
             replace(inflow, name="Debits", kind="debit"),
             replace(outflow, name="Credits", kind="credit"),

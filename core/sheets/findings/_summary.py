@@ -91,6 +91,8 @@ def _headline(analysis: Analysis) -> str:
 def _warnings(analysis: Analysis, notes: Sequence[Note]) -> list[str]:
     """What makes the headline figures wrong or incomplete comes first."""
     leading = {headline.measure.column.name for headline in analysis.headlines if headline.measure.column}
+    totalled = {headline.measure.name for headline in analysis.headlines}
+    notes = [note for note in notes if note.kind != "mixed_units" or note.column not in totalled]
     notes = sorted(notes, key=lambda note: bool(note.column) and note.column not in leading)
     findings = analysis.of_tone("warning")
     blanks = [finding for finding in findings if finding.kind == "blanks" and finding.count]
@@ -129,7 +131,7 @@ def _blanks(findings: Sequence[Finding], leading: set[str], rows: int) -> list[s
 def _checks(analysis: Analysis) -> str:
     table, kinds = analysis.table, {finding.kind for finding in analysis.findings}
     clean = [] if any(column.nulls for column in table.columns) else ["blanks"]
-    clean += [] if "duplicates" in kinds else ["duplicates"]
+    clean += [] if kinds & {"duplicates", "repeated key"} else ["duplicates"]
     parts = [f"No {' or '.join(clean)}."] if clean and table.rows > 1 else []
     parts += [finding.text for finding in analysis.of_tone("check")]
     return f"✓ {' '.join(parts)}" if parts else ""

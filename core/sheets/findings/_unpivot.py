@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from core.sheets import ROW, Column, literal
+from core.sheets import Column, literal
 from core.sheets.findings import _kinds as kind
 from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Measure, Timeline
@@ -60,7 +60,7 @@ def unpivot(frame: Frame, profiles: Sequence[ColumnProfile], periods: Mapping[st
         cells = ", ".join(f"{columns[start].sql}::DOUBLE" if start in columns else "NULL" for start in starts)
         lists.append(f"unnest([{cells}]) AS _value{number}")
         measures.append(_measure(f"_value{number}", rest, list(columns.values()), context, levels))
-    relation = f"(SELECT {', '.join([ROW, *kept, *lists])} FROM {frame.table.source})"
+    relation = f"(SELECT {', '.join([*kept, *lists])} FROM {frame.table.sql})"
     amounts = [measure for measure in measures if measure.adds_up]
     chosen = pick_measures(amounts) if amounts else measures[:1]
     return replace(

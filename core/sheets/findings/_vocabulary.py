@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?=[%#])|(?<=[%#])|[^\w%#]+|_")
+# A conversion or a share is a rate, but several are a count.
+_COUNTS = re.compile(r"\b(conversions|shares)\b", re.IGNORECASE)
 _FIRST_CJK = "\u2e80"
 
 
@@ -35,10 +37,12 @@ class Words:
     def found_in(self, text: str) -> bool:
         words = words_of(text)
         spaced = f" {' '.join(words)} "
-        return not self._whole.isdisjoint(words) or any(part in spaced for part in self._inside)
+        # UoM and YoY are each one word, whatever their capitals suggest.
+        as_typed = text.casefold().split()
+        return not self._whole.isdisjoint((*words, *as_typed)) or any(part in spaced for part in self._inside)
 
     def is_all_of(self, text: str) -> bool:
-        return " ".join(words_of(text)) in self._whole
+        return " ".join(words_of(text)) in self._whole or text.casefold() in self._whole
 
     def is_singular(self, text: str) -> bool:
         """Order names a thing, where Orders counts them."""
@@ -60,7 +64,7 @@ THING = Words("""
     account acct gl konto compte cuenta store shop branch dept department order invoice customer client
     vendor supplier employee item product line row index unnamed ticket batch lot room floor version
     class type status region zone category respondent voucher journal cost-center cost-centre
-    profit-center profit-centre sales-order sales-rep entry document po transaction""")
+    profit-center profit-centre sales-order sales-rep entry document po transaction unit""")
 YEAR = Words("year yr fy jahr annee an ano anno jaar rok год 年 년")
 MONTH = Words("month mth mon period monat mois mes mese maand месяц 月 월")
 CALENDAR = Words("""
@@ -77,7 +81,9 @@ ABOUT_LEVELS = Words("""
     % percent percentage rate ratio average mean median index score rating price temperature per-capita
     per-person per-head per-unit per-hour per-share per-100 per-1000 per-1 life-expectancy *durchschnitt
     *preis taux prix tasa precio 率 平均 人均 指数 价格 価格""")
-FRACTION = Words("% pct percent percentage margin discount occupancy conversion share utilization 率")
+FRACTION = Words("""
+    % pct percent percentage margin discount occupancy conversion share utilization utilisation ctr defect
+    scrap churn retention attrition bounce return-rate error-rate win-rate tax-rate interest-rate 率""")
 PRICE = Words("""
     price unit-cost cost-each unit-value msrp rrp tariff *preis *stuckkosten prix cout-unitaire precio
     costo-unitario valor-unitario preco prezzo *prijs cena pris fiyat цена 价 價 単価 価格 가격 단가""")
@@ -89,6 +95,8 @@ MEASUREMENT = Words("""
     speed height width length depth latitude longitude lat lon lng min max minimum maximum lower upper
     std stdev error deviation days duration tenure years lead-time reorder threshold limit daily hourly
     cumulative running ytd bmi size priority star alter edad idade eta *temperatur temperatura rang
+    resolution resolve response-time first-response wait waiting handle-time handling-time turnaround
+    cycle-time latency delay time-to hours-to minutes-to aht *dauer duree delai duracion 时长
     возраст 年龄 年齢 温度 気温 排名 累计 累計 나이""")
 NO_TRUE_ZERO = Words("% temp *temperatur rank ranking nps 温度 気温")
 FLOW = Words("hours new added change movement sold received issued salary pay wage")
@@ -117,13 +125,15 @@ COST_LINE = Words("""
 HOUSEHOLD = Words("groceries mortgage childcare pocket-money lebensmittel")
 EARNINGS = Words("salary wage paycheck pay bonus pension gehalt")
 DEDUCTION = Words("""
-    discount tax vat gst refund return rebate shipping freight fee tip *rabatt mwst tva iva 税 折扣""")
+    discount tax vat gst refund return rebate shipping freight fee tip pension deduction withholding *rabatt
+    mwst tva iva 税 折扣""")
 AMOUNT = Words("""
     amount amt value total sum subtotal net gross payment paid salary wage pay payroll premium donation
     fund funding grant *betrag *wert *summe *gesamt montant valeur importe monto valor importo totale
     bedrag kwota belopp tutar сумма стоимость 金额 金額 总额 總額 合计 合計 금액""")
 QUANTITY = Words("""
     qty quantity unit count volume sold orders hours visit visitor click impression session piece pcs
+    conversions shares
     cases items passengers tonnes tons kg kwh litres liters *menge *anzahl stuck stunden quantite heures
     cantidad unidades horas quantidade quantita aantal adet miktar antal ilosc количество 数量 數量 销量
     人数 件数 成交量 張數 個数 수량""")
@@ -140,6 +150,33 @@ VARIANCE = Words("""
 REORDER = Words("reorder min-stock minimum-stock safety-stock *mindestbestand *meldebestand 安全库存")
 DEBIT = Words("debit dr withdrawal money-out paid-out soll debe debito cargo дебет 借方")
 CREDIT = Words("credit cr deposit money-in paid-in haben haber credito abono кредит 贷方 貸方")
+# What is left of these is neither a margin nor a loss.
+NOT_SALES = Words("receipts inflow cash-in salary wage paycheck pay")
+DISCOUNT = Words("discount *rabatt remise descuento desconto sconto 折扣 割引")
+PRIOR = Words("""
+    prior previous prior-year previous-year last-year prior-month previous-month last-month py ly *vorjahr
+    去年 上年 前年 前期""")
+THIS_PERIOD = Words("this-year current-year this-month current-month 今年 本年 当期")
+JOURNAL = Words("journal voucher entry je *beleg asiento 凭证 仕訳")
+INWARD = Words("in inbound inflow incoming eingang zugang entree entrada 入库 入庫 入金")
+OUTWARD = Words("out outbound outflow outgoing ausgang abgang sortie salida 出库 出庫 出金")
+REVERSAL = Words("refund return chargeback credit-note credit-memo gutschrift avoir devolucion 退货 返品")
+TO_DATE = Words("ytd")
+BALANCE = Words("balance saldo *kontostand solde остаток 余额 餘額 残高 잔액")
+OWED = Words("due outstanding open owed owing unpaid remaining offen")
+DOCUMENT = Words("""
+    order invoice receipt bill po *auftrag *rechnung *bestell *beleg commande facture pedido factura 订单
+    发票 注文 伝票""")
+STATUS = Words(
+    "status state stage outcome statut etat estado situacao stato статус 状态 狀態 状態 ステータス"
+)
+VOID = Words("""
+    cancelled canceled void voided refunded returned rejected declined denied failed lost storniert abgelehnt
+    annule annulee rembourse cancelado cancelada anulado anulada 取消 退款 作废 キャンセル""")
+UNSETTLED = Words("""
+    overdue past-due unpaid late open pending outstanding unresolved disputed offen uberfallig impaye impayee
+    en-retard pendiente vencido vencida 逾期 未付 未払""")
+QUALIFIED = Words("not non nicht partially partly partial paid 未取消")
 ASSET = Words("asset aktiva actif activo 资产 資産")
 LIABILITY = Words("liability liabilities passiva passif pasivo 负债 負債")
 CURRENCY = Words("""
@@ -177,6 +214,7 @@ def names_a_total(label: str) -> bool:
 
 def is_level(name: str) -> bool:
     """Whether figures under this name can be compared, but not added up."""
+    name = _COUNTS.sub("", name)
     if PRICE.found_in(name) and not RATE.found_in(name):
         return not WHOLE.found_in(name)
     return RATE.found_in(name) or MEASUREMENT.found_in(name)
@@ -195,5 +233,7 @@ def amount_kind(name: str) -> str:
         return "revenue"
     if CURRENCY_CODE.is_all_of(name):  # as likely an exchange rate
         return ""
+    if PRIOR.is_all_of(name) or THIS_PERIOD.is_all_of(name):
+        return "amount"
     money = (AMOUNT, ACTUAL, PLAN, FORECAST, DEBIT, CREDIT, CURRENCY_CODE, COST_LINE)
     return "amount" if any(words.found_in(name) for words in money) else ""

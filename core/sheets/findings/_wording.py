@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from core.sheets import Column
 from core.sheets.findings._frame import Measure
 from core.sheets.findings._vocabulary import NO_TRUE_ZERO
 
@@ -13,7 +14,9 @@ _COMMON_NOUNS = frozenset(
     sales revenue profit cost costs amount value total net gross spend spending expenses expense income units
     sold quantity margin rows budget actual money in out price stock balance debit credit hours orders volume
     discount band salary turnover payments average score target plan forecast
-    headcount operating assets liabilities debits credits
+    line order invoice pay paid due cash billing transaction resolution response time rate
+    this last prior previous year month qty produced spent freight rent
+    on hand close headcount operating assets liabilities debits credits
     """.split()  # noqa: SIM905
 )
 
@@ -29,6 +32,11 @@ def short(name: str, most: int = _LONGEST_NAME) -> str:
 def noun(name: str) -> str:
     """For the middle of a sentence. Only everyday words lose their capitals."""
     return name.lower() if _COMMON_NOUNS.issuperset(name.lower().split()) else short(name)
+
+
+def heading(column: Column) -> str:
+    """A statement's first column often has no header, and "Costs by Column A" says nothing."""
+    return "line" if column.name == f"Column {column.letter}" else short(column.name)
 
 
 def sentence(text: str) -> str:

@@ -17,6 +17,11 @@ _YEARS = range(1900, 2101)
 # Halves round up, as in Excel, and any float fits.
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 _IDENTIFIER = re.compile(r"(\b|_)(id|no|nr|number|code|ref|zip|year|row)\b|#", re.IGNORECASE)
+_AMOUNT = re.compile(
+    r"amount|total|sum|count\b|sales|revenue|cost|profit|price|value|spend|budget|actual|"
+    r"balance|qty|quantity|units",
+    re.IGNORECASE,
+)
 
 
 def format_amount(value: Any, *, currency: str = "", percent: bool = False, compact: bool = False) -> str:
@@ -54,7 +59,8 @@ def format_cell(value: Any, column: Column | None = None) -> str:
         return "TRUE" if value else "FALSE"
     if isinstance(value, int) and not (column and (column.currency or column.percent)):
         named = column is not None and _IDENTIFIER.search(column.name)
-        return str(value) if named or value in _YEARS else format_number(value)
+        amount = column is not None and ("," in column.number_format or _AMOUNT.search(column.name))
+        return str(value) if named or (value in _YEARS and not amount) else format_number(value)
     if isinstance(value, int | float | Decimal):
         return format_number(value, column)
     if isinstance(value, datetime):

@@ -12,7 +12,7 @@ def tell(tmp_path):
         tables = tables_of(tmp_path, write_csv(tmp_path / "file.csv", rows))
         analysis = analyse(tables, tables.main, fiscal_start)
         for finding in analysis.findings:
-            tables.describe(finding.sql)
+            assert finding.tone == "note" or tables.query(finding.sql).columns
         summary = summarise(analysis, tables)
         return "\n".join([*summary.body, *summary.footer])
 

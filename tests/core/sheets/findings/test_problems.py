@@ -62,6 +62,7 @@ def test_labels_that_look_alike(tell, rows, label, flagged):
 
 HEADERS = ["Date", "Year", "Month", "Region", "Currency", "Unit", "Sales", "Profit", "Budget", "Price", "Qty"]
 HEADERS += ["Debit", "Credit", "Balance", "Jan", "Feb", "2023", "2024", "Value", "ID", 'a"b', "Metric"]
+HEADERS += ["Status", "Order No", "Total", "1-30", "31-60", "90+", "Discount", "Week 1", "Week 2", "Win rate"]
 CELLS = [
     st.integers(-3, 3),
     st.integers(0, 10**9),
@@ -72,6 +73,8 @@ CELLS = [
     st.sampled_from(["All", "North", "it's {x}", "South"]),
     st.sampled_from(["Revenue", "Costs", "Profit", "Rate %", "Actual", "Budget"]),
     st.sampled_from(["USD", "EUR"]),
+    st.sampled_from(["Open", "Cancelled", "In", "Out"]),
+    st.sampled_from(["$5", "€7.50"]),
     st.sampled_from(["Jan", "Feb", "Mar"]),
 ]
 

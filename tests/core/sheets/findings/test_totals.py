@@ -152,7 +152,10 @@ def test_actual_is_set_against_the_budget_so_far(tell):
     ]
     text = tell(["Month", "Team", "Budget", "Actual"], *rows)
     assert "Actual came in 90 (15%) over the budget of 600." in text
-    assert "Most over: IT (+120); most under: HR (-30)." in text and "Actual figures end in Mar" in text
+    assert (
+        "Most over: IT (+120, 40%); most under: HR (-30, 10%)." in text
+        and "Actual figures end in Mar" in text
+    )
 
 
 def test_scenarios_in_one_column_are_not_added(tell):

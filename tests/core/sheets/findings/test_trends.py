@@ -36,8 +36,9 @@ def test_weeks_are_not_lumped_into_months_of_four_and_five(tell):
 
 def test_ups_and_downs_are_no_trend(tell):
     rows = [[date(2024, month, 1), value] for month, value in enumerate([90, 120, 80, 125, 85, 110], 1)]
-    assert "No steady trend: sales ranged from 80 in Mar 2024 to 125 in Apr 2024." in tell(
-        ["Month", "Sales"], *rows
+    text = tell(["Month", "Sales"], *rows)
+    assert (
+        "Sales averaged 101.67 a month with no steady trend: high 125 (Apr 2024), low 80 (Mar 2024)." in text
     )
 
 
@@ -68,9 +69,7 @@ def test_a_missing_month_is_named(tell):
 
 def test_a_season_that_comes_back_every_year(tell):
     rows = [
-        [year, month, 300 if month == 8 else 100 + month]
-        for year in (2021, 2022, 2023)
-        for month in range(1, 13)
+        [year, month, 300 if month == 8 else 100 + month] for year in (2022, 2023) for month in range(1, 13)
     ]
     assert "The peak season is Aug, at 3.0 times the level of Jan." in tell(["Year", "Month", "Sales"], *rows)
 

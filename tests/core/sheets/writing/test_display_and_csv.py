@@ -32,6 +32,7 @@ def test_amounts(value, options, expected):
     [
         (None, None, ""),
         (2024, None, "2024"),
+        (1932, Column("Amount", "integer"), "1,932"),
         (120345, Column("Order ID", "integer"), "120345"),
         (120345, Column("Units", "integer"), "120,345"),
         (Decimal("0.65"), Column("Rate", "decimal", percent=True), "65.0%"),

@@ -1,0 +1,58 @@
+"""What a status column says of the total: rows that came to nothing, and rows that are still open."""
+
+from collections.abc import Iterator, Sequence
+
+from core.sheets import Column
+from core.sheets.findings import _vocabulary as say
+from core.sheets.findings._frame import Frame, Group
+from core.sheets.findings._model import Finding
+from core.sheets.findings._separating import one_of
+from core.sheets.findings._wording import listed, noun, percent, short
+
+_MOST_STATUSES = 12
+_SMALLEST_SHARE = 0.005
+_KIND = say.Words("type kind art typ tipo 类型 区分")
+
+
+def find_statuses(frame: Frame) -> Iterator[Finding]:
+    total = frame.totals()[0] or 0
+    for dimension in frame.dimensions:
+        is_status = say.STATUS.found_in(dimension.name)
+        if total <= 0 or not (is_status or _KIND.found_in(dimension.name)):
+            continue
+        groups = [g for g in frame.groups(dimension) if isinstance(g.key, str) and (g.values[0] or 0) > 0]
+        void = [g for g in groups if say.REVERSAL.is_all_of(g.key) or (is_status and _is(g, say.VOID))]
+        unsettled = [group for group in groups if is_status and _is(group, say.UNSETTLED)]
+        for marked, describe in ((void if frame.main.kind != "rows" else [], _void), (unsettled, _unsettled)):
+            size = sum(group.values[0] or 0 for group in marked)
+            if _SMALLEST_SHARE * total <= size < total and len(groups) <= _MOST_STATUSES:
+                yield describe(frame, dimension, marked, size, total)
+
+
+def _is(group: Group, status: say.Words) -> bool:
+    """Partially refunded and Paid late are not."""
+    return status.found_in(group.key) and not say.QUALIFIED.found_in(group.key)
+
+
+def _void(frame: Frame, dimension: Column, groups: Sequence[Group], size: float, total: float) -> Finding:
+    main, void = frame.main, one_of(dimension, [group.key for group in groups])
+    sql = frame.select(
+        [
+            f"{main.aggregate} FILTER ({void}) AS marked",
+            f"{main.aggregate} FILTER (({void}) IS NOT TRUE) AS rest",
+        ]
+    )
+    labels = " or ".join(short(group.label) for group in groups)
+    text = f"{short(main.name)} includes {main.show(size)} marked {labels}; "
+    text += f"the rest is {main.show(total - size)}."
+    return Finding("status", text, sql, 0.9, "warning", dimension.name, count=sum(g.rows for g in groups))
+
+
+def _unsettled(
+    frame: Frame, dimension: Column, groups: Sequence[Group], size: float, total: float
+) -> Finding:
+    parts = listed([f"{short(group.label)} ({frame.main.show(group.values[0] or 0)})" for group in groups])
+    text = (
+        f"{parts} {'make' if groups[1:] else 'makes'} up {percent(size / total)} of {noun(frame.main.name)}."
+    )
+    return Finding("status", text, frame.shares_sql(dimension), 0.75, column=dimension.name)
