@@ -182,7 +182,7 @@ def _range(frame: Frame, series: Series, whole: Sequence[Point]) -> Finding:
     what, usual = noun(main.name), fmean(point.value for point in whole)
     usual = round(usual) if main.kind == "rows" else usual
     span = f"period BETWEEN {literal(whole[0].start)} AND {literal(whole[-1].start)}"
-    average = f"avg({quote(main.name)}) OVER () AS average"
+    average = f"avg(coalesce({quote(main.name)}, 0)) OVER () AS average"
     sql = f"SELECT *, {average} FROM ({series.periods_sql}) WHERE {span} ORDER BY 1"
     if high.value - low.value <= _STEADY_SWING * abs(usual):
         text = f"{what} held steady at {'about ' * (low.value != high.value)}{main.show(usual)} a {grain}"
