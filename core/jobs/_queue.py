@@ -23,7 +23,7 @@ from core.store import Job, Store
 _log = logging.getLogger(__name__)
 _R = TypeVar("_R")
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.4
 # The only server wakes its own queues, so its polls are a backstop.
 _LONE_POLL_SECONDS = 1.0
 _SETTLE_SECONDS = 0.2

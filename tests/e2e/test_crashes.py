@@ -102,7 +102,7 @@ async def test_a_kill_at_every_step_and_then_an_upgrade_lose_nothing(stage, bot,
     await bot.kill()
     await eventually(lambda: all(map(is_gone, family)))
     bot.env["PYTHONPATH"] = str(next_release(tmp_path))
-    await bot.start()
+    await bot.start(ready=False)
     await at_code.release()
     await eventually(bot.is_idle, 60)
 
@@ -130,7 +130,7 @@ async def test_a_job_that_keeps_crashing_apologises_and_a_lost_queue_is_rebuilt(
     query(bot, f"UPDATE jobs SET attempts = attempts + {earlier} WHERE request LIKE '%{poison.tag}%'")
     for file in bot.home.glob("slashsheet-queue.db*"):
         file.unlink()
-    await bot.start()
+    await bot.start(ready=False)
     await neighbour.release()
     await stage.answer(poison.user, "after2")
     apology, *rest = stage.seen(poison.user)
@@ -226,7 +226,7 @@ async def test_a_backup_taken_while_serving_restores_elsewhere_and_sigterm_drain
     stage.home = tmp_path / "restored"
     assert (await command("restore", "b.tar.gz", home=stage.home)).returncode == 0
     downloads = len(stage.telegram.downloads)
-    async with serving(stage.home, **stage.env()) as restored:
+    async with serving(stage.home, ready=False, **stage.env()) as restored:
         await eventually(lambda: running(slow.tag, [restored]), 60)
         await asyncio.gather(quick.release(), slow.release(), stage.answer(quick.user, "Echo behind."))
         stage.telegram.send_text("/sql select sum(Amount) * 1000 from data", user=owner)
