@@ -32,6 +32,7 @@ from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptRes
 from core.skillpacks import Skillpack
 
 MAX_PROGRESS_CHARS = 200
+SMALL_FILE_BYTES = 2 * 2**20
 STEP = "That step"
 
 
@@ -49,7 +50,10 @@ class Runner:
         self._hidden = hidden_paths(home, self._policy)
         self._server = ForkServer()
         self._cache = TableCache(self._home, self._build_cache)
-        self._readers = asyncio.Semaphore(max(2, os.cpu_count() or 1))
+        # Two lines, so that a small file never waits behind large ones.
+        self._small_readers, self._large_readers = (
+            asyncio.Semaphore(max(2, os.cpu_count() or 1)) for _ in range(2)
+        )
         self._confinement: Check | None = None
 
     async def start(self) -> None:
@@ -152,8 +156,9 @@ class Runner:
 
     async def _build_cache(self, file: InputFile, target: Path, meanwhile: Sequence[str]) -> None:
         job = {"task": "read", "file": file.to_json(), "limits": self._limits.read, "target": CACHE_DRAFT}
+        readers = self._small_readers if file.path.stat().st_size < SMALL_FILE_BYTES else self._large_readers
         # The reader can write only in a folder of its own, so a hostile file can't spoil another's cache.
-        async with self._readers, self._child(later=meanwhile, scratch_in=target.parent) as child:
+        async with readers, self._child(later=meanwhile, scratch_in=target.parent) as child:
             outcome = await self._converse(child, job, Access(read=[file.path.absolute()]))
             value_of(outcome, f"Reading {file.name}", Access())
             await asyncio.to_thread(adopt_cache, Path(child.scratch), target)
