@@ -22,7 +22,7 @@ _QUERY_WORDS = {
 _SYSTEM_NAME = re.compile(r"duckdb_\w+|pragma_\w+|pg_settings|pg_catalog|current_setting|database_list")
 # These run SQL or name a table in a string, or change the engine's state.
 _SYSTEM_CALL = re.compile(
-    r"query|query_table|histogram(_values)?|json_execute_serialized_sql|json_serialize_plan|getenv|seq_scan"
+    r"query|query_table|histogram_values|json_execute_serialized_sql|json_serialize_plan|getenv|seq_scan"
     r"|(force_)?checkpoint|(enable|disable)_\w+|truncate_duckdb_logs|which_secret|\w+_external_resource\w*"
     r"|\w+_grammar_extension|(pandas|arrow|python|sniff)_\w+"
 )
@@ -62,19 +62,32 @@ def _check_names(sql: str) -> None:
     starts = [start for start, _ in duckdb.tokenize(sql)]
     pieces = [encoded[a:b].decode(errors="ignore") for a, b in zip(starts, [*starts[1:], None], strict=True)]
     pieces = [piece for piece in pieces if not piece.startswith(("--", "/*"))]
-    for piece, following in zip(pieces, [*pieces[1:], ""], strict=True):
+    for index, (piece, following) in enumerate(zip(pieces, [*pieces[1:], ""], strict=True)):
         # A string may be continued on the next line, and may stand for a table's name.
         joined = re.sub(r"'(?:\s|--.*\n)+'", "", piece)
         word = re.match(r"""(?:\$\w*\$|[eE]'|["'])?(\w*)""", joined)
         name = word[1].lower() if word else ""
         if name.startswith(("read_", "parquet_")) and following.startswith("("):
             raise UserError(_NO_FILES)
+        # With more arguments it may be the table function, which takes a table's name in a string.
+        if name == "histogram" and following.startswith("(") and _has_several_arguments(pieces[index + 1 :]):
+            raise UserError("histogram takes one column here. For bins, use GROUP BY or /chart.")
         if _SYSTEM_NAME.fullmatch(name) or (_SYSTEM_CALL.fullmatch(name) and following.startswith("(")):
             raise UserError(f"{name} isn't available here. DESCRIBE data lists a table's columns.")
     if re.search(r"""\bu&["']|\be'[^']*\\[0-7xu]""", sql, re.IGNORECASE):
         raise UserError(
             "Character codes in escaped strings aren't available here. Type the character itself."
         )
+
+
+def _has_several_arguments(pieces: list[str]) -> bool:
+    """`pieces` start at a call's opening bracket."""
+    depth = 0
+    for piece in pieces:
+        depth += (piece[:1] in ("(", "[", "{")) - (piece[:1] in (")", "]", "}"))
+        if depth <= 0 or (depth == 1 and piece.startswith(",")):
+            return depth > 0
+    return True
 
 
 def explain(error: Exception, table_names: list[str]) -> UserError:

@@ -1,5 +1,6 @@
 """From a file to its cache: load the sheets, find their tables, type them, and put the main one first."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from core.sheets._options import ReadLimits, ReadOptions
 from core.sheets._sql import literal, sql_name
 from core.sheets.reading._formats import load_sheets
 from core.sheets.reading._layout import Block, find_blocks
-from core.sheets.reading._lines import column_kinds, read_lines
+from core.sheets.reading._lines import column_kinds, kind_of, read_lines
 from core.sheets.reading._stage import Grid, Stage
 from core.sheets.reading._table import CACHE, store_table
 from core.sheets.reading._wording import counted, listed
@@ -23,6 +24,8 @@ from core.sheets.reading._wording import counted, listed
 _CONTENDER_SHARE = 0.5  # the first table at least this big, next to the biggest, is the main one
 _TEXT_ONLY_WEIGHT = 0.2
 _PROSE_CHARS = 50
+_MAX_PROSE_LINES = 40
+_SENTENCE_END = re.compile(r" [a-z]+ [a-z]{3,}[.!?]$")
 _NAMES_SHOWN = 8
 _MAX_TABLES = 300
 
@@ -90,10 +93,25 @@ def _tables_on(stage: Stage, grid: Grid, options: ReadOptions) -> list[_Found]:
 
 
 def _is_prose(block: Block) -> bool:
+    return _is_paragraphs(block) or _is_cut_at_commas(block)
+
+
+def _is_cut_at_commas(block: Block) -> bool:
+    """Sentences in a text file: words only, and even the would-be header ends in a full stop."""
+    lines = [*block.above, *block.header, *block.body, *block.below]
+    if len(lines) > _MAX_PROSE_LINES or any(
+        kind_of(c) != "text" for line in lines for c in line.cells.values()
+    ):
+        return False
+    sentences = [bool(_SENTENCE_END.search(line.text)) for line in (*block.header, *block.body)]
+    return sentences[0] and sum(sentences) * 2 > len(sentences)
+
+
+def _is_paragraphs(block: Block) -> bool:
     lengths = [len(line.text) for line in block.body if len(line.cells) == 1]
     return (
         not block.header[1:]
-        and len(lengths) == len(block.body) < 40
+        and len(lengths) == len(block.body) < _MAX_PROSE_LINES
         and sum(lengths) > _PROSE_CHARS * len(lengths)
     )
 

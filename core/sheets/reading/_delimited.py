@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -21,6 +22,7 @@ _NO_DELIMITER = "\x1f"
 _SAMPLE_RECORDS = 200
 _BATCH_RECORDS = 2000
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_ONE_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')
 
 
@@ -29,6 +31,8 @@ def load_delimited(stage: Stage, text: Text) -> Grid:
     declared = _DECLARED.match(text.start)
     # As in Excel, a sep= line isn't a row.
     sample = text.start[declared.end() if declared else 0 :].split("\n")[: _SAMPLE_RECORDS * 2]
+    if not declared and _is_wrapped(sample):
+        return load_delimited(stage, _unwrapped(stage, text))
     delimiter = declared[1] if declared else find_delimiter(sample)
     spaced = any(f'{delimiter} "' in line for line in sample)
     facts = Facts(delimiter=delimiter)
@@ -46,6 +50,28 @@ def load_delimited(stage: Stage, text: Text) -> Grid:
         message = f"A quotation mark isn't closed in {row_numbers(repaired)}. Check the values there."
         facts.notes.append(Note("quotes", message, count=len(repaired), severity="warning"))
     return stage.admit(_load(stage, path, width, facts, ","))
+
+
+def _is_wrapped(sample: list[str]) -> bool:
+    """Excel, expecting another delimiter, opens a CSV as one column, and saves each line in quotes."""
+    lines = [line for line in sample[:-1] if line]
+    if len(lines) < 2 or not all(_ONE_QUOTED_CELL.fullmatch(line) for line in lines):
+        return False
+    inner = [_unquoted(line) for line in lines]
+    widths = {len(record) for record in _records(inner, find_delimiter(inner), False, [])}
+    return len(widths) == 1 and min(widths) > 2
+
+
+def _unquoted(line: str) -> str:
+    return line[1:-1].replace('""', '"') if _ONE_QUOTED_CELL.fullmatch(line) else line
+
+
+def _unwrapped(stage: Stage, text: Text) -> Text:
+    path = stage.folder / stage.new_name()
+    with text.path.open(encoding="utf-8") as lines, path.open("w", encoding="utf-8", newline="") as out:
+        out.writelines(_unquoted(line.rstrip("\n")) + "\n" for line in lines)
+    start = "\n".join(map(_unquoted, text.start.split("\n")))
+    return replace(text, path=path, start=start, regular=False)
 
 
 def _load(stage: Stage, path: Path, width: int, facts: Facts, delimiter: str) -> Grid:

@@ -4,7 +4,7 @@ from core.sheets._address import LAST_ROW, Area, column_index
 from core.sheets._model import ROW, Note
 from core.sheets._sql import literal
 from core.sheets.reading._layout import Block
-from core.sheets.reading._lines import SHORT_SHEET_ROWS, among, cell_text, number_list
+from core.sheets.reading._lines import among, cell_text, number_list
 from core.sheets.reading._plan import Plan
 from core.sheets.reading._stage import Stage
 from core.sheets.reading._sums import Entry
@@ -27,8 +27,7 @@ def measures_of(plans: list[Plan]) -> list[int]:
 
 def remove_totals(stage: Stage, target: str, block: Block, plans: list[Plan]) -> Verdict:
     labels = [column_index(plan.column.letter) for plan in plans if not _is_figure(plan)]
-    short = block.body[-1].number - block.body[0].number < SHORT_SHEET_ROWS
-    suspects = find_suspects(block, labels, every_row=short)
+    suspects = find_suspects(block, labels)
     if not suspects:
         return Verdict()
     measures = measures_of(plans)

@@ -17,7 +17,7 @@ _MAX_WIDE_TITLES = 3
 _MAX_GROUP_LABEL = 60
 _MAX_GAP_IN_HEADER = 2
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_FOOTNOTE_MARK = re.compile(r"(?<=\d{4}) ?(?:[*†‡]+|\([a-z]\)|\[[a-z]+\])$")
+_FOOTNOTE_MARK = re.compile(r"(?<=\d{4}) ?(?:[*†‡]+|\([a-z]\)|\[[a-z]+\]|[epr])$")
 
 
 @dataclass(frozen=True)
@@ -78,15 +78,16 @@ def _period_columns(line: Line, below: list[Line], eager: bool) -> set[int]:
         return set()
     numbers = [int(text) for text in texts.values()]
     steps = {later - earlier for earlier, later in pairwise(numbers)}
+    indented = min(line.cells) > min(below[0].cells)
     if all(_YEAR.fullmatch(text) for text in texts.values()):
         under = [cell_text(row.cells[column]) for row in below for column in texts if column in row.cells]
         if under and all(_YEAR.fullmatch(text) for text in under):
             return set()
         rising = bool(line.gap and steps) and 0 < min(steps) <= max(steps) <= 10
         in_order = bool(steps & {1, -1}) or (len(numbers) > 2 and (rising or steps in ({5}, {10})))
-        return set(texts) if eager or in_order else set()
+        return set(texts) if eager or in_order or (indented and steps) else set()
     counted = steps == {1} and len(numbers) >= (4 if eager else 6) and min(texts) > min(below[0].cells)
-    no_corner = min(line.cells) > min(below[0].cells) and bool(steps) and min(steps) > 0
+    no_corner = indented and bool(steps) and min(steps) > 0
     return set(texts) if counted or (eager and no_corner) else set()
 
 
@@ -230,6 +231,8 @@ def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Seque
     before, after = (_joined(rows, columns, merges) for rows in (header, [upper, *header]))
     if len({name for name in after if name}) > len({name for name in before if name}):
         return True
+    if not at_edge and first > 1 and not upper.gap and _continues_above(lines, first - 1, last, merges):
+        return True  # between two of the header's lines
     spaced = len(texts) > 1 and all(right - left > 1 for left, right in pairwise(upper.cells))
     groups = [merge for merge in spans if merge.left > columns[0]]
     return _is_units(header[0]) or bool(groups and len(texts[0]) < 25) or (spaced and not at_edge)

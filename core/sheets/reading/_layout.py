@@ -140,6 +140,8 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
             lone.append(line)
         elif not whole and block.body and _starts_table(block, lone, lines, index, kinds):
             return block, _close(block, lone, kinds, followed=True) + lines[index:]
+        elif _is_out_of_place(line, kinds) and block.body and _no_data_follows(lines, index, kinds):
+            lone.append(line)
         else:
             _place_between(block, lone, kinds, grouped)
             block.body.append(line)
@@ -181,6 +183,19 @@ def _is_lone(line: Line, kinds: dict[int, str]) -> bool:
     return line.gap > _FAR_BELOW or kinds.get(column, "text") == "text" or kind_of(cell) != kinds[column]
 
 
+def _is_out_of_place(line: Line, kinds: dict[int, str]) -> bool:
+    """A short line that starts with words where rows have a date or a number, and has no value anywhere."""
+    column = min(line.cells)
+    if column != min(kinds, default=-1) or kinds[column] == "text" or len(line.cells) * 2 > len(kinds):
+        return False
+    values = any(kinds.get(c) == kind_of(cell) != "text" for c, cell in line.cells.items())
+    return kind_of(line.first) == "text" and not values
+
+
+def _no_data_follows(lines: list[Line], index: int, kinds: dict[int, str]) -> bool:
+    return all(_is_lone(row, kinds) or _is_out_of_place(row, kinds) for row in _run_from(lines, index))
+
+
 def _run_from(lines: list[Line], index: int) -> list[Line]:
     """The next few lines, as far as a gap."""
     run = lines[index : index + LOOK_AHEAD]
@@ -192,7 +207,8 @@ def _continues_notes(block: Block, lone: list[Line], lines: list[Line], index: i
     if not block.body or (lines[index].gap and not NOTES_HEADING.fullmatch(lone[-1].text)):
         return False
     latest = lone[max((at for at, row in enumerate(lone) if row.gap), default=0) :]
-    if not any(NOTES_HEADING.fullmatch(row.text) or NOTE_LABEL.match(row.text) for row in latest):
+    begun = len(lone[-1].cells) == 2
+    if not (begun or any(NOTES_HEADING.fullmatch(row.text) or NOTE_LABEL.match(row.text) for row in latest)):
         return False
     usual = max(len(row.cells) for row in block.body[-LOOK_AHEAD:])
     return all(len(row.cells) < min(usual, 3) for row in _run_from(lines, index))
@@ -269,7 +285,7 @@ def _close(block: Block, lone: list[Line], kinds: dict[int, str], followed: bool
     """Sorts the lone cells after the last full row. Returns those that are the next table's titles."""
     for index, line in enumerate(lone):
         text = cell_text(line.first)
-        remark = bool(NOTE_START.match(text))
+        remark = bool(NOTE_START.match(text) or NOTES_HEADING.fullmatch(text))
         if followed and not remark and (line.gap or index == len(lone) - 1):
             return lone[index:]
         wordy = len(text.split()) >= _SENTENCE_WORDS

@@ -4,6 +4,7 @@ A short sheet gives all its rows. A long one gives both ends, an even sample, an
 finds irregular, with its neighbours; the rows in between can only be data.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,12 +15,15 @@ from core.sheets._sql import literal
 from core.sheets.reading._dates import read_clock, read_date
 from core.sheets.reading._numbers import spell_number
 from core.sheets.reading._stage import Grid, Stage, any_filled
-from core.sheets.reading._words import MARKER, SUMMARY_HINT
+from core.sheets.reading._words import BALANCE, MARKER, PURE_TOTAL, SUMMARY_HINT
 
 SHORT_SHEET_ROWS = 400
 _HEAD_ROWS, _TAIL_ROWS, _SAMPLE_ROWS = 80, 30, 60
 _ROWS_BEFORE, _ROWS_AFTER = 2, 6
 _LABEL_COLUMNS_SEARCHED = 4
+_NEARLY_ALL = 0.75
+_OFTEN = 0.05
+_THOUSANDS = re.compile(r"[^\d.,]+000\)?|000 ?[^\d.,]+")  # the unit £000, not the amount
 
 Cell = str | float | datetime
 
@@ -57,7 +61,7 @@ def kind_of(cell: Cell) -> str:
 @lru_cache(maxsize=8192)
 def _kind_of_text(text: str) -> str:
     if spell_number(text):
-        return "number"
+        return "text" if _THOUSANDS.fullmatch(text) else "number"
     if MARKER.fullmatch(text):
         return "marker"
     if not any(map(str.isdigit, text)):
@@ -138,18 +142,39 @@ def _fetch(stage: Stage, grid: Grid, condition: str, gaps: dict[int, int]) -> li
     return sorted(lines, key=lambda line: line.number)
 
 
+def standing_values(lines: Sequence[Line]) -> set[tuple[int, Cell]]:
+    """Cells that nearly every row shares, such as Total under Sex in an extract. They mark out no row."""
+    seen = Counter(item for line in lines for item in line.cells.items())
+    return {item for item, count in seen.items() if count > max(2, _NEARLY_ALL * len(lines))}
+
+
+def _except_categories(field: str, sample: list[Line], described: list[int]) -> str:
+    """Passes over names like "Population, total" that full rows often have, or every row would be fetched."""
+    column, standing = int(field[1:]), standing_values(sample)
+    full = [line for line in sample if described[1:] and all(c in line.cells for c in described)]
+    seen = Counter(line.cells.get(column) for line in full)
+    names = [
+        literal(text)
+        for text, count in seen.items()
+        if isinstance(text, str) and count > _OFTEN * len(sample) and re.search(SUMMARY_HINT, text)
+        if (column, text) in standing or not (PURE_TOTAL.fullmatch(text) or BALANCE.fullmatch(text))
+    ]
+    return f" AND {field} NOT IN ({', '.join(names)})" if names else ""
+
+
 def _irregular(grid: Grid, sample: list[Line]) -> str:
     """SQL for a row that may be a title, a header or a total."""
     kinds = column_kinds(sample)
     filled = Counter(column for line in sample for column in line.cells)
     usual = [column for column in kinds if filled[column] > 0.8 * len(sample)]
     labels = [column for column in kinds if kinds[column] != "number"][:_LABEL_COLUMNS_SEARCHED]
+    described = [column for column in usual if kinds[column] != "number"]
     tests = [
-        f"regexp_matches({field}, {literal(SUMMARY_HINT)})"
+        f"regexp_matches({field}, {literal(SUMMARY_HINT)}){_except_categories(field, sample, described)}"
         for field in grid.fields_of({*labels, grid.columns[0]})
         if field[0] == "t"
     ]
-    if key := [column for column in usual if kinds[column] != "number"][:2]:
+    if key := described[:2]:
         tests.append(" AND ".join(f"{field} IS NULL" for field in grid.fields_of(key)))
     typed = [column for column in kinds if kinds[column] in ("number", "date")][:3]
     if typed and all(f"t{column}" in grid.fields for column in typed):

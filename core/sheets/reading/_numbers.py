@@ -19,7 +19,7 @@ _NUMBER = re.compile(
     (?P<scale>[kKM]\b|m\b|bn\b|B\b)?
     (?P<after>(?:[.,][-–]|[-−)%％]|{CURRENCY}|\s)*)
     (?:(?P<side>(?i:CR|DR))\.?|(?P<unit>{_UNIT}))?
-    (?:(?<![-−])(?:[*†‡]+|\([a-z]\)|\[[a-z]{{1,2}}\]))?  # a footnote's mark""",
+    (?:(?<![-−])(?:[*†‡]+|\([a-z]\)|\[[a-z]{{1,2}}\]|(?<=\d\s)[bdepru]{{1,2}}))?  # a footnote's mark""",
     re.VERBOSE,
 )
 _CURRENCY = re.compile(CURRENCY)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from python_calamine import CalamineWorkbook
-
 from core.errors import UserError
-from core.sheets.reading._binary_facts import open_xls, xls_sheet, xlsb_facts
 from core.sheets.reading._delimited import find_delimiter
 from core.sheets.reading._encoding import detect_encoding
 from core.sheets.reading._sheet import Facts, Row
+from core.sheets.reading._stage import with_faults
 from core.sheets.reading._words import UNCALCULATED
+from core.sheets.reading._workbooks import read_xlsb
+from core.sheets.reading._xls import open_xls, xls_sheet
 
 _SAMPLE_BYTES = 2**16
 _SAMPLE_LINES = 400
@@ -64,13 +64,5 @@ def _ods_sheets(package: zipfile.ZipFile) -> Iterator[tuple[list[Row], Facts]]:
 
 
 def _xlsb_sheets(source: Path, package: zipfile.ZipFile) -> Iterator[tuple[list[Row], Facts]]:
-    with source.open("rb") as stream:
-        workbook = CalamineWorkbook.from_filelike(stream)
-    for facts, _, _ in xlsb_facts(package):
-        grid = workbook.get_sheet_by_name(facts.name or "").to_python(skip_empty_area=False)
-        rows = dict(enumerate(grid, 1))
-        for (row, column), error in facts.faults.items():
-            values = rows.setdefault(row, [])
-            values += [""] * (column + 1 - len(values))
-            values[column] = error
-        yield sorted(rows.items()), facts
+    for rows, facts in read_xlsb(source, package, lambda _: None):
+        yield list(with_faults(rows, facts)), facts

@@ -12,6 +12,8 @@ Row = tuple[int, Sequence[Any]]
 # The number formats down a column, each with the rows it covers.
 FormatRuns = list[tuple[range, str]]
 
+_ROW_OVERHEAD = 4  # an empty row costs as much as this many cells
+
 
 @dataclass
 class Facts:
@@ -49,4 +51,4 @@ class Facts:
 
 def is_sparse(rows: int, columns: int, filled: int) -> bool:
     """Whether calamine, which holds a sheet as a full rectangle, would spend its memory on blanks."""
-    return rows * columns > max(4_000_000, 10 * filled)
+    return rows * (columns + _ROW_OVERHEAD) > max(4_000_000, 10 * filled)

@@ -83,7 +83,7 @@ class Stage:
 
     def load_rows(self, rows: Iterable[Row], facts: Facts) -> Grid:
         """Loads Python values by way of a CSV file, the engine's quickest way in."""
-        filled = [row for row in _with_faults(rows, facts) if row[1].count("") < len(row[1])]
+        filled = [row for row in with_faults(rows, facts) if row[1].count("") < len(row[1])]
         fields: dict[str, Sequence[Any]] = {}
         for index, values in enumerate(_transpose([values for _, values in filled])):
             fields |= {f"{part}{index}": cells for part, cells in _split_by_type(values).items()}
@@ -111,7 +111,7 @@ def scan_csv(
     )
 
 
-def _with_faults(rows: Iterable[Row], facts: Facts) -> Iterable[Row]:
+def with_faults(rows: Iterable[Row], facts: Facts) -> Iterable[Row]:
     if not facts.faults:
         return rows
     by_number = {number: list(values) for number, values in rows}

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from core.sheets.reading._layout import Block
-from core.sheets.reading._lines import Line, cell_text, kind_of
+from core.sheets.reading._lines import SHORT_SHEET_ROWS, Cell, Line, cell_text, kind_of, standing_values
 from core.sheets.reading._words import BALANCE, PART, PURE_TOTAL, RESULT, STATISTIC, TOTAL_WORD
 
 _USUALLY = 0.7
 _MAX_LABEL_CHARS = 80
+_MAX_ROWS_WITH_A_NAMED_WHOLE = 20_000  # longer tables list records, and checking them takes time
+_FOOT_LINES = 4
 _STARS = re.compile(r"\*{1,6}")  # SAP's only label for a subtotal, one star a level
 _LETTER_SPACED = re.compile(r"(?:\w ){3,}\w")
 
@@ -34,45 +36,57 @@ class Suspect:
     text: str
     described: bool  # its other descriptive cells are filled, as a data row's are
     bare: bool  # some of them are blank
+    hollow: bool  # most of them are
     names_group: bool  # the rest of its label is a section title or a value above it
 
 
-def find_suspects(block: Block, label_columns: Sequence[int], every_row: bool) -> dict[int, Suspect]:
-    """By row number. With `every_row`, rows with an ordinary label are suspects too."""
-    labelled = [(line, *_label_of(line)) for line in block.body]
+def find_suspects(block: Block, label_columns: Sequence[int]) -> dict[int, Suspect]:
+    """By row number. Rows with an ordinary label are suspects too: all in a short table, or else its ends."""
+    rows = block.body[-1].number - block.body[0].number
+    ends = [block.body[0], *block.body[-_FOOT_LINES:]] if rows < _MAX_ROWS_WITH_A_NAMED_WHOLE else []
+    standing = standing_values(block.body)
+    labelled = [(line, *_label_of(line, standing)) for line in block.body]
     ordinary = [line for line, label, _ in labelled if label is Label.OTHER]
     filled = Counter(column for line in ordinary for column in line.cells)
     usual = [column for column in label_columns if filled[column] > _USUALLY * len(ordinary)]
+    # A blank says nothing where the only words are occasional comments.
+    mostly_labelled = 2 * sum(any(c in line.cells for c in label_columns) for line in block.body) > len(
+        block.body
+    )
     groups = {cell_text(line.first).lower().strip(" :") for line in block.sections}
     suspects = {}
     for line, label, own in labelled:
         if label is Label.OTHER:
             groups.update(cell.lower() for cell in line.cells.values() if isinstance(cell, str))
             own = next((column for column in label_columns if column in line.cells), -1)
-            if own < 0 and label_columns:
+            if own < 0 and mostly_labelled:
                 label = Label.BLANK
-        others = [column in line.cells for column in usual if column != own]
+        others = [
+            bool(cell_text(line.cells.get(column, "")).strip("-–")) for column in usual if column != own
+        ]
         described = bool(others) and all(others)
         at_end = line is block.body[0] or line is block.body[-1]
         if label in (Label.OTHER, Label.RESULT, Label.STATISTIC) and described and not at_end:
             continue
         if described and label in (Label.RESULT, Label.STATISTIC):
             label = Label.OTHER
-        if label is not Label.OTHER or every_row:
+        if label is not Label.OTHER or rows < SHORT_SHEET_ROWS or line in ends:
             text = cell_text(line.cells.get(own, ""))
             rest = TOTAL_WORD.sub("", text).lower().strip(" :-–").removeprefix("for ")
-            suspects[line.number] = Suspect(line, label, text, described, not all(others), rest in groups)
+            bare, hollow = not all(others), others.count(False) > others.count(True)
+            suspects[line.number] = Suspect(line, label, text, described, bare, hollow, rest in groups)
     return suspects
 
 
-def _label_of(line: Line) -> tuple[Label, int]:
+def _label_of(line: Line, standing: set[tuple[int, Cell]]) -> tuple[Label, int]:
     """The strongest label on the line, and its column."""
-    if isinstance(line.first, str) and _STARS.fullmatch(line.first):
+    if _STARS.fullmatch(str(line.first)) and (min(line.cells), line.first) not in standing:
         return Label.BLANK, min(line.cells)
     texts = [
         (column, cell.replace(" ", "") if _LETTER_SPACED.fullmatch(cell) else cell)
         for column, cell in line.cells.items()
         if isinstance(cell, str) and len(cell) < _MAX_LABEL_CHARS and kind_of(cell) == "text"
+        if (column, cell) not in standing
     ]
     for label, test, searched in (
         (Label.TOTAL, PURE_TOTAL.fullmatch, texts),

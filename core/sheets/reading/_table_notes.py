@@ -18,6 +18,7 @@ from core.sheets.reading._words import ERRORS, MARKER, UNCALCULATED
 _MAX_MISMATCH_NOTES = 3
 _MAX_SEPARATE_COLUMNS = 2
 _ROUNDED_MEAN = 0.005
+_FEW_ROWS = 2
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,14 @@ def total_notes(verdict: Verdict, measures: Sequence[Column]) -> Iterator[Note]:
         yield _left_out("totals", what, [total.suspect.line for total in totals], advice)
     mismatches = [note for total in totals if (note := _mismatch(total, measures))]
     yield from sorted(mismatches, key=lambda note: note.severity != "warning")[:_MAX_MISMATCH_NOTES]
+    if verdict.categories[_FEW_ROWS:]:
+        lines = [suspect.line for suspect in verdict.categories]
+        message = (
+            f"{counted(len(lines), 'row')} labelled {quoted(verdict.categories[0].text)} "
+            f"({row_numbers(line.number for line in lines)}) are counted, as they don't add up their "
+            "neighbours. If they are totals, sums count twice: filter them out."
+        )
+        yield Note("total_category", message, count=len(lines), severity="warning")
     for total in verdict.doubtful:
         row, text = total.entry.row, total.suspect.text
         message = (
@@ -102,17 +111,18 @@ def total_notes(verdict: Verdict, measures: Sequence[Column]) -> Iterator[Note]:
             "the rows above. If it is a total, leave it out with range=."
         )
         cell = cell_address(row, min(total.suspect.line.cells))
-        yield Note("possible_total", message, cells=(cell,), severity="warning")
+        likely = total.suspect.label is not Label.OTHER or (total.check and total.check.digits > 1)
+        yield Note("possible_total", message, cells=(cell,), severity="warning" if likely else "info")
 
 
 def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:
     check, printed = total.check, total.entry.values
     if not check:
         return None
-    wrong = [
-        i for i in check.wrong if not measures[i].percent and not _is_statistic(printed[i] or 0, check, i)
-    ]
-    shown = wrong or [i for i in check.rounded if figure(printed[i] or 0) != figure(check.values[i])]
+    off = [i for i in (*check.wrong, *check.rounded) if not _rounds_to(check.values[i], printed[i] or 0)]
+    sums = [i for i in check.wrong if i in off and not measures[i].percent]
+    wrong = [i for i in sums if not _is_statistic(printed[i] or 0, check, i)]
+    shown = wrong or [i for i in check.rounded if i in off]
     if not shown:
         return None
     column, cells = measures[shown[0]], tuple(f"{measures[index].letter}{total.entry.row}" for index in shown)
@@ -123,6 +133,12 @@ def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:
         f"{f' Also off: {listed(cells[1:])}.' if cells[1:] else ''}"
     )
     return Note("total_mismatch", message, column.name, cells, len(cells), "warning" if wrong else "info")
+
+
+def _rounds_to(added: float, printed: float) -> bool:
+    """The true sum, printed with fewer decimals."""
+    places = len(f"{printed:f}".rstrip("0").partition(".")[2])
+    return round(added, places) == printed or figure(added) == figure(printed)
 
 
 def _is_statistic(printed: float, check: Sum, column: int) -> bool:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from core.sheets.reading._sums import NEAR, Entry, Sum, add, compare, differences_before, sums_before
 from core.sheets.reading._suspects import Label, Suspect
-from core.sheets.reading._words import EVERYTHING, MEMO, RESULT
+from core.sheets.reading._words import EVERYTHING, MEMO, NAME_TOO, RESULT, RESULT_OR_NAME
 
 _CONVINCING_DIGITS = 5
 _DIGITS_AT_THE_FOOT = 4  # where a total is expected
+_DIGITS_BESIDE_A_MISMATCH = 3
 _OVERWHELMING_DIGITS = 7
 _MAX_MEMO_LINES = 4
 _MAX_OUTLINE_DEPTH = 4
@@ -28,6 +29,7 @@ class Verdict:
     totals: list[Total] = field(default_factory=list)
     doubtful: list[Total] = field(default_factory=list)  # kept as data, but worth a word
     outline: list[Total] = field(default_factory=list)  # the totals that head their groups
+    categories: list[Suspect] = field(default_factory=list)  # full rows labelled Total that stay
 
     @property
     def confirmed(self) -> int:
@@ -64,6 +66,8 @@ def _judge(entries: list[Entry], units: Sequence[float]) -> Verdict:
     _drop_memos(entries, verdict)
     gone = {total.entry.row for total in verdict.totals}
     verdict.doubtful = [total for total in verdict.doubtful if total.entry.row not in gone][:1]
+    kept = [entry.suspect for entry in entries if entry.suspect and entry.row not in gone]
+    verdict.categories = [suspect for suspect in kept if suspect.label is Label.TOTAL]
     return verdict
 
 
@@ -76,6 +80,9 @@ def _without_asides(entries: list[Entry], verdict: Verdict) -> list[Entry]:
     foot = len(entries)
     while foot and _label(entries[foot - 1]) in (Label.TOTAL, Label.STATISTIC):
         foot -= 1
+    if [_label(entry) for entry in entries[foot : foot + 2]] == [Label.STATISTIC, Label.TOTAL]:
+        suspect = entries[foot].suspect
+        foot += bool(suspect and NAME_TOO.fullmatch(suspect.text) and not suspect.bare)
     statistics = len(entries) > foot + 1 or any(entry.opens for entry in entries[foot:])
     balances = sum(entry.count for entry in entries if _label(entry) is Label.BALANCE)
     few_balances = balances * 2 <= sum(entry.count for entry in entries)
@@ -113,10 +120,9 @@ def _as_total(
     entry: Entry, suspect: Suspect, stack: list[Entry], units: Sequence[float], verdict: Verdict, last: bool
 ) -> Sum | None:
     """The sum that this row stands for, if it is a total."""
-    if suspect.label is Label.RESULT or (suspect.label is Label.NAMED and RESULT.search(suspect.text)):
-        found = differences_before(entry, stack, units)
-        if check := next((check for check in found if check.mostly_right), None):
-            return check
+    worked_out = suspect.label in (Label.RESULT, Label.NAMED) and RESULT.search(suspect.text)
+    if worked_out and (check := _as_result(entry, suspect, stack, units)):
+        return check
     labelled = suspect.label in (Label.TOTAL, Label.NAMED)
     precedent = any(total.check for total in verdict.totals[-3:])
     sums, agreeing = [], []
@@ -137,6 +143,17 @@ def _as_total(
     return None
 
 
+def _as_result(entry: Entry, suspect: Suspect, stack: list[Entry], units: Sequence[float]) -> Sum | None:
+    """Among so many sums and differences, one fits a round figure by chance. A mere name needs more."""
+    name = RESULT_OR_NAME.match(suspect.text)
+    for check in differences_before(entry, stack, units):
+        group = stack[-check.length :]
+        whole = group[0].opens and entry.closes and check.values == add(group)
+        if check.mostly_right and (not name or whole or check.digits >= _DIGITS_AT_THE_FOOT):
+            return check
+    return None
+
+
 def _convinces(check: Sum, entry: Entry, suspect: Suspect, precedent: bool, last: bool) -> bool:
     """Whether an agreement is more than chance, given the row's label."""
     strong = check.count > 1 and check.digits >= _CONVINCING_DIGITS
@@ -152,7 +169,8 @@ def _convinces(check: Sum, entry: Entry, suspect: Suspect, precedent: bool, last
         marked = suspect.names_group or suspect.bare or precedent
         heading = not suspect.text.lower().startswith("total ") or _is_common_total(suspect.text)
         return strong or marked or (check.whole_group and check.count > 1 and (entry.closes or heading))
-    return check.count > 1 or (precedent and entry.closes)
+    slight = check.wrong and check.digits < _DIGITS_BESIDE_A_MISMATCH and not (entry.closes or precedent)
+    return (check.count > 1 and not slight) or (precedent and entry.closes)
 
 
 def _convinces_unlabelled(check: Sum, suspect: Suspect, last: bool) -> bool:
@@ -181,7 +199,8 @@ def _is_total_anyway(closest: Sum, entry: Entry, suspect: Suspect, precedent: bo
     if suspect.label is Label.NAMED:
         placed = (precedent and (near or entry.closes)) or (near and entry.closes and closest.count > 1)
         common = _is_common_total(suspect.text) and (near or entry.closes or precedent)
-        return suspect.bare or placed or common or (suspect.names_group and (near or entry.closes))
+        marked = suspect.hollow or (suspect.bare and near) or (suspect.names_group and (near or entry.closes))
+        return marked or placed or common
     if EVERYTHING.match(suspect.text):  # withheld figures keep it from adding up
         return last and near and closest.count > 2
     return suspect.label is Label.BLANK and last and bool(suspect.line.gap)

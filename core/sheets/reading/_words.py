@@ -16,7 +16,7 @@ def _any(pattern: str) -> re.Pattern[str]:
 
 # What people put where a number or date is missing. In a text column these are ordinary values.
 MARKER = _any(
-    r"[$€£¥]?\s*[-–—−.…:*?_/]+\s*[$€£¥]?|#\D*|#¡?DIV/0!|\[\w{1,4}\]|\([a-z]{1,2}\)|x+|\\n"
+    r"[$€£¥]?\s*[-–—−.…:*?_/]+\s*[$€£¥]?|: [a-z]{1,2}|#\D*|#¡?DIV/0!|\[\w{1,4}\]|\([a-z]{1,2}\)|x+|\\n"
     r"|n\.?[/ ]?[adpsr]\.?|k\.? ?a\.?|null|none|nan|nat|nil|-?inf|tb[acd]|missing|unknown|pending|suppressed"
     r"|not (available|applicable)|err:\d+"
 )
@@ -30,7 +30,7 @@ _TOTAL = (
 _TOTAL_CJK = r"[总總合小累総]\s*[计計]|汇总|匯總|集計|总和|總和|합\s*계|소\s*계|총\s*계"
 _QUALIFIER = r"general|général|générale?|geral|generale|generaal|amount|overall|all|общий"
 PURE_TOTAL = _any(
-    rf"\W*(?:(?:{_QUALIFIER}) )?(?:{_TOTAL}|{_TOTAL_CJK})(?: (?:{_QUALIFIER}))?(?: ?\(.*\))?\W*"
+    rf"\W*(?:(?:{_QUALIFIER}) )?(?:{_TOTAL}|{_TOTAL_CJK})(?: (?:{_QUALIFIER}))?(?: ?\(.*\)|: \D+)?\W*"
 )
 TOTAL_WORD = _any(rf"\b(?:{_TOTAL})\b|{_TOTAL_CJK}")
 _BALANCE = (
@@ -47,11 +47,19 @@ RESULT = _any(
     r"|(?:income|earnings) before|gewinn|ergebnis|überschuss|rohertrag|résultat|marge|bénéfice|resultado"
     r"|^(?:all|overall|combined)\b|beneficio|utilidad|lucro|margen|利润|毛利|利益"
 )
+# Such a word at the start of what may be a name: All Saints, Net Solutions.
+RESULT_OR_NAME = _any(
+    r"(?:gross|net|operating|all|overall|combined) (?!.*(?:profit|income|loss|margin|sales|revenue|result"
+    r"|cash|earnings|assets|expen|cost|pay|worth|surplus|deficit|crease|change|amount|value|balance|total"
+    r"|debt))"
+)
 STATISTIC = _any(
     r"\W*(?:average|avg|mean|median|count|min|max|minimum|maximum|durchschnitt|mittelwert|moyenne|promedio"
     r"|平均值?|(?:percent(?:age)? |share )?of total|growth|change|std?\.? ?dev|standard (?:deviation|error)"
     r"|sd|(?:weighted|daily|weekly|monthly) average|highest|lowest)\W*"
 )
+# Statistics that are also the names of people and of items.
+NAME_TOO = _any("max|min|count|growth|change|sd")
 # Under a table's total, a line that comments on it.
 MEMO = _any(
     r"%|\b(?:per|percent(?:age)?|change|growth|(?:previous|prior|last) (?:year|month|period)|budget|target"
@@ -63,15 +71,18 @@ PART = _any(r"\W*(?:of which|thereof|davon|darunter|dont|di cui|waarvan|в то�
 EVERYTHING = _any(r"(?:all|overall|combined)\b(?! other)")
 # A loose net for the engine to pick rows with; the patterns above then decide.
 SUMMARY_HINT = (
-    "(?i)tota|sum|som|gesamt|ergebnis|razem|ogółem|celkem|yhteensä|i alt|összesen|toplam|jumlah|итог|всего"
-    f"|σύνολο|المجموع|الإجمالي|{_TOTAL_CJK}|{_BALANCE}"
+    r"(?i)tota|\b(?:sum|summa|suma|soma|somme)\b|summe\b|gesamt|ergebnis|razem|ogółem|celkem"
+    f"|yhteensä|i alt|összesen|toplam|jumlah|итог|всего|σύνολο|المجموع|الإجمالي"
+    f"|{_TOTAL_CJK}|{_BALANCE}"
 )
 
 PAGE_NUMBER = _any(r"\b(?:page|seite|página|pagina)\s*:?\s*\d+(?:\s*(?:of|/|von|de|sur|di)\s*\d+)?")
 NOTE_LABEL = _any(
-    r"(?:(?:data )?sources?|notes?|quelle|hinweis|fuente|notas?|fonte|remarques?|注|备注|資料來源|来源|出典"
+    r"(?:(?:data )?sources?|notes?|quelle|hinweis|fuente|notas?|fonte|remarques?|注|来源|出典"
+    r"|[备備][注註考]|[说說]明|[资資]料(?:[来來]源)?|出所"
     r"|(?:generated|printed|exported|prepared|created|approved)(?: \w+)?|(?:row|record) count"
-    r"|(?:number of )?(?:rows|records)(?: \w+)?|(?:run|report|release) date|applied filters|制表人?)\s*[:：]|# |©"
+    r"|(?:number of )?(?:rows|records)(?: \w+)?|(?:run|report|release) date|applied filters|制表人?)"
+    r"\s*[:：]|# |©"
 )
 NOTES_HEADING = _any(r"(?:(?:foot)?notes?|sources?|legend|key|fußnoten|anmerkungen|notas|remarques)\s*[:：]?")
 # The facts that a statistics office lists between a series' name and its first value.
@@ -81,7 +92,7 @@ SERIES_FACT = _any(
 )
 NOTE_START = _any(
     rf"{NOTE_LABEL.pattern}|[*†‡¹²³※]|\(\w\)|\[\w\]|\d[.)]? \D|-{{2,}}|={{2,}}|end of|generated|printed"
-    r"|exported|prepared|approved|confidential|copyright|\(?\d+ (?:rows?|records?)"
+    r"|exported|prepared|approved|confidential|copyright|\(?\d+ (?:rows?|records?)|[(（]?注[)）\d\s]|.*。$"
 )
 UNIT_LABEL = _any(
     r"[(\[][^1-9]*[)\]]|(?:in )?(?:[$€£¥%]|usd|eur|gbp|chf)?\s*(?:'?000s?|k|m|bn|kg|t|no\.|units?)?"
@@ -90,7 +101,7 @@ UNIT_LABEL = _any(
 IDENTIFIER = _any(
     r"(?:\b|_)(?:id|no|nr|num|number|code|ref|reference|sku|ean|upc|gtin|isbn|iban|zip|postcode|phone|tel|mobile"
     r"|account|acct|invoice|order|card|barcode|serial|tracking|key)\.?$|(?-i:[a-z]I[Dd]$)|#$|nummer$|^id[ _]"
-    r"|编号|代码|单号|番号"
+    r"|编号|代码|单号|番号|序号|^(?:rank|seq|line|row)$"
 )
 PERIOD_HEADER = _any(
     r"(?:fiscal )?(?:year|month|quarter|week|period)|jahr|monat|année|mois|año|mes|年份?|月份?"

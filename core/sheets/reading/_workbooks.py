@@ -14,10 +14,10 @@ import duckdb
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from core.errors import UserError
-from core.sheets._address import cell_address
-from core.sheets.reading._binary_facts import open_xls, xls_sheet, xlsb_facts
-from core.sheets.reading._sheet import Facts, Row, is_sparse
+from core.sheets.reading._sheet import Facts, Row
 from core.sheets.reading._stage import Grid, Stage
+from core.sheets.reading._xls import open_xls, xls_sheet
+from core.sheets.reading._xlsb import xlsb_sheets
 from core.sheets.reading._xlsx_fast import Misfits, load_checked, read_columns, read_misfits, usual_kinds
 from core.sheets.reading._xlsx_package import Book, SheetPart, read_book
 from core.sheets.reading._xlsx_scan import Scan, scan_sheet, sheet_start
@@ -25,7 +25,6 @@ from core.sheets.reading._xlsx_scan import Scan, scan_sheet, sheet_start
 FAST_PATH_BYTES = 2**21  # of a sheet's XML
 _SMALLEST_CELL_BYTES = 8
 _PROPERTIES = "docProps/core.xml"
-_MAX_RECTANGLE = 60_000_000  # 2 GB in calamine
 
 
 def damaged(stage: Stage) -> UserError:
@@ -162,21 +161,17 @@ def load_xls(stage: Stage, source: Path, content: bytes) -> list[Grid]:
         return [stage.admit(stage.load_rows(rows, facts)) for rows, facts in sheets]
 
 
+def read_xlsb(
+    source: Path, package: ZipFile, check_room: Callable[[int], None]
+) -> Iterator[tuple[list[Row], Facts]]:
+    workbook = cache(lambda: _open_calamine(source))
+    return xlsb_sheets(package, lambda name: _calamine_rows(workbook(), name), check_room)
+
+
 def load_xlsb(stage: Stage, source: Path, package: ZipFile) -> list[Grid]:
-    grids = []
     with _parsing(stage):
-        workbook = _open_calamine(source)
-        for facts, extent, filled in xlsb_facts(package):
-            stage.check_room(filled)
-            if extent.bottom * (extent.right + 1) > _MAX_RECTANGLE and is_sparse(
-                extent.bottom, extent.right + 1, filled
-            ):
-                raise UserError(
-                    f"Sheet {facts.name} of {stage.name} has stray cells as far as "
-                    f"{cell_address(extent.bottom, extent.right)}. Delete them, or save the file as .xlsx."
-                )
-            grids.append(stage.admit(stage.load_rows(_calamine_rows(workbook, facts.name), facts)))
-    return grids
+        sheets = read_xlsb(source, package, stage.check_room)
+        return [stage.admit(stage.load_rows(rows, facts)) for rows, facts in sheets]
 
 
 def load_ods(stage: Stage, package: ZipFile) -> list[Grid]:

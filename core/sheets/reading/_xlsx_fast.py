@@ -35,7 +35,7 @@ _ROW_NUMBER = re.compile(rb'(<(?:c|row) [^>]*?\br="[A-Z]*)(\d+)')
 _SHEET = b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData>'
 
 
-def _format_kind(number_format: str) -> Kind | None:
+def format_kind(number_format: str) -> Kind | None:
     """What a number shown this way is. None for times and anything doubtful, which are left to calamine."""
     if re.search(r"\[[hms]+\]", number_format, re.IGNORECASE):
         return None
@@ -47,7 +47,7 @@ def _format_kind(number_format: str) -> Kind | None:
 
 def usual_kinds(start: bytes, book: Book) -> dict[int, Kind]:
     """Each column's commonest kind of cell at the start of the sheet's XML."""
-    styles = dict(enumerate(map(_format_kind, book.formats or ["General"])))
+    styles = dict(enumerate(map(format_kind, book.formats or ["General"])))
     seen: dict[int, Counter[Kind]] = {}
     for (letters, style, tag), count in Counter(_CELL.findall(start)).items():
         if kind := styles.get(int(style or 0)) if tag in (b"", b"n") else _TYPED.get(tag):
@@ -57,7 +57,7 @@ def usual_kinds(start: bytes, book: Book) -> dict[int, Kind]:
 
 def _misfit_pattern(kinds: Mapping[int, Kind], book: Book) -> re.Pattern[bytes]:
     """Matches the start of any cell that isn't blank or provably of its column's kind."""
-    formats = [_format_kind(code) for code in book.formats or ["General"]]
+    formats = [format_kind(code) for code in book.formats or ["General"]]
     fits = []
     for kind in dict.fromkeys(kinds.values()):
         letters = "|".join(column_letter(column) for column in kinds if kinds[column] == kind)

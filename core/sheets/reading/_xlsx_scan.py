@@ -13,6 +13,7 @@ from core.sheets.reading._words import UNCALCULATED
 from core.sheets.reading._xlsx_package import Book, SheetPart
 
 _CHUNK = 2**20
+_MAX_ROW_BYTES = 2**26
 _FORMAT_SAMPLE_BYTES = 2**17
 _ADDRESS = re.compile(rb'\sr="([A-Z]+)(\d+)"')
 _NUMBER_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: s="(\d+)")?(?: t="n")?>')
@@ -91,6 +92,8 @@ def _chunks(package: ZipFile, path: str) -> Iterator[bytes]:
                 end += len(b"</row>")
                 yield rest[:end]
                 rest = rest[end:]
+            elif len(rest) > _MAX_ROW_BYTES:
+                raise ValueError("No spreadsheet program writes so long a row")
         yield rest
 
 

@@ -39,6 +39,7 @@ def tables(source):
         ("SUMMARIZE data", 4),
         ("SELECT 'a; (delete from b) ' AS \"update\"", 1),
         ("SELECT (Year) copy FROM data", 3),
+        ("SELECT histogram(coalesce(Year, 0)), Region FROM data GROUP BY Region", 2),
     ],
 )
 def test_queries_run_and_are_counted_past_the_limit(tables, sql, rows):
@@ -62,6 +63,7 @@ def test_queries_run_and_are_counted_past_the_limit(tables, sql, rows):
         "SET enable_external_access = true",
         "PRAGMA database_list",
         "FROM histogram('duckdb_' || 'databases', path)",
+        "FROM histogram(lower(['duckdb_' || 'databases'][1]), path)",
         "FROM 'duck'\n'db_databases'",
         "FROM duckdb_databases()",
         'FROM system.main."DuckDB_Settings"()',

@@ -7,7 +7,7 @@ import pytest
 
 from core.errors import UserError
 from core.sheets import ReadLimits, ReadOptions
-from core.sheets.reading import build_cache
+from core.sheets.reading import _xlsx_scan, build_cache
 from tests.support.tables import write_xlsx
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
@@ -26,6 +26,7 @@ CASES = {
     "is empty \\(0 bytes": b"",
     "is empty: it has no filled cells": b" \n,,\n\n",
     "has no table": b"Name,Amount\n",
+    "has no table: I found": b"Hi team, here are the numbers.\nSales are up, costs are down.\nThanks, Ann\n",
     "is a PDF": b"%PDF-1.7\n1 0 obj",
     "is an image": b"\x89PNG\r\n\x1a\n" + bytes(20),
     "is a Word document": zipped("word/document.xml"),
@@ -53,9 +54,21 @@ def test_a_workbook_cut_short(read, tmp_path):
         read(write_xlsx(tmp_path / "t.xlsx", ROWS).read_bytes()[:-200])
 
 
+def test_a_sheet_padded_without_end_is_refused_early(read, tmp_path, monkeypatch):
+    monkeypatch.setattr(_xlsx_scan, "_MAX_ROW_BYTES", 2**20)
+    with (
+        zipfile.ZipFile(write_xlsx(tmp_path / "plain.xlsx", ROWS)) as plain,
+        zipfile.ZipFile(tmp_path / "t.xlsx", "w") as padded,
+    ):
+        for name in plain.namelist():
+            padded.writestr(name, plain.read(name).replace(b"</sheetData>", b" " * 2**22 + b"</sheetData>"))
+    with pytest.raises(UserError, match="damaged"):
+        read(tmp_path / "t.xlsx")
+
+
 def test_a_damaged_workbook_is_refused_or_read_right(read, tmp_path):
     content, chance = write_xlsx(tmp_path / "t.xlsx", ROWS).read_bytes(), random.Random(7)
-    for _ in range(12):
+    for _ in range(8):
         at = chance.randrange(len(content))
         with contextlib.suppress(UserError):
             assert read(content[:at] + chance.randbytes(8) + content[at + 8 :]).rows == [

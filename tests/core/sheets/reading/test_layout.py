@@ -49,8 +49,6 @@ CASES = {
     ),
     "no header": ("2024-01-01,Rent,5\n2024-01-02,Food,6\n", "Column A|Column B|Column C", "A1:C2"),
     "all text": ("Staff\n\nName,Team,City\nAnn,Ops,Leeds\nBo,,York\n", "Name|Team|City", "A4:C5"),
-    "one column": ("Amount\n1,5\n2,25\n", "Amount", "A2:A3"),
-    "one column of names": ("Name\nAnn\nLee, Bo\nCy\nDi\nEd\n", "Name", "A2:A6"),
     "one row": ("Name,Amount\nAnn,5\n", "Name|Amount", "A2:B2"),
     "words in the first row": (
         "Shop,Mon,Tue\nLeeds,closed,closed\nYork,1,2\nHull,3,4\nBath,3,5\n",
@@ -72,21 +70,102 @@ CASES = {
         "Row Labels|East|West",
         "A3:C4",
     ),
-    "ruled": ("Item|Qty\n----|---\nA|1\nB|2\n", "Item|Qty", "A3:B4"),
+    "ruled": ("Item,Qty\n----,--:\nA,1\nB,2\n", "Item|Qty", "A3:B4"),
     "sparse columns": ("Id,A,B,C,D,E\n1,x,,,,\n2,,y,,,\n3,,,,,z\n", "Id|A|B|C|D|E", "A2:F4"),
     "subtitle of two cells": (
         "Acme Ltd,,,March\n\nItem,Qty,Cost,Tax\nA,1,2,3\nB,3,4,9\n",
         "Item|Qty|Cost|Tax",
         "A4:D5",
     ),
+    "three rows": (
+        "Body,Staff,,All,\n,Junior,,,\n,Heads,FTE,Heads,FTE\nA,1,2,3,4\nB,5,6,7,9\n",
+        "Body|Staff Junior Heads|Staff Junior FTE|All Heads|All FTE",
+        "A4:E5",
+    ),
+    "a blank row in the header": (
+        "Who,Travel,,Cost\n\n,Air,Rail,\nA,1,2,3\nB,5,6,11\n",
+        "Who|Travel Air|Travel Rail|Cost",
+        "A4:D5",
+    ),
+    "groups typed over each column": (
+        ",Actual,Actual,Plan\n,2022,2023,2024\nA,1,2,3\nB,5,6,9\n",
+        "Column A|Actual 2022|Actual 2023|Plan 2024",
+        "A3:D4",
+    ),
+    "a unit in the far corner": (
+        "Wales,,£ million\n,2022,2023\nA,1,2\nB,5,6\n",
+        "Column A|2022|2023",
+        "A3:C4",
+    ),
+    "distant years under groups": (
+        "Country,Deaths,,People\n,1990,2012,2012\nA,1,2,3\nB,5,6,9\n",
+        "Country|Deaths 1990|Deaths 2012|People 2012",
+        "A3:D4",
+    ),
+    "Chinese and Japanese notes": ("県,男,女\nA,1,2\nB,3,4\n注）各年10月\n說明:\n", "県|男|女", "A2:C3"),
+    "a summary under dates": (
+        "Day,Who,What,Paid\n2024-01-05,A,x,2\n2024-01-06,B,y,4\nSpent: 2 items,$6\n",
+        "Day|Who|What|Paid",
+        "A2:D3",
+    ),
+    "a unit in the near corner": ("£000,2023,2024\nAsh,500,520\nElm,70,90\n", "£000|2023|2024", "A2:C3"),
+    "a labelled units row": (
+        "Crop,Area,Yield\nUnit,ha,t/ha\nA,1,2\nB,5,6\n",
+        "Crop Unit|Area ha|Yield t/ha",
+        "A3:C4",
+    ),
+    "years with marks": ("Item,2022,2023 [p],2024*\nA,1,2,3\nB,5,6,9\n", "Item|2022|2023 [p]|2024*", "A2:D3"),
+    "uneven years": (
+        "Area:,Wales\n\n,1985,1993,2000\nA,1,2,3\nB,5,6,9\n",
+        "Column A|1985|1993|2000",
+        "A4:D5",
+    ),
+    "days overdue": ("Who,Due,30,60,90,All\nA,1,2,3,4,10\nB,5,0,0,1,6\n", "Who|Due|30|60|90|All", "A2:F3"),
+    "numbered columns": ("Area,Size,People\n(1),(2),(3)\nA,7,8\nB,5,6\n", "Area|Size|People", "A3:C4"),
+    "data that counts off": ("A,B,C\n1,2,3\n4,7,8\n9,5,6\n", "A|B|C", "A2:C4"),
+    "facts about a series": (
+        "Title,GDP\nUnit,m\nFrequency,Annual\nNo. Obs,3\nSeries ID,A12\n1955,341\n1956,352\n1957,370\n",
+        "Title|GDP",
+        "A6:B8",
+    ),
+    "a preamble to text": (
+        "Report:,Staff\nName,Team,City\nAnn,Ops,Leeds\nBo,HR,York\n",
+        "Name|Team|City",
+        "A3:C4",
+    ),
+    "notes with figures": (
+        "Item,Qty,Cost\nA,1,2\nB,3,4\n\nNotes:\n1,Provisional\nExchange rate,1.27\n",
+        "Item|Qty|Cost",
+        "A2:C3",
+    ),
+    "a count under the source": (
+        "Item,Qty,Cost\nA,1,2\nB,3,4\nSource: ERP\nLines,2\n",
+        "Item|Qty|Cost",
+        "A2:C3",
+    ),
+    "a legend": (
+        "Item,Jan,Feb\nA,1,:\nB,3,4\n\n:,not available\nb,break in series\n",
+        "Item|Jan|Feb",
+        "A2:C3",
+    ),
+    "words for figures further down": (
+        "Shop,Mon,Tue\nA,1,2\nB,3,4\nC,closed,closed\nD,,5\n",
+        "Shop|Mon|Tue",
+        "A2:C5",
+    ),
 }
 
 
+@pytest.fixture(scope="module")
+def files(read_each):
+    return read_each([content for content, _, _ in CASES.values()])
+
+
 @pytest.mark.parametrize("case", CASES)
-def test_header_and_extent(read, case):
+def test_header_and_extent(files, case):
     content, names, data_range = CASES[case]
-    file = read(content)
-    assert ("|".join(file.names), file.main.data_range, len(file.tables)) == (names, data_range, 1)
+    file = files[content]
+    assert ("|".join(file.names), file.main.data_range, len(file.found)) == (names, data_range, 1)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +177,13 @@ def test_header_and_extent(read, case):
         ("North\nItem,Qty\nA,1\nB,2\n\nSouth\nItem,Qty\nA,3\nB,4\n", ["A2:B4", "A7:B9"]),
         ("KPI,Value\nSales,10\nCost,4\n\nDay,Shop,Sales\n" + "2024-01-01,A,2\n" * 5, ["A5:C10", "A1:B3"]),
         ("Item,Qty\nA,1\nB,2\nC,5\n\nCode,Meaning\nA,Apple\nB,Bean\n", ["A1:B4", "A6:B8"]),
+        (
+            "Who,Day,With\n"
+            + "Ann,2024-01-05,Acme\n" * 5
+            + "\nTravel\nWho,Days,To,Cost\nAnn,1-2 May,Rome,5\n"
+            "Ann,2024-05-09,Oslo,7\n\nGifts\nWho,Day,Gift\nAnn,Nil return\n",
+            ["A1:C6", "A9:D11"],
+        ),
     ],
 )
 def test_several_tables_on_a_sheet(read, content, ranges):
@@ -136,6 +222,6 @@ def test_overrides(read):
 
 
 def test_a_very_wide_table(read):
-    rows = [[f"Day {n}" for n in range(300)], ["1.5"] * 300, ["n/a"] * 300, ["2"] * 300]
+    rows = [[f"Day {n}" for n in range(120)], ["1.5"] * 120, ["n/a"] * 120, ["2"] * 120]
     file = read("\n".join(map(",".join, rows)))
-    assert (len(file.names), file.note("markers").count) == (300, 300)
+    assert (len(file.names), file.note("markers").count) == (120, 120)

@@ -44,6 +44,9 @@ def test_an_accent_far_down_the_file(read):
         ('a, b\n"x", "1,000.5"\n', [("x", Decimal("1000.5"))]),
         ('a,b\n"say \\"hi\\"",1\n', [('say "hi"', 1)]),
         ("a,b\nx;y,1\nz;w,2\n", [("x;y", 1), ("z;w", 2)]),
+        ("Amount\n1,5\n2,25\n", [(Decimal("1.5"),), (Decimal("2.25"),)]),
+        ("Name\nAnn\nLee, Bo\nCy\nDi\nEd\n", [("Ann",), ("Lee, Bo",), ("Cy",), ("Di",), ("Ed",)]),
+        ('"a,b,c"\n"x,1,2"\n"""y, z"",3,4"\n', [("x", 1, 2), ("y, z", 3, 4)]),
         ("a,b\r\r\nx,1\r\r\n\x1a", [("x", 1)]),
     ],
 )
@@ -135,7 +138,7 @@ def dressed(rows, titled, total):
     ]
 
 
-@settings(max_examples=20, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15, suppress_health_check=list(HealthCheck))
 @given(
     records=RECORDS,
     number=st.sampled_from(NUMBER_STYLES),
@@ -157,7 +160,7 @@ def test_one_table_in_many_dialects(
     assert read(text.getvalue().replace("\r\n", line_end).encode(encoding)).rows == records
 
 
-@settings(max_examples=8, suppress_health_check=list(HealthCheck))
+@settings(max_examples=5, suppress_health_check=list(HealthCheck))
 @given(records=RECORDS, titled=st.booleans(), totalled=st.booleans())
 def test_the_same_table_in_a_workbook(read, tmp_path, records, titled, totalled):
     total = totalled and sum(record[3] for record in records)

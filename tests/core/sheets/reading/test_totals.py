@@ -1,5 +1,7 @@
 import pytest
 
+from core.sheets.reading import _build
+
 # A row that starts with * must be left out, and every other row kept.
 CASES = {
     "a totals row of means": "City,Height,Area\nA,10,3\nB,20,4\nC,60,8\n*Total,30,3",
@@ -45,13 +47,41 @@ CASES = {
     "label beside the figure": "Date,Who,Amount\n2024-01-01,A,10\n2024-01-02,B,20\n*,Total:,30",
     "no figures": "Name,Team\nAnn,Ops\nTotal Care,Ops\nBo,Sales",
     "invoice": "Item,Qty,Amount\nA,1,100\nB,2,200\n*Subtotal,,300\nVAT,,60\n*Total,,360",
+    "stars": "Level,Centre,Day,Amount\n,A,2024-01-05,12\n,A,2024-01-06,5\n**,A,,17\n,B,2024-01-07,7\n"
+    ",B,2024-01-08,1\n**,B,,8\n***,,,25",
+    "a coded whole": "Code,Area,2021,2022\n*K1,UK,6702,6759\nE1,England,5653,5710\nW1,Wales,310,313\n"
+    "S1,Scotland,739,736",
+    "rates beside the sums": "State,People,Rate,Births\nA,5021,5.3,612\nB,733,7.4,97\nC,5556,5.8,701\n"
+    "*Australia,11310,5.7,1410",
+    "a trailer": "Name,Gross\nAl,502\nBo,73\nCy,556\n*3 employees,1131",
+    "spaced letters": "Item,Amount\nA,10\nB,20\n*T O T A L,30",
+    "of which": "Item,Amount\nGoods,640\n*of which: food,215\nServices,360\n*Total,1000",
+    "of which, counted once": "Item,Amount\nof which food,215\nof which fuel,360\n*Total,575",
+    "several statistics": "Name,Score\nAl,61\nBo,72\nCy,55\n*Mean,62.7\n*Std Dev,8.6\n*Max,72",
+    "All Saints": "Name,Amount\nA,900\nB,500\nC,300\nAll Saints,200\nD,700",
+    "a name with one blank": "Name,Note,Team,Amount\nA,late,X,363\nSum Tech,,Y,1165\nB,late,X,217",
+    "occasional comments": "Week,Boxes,Note\n1,4,late\n2,2,\n3,6,\n4,3,\n5,9,",
+    "a blank name": "Name,Cost,Boxes\nA,2400,4\nB,2200,2\n,3000,6\nC,2000,1\nD,1500,3",
+    "printed with fewer decimals": "Item,Amount\nA,1000.26\nB,2000.5\n*Total,3000.8",
+    "Max the person": "Name,Score\nAl,61\nBo,72\nMax,55\n*Total,188",
+    "memo lines": "Region,Jan,Feb\nN,300,310\nS,400,420\n*Total,700,730\n*% change,,4.3%\n*Last year,650,690",
+    "a German statement": "Tag,Text,Betrag\n01.03.2024,Lohn,900\n02.03.2024,Miete,-850\n*Kontostand,,2345",
+    "an extract of totals": "Sex,Area,People\nTotal,A,10\nTotal,B,20\nTotal,C,30\nTotal,D,55",
 }
 
 
+def unmarked(case):
+    return "\n".join(line.removeprefix("*") for line in CASES[case].split("\n"))
+
+
+@pytest.fixture(scope="module")
+def files(read_each):
+    return read_each([*map(unmarked, CASES)])
+
+
 @pytest.mark.parametrize("case", CASES)
-def test_totals_go_and_data_stays(read, case):
-    lines = CASES[case].split("\n")
-    file = read("\n".join(line.removeprefix("*") for line in lines))
+def test_totals_go_and_data_stays(files, case):
+    lines, file = CASES[case].split("\n"), files[unmarked(case)]
     kept = [row for (row,) in file.tables.query(f"SELECT _row FROM {file.main.source}").rows]
     assert kept == [n for n, line in enumerate(lines, start=1) if n > 1 and "," in line and line[0] != "*"]
     assert file.note("total_mismatch") is None
@@ -69,6 +99,38 @@ def test_a_wrong_total_is_left_out_and_reported(read):
 def test_a_row_that_may_be_a_total_is_kept_and_mentioned(read):
     file = read("Item,Amount\nA,10\nB,20\nC,40\nD,70\n")
     assert (file.main.rows, file.note("possible_total").cells) == (4, ("A5",))
+
+
+def test_a_whole_that_is_rounded_in_every_column_is_left_out(read):
+    file = read("State,2021,2022\nA,502.1,503.4\nB,73.1,74.4\nC,556.1,568.4\nAustralia,1131.4,1146.1\n")
+    assert (file.main.rows, file.note("total_mismatch").severity) == (3, "info")
+
+
+def test_totals_by_several_breakdowns_are_all_left_out(read):
+    rows = "On,Brand,USD,502\nOff,Video,USD,73\nTotal: Account,--,USD,575\nTotal: Search,--,USD,502\n"
+    assert read(f"Status,Campaign,Currency,Cost\n{rows}").values("Cost") == [502, 73]
+
+
+def test_a_whole_with_withheld_parts_is_left_out(read):
+    assert read("Area,Staff\nA,502\nB,[c]\nC,73\nD,556\nAll areas,1135\n").main.rows == 4
+
+
+def test_totals_as_a_category_that_stays_get_a_warning(read):
+    file = read("Sex,Area,People\n" + "".join(f"Total,A{n},9{n}\nMen,A{n},4{n}\n" for n in range(4)))
+    assert (file.main.rows, file.note("total_category").count) == (8, 4)
+
+
+def test_a_named_whole_heads_a_long_table(read):
+    rows = "".join(f"Area {n},{n * 7},{n * 3}\n" for n in range(501))
+    assert read(f"Area,Men,Women\nEngland,876750,375750\n{rows}").main.rows == 501
+
+
+def test_categories_that_sound_like_totals_are_not_looked_at_one_by_one(read, monkeypatch):
+    seen, find_blocks = [], _build.find_blocks
+    monkeypatch.setattr(_build, "find_blocks", lambda *args: seen.extend(args[0]) or find_blocks(*args))
+    rows = "".join(f'Consumer,Total,"People, total",{n}\nHome,Total,Homes,{n}\n' for n in range(1500))
+    assert read(f"Segment,Sex,Series,Value\n{rows}").main.rows == 3000
+    assert len(seen) < 300
 
 
 def test_totals_can_be_kept_or_looked_at(read):

@@ -35,12 +35,20 @@ NUMBERS = [
     (["1.5E+3", "2e0", "25e-2"], "1500 2 0.25"),
     (["-1.234.567", "2.000", "7"], "-1234567 2000 7"),
     ([" 5 ", "6", "7  "], "5 6 7"),
+    (["5.3 b", "12 ep", "7"], "5.3 12 7"),
 ]
 
 
+@pytest.fixture(scope="module")
+def amounts(read_each):
+    return read_each([table(Amount=texts).decode() for texts, _ in NUMBERS])
+
+
 @pytest.mark.parametrize(("texts", "expected"), NUMBERS)
-def test_numbers(read, texts, expected):
-    assert read(table(Amount=texts)).values("Amount") == [Decimal(text) for text in expected.split()]
+def test_numbers(amounts, texts, expected):
+    assert amounts[table(Amount=texts).decode()].values("Amount") == [
+        Decimal(text) for text in expected.split()
+    ]
 
 
 DATES = [
@@ -142,6 +150,10 @@ def test_markers_and_errors_are_counted_with_their_addresses(read):
         ("B9",),
     ]
     assert (file.column("Amount").nulls, file.column("Amount").unusable) == (4, 3)
+
+
+def test_withheld_small_figures_leave_a_column_numeric(read):
+    assert read(table(Cases=["<5", "12", "<5", "<10", "40"])).values("Cases") == [None, 12, None, None, 40]
 
 
 def test_late_values_decide_the_type_too(read):
