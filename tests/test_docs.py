@@ -6,6 +6,15 @@ from bot._settings import VARIABLES
 from tests.support.reference import DOCS, PAGES, up_to_date
 
 ALL_PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+VARIABLE = re.compile(r"\bSLASHSHEET_[A-Z_]+[A-Z]\b")
+
+
+@pytest.fixture(scope="module")
+def known_variables():
+    """The settings, and the variables that the program itself sets, such as those for scripts."""
+    packages = (DOCS.parent / name for name in ("bot", "adapters", "core", "skills"))
+    source = "\n".join(path.read_text("utf-8") for package in packages for path in package.rglob("*.py"))
+    return {*VARIABLES, *VARIABLE.findall(source)}
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -14,13 +23,13 @@ def test_generated_tables_are_current(page):
 
 
 @pytest.mark.parametrize("page", ALL_PAGES, ids=lambda page: page.name)
-def test_links_and_settings_exist(page):
+def test_links_and_settings_exist(page, known_variables):
     text = page.read_text("utf-8")
     targets = re.findall(
         r"\]\((?!https?:|#)([^)#\s]+)", re.sub(r"```.*?```|`[^`\n]*`", "", text, flags=re.DOTALL)
     )
     assert [target for target in targets if not (page.parent / target).exists()] == []
-    assert set(re.findall(r"\bSLASHSHEET_[A-Z_]+[A-Z]\b", text)) <= set(VARIABLES)
+    assert set(VARIABLE.findall(text)) <= known_variables
 
 
 def test_the_readme_lists_every_page():
