@@ -61,7 +61,9 @@ def to_utf8(source: Path, folder: Path) -> Text | None:
                 if len(_CONTROLS.findall(body[:_SAMPLE_BYTES])) * 50 > len(body[:_SAMPLE_BYTES]):
                     return None
             if "\r" in body:
-                body = body.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+                body = body.replace("\r\n", "\n")
+            if "\r" in body:  # a doubled one, or an old Mac's
+                body = body.replace("\r\n", "\n").replace("\r", "\n")
             body = body.replace("\0", "")
             start = start or body[:_SAMPLE_BYTES]
             regular = regular and "\n\n" not in body and not ("=" in body and '="' in body)

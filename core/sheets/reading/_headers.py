@@ -1,13 +1,13 @@
-"""Finds a table's header among titles and notes, and turns its rows into column names."""
+"""Finds a table's header among titles and notes."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from core.sheets._address import Area, column_letter
-from core.sheets._model import ROW
-from core.sheets.reading._lines import Cell, Line, cell_text, column_kinds, kind_of
+from core.sheets._address import Area
+from core.sheets.reading._lines import Line, cell_text, column_kinds, kind_of
+from core.sheets.reading._names import is_numbering, joined
 from core.sheets.reading._words import TOTAL_WORD, UNIT_LABEL
 
 LOOK_AHEAD = 14
@@ -109,14 +109,9 @@ def find_header(lines: Sequence[Line], merges: Sequence[Area]) -> range:
     return range(first, last + 1 + _numbers_columns(lines, last + 1))
 
 
-def _is_numbering(line: Line) -> bool:
-    texts = [cell_text(cell).strip("()[]-") for cell in line.cells.values()]
-    return len(texts) > 2 and texts == [str(number) for number in range(1, len(texts) + 1)]
-
-
 def _numbers_columns(lines: Sequence[Line], index: int) -> bool:
     """Official tables put 1, 2, 3 under the header, even over the column of names."""
-    if index + 1 >= len(lines) or not _is_numbering(lines[index]):
+    if index + 1 >= len(lines) or not is_numbering(lines[index]):
         return False
     return column_kinds(_rows_below(lines, index)).get(min(lines[index].cells)) in ("text", "date")
 
@@ -228,7 +223,7 @@ def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Seque
         return False  # a caption, with the unit in the far corner
     if upper.cells.keys() == header[0].cells.keys() and 1 < len(set(texts[at_edge:])) < len(texts[at_edge:]):
         return True  # a group's label, typed over each of its columns
-    before, after = (_joined(rows, columns, merges) for rows in (header, [upper, *header]))
+    before, after = (joined(rows, columns, merges) for rows in (header, [upper, *header]))
     if len({name for name in after if name}) > len({name for name in before if name}):
         return True
     if not at_edge and first > 1 and not upper.gap and _continues_above(lines, first - 1, last, merges):
@@ -236,41 +231,3 @@ def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Seque
     spaced = len(texts) > 1 and all(right - left > 1 for left, right in pairwise(upper.cells))
     groups = [merge for merge in spans if merge.left > columns[0]]
     return _is_units(header[0]) or bool(groups and len(texts[0]) < 25) or (spaced and not at_edge)
-
-
-def _spread(header: Sequence[Line], index: int, merges: Sequence[Area]) -> dict[int, Cell]:
-    """A header line's cells, each repeated over the columns it stands for."""
-    line, lower = header[index], header[index + 1 :]
-    cells = dict(line.cells)
-    spans = [merge for merge in merges if merge.top == line.number and merge.left in cells]
-    for merge in spans:
-        cells |= dict.fromkeys(range(merge.left, merge.right + 1), cells[merge.left])
-    if lower and not spans:
-        named = {column for row in lower for column in row.cells}
-        for column in sorted(named.difference(*(row.cells for row in header[:index]))):
-            if column not in cells and column - 1 in cells and column - 1 in named:
-                cells[column] = cells[column - 1]
-    return cells
-
-
-def _joined(header: Sequence[Line], columns: Sequence[int], merges: Sequence[Area]) -> list[str]:
-    if header[1:] and _is_numbering(header[-1]) and min(header[-1].cells) <= min(header[0].cells):
-        header = header[:-1]
-    rows = [_spread(header, index, merges) for index in range(len(header))]
-    parts = [dict.fromkeys(cell_text(row[column]) for row in rows if column in row) for column in columns]
-    return [" ".join(part for part in each if part != "-") for each in parts]
-
-
-def column_names(header: Sequence[Line], columns: Sequence[int], merges: Sequence[Area]) -> list[str]:
-    """One name a column, none blank and no two alike, since SQL ignores case."""
-    given = [name.replace("\0", "") for name in _joined(header, columns, merges)]
-    written, taken, names = {name.lower() for name in given}, {ROW}, []
-    for column, text in zip(columns, given, strict=True):
-        name = base = text or f"Column {column_letter(column)}"
-        repeat = 1
-        while name.lower() in taken or (name != text and name.lower() in written):
-            repeat += 1
-            name = f"{base} ({repeat})"
-        taken.add(name.lower())
-        names.append(name)
-    return names

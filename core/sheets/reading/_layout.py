@@ -7,6 +7,17 @@ from itertools import pairwise
 
 from core.sheets._address import LAST_ROW, Area
 from core.sheets._options import ReadOptions
+from core.sheets.reading._asides import (
+    FAR_BELOW,
+    is_lone,
+    is_misfit,
+    is_out_of_place,
+    is_page_furniture,
+    no_data_follows,
+    run_from,
+    series_facts,
+    without_page,
+)
 from core.sheets.reading._gutters import find_gutter
 from core.sheets.reading._headers import LOOK_AHEAD, find_header, fit
 from core.sheets.reading._lines import Line, cell_text, column_kinds, keep_columns, kind_of
@@ -15,17 +26,13 @@ from core.sheets.reading._words import (
     NOTE_LABEL,
     NOTE_START,
     NOTES_HEADING,
-    PAGE_NUMBER,
-    SERIES_FACT,
     TOTAL_WORD,
 )
 
 _ALL_COLUMNS = range(LAST_ROW)
 _MAX_TABLES_WITH_ONE_HEADER = 6  # more are one report that repeats its header for each group
-_FAR_BELOW = 20
 _WINDOW = 200  # lines that are enough to find a header in
 _SENTENCE_WORDS = 6
-_RULE = re.compile(r"[-=_*+: ]{2,}")
 
 
 @dataclass
@@ -55,22 +62,12 @@ def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[B
     if options.range or options.header:
         block, _ = _take_block(lines, _ALL_COLUMNS, _given_header(lines, facts, options), bool(options.range))
         return [block] if block.body else []
-    listed = _series_facts(lines)
+    listed = series_facts(lines)
     blocks = _cut(lines[: listed.start] + lines[listed.stop :], _ALL_COLUMNS, facts.merges)
     blocks.sort(key=lambda block: ((block.header or block.body)[0].number, block.span.start))
     for block in blocks[:1]:
         block.above += lines[listed.start : listed.stop]
     return blocks
-
-
-def _series_facts(lines: list[Line]) -> range:
-    """The lines such as Unit, Frequency and Series ID between a time series' header and its values."""
-    labels = [cell_text(line.first).rstrip(":") for line in lines[: 2 * LOOK_AHEAD]]
-    start = end = next((index for index, label in enumerate(labels) if label[:1].isdigit()), 0)
-    while start > 1 and SERIES_FACT.fullmatch(labels[start - 1]):
-        start -= 1
-    headed = end - start > 2 and len(lines[start - 1].cells) >= len(lines[end].cells) - 1
-    return range(start, end) if headed else range(0)
 
 
 def _given_header(lines: list[Line], facts: Facts, options: ReadOptions) -> range:
@@ -121,11 +118,14 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
     block = Block(span, lines[: head.start], lines[head.start : head.stop])
     if _is_list(lines[head.start :]):
         rest = lines[head.stop :]
-        end = next((i for i, line in enumerate(rest) if i and line.gap > _FAR_BELOW and not whole), len(rest))
-        block.body = rest[:end]
+        end = next((i for i, line in enumerate(rest) if i and line.gap > FAR_BELOW and not whole), len(rest))
+        last = end
+        while last > 1 and NOTE_LABEL.match(rest[last - 1].text):
+            last -= 1
+        block.body, block.below = rest[:last], rest[last:end]
         return block, rest[end:]
     kinds = _opening_kinds(lines[head.stop : head.stop + LOOK_AHEAD])
-    furniture = {_without_page(line) for line in block.above}
+    furniture = {without_page(line) for line in block.above}
     lone: list[Line] = []
     grouped = len(kinds) > 2 or any(_hints_at_groups(line) for line in lines[head.stop : _WINDOW])
     for index in range(head.stop, len(lines)):
@@ -134,13 +134,13 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
             if not whole and block.body and _restarts(block, lone, line):
                 return block, _close(block, lone, kinds, followed=True) + lines[index:]
             block.repeats.append(line)
-        elif _is_page_furniture(line, furniture):
+        elif is_page_furniture(line, furniture):
             block.repeats.append(line)
-        elif _is_lone(line, kinds) or (lone and _continues_notes(block, lone, lines, index)):
+        elif is_lone(line, kinds) or (lone and _continues_notes(block, lone, lines, index)):
             lone.append(line)
         elif not whole and block.body and _starts_table(block, lone, lines, index, kinds):
             return block, _close(block, lone, kinds, followed=True) + lines[index:]
-        elif _is_out_of_place(line, kinds) and block.body and _no_data_follows(lines, index, kinds):
+        elif is_out_of_place(line, kinds) and block.body and no_data_follows(lines, index, kinds):
             lone.append(line)
         else:
             _place_between(block, lone, kinds, grouped)
@@ -161,47 +161,6 @@ def _same_words(line: Line, header: Line) -> bool:
     return line.cells.keys() == header.cells.keys() and line.text.lower() == header.text.lower()
 
 
-def _without_page(line: Line) -> str:
-    return PAGE_NUMBER.sub("", line.text).strip(" -")
-
-
-def _is_page_furniture(line: Line, titles: set[str]) -> bool:
-    if not titles and len(line.cells) > 1:
-        return False
-    text = _without_page(line)
-    return not text or text in titles
-
-
-def _is_lone(line: Line, kinds: dict[int, str]) -> bool:
-    """A line of words alone, or a cell beside the table. A single figure in its column is not."""
-    if len(line.cells) > 1:
-        figures = any(kinds.get(c) == kind_of(cell) == "number" for c, cell in line.cells.items())
-        labelled = isinstance(line.first, str) and NOTE_LABEL.match(line.first)
-        ruled = all(isinstance(c, str) and _RULE.fullmatch(c) for c in line.cells.values())
-        return bool(ruled or (labelled and (not figures or len(line.cells) < len(kinds))))
-    [(column, cell)] = line.cells.items()
-    return line.gap > _FAR_BELOW or kinds.get(column, "text") == "text" or kind_of(cell) != kinds[column]
-
-
-def _is_out_of_place(line: Line, kinds: dict[int, str]) -> bool:
-    """A short line that starts with words where rows have a date or a number, and has no value anywhere."""
-    column = min(line.cells)
-    if column != min(kinds, default=-1) or kinds[column] == "text" or len(line.cells) * 2 > len(kinds):
-        return False
-    values = any(kinds.get(c) == kind_of(cell) != "text" for c, cell in line.cells.items())
-    return kind_of(line.first) == "text" and not values
-
-
-def _no_data_follows(lines: list[Line], index: int, kinds: dict[int, str]) -> bool:
-    return all(_is_lone(row, kinds) or _is_out_of_place(row, kinds) for row in _run_from(lines, index))
-
-
-def _run_from(lines: list[Line], index: int) -> list[Line]:
-    """The next few lines, as far as a gap."""
-    run = lines[index : index + LOOK_AHEAD]
-    return run[: next((at for at, row in enumerate(run) if at and row.gap), None)]
-
-
 def _continues_notes(block: Block, lone: list[Line], lines: list[Line], index: int) -> bool:
     """Under "Notes" or "Source:", short lines are notes, whatever figures they hold."""
     if not block.body or (lines[index].gap and not NOTES_HEADING.fullmatch(lone[-1].text)):
@@ -211,7 +170,7 @@ def _continues_notes(block: Block, lone: list[Line], lines: list[Line], index: i
     if not (begun or any(NOTES_HEADING.fullmatch(row.text) or NOTE_LABEL.match(row.text) for row in latest)):
         return False
     usual = max(len(row.cells) for row in block.body[-LOOK_AHEAD:])
-    return all(len(row.cells) < min(usual, 3) for row in _run_from(lines, index))
+    return all(len(row.cells) < min(usual, 3) for row in run_from(lines, index))
 
 
 def _after_total(block: Block) -> bool:
@@ -246,24 +205,16 @@ def _starts_table(
         return match.heads and not match.recurs and varied and len(words) == len(typed) and following != kinds
     if match.heads and not match.recurs:
         return True
-    if not line.cells.keys() & kinds.keys() or line.gap > _FAR_BELOW:
+    if not line.cells.keys() & kinds.keys() or line.gap > FAR_BELOW:
         return len(line.cells.keys() & kinds.keys()) * 2 < len(kinds)
     if not typed:
         return bool(lone) and parted and line.cells.keys() != block.body[-1].cells.keys()
     # Words where the table has figures, and no more figures before the next gap: notes or a table of text.
-    run = _run_from(lines, index)
+    run = run_from(lines, index)
     found = {kind_of(row.cells[column]) for row in run for column in typed & row.cells.keys()}
     if found == {"text", "marker"}:  # a legend, in which "not available" explains a marker
         return all(len(row.cells) <= 2 < len(kinds) for row in run)
     return found <= {"text"} and (bool(words) or not kinds.keys() - typed <= line.cells.keys())
-
-
-def _is_misfit(line: Line, kinds: dict[int, str]) -> bool:
-    """A lone cell that can't be a data row with its other cells blank."""
-    column, cell = next(iter(line.cells.items()))
-    if len(line.cells) > 1 or column not in kinds:
-        return True
-    return kinds[column] != "text" and kind_of(cell) != "marker"
 
 
 def _hints_at_groups(line: Line) -> bool:
@@ -275,7 +226,7 @@ def _place_between(block: Block, lone: list[Line], kinds: dict[int, str], groupe
     for line in lone:
         set_off = line.gap or cell_text(line.first).endswith(":") or _after_total(block)
         titles = set_off or block.sections or (grouped and not block.body)
-        if (titles and "number" in kinds.values()) or _is_misfit(line, kinds):
+        if (titles and "number" in kinds.values()) or is_misfit(line, kinds):
             block.sections.append(line)
         else:
             block.body.append(line)
@@ -289,7 +240,7 @@ def _close(block: Block, lone: list[Line], kinds: dict[int, str], followed: bool
         if followed and not remark and (line.gap or index == len(lone) - 1):
             return lone[index:]
         wordy = len(text.split()) >= _SENTENCE_WORDS
-        if block.below or line.gap or remark or wordy or _after_total(block) or _is_misfit(line, kinds):
+        if block.below or line.gap or remark or wordy or _after_total(block) or is_misfit(line, kinds):
             block.below.append(line)
         else:
             block.body.append(line)

@@ -15,7 +15,7 @@ from core.sheets._sql import literal
 from core.sheets.reading._dates import read_clock, read_date
 from core.sheets.reading._numbers import spell_number
 from core.sheets.reading._stage import Grid, Stage, any_filled
-from core.sheets.reading._words import BALANCE, MARKER, PURE_TOTAL, SUMMARY_HINT
+from core.sheets.reading._words import BALANCE, MARKER, PURE_TOTAL, SUMMARY_HINT, TOTAL_WORD
 
 SHORT_SHEET_ROWS = 400
 _HEAD_ROWS, _TAIL_ROWS, _SAMPLE_ROWS = 80, 30, 60
@@ -148,6 +148,14 @@ def standing_values(lines: Sequence[Line]) -> set[tuple[int, Cell]]:
     return {item for item, count in seen.items() if count > max(2, _NEARLY_ALL * len(lines))}
 
 
+def ends_in_subtotal(lines: Sequence[Line], described: Sequence[int]) -> bool:
+    """Whether the last row may be a subtotal that keeps its group's name, drops the rest and has no label."""
+    rows = [line for line in lines[-_TAIL_ROWS:] if len(line.cells) > 1 and not TOTAL_WORD.search(line.text)]
+    partial = [not all(column in line.cells for column in described) for line in rows]
+    # A grand total may follow it, but blanks all over the place are only missing values.
+    return any(partial[-1:]) and sum(partial) * 2 <= len(partial)
+
+
 def _except_categories(field: str, sample: list[Line], described: list[int]) -> str:
     """Passes over names like "Population, total" that full rows often have, or every row would be fetched."""
     column, standing = int(field[1:]), standing_values(sample)
@@ -174,6 +182,8 @@ def _irregular(grid: Grid, sample: list[Line]) -> str:
         for field in grid.fields_of({*labels, grid.columns[0]})
         if field[0] == "t"
     ]
+    if ends_in_subtotal(sample, described):
+        tests += [" AND ".join(f"{field} IS NULL" for field in grid.fields_of([c])) for c in described]
     if key := described[:2]:
         tests.append(" AND ".join(f"{field} IS NULL" for field in grid.fields_of(key)))
     typed = [column for column in kinds if kinds[column] in ("number", "date")][:3]

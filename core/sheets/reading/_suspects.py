@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from core.sheets.reading._layout import Block
-from core.sheets.reading._lines import SHORT_SHEET_ROWS, Cell, Line, cell_text, kind_of, standing_values
+from core.sheets.reading._lines import (
+    SHORT_SHEET_ROWS,
+    Cell,
+    Line,
+    cell_text,
+    ends_in_subtotal,
+    kind_of,
+    standing_values,
+)
 from core.sheets.reading._words import BALANCE, PART, PURE_TOTAL, RESULT, STATISTIC, TOTAL_WORD
 
 _USUALLY = 0.7
@@ -54,6 +62,7 @@ def find_suspects(block: Block, label_columns: Sequence[int]) -> dict[int, Suspe
         block.body
     )
     groups = {cell_text(line.first).lower().strip(" :") for line in block.sections}
+    subtotalled = ends_in_subtotal(block.body, usual)
     suspects = {}
     for line, label, own in labelled:
         if label is Label.OTHER:
@@ -70,7 +79,12 @@ def find_suspects(block: Block, label_columns: Sequence[int]) -> dict[int, Suspe
             continue
         if described and label in (Label.RESULT, Label.STATISTIC):
             label = Label.OTHER
-        if label is not Label.OTHER or rows < SHORT_SHEET_ROWS or line in ends:
+        if (
+            label is not Label.OTHER
+            or rows < SHORT_SHEET_ROWS
+            or line in ends
+            or (subtotalled and not all(others))
+        ):
             text = cell_text(line.cells.get(own, ""))
             rest = TOTAL_WORD.sub("", text).lower().strip(" :-–").removeprefix("for ")
             bare, hollow = not all(others), others.count(False) > others.count(True)

@@ -9,9 +9,9 @@ from core.sheets._model import ROW, Column, Note, TableInfo
 from core.sheets._options import ReadOptions
 from core.sheets.reading._columns import plan_columns
 from core.sheets.reading._groups import fill_groups, fill_sections, group_spans, measures_of, remove_totals
-from core.sheets.reading._headers import column_names
 from core.sheets.reading._layout import Block
 from core.sheets.reading._lines import among, cell_text
+from core.sheets.reading._names import column_names
 from core.sheets.reading._plan import Plan
 from core.sheets.reading._stage import Grid, Stage, any_filled
 from core.sheets.reading._survey import Survey, survey_columns

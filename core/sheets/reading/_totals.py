@@ -158,7 +158,7 @@ def _convinces(check: Sum, entry: Entry, suspect: Suspect, precedent: bool, last
     """Whether an agreement is more than chance, given the row's label."""
     strong = check.count > 1 and check.digits >= _CONVINCING_DIGITS
     if suspect.label in (Label.OTHER, Label.RESULT, Label.STATISTIC, Label.PART):
-        return _convinces_unlabelled(check, suspect, last)
+        return _convinces_unlabelled(check, suspect, precedent, last)
     if suspect.described:
         pure = suspect.label is Label.TOTAL and check.whole_group
         common = check.whole_group and _is_common_total(suspect.text)
@@ -173,12 +173,14 @@ def _convinces(check: Sum, entry: Entry, suspect: Suspect, precedent: bool, last
     return (check.count > 1 and not slight) or (precedent and entry.closes)
 
 
-def _convinces_unlabelled(check: Sum, suspect: Suspect, last: bool) -> bool:
+def _convinces_unlabelled(check: Sum, suspect: Suspect, precedent: bool, last: bool) -> bool:
     """For a row such as "England", which only the arithmetic gives away."""
     columns = len(check.exact) + len(check.rounded)
     if suspect.described or check.wrong:  # rates and medians beside the sums don't add up
         return check.count > 2 and columns > 1 and check.digits >= _OVERWHELMING_DIGITS
-    if check.count > 2 and last:
+    if suspect.bare and precedent and check.count > 1:
+        return True
+    if (check.count > 2 and last) or (check.count > 1 and suspect.bare):
         return check.digits >= _DIGITS_AT_THE_FOOT
     return check.digits >= _CONVINCING_DIGITS and check.count > 1 and columns + min(check.count, 3) > 4
 

@@ -49,6 +49,7 @@ CASES = {
     ),
     "no header": ("2024-01-01,Rent,5\n2024-01-02,Food,6\n", "Column A|Column B|Column C", "A1:C2"),
     "all text": ("Staff\n\nName,Team,City\nAnn,Ops,Leeds\nBo,,York\n", "Name|Team|City", "A4:C5"),
+    "a list with a source": ("Name\nAnn\nBo\nCy\n\nSource: HR\n", "Name", "A2:A4"),
     "one row": ("Name,Amount\nAnn,5\n", "Name|Amount", "A2:B2"),
     "words in the first row": (
         "Shop,Mon,Tue\nLeeds,closed,closed\nYork,1,2\nHull,3,4\nBath,3,5\n",

@@ -120,6 +120,12 @@ def test_totals_as_a_category_that_stays_get_a_warning(read):
     assert (file.main.rows, file.note("total_category").count) == (8, 4)
 
 
+def test_unlabelled_subtotals_that_keep_their_groups_name_in_a_long_table(read):
+    rows = "".join(f"{{0}},Item {n},{n + 1}\n" for n in range(150)) + "{0},,11325\n"
+    file = read("Team,Item,Amount\n" + "".join(rows.format(team) for team in "ABCD"))
+    assert (file.main.rows, file.note("totals").count) == (600, 4)
+
+
 def test_a_named_whole_heads_a_long_table(read):
     rows = "".join(f"Area {n},{n * 7},{n * 3}\n" for n in range(501))
     assert read(f"Area,Men,Women\nEngland,876750,375750\n{rows}").main.rows == 501
