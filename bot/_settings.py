@@ -146,7 +146,7 @@ class Settings(BaseModel):
     host: str = _setting("127.0.0.1", "The HTTP server's address")
     port: int = _setting(8080, "Its port; 0 picks a free one", ge=0, le=65535)
     public_url: str = _setting("", "Its address as Slack reaches it, for the manifest")
-    workers: int = _setting(8, "Jobs that one process runs at once", gt=0)
+    workers: int = _setting(8, "Jobs that one process runs at once for each platform", gt=0)
     drain_seconds: float = _setting(25, "How long SIGTERM waits for running jobs", ge=0)
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = _setting(
         "info", "`debug`, `info`, `warning` or `error`"

@@ -54,6 +54,10 @@ class Pipeline:
             job = await self._store.jobs.claim(job_id, f"{server}/{uuid.uuid4().hex}", unless_owned)
             return Attempt(self, await self._prepare(job) if job else None)
 
+    async def warmed(self) -> None:
+        with suppress(UserError, OSError):
+            await self._services.runner.warmed()
+
     def suspend(self) -> None:
         """End every running step, and its children, until `resume`."""
         self._watcher.suspend()

@@ -157,7 +157,7 @@ async def _close_run(work: Work, reply: Reply) -> str | None:
         return None
 
 
-# Stored jobs depend on these names and their order. A new sequence needs a new workflow in `core.jobs`.
+# Unfinished jobs hold their results under these names, so later releases must keep them.
 STEPS: dict[str, Callable[[Work], Awaitable[Json]]] = {
     "status": _status,
     "fetch": _fetch,

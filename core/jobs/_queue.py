@@ -170,6 +170,9 @@ class JobQueue:
             turn = self._one_suspect if job.attempts >= _SUSPECT_AFTER_CRASHES else nullcontext()
             with self._holding(job.id):
                 async with turn:
+                    if job.attempts >= _SUSPECT_AFTER_CRASHES:
+                        # Or a crash while the server is still warming up would count against it.
+                        await self._pipeline.warmed()
                     await (await self._pipeline.attempt(job.id, self._server)).run_all()
 
     async def _hand_back(self, job_id: str) -> None:
