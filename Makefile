@@ -8,9 +8,10 @@ demo: .venv/app
 	SLASHSHEET_HOME=out/home $(BIN)/slashsheet run /analyze --file examples/sales.xlsx --out out
 
 # Many tests start the program; compiled first, it starts faster where Python may not write bytecode.
+# They also wait a lot, so four at once pays even on two cores.
 test: .venv/dev
 	$(BIN)/python -m compileall -q $(SOURCE)
-	$(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -q -rs -n 4 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .

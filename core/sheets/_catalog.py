@@ -6,7 +6,7 @@ where the text of some cells was changed. `tN_totals` holds the total rows that 
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from core.sheets._model import Column, Note, TableInfo
@@ -41,7 +41,7 @@ class Catalog:
 
 
 def _notes(stored: list[dict[str, Any]]) -> tuple[Note, ...]:
-    return tuple(Note(**note | {"cells": tuple(note["cells"])}) for note in stored)
+    return tuple(replace(Note(**note), cells=tuple(note["cells"])) for note in stored)
 
 
 def _info(stored: dict[str, Any]) -> TableInfo:

@@ -39,6 +39,17 @@ def page_script(name: str) -> str:
     return files(__package__).joinpath(f"{name}.js").read_text(encoding="utf-8")
 
 
+async def _navigate(page: "Page", url: str) -> None:
+    from playwright.async_api import Error
+
+    try:
+        await page.goto(url, wait_until="domcontentloaded", timeout=0)
+    except Error as error:
+        # A script that sends the page elsewhere cuts its loading short. Where it ends up is what counts.
+        if not re.search("ERR_ABORTED|interrupted by another navigation", error.message):
+            raise
+
+
 class _Traffic:
     """What a page is still waiting for, and where its main frame has got to."""
 
@@ -79,7 +90,7 @@ class _Traffic:
         if request in self._pending:
             self._pending.remove(request)
             self._active_at = time.monotonic()
-        if self._is_main(request):
+        if self._is_main(request) and request.url == self.url:
             self.failure = request.failure or ""
 
 
@@ -118,7 +129,7 @@ class Browser:
         traffic = _Traffic(page, url)
         try:
             async with asyncio.timeout(seconds):
-                await page.goto(url, wait_until="domcontentloaded", timeout=0)
+                await _navigate(page, url)
                 self.settled = await traffic.settle(min(_SETTLE_SECONDS, seconds / 2))
                 if traffic.status >= _FIRST_BAD_STATUS or not page.url.startswith(("http:", "https:")):
                     raise self._explained(traffic, traffic.failure)
@@ -148,7 +159,8 @@ class Browser:
 
     def _explained(self, traffic: _Traffic, message: str) -> UserError:
         site = site_of(traffic.url)
-        if "ERR_SOCKS" in message and (fault := self._proxy.faults.get(endpoint(traffic.url))):
+        stopped_early = re.search("ERR_SOCKS|ERR_ABORTED", message)
+        if stopped_early and (fault := self._proxy.faults.get(endpoint(traffic.url))):
             return fault
         if traffic.status in _SIGN_IN_STATUSES:
             return UserError(f"{site} answered {traffic.status}: it needs a sign-in, or keeps robots out.")
