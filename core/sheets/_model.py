@@ -7,7 +7,7 @@ from typing import Any
 from core.sheets._sql import quote
 
 # Part of every cache's key: raise it whenever the same file would be read differently.
-READER_VERSION = 2
+READER_VERSION = 3
 ROW = "_row"
 INTERNAL_SCHEMA = "_read"
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from core.errors import UserError
+from core.sheets._years import full_year
 from core.sheets.editing._types import Typed, Value
 
 _AMOUNT = re.compile(
@@ -17,7 +18,6 @@ _DATE = re.compile(r"([0-9]{1,4})([-/.])([0-9]{1,2})\2([0-9]{1,4})(?:[ T]([0-9]{
 _TIME = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?")
 _WORDED_DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _EXCEL_DIGITS = 15
-_LAST_TWO_DIGIT_YEAR = 29
 
 
 class Meaning(NamedTuple):
@@ -101,9 +101,8 @@ def _day(text: str, first: str, second: str, third: str, order: str) -> date | N
         return None
     days = set()
     for year, month, day in readings.values():
-        century = 0 if len(year) == 4 else 2000 if int(year) <= _LAST_TWO_DIGIT_YEAR else 1900
         with contextlib.suppress(ValueError):
-            days.add(date(century + int(year), int(month), int(day)))
+            days.add(date(full_year(year.zfill(2)), int(month), int(day)))
     if not days:
         raise UserError(f"{text} is not a real date. Write one like 2024-03-31, or put it in quotes as text.")
     if len(days) > 1:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from core.errors import UserError
+from core.sheets._years import full_year
 
 PERIODS = {
     "day": "day", "days": "day", "daily": "day",
@@ -22,7 +23,6 @@ MONTHS = (
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _DAYS_IN = {"day": 1, "week": 7}
 _DAY = timedelta(days=1)
-_CENTURY_PIVOT = 70
 
 
 @dataclass(frozen=True)
@@ -85,11 +85,9 @@ def _one_day(year: int, month: int, day: int) -> Span:
 
 
 def _year(digits: str) -> int:
-    if len(digits) == 2:
-        return int(digits) + (2000 if int(digits) < _CENTURY_PIVOT else 1900)
-    if len(digits) != 4:
+    if len(digits) not in (2, 4):
         raise ValueError(digits)
-    return int(digits)
+    return full_year(digits)
 
 
 def _relative(parts: list[str], fiscal_start: int, today: date) -> Span | None:

@@ -5,11 +5,12 @@ import unicodedata
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+from core.sheets._years import full_year
+
 ORDERS = ("dmy", "mdy", "ymd")
 # Both patterns also run in the engine.
 CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([AaPp])?\.?[Mm]?\.?"
 CLOCK_SUFFIX = rf"(?:T|,? +){CLOCK} ?(?:Z|UTC|GMT|[CEMP][ESD]S?T|[+-]\d\d(?::?\d\d)?)?$"
-_CENTURY_PIVOT = 50  # two-digit years below it are 20xx
 _YEARS = range(1000, 10_000)
 
 _MONTH_NAMES = (
@@ -37,6 +38,10 @@ _CLOCK = re.compile(CLOCK)
 _SUFFIX = re.compile(CLOCK_SUFFIX)
 _NUMERIC = re.compile(r"(\d{1,4})([-/. ]) ?(\d{1,2})\2 ?(\d{1,4})\.?")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d{1,2}) ?[月월](?: ?(\d{1,2}) ?[日일])?")
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911}  # the year before each one's first
+_ERA_YEAR = re.compile(rf"({'|'.join(_ERAS)}) ?(\d{{1,3}}|元)(?= ?年)")
+_TAIWANESE_YEAR = re.compile(r"1[0-2]\d(?=年|/\d\d/\d\d$)")
+_WEEKDAY = re.compile(r" ?(?:\([月火水木金土日]\)|(?:星期|[周週])[一二三四五六日天])$")
 _YEAR_MONTH = re.compile(r"(?P<y>(?:19|20)\d\d)[-/M](?P<m>\d\d)|(?P<m2>\d\d?)[-/](?P<y2>(?:19|20)\d\d)")
 _FILLER = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|del?)\b")
 
@@ -80,19 +85,28 @@ def _duration(match: re.Match[str]) -> timedelta:
     return timedelta(hours=hours, minutes=int(match[2]), seconds=float(match[3] or 0))
 
 
-def _year(digits: str) -> int:
-    if len(digits) != 2:
-        return int(digits)
-    return int(digits) + (2000 if int(digits) < _CENTURY_PIVOT else 1900)
+def _in_common_era(text: str) -> str:
+    """Rewrites a year of a Japanese era, or of Taiwan's calendar, which often goes unnamed."""
+    if match := _ERA_YEAR.match(text):
+        year = _ERAS[match[1]] + (1 if match[2] == "元" else int(match[2]))
+    elif match := _TAIWANESE_YEAR.match(text):
+        year = _ERAS["民國"] + int(match[0])
+    else:
+        return text
+    return f"{year}{text[match.end() :]}"
 
 
 def _readings(text: str) -> dict[str, Parts]:
+    text = _in_common_era(_WEEKDAY.sub("", text))
     if match := _NUMERIC.fullmatch(text):
         first, middle, last = match[1], int(match[3]), match[4]
         if len(first) == 4:
             return dict.fromkeys(ORDERS, (int(first), middle, int(last)))
-        readings = {"dmy": (_year(last), middle, int(first)), "mdy": (_year(last), int(first), middle)}
-        return readings | {"ymd": (_year(first), middle, int(last))}
+        readings = {
+            "dmy": (full_year(last), middle, int(first)),
+            "mdy": (full_year(last), int(first), middle),
+        }
+        return readings | {"ymd": (full_year(first), middle, int(last))}
     if match := _EAST_ASIAN.fullmatch(text):
         return dict.fromkeys(ORDERS, (int(match[1]), int(match[2]), int(match[3] or 1)))
     if match := _YEAR_MONTH.fullmatch(text):
@@ -112,9 +126,9 @@ def _with_month_name(text: str) -> Parts | None:
     match numbers:
         # "Jan-24" is Excel's month and year; "Jan 24" and "24-Jan" are days without a year.
         case [year] if len(year) == 4 or (tokens[0] == words[0] and re.search(r"[-'’/]\d\d$", plain)):
-            return _year(year), month, 1
+            return full_year(year), month, 1
         case [year, day] if len(year) == 4:
             return int(year), month, int(day)
         case [day, year]:
-            return _year(year), month, int(day)
+            return full_year(year), month, int(day)
     return None

@@ -23,6 +23,7 @@ _SAMPLE_RECORDS = 200
 _BATCH_RECORDS = 2000
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _ONE_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')
 
 
@@ -31,13 +32,21 @@ def load_delimited(stage: Stage, text: Text) -> Grid:
     declared = _DECLARED.match(text.start)
     # As in Excel, a sep= line isn't a row.
     sample = text.start[declared.end() if declared else 0 :].split("\n")[: _SAMPLE_RECORDS * 2]
-    if not declared and _is_wrapped(sample):
+    if not declared and is_wrapped(sample):
         return load_delimited(stage, _unwrapped(stage, text))
     delimiter = declared[1] if declared else find_delimiter(sample)
     spaced = any(f'{delimiter} "' in line for line in sample)
     facts = Facts(delimiter=delimiter)
-    width = max(map(len, _records(sample, delimiter, spaced, [])), default=0)
-    if text.regular and width > 1 and not (declared or spaced or text.start.startswith("\n")):
+    opening = list(_records(sample, delimiter, spaced, []))
+    width, short = max(map(len, opening), default=0), _is_header_short(opening)
+    row_names = short and _has_row_names(sample, opening, delimiter)
+    if short:
+        outcome = (
+            "I took the first column to be row names" if row_names else "Names may be one column too far left"
+        )
+        message = f"The header has one cell fewer than the rows. {outcome}."
+        facts.notes.append(Note("short_header", message, severity="info" if row_names else "warning"))
+    if text.regular and width > 1 and not (declared or spaced or row_names or text.start.startswith("\n")):
         try:
             return stage.admit(_load(stage, text.path, width, facts, delimiter))
         except (duckdb.InvalidInputException, duckdb.NotImplementedException):
@@ -45,6 +54,8 @@ def load_delimited(stage: Stage, text: Text) -> Grid:
     path, repaired = stage.folder / "rows", list[int]()
     with text.path.open(encoding="utf-8", newline="\n") as lines:
         records = _records(islice(lines, bool(declared), None), delimiter, spaced, repaired)
+        if row_names:
+            records = chain([["", *next(records)]], records)
         width = _write_evenly(stage, records, path)
     if repaired:
         message = f"A quotation mark isn't closed in {row_numbers(repaired)}. Check the values there."
@@ -52,7 +63,28 @@ def load_delimited(stage: Stage, text: Text) -> Grid:
     return stage.admit(_load(stage, path, width, facts, ","))
 
 
-def _is_wrapped(sample: list[str]) -> bool:
+def _is_header_short(records: list[list[str]]) -> bool:
+    """Whether the first line is words, right above rows of data that all fill one more cell."""
+    if len(records) < 3:
+        return False
+    header, *rows = records[:-1]  # the sample may end in mid-row
+    if len(header) < 2 or not all(header) or any(map(spell_number, header)):
+        return False
+    figures = any(spell_number(cell) and not _YEAR.fullmatch(cell) for cell in rows[0])
+    return figures and all(len(row) == len(header) + 1 and row[-1] for row in rows)
+
+
+def _has_row_names(sample: list[str], records: list[list[str]], delimiter: str) -> bool:
+    """R writes a name before each row, and no header for it. It quotes all text, or else none."""
+    rows = records[1:-1]
+    if len({row[0] for row in rows}) < len(rows):
+        return False
+    if sample[0].startswith('"') and sample[1].startswith('"'):
+        return sample[1].count('"') < 2 * len(rows[0])
+    return delimiter == "\t" and not spell_number(rows[0][0]) and all(map(spell_number, rows[0][1:]))
+
+
+def is_wrapped(sample: list[str]) -> bool:
     """Excel, expecting another delimiter, opens a CSV as one column, and saves each line in quotes."""
     lines = [line for line in sample[:-1] if line]
     if len(lines) < 2 or not all(_ONE_QUOTED_CELL.fullmatch(line) for line in lines):

@@ -8,6 +8,7 @@ from itertools import pairwise
 from core.sheets._address import Area
 from core.sheets.reading._lines import Line, cell_text, column_kinds, kind_of
 from core.sheets.reading._names import is_numbering, joined
+from core.sheets.reading._numbers import SUPERSCRIPTS
 from core.sheets.reading._words import TOTAL_WORD, UNIT_LABEL
 
 LOOK_AHEAD = 14
@@ -17,7 +18,7 @@ _MAX_WIDE_TITLES = 3
 _MAX_GROUP_LABEL = 60
 _MAX_GAP_IN_HEADER = 2
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_FOOTNOTE_MARK = re.compile(r"(?<=\d{4}) ?(?:[*†‡]+|\([a-z]\)|\[[a-z]+\]|[epr])$")
+_FOOTNOTE_MARK = re.compile(rf"(?<=\d{{4}}) ?(?:[*†‡{SUPERSCRIPTS}]+|\([a-z]\)|\[[a-z]+(?: \d+)?\]|[epr])$")
 
 
 @dataclass(frozen=True)
@@ -203,10 +204,28 @@ def _is_units(line: Line) -> bool:
     return all(map(UNIT_LABEL.fullmatch, texts[len(texts) > 2 :]))
 
 
+def _is_year(text: str) -> bool:
+    return bool(_YEAR.fullmatch(_FOOTNOTE_MARK.sub("", text)))
+
+
+def _is_upper_half(lines: Sequence[Line], index: int) -> bool:
+    """A full row of short labels on top of another: names that wrap, or a header in two languages."""
+    upper, lower = lines[index : index + 2]
+    if len(upper.cells) < 3 or not (_is_twin(upper, lower) and _is_twin(lower, upper)):
+        return False
+    stacked = index > 0 and not upper.gap and _is_twin(lines[index - 1], upper)
+    texts = [cell_text(cell) for cell in upper.cells.values()]
+    if all(text.isupper() for text in texts[1:]) and not lower.text.isupper():
+        return False  # the codes of the series named below
+    return not stacked and all(
+        len(text) <= _MAX_GROUP_LABEL and not re.search(r"[\d:：]", text) for text in texts
+    )
+
+
 def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Sequence[Area]) -> bool:
     upper, header = lines[first - 1], lines[first : last + 1]
     texts = [cell_text(cell) for cell in upper.cells.values()]
-    numbers = [text for text in texts if kind_of(text) == "number" and not _YEAR.fullmatch(text)]
+    numbers = [text for text in texts if kind_of(text) == "number" and not _is_year(text)]
     if header[0].gap > _MAX_GAP_IN_HEADER or numbers or texts[0].endswith(":"):
         return False
     columns = sorted({column for line in lines[first : last + LOOK_AHEAD] for column in line.cells})
@@ -223,6 +242,10 @@ def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Seque
         return False  # a caption, with the unit in the far corner
     if upper.cells.keys() == header[0].cells.keys() and 1 < len(set(texts[at_edge:])) < len(texts[at_edge:]):
         return True  # a group's label, typed over each of its columns
+    if not at_edge and len(set(texts)) == 1 < len(texts) and len(texts[0]) <= _MAX_GROUP_LABEL:
+        return True  # the same, with a single group
+    if first == last and _is_upper_half(lines, first - 1):
+        return True
     before, after = (joined(rows, columns, merges) for rows in (header, [upper, *header]))
     if len({name for name in after if name}) > len({name for name in before if name}):
         return True

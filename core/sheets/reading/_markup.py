@@ -10,6 +10,7 @@ from typing import Any
 from lxml import etree
 
 from core.sheets._address import Area
+from core.sheets.reading._numbers import SUPERSCRIPTS
 from core.sheets.reading._sheet import Facts, Row
 from core.sheets.reading._stage import Grid, Stage
 from core.sheets.reading._words import UNCALCULATED
@@ -18,6 +19,8 @@ from core.sheets.reading._workbooks import damaged
 _SPREADSHEET = "urn:schemas-microsoft-com:office:spreadsheet"
 _SS = f"{{{_SPREADSHEET}}}"
 _MAX_SPAN = 1000
+_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_RAISED = str.maketrans("0123456789", SUPERSCRIPTS)
 
 
 def load_markup(stage: Stage, path: Path) -> list[Grid]:
@@ -40,11 +43,28 @@ def load_markup(stage: Stage, path: Path) -> list[Grid]:
     return [stage.admit(stage.load_rows(rows, facts))] if rows else []
 
 
-def _html_rows(root: Any, facts: Facts) -> Iterator[Row]:
-    """The tables one under another, as Excel shows them. A table that holds tables only lays out the page."""
+def _as_shown(root: Any) -> None:
+    """Keeps a cell's text from running into sort keys, footnote numbers and the next line."""
+    for element in root.iter("span"):
+        if _HIDDEN.search(element.get("style", "")):
+            element.tag = "script"
     etree.strip_elements(root, "script", "style", with_tail=False)
     for element in root.iter("br", "p", "div"):
         element.tail = " " + (element.tail or "")
+    for element in root.iter("sup"):
+        for part in element.iter("*"):
+            part.text = (part.text or "").translate(_RAISED)
+    for table in root.xpath("//table[.//table]"):
+        inner = table.findall(".//table")
+        if len(table.xpath("tr | */tr")) > 1 and all(len(box.xpath(".//td | .//th")) < 2 for box in inner):
+            for box in inner:  # a table of one cell only styles the cell that it is in
+                for element in list(box.iter("table", "tr")):
+                    element.tag = "span"
+
+
+def _html_rows(root: Any, facts: Facts) -> Iterator[Row]:
+    """The tables one under another, as Excel shows them. A table that holds tables only lays out the page."""
+    _as_shown(root)
     number = 0
     for table in root.iter("table"):
         if table.find(".//table") is not None:

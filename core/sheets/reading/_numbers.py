@@ -11,19 +11,21 @@ CURRENCY = (
 _UNIT = r"kg|mg|g|lbs?|oz|km|cm|mm|ml|kWh|MWh|pcs|units?|hrs?|hours?|days?"
 _MINUS = "-−–"
 WIDE, NARROW = "０１２３４５６７８９．，－（）", "0123456789.,-()"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _TO_NARROW = str.maketrans(WIDE, NARROW)
 _NUMBER = re.compile(
-    rf"""'?(?P<before>(?:[-−–+(△▲]|{CURRENCY}|\s)*)
+    rf"""'?(?P<before>(?:[-−–+(△▲]|{CURRENCY}|\s|Â(?=£)|\\)*)  # £ and ¥ in the wrong encoding
     (?P<digits>[0-9](?:[0-9.,'’ \u00a0\u202f\u2009]*[0-9])?|[.,][0-9]+)
     (?P<exponent>[eE][-+]?[0-9]{{1,3}})?
-    (?P<scale>[kKM]\b|m\b|bn\b|B\b)?
-    (?P<after>(?:[.,][-–]|[-−)%％]|{CURRENCY}|\s)*)
+    (?P<scale>[kKM]\b|m\b|bn\b|B\b|[万萬亿億])?
+    (?P<after>(?:[.,][-–]|(?<=[.,]\d\d)\+|[-−)%％]|{CURRENCY}|\s)*)
     (?:(?P<side>(?i:CR|DR))\.?|(?P<unit>{_UNIT}))?
-    (?:(?<![-−])(?:[*†‡]+|\([a-z]\)|\[[a-z]{{1,2}}\]|(?<=\d\s)[bdepru]{{1,2}}))?  # a footnote's mark""",
+    (?:(?<![-−])(?:[*†‡{SUPERSCRIPTS}]+|\([a-z]\)|\[(?:[a-z]{{1,2}}|note\ \d+)\]  # a footnote's mark
+    |(?<=\d\s)[bdepru]{{1,3}}))?""",
     re.VERBOSE,
 )
 _CURRENCY = re.compile(CURRENCY)
-_POWERS = {"k": 3, "m": 6, "b": 9, "bn": 9}
+_POWERS = {"k": 3, "m": 6, "b": 9, "bn": 9, "万": 4, "萬": 4, "亿": 8, "億": 8}
 
 
 def _grammar(group: str, mark: str) -> re.Pattern[str]:
@@ -72,7 +74,7 @@ def spell_number(text: str) -> Spelling | None:
     scale = (match["scale"] or "").lower()
     if not marks or minuses > 1 or len(currencies) > 1 or around.count("(") != around.count(")"):
         return None
-    if scale and not currencies:  # 5m may be metres, and 4K a product
+    if scale and scale.isascii() and not currencies:  # 5m may be metres, and 4K a product
         return None
     return Spelling(
         digits=match["digits"],

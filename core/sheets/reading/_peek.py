@@ -1,12 +1,13 @@
 """A file as it is stored, with no search for tables, so that editing sees what reading sees."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from core.errors import UserError
-from core.sheets.reading._delimited import find_delimiter
+from core.sheets.reading._delimited import find_delimiter, is_wrapped
 from core.sheets.reading._encoding import detect_encoding
 from core.sheets.reading._sheet import Facts, Row
 from core.sheets.reading._stage import with_faults
@@ -30,7 +31,13 @@ def text_dialect(source: Path) -> tuple[str, str]:
     encoding = detect_encoding(source)
     with source.open("rb") as stream:
         start = stream.read(_SAMPLE_BYTES).decode(encoding, "replace").lstrip("\ufeff")
-    delimiter = find_delimiter(start.splitlines()[:_SAMPLE_LINES])
+    lines = re.split(r"\r\n?|\n", start)[:_SAMPLE_LINES]
+    if is_wrapped(lines):
+        raise UserError(
+            "Each line of this file is saved as one quoted cell, so its cells can't be reached one by one. "
+            "Run /convert csv or /convert xlsx, and use that copy."
+        )
+    delimiter = find_delimiter(lines)
     return encoding, delimiter if delimiter == "\t" or delimiter.isprintable() else ""
 
 

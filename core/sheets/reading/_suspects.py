@@ -16,7 +16,16 @@ from core.sheets.reading._lines import (
     kind_of,
     standing_values,
 )
-from core.sheets.reading._words import BALANCE, PART, PURE_TOTAL, RESULT, STATISTIC, TOTAL_WORD
+from core.sheets.reading._words import (
+    BALANCE,
+    BARE_BALANCE,
+    ERRORS,
+    PART,
+    PURE_TOTAL,
+    RESULT,
+    STATISTIC,
+    TOTAL_WORD,
+)
 
 _USUALLY = 0.7
 _MAX_LABEL_CHARS = 80
@@ -54,8 +63,13 @@ def find_suspects(block: Block, label_columns: Sequence[int]) -> dict[int, Suspe
     ends = [block.body[0], *block.body[-_FOOT_LINES:]] if rows < _MAX_ROWS_WITH_A_NAMED_WHOLE else []
     standing = standing_values(block.body)
     labelled = [(line, *_label_of(line, standing)) for line in block.body]
+    if balances := _bare_balances(block.body if rows < SHORT_SHEET_ROWS else block.body[-1:], standing):
+        labelled = [
+            (line, Label.BALANCE, balances[line.number]) if line.number in balances else (line, label, own)
+            for line, label, own in labelled
+        ]
     ordinary = [line for line, label, _ in labelled if label is Label.OTHER]
-    filled = Counter(column for line in ordinary for column in line.cells)
+    filled = Counter(column for line in ordinary for column, cell in line.cells.items() if cell not in ERRORS)
     usual = [column for column in label_columns if filled[column] > _USUALLY * len(ordinary)]
     # A blank says nothing where the only words are occasional comments.
     mostly_labelled = 2 * sum(any(c in line.cells for c in label_columns) for line in block.body) > len(
@@ -90,6 +104,17 @@ def find_suspects(block: Block, label_columns: Sequence[int]) -> dict[int, Suspe
             bare, hollow = not all(others), others.count(False) > others.count(True)
             suspects[line.number] = Suspect(line, label, text, described, bare, hollow, rest in groups)
     return suspects
+
+
+def _bare_balances(lines: Sequence[Line], standing: set[tuple[int, Cell]]) -> dict[int, int]:
+    """The rows that say just "Saldo", each with that word's column, if the last row is one."""
+    found = {
+        line.number: column
+        for line in lines
+        for column, cell in line.cells.items()
+        if isinstance(cell, str) and BARE_BALANCE.fullmatch(cell) and (column, cell) not in standing
+    }
+    return found if lines[-1].number in found else {}
 
 
 def _label_of(line: Line, standing: set[tuple[int, Cell]]) -> tuple[Label, int]:

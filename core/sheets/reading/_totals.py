@@ -51,7 +51,7 @@ def _judge(entries: list[Entry], units: Sequence[float]) -> Verdict:
     entries = _without_asides(entries, verdict)
     if len(entries) < 2:
         return verdict
-    if outline := _outline(entries, units):
+    if outline := _outline(entries[:-1], entries[-1], units) or _outline(entries[1:], entries[0], units):
         verdict.outline = outline[:-1]
         verdict.totals += outline
         return verdict
@@ -75,17 +75,28 @@ def _label(entry: Entry) -> Label | None:
     return entry.suspect.label if entry.suspect else None
 
 
+def _is_plain_total(entry: Entry) -> bool:
+    """Just "Total", or "Total spend" on a row that lacks what data rows have."""
+    bare = bool(entry.suspect and entry.suspect.bare)
+    return _label(entry) is Label.TOTAL or (_label(entry) is Label.NAMED and bare)
+
+
 def _without_asides(entries: list[Entry], verdict: Verdict) -> list[Entry]:
     """Takes out balances, and averages and the like at the foot, which no sum can confirm."""
     foot = len(entries)
-    while foot and _label(entries[foot - 1]) in (Label.TOTAL, Label.STATISTIC):
+    while foot and (_is_plain_total(entries[foot - 1]) or _label(entries[foot - 1]) is Label.STATISTIC):
         foot -= 1
-    if [_label(entry) for entry in entries[foot : foot + 2]] == [Label.STATISTIC, Label.TOTAL]:
+    if (
+        entries[foot + 1 :]
+        and _label(entries[foot]) is Label.STATISTIC
+        and _is_plain_total(entries[foot + 1])
+    ):
         suspect = entries[foot].suspect
         foot += bool(suspect and NAME_TOO.fullmatch(suspect.text) and not suspect.bare)
     statistics = len(entries) > foot + 1 or any(entry.opens for entry in entries[foot:])
     balances = sum(entry.count for entry in entries if _label(entry) is Label.BALANCE)
-    few_balances = balances * 2 <= sum(entry.count for entry in entries)
+    others = sum(entry.count for entry in entries) - balances
+    few_balances = balances <= others + (others > 1)  # one may open the table, and one follow each row
     kept = []
     for index, entry in enumerate(entries):
         label, bare = _label(entry), entry.suspect and entry.suspect.bare
@@ -208,10 +219,13 @@ def _is_total_anyway(closest: Sum, entry: Entry, suspect: Suspect, precedent: bo
     return suspect.label is Label.BLANK and last and bool(suspect.line.gap)
 
 
-def _outline(entries: list[Entry], units: Sequence[float]) -> list[Total]:
-    """A compact pivot table: each group's total heads it, unlabelled, so the rows make twice the total."""
-    *rows, grand = entries
-    if _label(grand) is not Label.TOTAL or not grand.suspect or not all(entry.suspect for entry in rows):
+def _outline(rows: list[Entry], grand: Entry, units: Sequence[float]) -> list[Total]:
+    """A compact pivot table, or a country above its regions and their towns.
+
+    Each group's total heads it, unlabelled, so the rows make twice the grand total.
+    """
+    labelled = _label(grand) is Label.TOTAL
+    if not (labelled or grand.row < rows[0].row) or not grand.suspect or not all(e.suspect for e in rows):
         return []
     if any(_label(entry) in (Label.TOTAL, Label.NAMED, Label.BLANK) for entry in rows):
         return []
@@ -219,7 +233,8 @@ def _outline(entries: list[Entry], units: Sequence[float]) -> list[Total]:
     for depth in range(2, _MAX_OUTLINE_DEPTH + 1):
         check = compare(grand, tuple(value / depth for value in everything), (1, len(rows), True), units)
         heads: list[Total] = []
-        if check.agrees and _take_group(grand, rows, 0, depth, units, heads) == len(rows):
+        convincing = check.agrees and (labelled or check.digits >= _CONVINCING_DIGITS)
+        if convincing and _take_group(grand, rows, 0, depth, units, heads) == len(rows):
             return [*sorted(heads, key=lambda total: total.entry.row), Total(grand, grand.suspect, check)]
     return []
 

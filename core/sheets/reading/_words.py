@@ -16,21 +16,21 @@ def _any(pattern: str) -> re.Pattern[str]:
 
 # What people put where a number or date is missing. In a text column these are ordinary values.
 MARKER = _any(
-    r"[$€£¥]?\s*[-–—−.…:*?_/]+\s*[$€£¥]?|: [a-z]{1,2}|#\D*|#¡?DIV/0!|\[\w{1,4}\]|\([a-z]{1,2}\)|x+|\\n"
+    r"[$€£¥]?\s*[-–—−.…:*?_/]+\s*[$€£¥]?|: @?[a-z]{1,2}|#\D*|#¡?DIV/0!|\[\w{1,4}\]|\([a-z]{1,2}\)|x+|\\n"
     r"|n\.?[/ ]?[adpsr]\.?|k\.? ?a\.?|null|none|nan|nat|nil|-?inf|tb[acd]|missing|unknown|pending|suppressed"
-    r"|not (available|applicable)|err:\d+"
+    r"|not (available|applicable)|err:\d+|no data|redacted|[~†‡]|\[note \d+\]"
 )
 
 _TOTAL = (
     r"(?:grand |sub[- ]?|sous[- ]|page |running )?tota(?:l|ls|le|les|li|al|ux|is|lt)|subtotaal|sum|summa"
     r"|somme|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt(?:betrag|umsatz|kosten)?|(?:gesamt|teil)?ergebnis|suma|soma|razem"
-    r"|ogółem|celkem"
+    r"|ogółem|celkem|eindtotaal|^zusammen$|^[计計]$"
     r"|yhteensä|i alt|összesen|(?:genel |ara )?toplam|jumlah|итого|итог|всего|σύνολο|المجموع|الإجمالي"
 )
 _TOTAL_CJK = r"[总總合小累総]\s*[计計]|汇总|匯總|集計|总和|總和|합\s*계|소\s*계|총\s*계"
 _QUALIFIER = r"general|général|générale?|geral|generale|generaal|amount|overall|all|общий"
 PURE_TOTAL = _any(
-    rf"\W*(?:(?:{_QUALIFIER}) )?(?:{_TOTAL}|{_TOTAL_CJK})(?: (?:{_QUALIFIER}))?(?: ?\(.*\)|: \D+)?\W*"
+    rf"\W*(?:(?:{_QUALIFIER}) )?(?:{_TOTAL}|{_TOTAL_CJK})(?: (?:{_QUALIFIER}))?(?: ?[(（].*[)）]|: \D+)?\W*"
 )
 TOTAL_WORD = _any(rf"\b(?:{_TOTAL})\b|{_TOTAL_CJK}")
 _BALANCE = (
@@ -41,6 +41,8 @@ _BALANCE = (
     r"|saldo (?:do dia|al)|(?:ancien|nouveau) solde|solde au|(?:begin|eind)saldo|[前次][月期]繰越"
 )
 BALANCE = _any(rf"\W*(?:{_BALANCE})(?:\W.{{0,24}})?")
+# A balance only in a statement that closes with one: elsewhere it may be a way to pay.
+BARE_BALANCE = _any(r"\W*(?:s ?a ?l ?d ?o|solde)\W*")
 # Lines of a statement that are worked out from the lines above them.
 RESULT = _any(
     r"\b(?:gross|net|operating|pre-?tax)\b|\b(?:profit|ebitda|ebit|ebt|surplus|deficit|margin|contribution)\b"
@@ -56,7 +58,8 @@ RESULT_OR_NAME = _any(
 STATISTIC = _any(
     r"\W*(?:average|avg|mean|median|count|min|max|minimum|maximum|durchschnitt|mittelwert|moyenne|promedio"
     r"|平均值?|(?:percent(?:age)? |share )?of total|growth|change|std?\.? ?dev|standard (?:deviation|error)"
-    r"|sd|(?:weighted|daily|weekly|monthly) average|highest|lowest)\W*"
+    r"|sd|(?:weighted|daily|weekly|monthly) average|highest|lowest"
+    r"|(?:number|no\.) of (?:transactions|payments|invoices|records|rows))\W*"
 )
 # Statistics that are also the names of people and of items.
 NAME_TOO = _any("max|min|count|growth|change|sd")
@@ -64,6 +67,7 @@ NAME_TOO = _any("max|min|count|growth|change|sd")
 MEMO = _any(
     r"%|\b(?:per|percent(?:age)?|change|growth|(?:previous|prior|last) (?:year|month|period)|budget|target"
     r"|variance|difference|check|average|share|memo|vorjahr|veränderung|differenz|variation|variación)\b"
+    r"|^(?:(?:un)?weighted )?(?:bases?|sample size)(?:$| ?[(:])"
     r"|同比|环比|占比|前年|構成比"
 )
 # A line that is already counted in the one above it.
@@ -73,13 +77,13 @@ EVERYTHING = _any(r"(?:all|overall|combined)\b(?! other)")
 SUMMARY_HINT = (
     r"(?i)tota|\b(?:sum|summa|suma|soma|somme)\b|summe\b|gesamt|ergebnis|razem|ogółem|celkem"
     f"|yhteensä|i alt|összesen|toplam|jumlah|итог|всего|σύνολο|المجموع|الإجمالي"
-    f"|{_TOTAL_CJK}|{_BALANCE}"
+    f"|{_TOTAL_CJK}|{_BALANCE}|^(?:zusammen|[计計])$"
 )
 
 PAGE_NUMBER = _any(r"\b(?:page|seite|página|pagina)\s*:?\s*\d+(?:\s*(?:of|/|von|de|sur|di)\s*\d+)?")
 NOTE_LABEL = _any(
-    r"(?:(?:data )?sources?|notes?|quelle|hinweis|fuente|notas?|fonte|remarques?|注|来源|出典"
-    r"|[备備][注註考]|[说說]明|[资資]料(?:[来來]源)?|出所"
+    r"(?:(?:data )?sources?|notes?|quelle|hinweis|fuente|notas?|fonte|remarques?|bron|champ |lecture "
+    r"|注|来源|出典|[备備][注註考]|[说說]明|[资資]料(?:[来來]源)?|出所"
     r"|(?:generated|printed|exported|prepared|created|approved)(?: \w+)?|(?:row|record) count"
     r"|(?:number of )?(?:rows|records)(?: \w+)?|(?:run|report|release) date|applied filters|制表人?)"
     r"\s*[:：]|# |©"
