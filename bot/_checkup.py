@@ -12,10 +12,11 @@ from pathlib import Path
 from bot._health import LEAST_FREE_MB
 from bot._loader import make_loader
 from bot._platforms import configured_adapters
+from bot._runner import make_runner
 from bot._secrets import redactor
-from bot._settings import Settings
+from bot._settings import MEGABYTE, Settings
 from bot._sources import DOTENV_FILE
-from bot._wiring import MEGABYTE, make_agent, make_runner, open_store
+from bot._wiring import make_agent, open_store
 from core.chat import Check, UserError
 from core.dispatch import CONTROLS
 from core.sheets.charts import cjk_font

@@ -13,6 +13,7 @@ from bot._settings import Settings
 from bot._wiring import open_services
 from core.chat import Command
 from core.dispatch import Dispatcher, Finished, Pipeline, Services, erase_expired
+from core.runs import Runner
 from core.skillpacks import Skillpack, split_arguments
 from core.store import Job
 
@@ -69,9 +70,15 @@ class LocalBot:
 
 @asynccontextmanager
 async def local_bot(
-    settings: Settings, terminal: TerminalAdapter, options: Mapping[str, Any], *, warm: bool = False
+    settings: Settings,
+    terminal: TerminalAdapter,
+    options: Mapping[str, Any],
+    *,
+    warm: bool = False,
+    runner: Runner | None = None,
 ) -> AsyncIterator[LocalBot]:
-    async with open_services(settings, [terminal], warm=warm, more_admins=[terminal.admin_entry]) as services:
+    admins = [terminal.admin_entry]
+    async with open_services(settings, [terminal], warm=warm, more_admins=admins, runner=runner) as services:
         if warm:
             await services.runner.start()
         yield LocalBot(services, terminal, options)

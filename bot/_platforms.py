@@ -3,8 +3,7 @@
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING
 
-from bot._settings import Settings
-from bot._wiring import MEGABYTE
+from bot._settings import MEGABYTE, Settings
 from core.chat import Adapter, UserError
 
 if TYPE_CHECKING:

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from bot._sources import PREFIX, read_variables
 from core.errors import UserError
 
+MEGABYTE = 2**20
 _OWN_NAMES = (
     "slack_bot",
     "slack_app",

@@ -2,51 +2,20 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
 
 from bot._loader import make_loader
+from bot._runner import make_runner
 from bot._secrets import redactor
-from bot._settings import SECRET_VARIABLES, Settings
+from bot._settings import MEGABYTE, Settings
 from core.agent import Agent, AgentConfig
 from core.chat import Adapter, Command, UserError
 from core.dispatch import CONTROLS, Access, CommandTable, DispatchConfig, Services, Shelf
-from core.runs import RunLimits, Runner, RunPolicy
-from core.sheets import ReadLimits
+from core.runs import Runner
 from core.skillpacks import SkillLoader, canonical_name
 from core.store import Store
 
-MEGABYTE = 2**20
 # The SDK refuses an empty key, which a local server does not need.
 _NO_KEY = "none"
-
-
-def make_runner(settings: Settings, warm: bool = False) -> Runner:
-    sizes = int(settings.max_file_mb * MEGABYTE), int(settings.max_unpacked_mb * MEGABYTE)
-    limits = RunLimits(
-        settings.run_memory_mb * MEGABYTE, settings.run_seconds, ReadLimits(*sizes, settings.max_cells)
-    )
-    granted = (set(settings.skill_env) - SECRET_VARIABLES) & set(settings.variables)
-    policy = RunPolicy(
-        confine=settings.confine,
-        granted_env={name: settings.variables[name] for name in granted},
-        allow_unconfined_scripts=settings.unconfined_scripts,
-        operator={
-            "channel": settings.browser_channel,
-            "executablePath": settings.browser_executable_path,
-            "allowed_hosts": list(settings.browser_hosts),
-            "search_url": settings.search_url,
-            "explain_analysis": settings.explain_analysis,
-        },
-        secret_paths=_database_files(settings),
-    )
-    return Runner(settings.home, limits, policy, warm)
-
-
-def _database_files(settings: Settings) -> list[Path]:
-    """An SQLite database outside the home folder, and the queue's file beside it."""
-    name = settings.database_url.partition("sqlite:///")[2]
-    path = Path(name).absolute()
-    return [path, path.with_stem(f"{path.stem}-queue")] if name else []
 
 
 def make_agent(settings: Settings, runner: Runner, loader: SkillLoader) -> Agent | None:
@@ -99,11 +68,17 @@ def public_commands(settings: Settings) -> list[Command]:
 
 @asynccontextmanager
 async def open_services(
-    settings: Settings, adapters: Sequence[Adapter], *, warm: bool, more_admins: Sequence[str] = ()
+    settings: Settings,
+    adapters: Sequence[Adapter],
+    *,
+    warm: bool,
+    more_admins: Sequence[str] = (),
+    runner: Runner | None = None,
 ) -> AsyncIterator[Services]:
     async with AsyncExitStack() as stack:
-        runner = make_runner(settings, warm)
-        stack.push_async_callback(runner.close)
+        if runner is None:
+            runner = make_runner(settings, warm)
+            stack.push_async_callback(runner.close)
         store = open_store(settings)
         stack.callback(store.close)
         loader, config = make_loader(settings), _dispatch_config(settings, more_admins)

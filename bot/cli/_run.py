@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
@@ -67,9 +68,10 @@ def _checked_options(
 async def _answer(
     text: str, files: Sequence[Path], out: Path, chat: str, options: dict[str, Any], show: bool
 ) -> "tuple[list[Reply], Finished | None]":
+    import asyncio
+
     from adapters.terminal import TerminalAdapter, printable
-    from bot._local import local_bot
-    from bot._logging import configure_logging
+    from bot._reading_ahead import reading_ahead
     from bot._settings import load_settings
 
     replies: list[Reply] = []
@@ -81,9 +83,16 @@ async def _answer(
             typer.echo(printable("\n".join([_text(reply), *saved])))
 
     settings = load_settings()
-    configure_logging(settings, quiet=True)
-    async with local_bot(settings, TerminalAdapter(out, receive, chat=chat), options) as bot:
-        return replies, await bot.handle(text, files)
+    terminal = TerminalAdapter(out, receive, chat=chat)
+    async with reading_ahead(settings, terminal.chat, text, files) as runner:
+        # In a thread, so that the loop can start the reader meanwhile.
+        await asyncio.to_thread(import_module, "bot._local")
+        from bot._local import local_bot
+        from bot._logging import configure_logging
+
+        configure_logging(settings, quiet=True)
+        async with local_bot(settings, terminal, options, runner=runner) as bot:
+            return replies, await bot.handle(text, files)
 
 
 def _text(reply: Reply) -> str:

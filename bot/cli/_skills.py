@@ -217,8 +217,8 @@ def _find(name: str) -> "Skillpack":
 async def _entry_faults(skills: Sequence["Skillpack"]) -> list[str]:
     import asyncio
 
+    from bot._runner import make_runner
     from bot._settings import load_settings
-    from bot._wiring import make_runner
 
     if not any(skill.entry for skill in skills):
         return [""] * len(skills)

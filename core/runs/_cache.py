@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from core._hashes import chat_folder
 from core.errors import UserError
 from core.runs._files import is_own_file
 from core.runs._lines import encode
@@ -27,9 +28,6 @@ class TableCache:
         self._refusals: dict[Path, str] = {}
 
     def folder(self, chat_key: str) -> Path:
-        # Late, or the database library would follow the agent's tools into the fork server.
-        from core.store import chat_folder
-
         return self._home / "chats" / chat_folder(chat_key) / "cache"
 
     async def read(self, chat_key: str, file: InputFile, meanwhile: Sequence[str] = ()) -> Path:

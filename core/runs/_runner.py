@@ -2,12 +2,15 @@
 
 import asyncio
 import os
+import shutil
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from core._hashes import sha256_of
 from core.chat import Check, Reply
 from core.errors import UserError
 from core.runs._cache import CACHE_DRAFT, RequestTables, TableCache, adopt_cache
@@ -87,6 +90,14 @@ class Runner:
     async def read(self, chat_key: str, file: InputFile) -> Path:
         """The cache of a file's tables, built in a reader child the first time."""
         return await self._cache.read(chat_key, file)
+
+    async def read_ahead(self, chat_key: str, path: Path) -> None:
+        """Read a local file that is about to be shared. Its faults are left for the run to report."""
+        with suppress(UserError, OSError), TemporaryDirectory() as folder:
+            self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # A copy, so that what is read is what was hashed.
+            copy = await asyncio.to_thread(shutil.copyfile, path, Path(folder, "content"))
+            await self.read(chat_key, InputFile(path.name, copy, await asyncio.to_thread(sha256_of, copy)))
 
     async def run_code(
         self, run: Run, skill: Skillpack, request: Request, progress: Callable[[str], None] | None = None

@@ -1,6 +1,7 @@
 """The database with its migrations, and files by content hash."""
 
-from core.store._blobs import Blobs, chat_folder, sha256_of
+from core._hashes import chat_folder, sha256_of
+from core.store._blobs import Blobs
 from core.store._conversations import Conversation, Place
 from core.store._database import Database, StoreUnavailable
 from core.store._files import ChatFile, Version

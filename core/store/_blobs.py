@@ -1,6 +1,5 @@
 """File contents, stored per chat under their hash and never changed."""
 
-import hashlib
 import os
 import shutil
 import uuid
@@ -8,15 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-
-def chat_folder(chat: str) -> str:
-    """A folder name for a chat's key that no platform's ids can bend."""
-    return hashlib.sha256(chat.encode()).hexdigest()[:24]
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
+from core._hashes import chat_folder, sha256_of
 
 
 class Blobs:

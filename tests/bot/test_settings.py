@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from bot._loader import make_loader
+from bot._runner import make_runner
 from bot._secrets import redactor
 from bot._settings import VARIABLES, load_settings, settings_from
-from bot._wiring import make_runner, open_store
+from bot._wiring import open_store
 from core.errors import UserError
 
 

@@ -28,6 +28,8 @@ _MAX_PROSE_LINES = 40
 _SENTENCE_END = re.compile(r" [a-z]+ [a-z]{3,}[.!?]$")
 _NAMES_SHOWN = 8
 _MAX_TABLES = 300
+# A thread takes a row group at a time, so at the usual 122,880 rows most files would keep only one busy.
+_ROW_GROUPS = "ROW_GROUP_SIZE 32768"
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ def build_cache(source: Path, name: str, target: Path, options: ReadOptions, lim
         draft = Path(scratch) / "draft.duckdb"
         try:
             with connect(scratch) as db:
+                db.execute(f"ATTACH ':memory:' AS staging ({_ROW_GROUPS}); USE staging")
                 _read(Stage(db, Path(scratch), name, limits), source, draft, options)
         except (duckdb.OutOfMemoryException, MemoryError) as error:
             raise UserError(
@@ -60,7 +63,7 @@ def _read(stage: Stage, source: Path, draft: Path, options: ReadOptions) -> None
         message = f"Read {_MAX_TABLES} of {len(found):,} tables. Reach the others with sheet= or range=."
         grids[0].facts.notes.append(Note("too_many_tables", message, severity="warning"))
         found = found[:_MAX_TABLES]
-    stage.db.execute(f"ATTACH {literal(str(draft))} AS {CACHE} (RECOVERY_MODE no_wal_writes)")
+    stage.db.execute(f"ATTACH {literal(str(draft))} AS {CACHE} ({_ROW_GROUPS}, RECOVERY_MODE no_wal_writes)")
     stored = [
         store_table(stage, table.grid, table.block, table.name, f"t{index}", _options_for(index, options))
         for index, table in enumerate(found)
