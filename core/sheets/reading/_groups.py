@@ -6,9 +6,10 @@ from core.sheets._sql import literal
 from core.sheets.reading._layout import Block
 from core.sheets.reading._lines import among, cell_text, number_list
 from core.sheets.reading._plan import Plan
-from core.sheets.reading._stage import Stage
+from core.sheets.reading._repeats import hidden_totals
+from core.sheets.reading._stage import Grid, Stage
 from core.sheets.reading._sums import Entry
-from core.sheets.reading._suspects import find_suspects
+from core.sheets.reading._suspects import find_suspects, plain_suspect
 from core.sheets.reading._totals import Verdict, judge
 from core.sheets.reading._wording import counted
 from core.sheets.reading._words import IDENTIFIER, PERIOD_HEADER
@@ -25,12 +26,13 @@ def measures_of(plans: list[Plan]) -> list[int]:
     return [index for index in figures if not plans[index].column.percent] or figures
 
 
-def remove_totals(stage: Stage, target: str, block: Block, plans: list[Plan]) -> Verdict:
+def remove_totals(stage: Stage, grid: Grid, target: str, block: Block, plans: list[Plan]) -> Verdict:
     labels = [column_index(plan.column.letter) for plan in plans if not _is_figure(plan)]
-    suspects = find_suspects(block, labels)
+    measures, span = measures_of(plans), range(block.body[0].number, block.body[-1].number + 1)
+    hidden = hidden_totals(stage, grid, target, span, plans, measures)
+    suspects = {line.number: plain_suspect(line, labels) for line in hidden} | find_suspects(block, labels)
     if not suspects:
         return Verdict()
-    measures = measures_of(plans)
     openers = {line.number for line in block.body if line.gap} | {line.number + 1 for line in block.sections}
     starts = number_list({0, *openers, *suspects, *(row + 1 for row in suspects)})
     sums = "".join(f", sum(c{index})::DOUBLE" for index in measures)
@@ -43,7 +45,9 @@ def remove_totals(stage: Stage, target: str, block: Block, plans: list[Plan]) ->
         Entry(row, tuple(values), count, row in openers or row == runs[0][0], closing, suspects.get(row))
         for (row, count, *values), closing in zip(runs, closes, strict=False)
     ]
-    verdict = judge(entries, [10.0 ** -plans[index].scale for index in measures])
+    verdict = judge(
+        entries, [10.0 ** -plans[index].scale for index in measures], {line.number for line in hidden}
+    )
     if verdict.totals:
         chosen = among(ROW, (total.entry.row for total in verdict.totals))
         stage.db.execute(f"CREATE TABLE {target}_totals AS FROM {target} WHERE {chosen} ORDER BY {ROW}")

@@ -6,7 +6,7 @@ finds irregular, with its neighbours; the rows in between can only be data.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -117,6 +117,10 @@ def read_lines(stage: Stage, grid: Grid, also: Sequence[int] = ()) -> list[Line]
     if more := {row for row in more if first <= row <= last}:
         lines += _fetch(stage, grid, among("r", more), gaps)
     return sorted(lines, key=lambda line: line.number)
+
+
+def lines_at(stage: Stage, grid: Grid, numbers: Collection[int]) -> list[Line]:
+    return _fetch(stage, grid, among("r", numbers), {}) if numbers else []
 
 
 def number_list(numbers: Iterable[int]) -> str:

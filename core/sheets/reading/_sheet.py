@@ -15,6 +15,16 @@ FormatRuns = list[tuple[range, str]]
 _ROW_OVERHEAD = 4  # an empty row costs as much as this many cells
 
 
+@dataclass(frozen=True)
+class ColumnSum:
+    """A formula that adds up other cells of its own column."""
+
+    column: int
+    top: int
+    bottom: int
+    formulas: frozenset[int]  # the columns of its row that hold any formula
+
+
 @dataclass
 class Facts:
     """What a file says about a sheet besides its values. Each format's reader fills in what it can."""
@@ -28,6 +38,7 @@ class Facts:
     faults: dict[tuple[int, int], str] = field(default_factory=dict)
     # For each column, the rows at which the number format of its numbers changes.
     formats: dict[int, list[tuple[int, str]]] = field(default_factory=dict)
+    sums: dict[int, ColumnSum] = field(default_factory=dict)  # by row
     dates_1904: bool = False
     delimiter: str = ""
     records: bool = False  # written by a program: the first row is the header, decimals have points

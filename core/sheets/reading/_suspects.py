@@ -106,6 +106,13 @@ def find_suspects(block: Block, label_columns: Sequence[int]) -> dict[int, Suspe
     return suspects
 
 
+def plain_suspect(line: Line, label_columns: Sequence[int]) -> Suspect:
+    """For a row that looks like any other."""
+    texts = [cell_text(line.cells[column]) for column in label_columns if column in line.cells]
+    name = next((text for text in texts if not any(map(str.isdigit, text))), texts[0] if texts else "")
+    return Suspect(line, Label.OTHER, name, described=True, bare=False, hollow=False, names_group=False)
+
+
 def _bare_balances(lines: Sequence[Line], standing: set[tuple[int, Cell]]) -> dict[int, int]:
     """The rows that say just "Saldo", each with that word's column, if the last row is one."""
     found = {

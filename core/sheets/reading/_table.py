@@ -13,6 +13,7 @@ from core.sheets.reading._layout import Block
 from core.sheets.reading._lines import among, cell_text
 from core.sheets.reading._names import column_names
 from core.sheets.reading._plan import Plan
+from core.sheets.reading._repeats import country_group_notes
 from core.sheets.reading._stage import Grid, Stage, any_filled
 from core.sheets.reading._survey import Survey, survey_columns
 from core.sheets.reading._table_notes import Unusable, column_notes, layout_notes, total_notes, unusable_notes
@@ -37,9 +38,10 @@ def store_table(
     rows = _data_rows(grid, block, columns)
     stage.db.execute(f"CREATE TABLE {target} AS SELECT r AS {ROW}, {', '.join(fields)} FROM {rows}")
 
-    verdict = Verdict() if options.totals == "keep" else remove_totals(stage, target, block, plans)
+    verdict = Verdict() if options.totals == "keep" else remove_totals(stage, grid, target, block, plans)
     notes += fill_groups(stage, target, plans, _merged_spans(facts.merges, span) + group_spans(verdict))
     notes += fill_sections(stage, target, plans, block)
+    notes += country_group_notes(stage, target, plans)
 
     counts = ", ".join(f"count(c{index})" for index in range(len(plans)))
     [(count, first, last, *filled)] = stage.fetch(

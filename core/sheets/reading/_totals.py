@@ -1,6 +1,6 @@
 """Picks out the rows that repeat what other rows hold: totals, subtotals, balances."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.sheets.reading._sums import NEAR, Entry, Sum, add, compare, differences_before, sums_before
@@ -36,7 +36,25 @@ class Verdict:
         return sum(bool(total.check and total.check.agrees) for total in self.totals)
 
 
-def judge(entries: list[Entry], units: Sequence[float]) -> Verdict:
+def judge(entries: list[Entry], units: Sequence[float], known: Collection[int]) -> Verdict:
+    """`known` rows are totals on other evidence. Any that the labels miss would spoil the sums above them."""
+    verdict = _judge_with_parts(entries, units)
+    missed = set(known) - {total.entry.row for total in verdict.totals}
+    if not missed:
+        return verdict
+    unlabelled = {e.row for e in entries if e.row in known and _label(e) not in (Label.TOTAL, Label.NAMED)}
+    verdict = _judge_with_parts([entry for entry in entries if entry.row not in unlabelled], units)
+    gone = {total.entry.row for total in verdict.totals}
+    more = [Total(e, e.suspect) for e in entries if e.suspect and e.row in known and e.row not in gone]
+    return replace(
+        verdict,
+        totals=verdict.totals + more,
+        doubtful=[total for total in verdict.doubtful if total.entry.row not in known],
+        categories=[suspect for suspect in verdict.categories if suspect.line.number not in known],
+    )
+
+
+def _judge_with_parts(entries: list[Entry], units: Sequence[float]) -> Verdict:
     """Lines like "of which" are left out if the totals show that they are counted elsewhere."""
     verdict = _judge(entries, units)
     if parts := [Total(e, e.suspect) for e in entries if e.suspect and e.suspect.label is Label.PART]:

@@ -24,7 +24,7 @@ MARKER = _any(
 _TOTAL = (
     r"(?:grand |sub[- ]?|sous[- ]|page |running )?tota(?:l|ls|le|les|li|al|ux|is|lt)|subtotaal|sum|summa"
     r"|somme|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt(?:betrag|umsatz|kosten)?|(?:gesamt|teil)?ergebnis|suma|soma|razem"
-    r"|ogółem|celkem|eindtotaal|^zusammen$|^[计計]$"
+    r"|ogółem|celkem|eindtotaal|^zusammen$|^ensemble$|^[计計]$"
     r"|yhteensä|i alt|összesen|(?:genel |ara )?toplam|jumlah|итого|итог|всего|σύνολο|المجموع|الإجمالي"
 )
 _TOTAL_CJK = r"[总總合小累総]\s*[计計]|汇总|匯總|集計|总和|總和|합\s*계|소\s*계|총\s*계"
@@ -77,7 +77,7 @@ EVERYTHING = _any(r"(?:all|overall|combined)\b(?! other)")
 SUMMARY_HINT = (
     r"(?i)tota|\b(?:sum|summa|suma|soma|somme)\b|summe\b|gesamt|ergebnis|razem|ogółem|celkem"
     f"|yhteensä|i alt|összesen|toplam|jumlah|итог|всего|σύνολο|المجموع|الإجمالي"
-    f"|{_TOTAL_CJK}|{_BALANCE}|^(?:zusammen|[计計])$"
+    f"|{_TOTAL_CJK}|{_BALANCE}|^(?:zusammen|ensemble|[计計])$"
 )
 
 PAGE_NUMBER = _any(r"\b(?:page|seite|página|pagina)\s*:?\s*\d+(?:\s*(?:of|/|von|de|sur|di)\s*\d+)?")
@@ -110,6 +110,7 @@ IDENTIFIER = _any(
 PERIOD_HEADER = _any(
     r"(?:fiscal )?(?:year|month|quarter|week|period)|jahr|monat|année|mois|año|mes|年份?|月份?"
 )
+PLACE_HEADER = _any(r"countr|entity|\bgeo|area|region|location|economy|nation|territor")
 AMOUNT = _any(
     r"amount|value|total|price|cost|sales|revenue|balance|debit|credit|profit|qty|quantity|gdp|betrag|umsatz"
     r"|montant|importe|valor|金额|金額"

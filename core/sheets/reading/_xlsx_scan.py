@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 from core.sheets._address import Area, column_index, parse_area
 from core.sheets.reading._numbers import format_currency
-from core.sheets.reading._sheet import Facts, is_sparse
+from core.sheets.reading._sheet import ColumnSum, Facts, is_sparse
 from core.sheets.reading._words import UNCALCULATED
 from core.sheets.reading._xlsx_package import Book, SheetPart
 
@@ -20,6 +20,11 @@ _NUMBER_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: s="(\d+)")?(?: t="n")?>')
 _FAR_CELL = re.compile(rb' r="([A-Z][A-Z]+)\d+"[^>/]*>')
 _ERROR = re.compile(rb' t="e"[^>]*(?<!/)>(?:<f[^>]*/>|<f.*?</f>)?\s*(?:<v>([^<]*))?', re.DOTALL)
 _NO_VALUE = re.compile(rb"<f(?:[ ][^>]*)?(?:/>|(?<!/)>[^<]*</f>)\s*(<v\s*/>|<v></v>)?\s*</c>")
+_COLUMN_SUM = re.compile(
+    rb"<f[^>]*>\+?(?:SUM\(|SUBTOTAL\((?:10)?9,)?(\$?([A-Z]+)\$?\d+(?:[:,+]\$?\2\$?\d+)+)\)?</f>"
+)
+_FORMULA_CELL = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*><f')
+_MAX_SUMS = 20_000
 _HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"[^>]*>')
 
 
@@ -66,6 +71,7 @@ def scan_sheet(
         scan.cells += count_cells(chunk)
         _see_extent(scan, chunk, known_width)
         uncalculated = _see_faults(scan.facts, chunk)
+        _see_sums(scan.facts, chunk)
         if on_rows:
             on_rows(chunk, uncalculated)
         if b"h" in chunk and b'hidden="' in chunk:  # one byte is far quicker to rule out
@@ -130,6 +136,15 @@ def _cell_at(xml: bytes, position: int) -> tuple[int, int] | None:
     start = xml.rfind(b"<c ", 0, position)
     match = _ADDRESS.search(xml, max(start, 0), xml.find(b">", max(start, 0)))
     return (int(match[2]), column_index(match[1].decode())) if match else None
+
+
+def _see_sums(facts: Facts, xml: bytes) -> None:
+    for match in _COLUMN_SUM.finditer(xml) if b"f" in xml and len(facts.sums) < _MAX_SUMS else ():
+        place, rows = _cell_at(xml, match.start()), [int(row) for row in re.findall(rb"\d+", match[1])]
+        if place and place[0] not in facts.sums and place[1] == column_index(match[2].decode()):
+            row = xml[xml.rfind(b"<row", 0, match.start()) : xml.find(b"</row>", match.end())]
+            formulas = frozenset(column_index(letters.decode()) for letters in _FORMULA_CELL.findall(row))
+            facts.sums[place[0]] = ColumnSum(place[1], min(rows), max(rows), formulas)
 
 
 def _see_faults(facts: Facts, xml: bytes) -> list[int]:

@@ -66,6 +66,20 @@ CASES = {
     "Max the person": "Name,Score\nAl,61\nBo,72\nMax,55\n*Total,188",
     "memo lines": "Region,Jan,Feb\nN,300,310\nS,400,420\n*Total,700,730\n*% change,,4.3%\n*Last year,650,690",
     "a German statement": "Tag,Text,Betrag\n01.03.2024,Lohn,900\n02.03.2024,Miete,-850\n*Kontostand,,2345",
+    "ensemble": "Secteur,Part\nAgriculture,3\nIndustrie,20\nServices,77\n*Ensemble,100",
+    "departments of uneven depth": "Line,Q1,Q2\n*Marketing,9150,8420\n*Ads,6100,5200\nSearch,4350,3100\n"
+    "Social,1750,2100\nEvents,3050,3220\nRent,12000,12000\n*IT,2765,2910\nCloud,1840,1985\nLaptops,925,925",
+    "uneven depth under a total": "Line,Q1\n*Marketing,9153\nAds,6101\nEvents,3052\nRent,12000\n*IT,2765\n"
+    "Cloud,1840\nLaptops,925\n*Total,23918",
+    "coded levels": "Code,Level,Area,People\n*E,Country,England,91734\n*E1,Region,North,50213\n"
+    "E11,Town,Leeds,30107\nE12,Town,York,20106\n*E2,Region,London,41521\nE21,Town,Camden,41521\n"
+    "*W,Country,Wales,9377\nW11,Town,Bangor,2154\nW12,Town,Newport,7223",
+    "quarters among the months": "Period,Sales\nJan,1204\nFeb,1377\nMar,1512\n*Q1,4093\nApr,1601\nMay,1433\n"
+    "Jun,1718\n*Q2,4752",
+    "equal members": "Team,Pay\n*Sales,104690\nAl,52345\nBo,52345\n*Ops,99134\nCy,48122\nDi,51012",
+    "one sum among many rows": "Name,Pay\nAl,5234\nBo,1111\nCy,6345\nDi,870\nEd,4410\nFlo,2219\nGus,7031",
+    "payments of invoices": "Date,Kind,Amount\n2024-01-01,Invoice,120.55\n2024-01-02,Invoice,79.12\n"
+    "2024-01-03,Payment,199.67\n2024-02-01,Invoice,310.25\n2024-02-02,Invoice,12.18\n2024-02-03,Payment,322.43",
     "an extract of totals": "Sex,Area,People\nTotal,A,10\nTotal,B,20\nTotal,C,30\nTotal,D,55",
 }
 
