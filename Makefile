@@ -2,16 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := bot adapters core skills
 
-.PHONY: demo test lint format docs bench clean
+.PHONY: demo test test-slow lint format docs bench clean
 
 demo: .venv/app
 	SLASHSHEET_HOME=out/home $(BIN)/slashsheet run /analyze --file examples/sales.xlsx --out out
 
 # Many tests start the program; compiled first, it starts faster where Python may not write bytecode.
-# They also wait a lot, so four at once pays even on two cores.
-test: .venv/dev
+# They also wait a lot, so three at once pays even on two cores.
+test: MARKED := not slow
+test-slow: MARKED := slow
+test test-slow: .venv/dev
 	$(BIN)/python -m compileall -q $(SOURCE)
-	$(BIN)/pytest -q -rs -n 4 --dist loadfile
+	$(BIN)/pytest -q -rs -n 3 --dist loadfile -m '$(MARKED)'
 
 lint: .venv/dev
 	$(BIN)/ruff check .

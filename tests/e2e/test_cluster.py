@@ -13,7 +13,7 @@ from tests.support.postgres import PASSWORD, cable_to, needs_postgres, postgres
 from tests.support.serve import Bot, is_gone
 from tests.support.stage import open_stage, running
 
-pytestmark = [needs_postgres, pytest.mark.asyncio(loop_scope="module")]
+pytestmark = [needs_postgres, pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 module_fixture = pytest_asyncio.fixture(scope="module", loop_scope="module")
 
 TAKEOVER_SECONDS = 30

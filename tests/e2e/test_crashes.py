@@ -20,7 +20,7 @@ from tests.support.host import eventually
 from tests.support.serve import ROOT, is_gone, serving, slashsheet
 from tests.support.stage import open_stage, running
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 module_fixture = pytest_asyncio.fixture(scope="module", loop_scope="module")
 
 CELL = "Confidential-Customer"

@@ -4,6 +4,7 @@ import asyncio
 import io
 
 import openpyxl
+import pytest
 
 from tests.standins.model import ModelServer, call, say
 from tests.standins.telegram import TelegramServer
@@ -43,6 +44,7 @@ async def test_januarys_question_gives_februarys_figures_with_no_model_call(tmp_
         assert len(model.requests) == 3
 
 
+@pytest.mark.slow
 async def test_a_schedule_fires_once_a_moment_and_goes_on_after_a_crash(tmp_path):
     async with (
         TelegramServer(pace=False) as telegram,

@@ -38,6 +38,7 @@ def test_they_are_off_until_the_operator_enables_them(tmp_path, site):
 
 
 @needs_browser
+@pytest.mark.slow
 def test_a_pages_tables_become_the_current_file(tmp_path, site):
     with Site() as private:
         url = site.add(f"""<title>Acme: results</title><h2>By year</h2><img src="{private.url}/pixel">
@@ -57,6 +58,7 @@ def test_a_pages_tables_become_the_current_file(tmp_path, site):
 
 
 @needs_browser
+@pytest.mark.slow
 def test_a_page_that_eats_memory_is_stopped_by_the_run_limit(tmp_path, site):
     url = site.add("<script>for (const all = []; ; ) all.push(new Uint8Array(2 ** 26).fill(1))</script>")
     result = run(tmp_path, site, f"/webtable {url}", SLASHSHEET_RUN_MEMORY_MB=900)
@@ -65,6 +67,7 @@ def test_a_page_that_eats_memory_is_stopped_by_the_run_limit(tmp_path, site):
 
 
 @needs_browser
+@pytest.mark.slow
 def test_a_search_gives_a_workbook_and_chat_cannot_change_the_engine(tmp_path, site):
     article = site.add("<p>Steel prices rose in May.")
     site.pages["/search"] = lambda query: as_json(

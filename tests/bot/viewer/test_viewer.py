@@ -235,6 +235,7 @@ async def test_a_busy_port_is_named(viewer):
 
 
 @needs_browser
+@pytest.mark.slow
 @in_module_loop
 async def test_the_command_serves_pages_that_fit_a_phone_and_run_nothing(viewer):
     from playwright.async_api import async_playwright

@@ -17,7 +17,7 @@ from core.web import Browser, Guard, SearchPlan, engine_for, read_page_tables, s
 from core.web._guard import RefusedError
 from tests.standins.site import Site, as_json, needs_browser, redirect, script, table
 
-pytestmark = [needs_browser, pytest.mark.asyncio(loop_scope="module")]
+pytestmark = [needs_browser, pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 SECONDS = 90
 PLAIN = table(["Item", "Price"], ["Tea", "3"], ["Jam", "4"])
 
