@@ -33,6 +33,9 @@ _LOCK_WAIT_SECONDS = 5
 # A backstop only: the pipeline gives up first, and says so.
 _MAX_RECOVERIES = 50
 _SUSPECT_AFTER_CRASHES = 2
+_BURST_JOBS = 8
+_LULL_SECONDS = 0.3
+_ACKNOWLEDGE_SECONDS = 3
 
 
 class JobQueue:
@@ -54,6 +57,7 @@ class JobQueue:
         self._sweeper = Sweeper(store, self._server, pipeline.platforms, self._active, self._enqueue)
         self._feeding = asyncio.Lock()
         self._one_suspect = asyncio.Lock()
+        self._last_arrival = 0.0
         self._draining = False
         self._held = ExitStack()
         self._upkeep: list[asyncio.Task[None]] = []
@@ -110,6 +114,7 @@ class JobQueue:
 
         The platform's acknowledgement need not wait for this: if the process dies, a sweep finds the job.
         """
+        self._last_arrival = time.monotonic()
         task = _apart(self._run_direct(job) if job.lane == "direct" else self._feed(job))
         self._started.add(task)
         task.add_done_callback(self._started.discard)
@@ -139,9 +144,14 @@ class JobQueue:
         self._wake(platform_of(job))
 
     async def _feed(self, job: Job) -> None:
-        """One at a time, which keeps their order and lets a burst be acknowledged before it is run."""
+        """One at a time, which keeps their order. A burst is acknowledged before any more of it is run."""
+        deadline = time.monotonic() + _ACKNOWLEDGE_SECONDS
         with self._holding(job.id):
             async with self._feeding:
+                while len(self._started) > _BURST_JOBS:
+                    if (wait := min(deadline, self._last_arrival + _LULL_SECONDS) - time.monotonic()) <= 0:
+                        break
+                    await asyncio.sleep(wait)
                 try:
                     await self._enqueue(job)
                 except Exception as error:
@@ -155,16 +165,17 @@ class JobQueue:
         if self._draining:
             await _apart(self._hand_back(job_id))
             await asyncio.Event().wait()
-        if task := asyncio.current_task():
-            # The conversation's next job is free only once DBOS has written this one's outcome.
-            task.add_done_callback(lambda _: self._wake(*self._pipeline.platforms))
         with self._holding(job_id):
-            await _apart(self._run_line(job_id))
+            with self._store.database.patience():
+                line = await self._store.jobs.line_up_to(job_id)
+            if task := asyncio.current_task():
+                # The conversation's next job is free only once DBOS has written this one's outcome.
+                platforms = [platform_of(line[-1])] if line else self._pipeline.platforms
+                task.add_done_callback(lambda _: self._wake(*platforms))
+            await _apart(self._run_line(line))
 
-    async def _run_line(self, job_id: str) -> None:
+    async def _run_line(self, line: list[Job]) -> None:
         """Our table sets the order, so an earlier job that the queue has lost still goes first."""
-        with self._store.database.patience():
-            line = await self._store.jobs.line_up_to(job_id)
         for job in line:
             # One at a time, so that a job that crashes the process is not blamed on its neighbours.
             turn = self._one_suspect if job.attempts >= _SUSPECT_AFTER_CRASHES else nullcontext()

@@ -11,6 +11,16 @@ import sqlalchemy as sa
 from core.store._database import Records, stamped, transaction, upsert
 from core.store._schema import conversations, turns
 
+# Every message runs these, and building a statement takes longer than running it.
+_TOUCH = (
+    conversations.update()
+    .filter_by(
+        chat=sa.bindparam("at_chat"), thread=sa.bindparam("at_thread"), person=sa.bindparam("at_person")
+    )
+    .returning(conversations.c.id)
+)
+_ADD = conversations.insert()
+
 
 @dataclass(frozen=True)
 class Place:
@@ -30,15 +40,12 @@ class Conversation:
 
 def conversation_at(db: sa.Connection, chat: str, place: Place, requester: str) -> str:
     where = {"chat": chat, "thread": place.thread, "person": place.person}
-    touch = conversations.update().filter_by(**where).values(updated_at=time.time())
-    found: str | None = db.scalar(touch.returning(conversations.c.id))
+    at = {f"at_{name}": value for name, value in where.items()}
+    found: str | None = db.scalar(_TOUCH, {**at, "updated_at": time.time()})
     if found:
         return found
     new = uuid.uuid4().hex
-    db.execute(
-        conversations.insert(),
-        {"id": new, "requester": requester, "since": 0, "updated_at": time.time(), **where},
-    )
+    db.execute(_ADD, {"id": new, "requester": requester, "since": 0, "updated_at": time.time(), **where})
     return new
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -219,8 +219,14 @@ def lock(db: sa.Connection, name: str) -> None:
 
 def upsert(db: sa.Connection, table: sa.Table, key: Mapping[str, Any], values: Mapping[str, Any]) -> None:
     lock(db, f"{table.name}:{sorted(key.items())}")
-    if not db.execute(table.update().filter_by(**key).values(values)).rowcount:
-        db.execute(table.insert(), {**key, **values})
+    update, insert = _upsert_statements(table, tuple(key))
+    if not db.execute(update, {**{f"at_{name}": value for name, value in key.items()}, **values}).rowcount:
+        db.execute(insert, {**key, **values})
+
+
+@cache
+def _upsert_statements(table: sa.Table, key: tuple[str, ...]) -> tuple[sa.Update, sa.Insert]:
+    return table.update().filter_by(**{name: sa.bindparam(f"at_{name}") for name in key}), table.insert()
 
 
 def stamped(**content: Any) -> dict[str, Any]:

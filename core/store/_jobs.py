@@ -17,7 +17,20 @@ Lane = Literal["queue", "direct", "local"]
 
 _MINUTE = 60
 _JOBS_LOOKED_BACK = 100
-_UNFINISHED = jobs.c.state.in_(("waiting", "running"))
+_UNFINISHED = sa.or_(jobs.c.state == "waiting", jobs.c.state == "running")
+
+# Every message runs these, and building a statement takes longer than running it.
+_SEEN = sa.select(arrivals.c.job).filter_by(chat=sa.bindparam("chat"), message=sa.bindparam("message"))
+_COUNT = sa.select(sa.func.count()).select_from(jobs)
+_LOAD = sa.select(
+    _COUNT.where(
+        jobs.c.person == sa.bindparam("person"), jobs.c.created_at > sa.bindparam("since")
+    ).scalar_subquery(),
+    _COUNT.where(_UNFINISHED, jobs.c.lane == "queue").scalar_subquery(),
+)
+_ADD_JOB = jobs.insert().returning(jobs.c.seq)
+_ADD_ARRIVAL = arrivals.insert()
+_UPDATE_OWN = jobs.update().filter_by(id=sa.bindparam("job_id"), owner=sa.bindparam("job_owner"))
 
 
 @dataclass(frozen=True)
@@ -64,7 +77,7 @@ class Inbox:
 
     def seen(self, message: str) -> bool:
         """True even when its job has since been erased."""
-        return bool(self._db.scalar(sa.select(arrivals.c.job).filter_by(chat=self._chat, message=message)))
+        return bool(self._db.scalar(_SEEN, {"chat": self._chat, "message": message}))
 
     def job_of(self, message: str) -> Job | None:
         job = sa.select(arrivals.c.job).filter_by(chat=self._chat, message=message).scalar_subquery()
@@ -74,12 +87,7 @@ class Inbox:
         return _first(self._db, jobs.c.chat == self._chat, jobs.c.batch == batch, jobs.c.state == "waiting")
 
     def load(self, person: str) -> Load:
-        count = sa.select(sa.func.count()).select_from(jobs)
-        recent = count.where(jobs.c.person == person, jobs.c.created_at > time.time() - _MINUTE)
-        unfinished = count.where(_UNFINISHED, jobs.c.lane == "queue")
-        return Load(
-            *self._db.execute(sa.select(recent.scalar_subquery(), unfinished.scalar_subquery())).one()
-        )
+        return Load(*self._db.execute(_LOAD, {"person": person, "since": time.time() - _MINUTE}).one())
 
     def latest_conversation(self, person: str) -> str:
         """Where they last asked for something themselves: a schedule's runs don't count."""
@@ -99,13 +107,13 @@ class Inbox:
     def add(self, message: str, job: Job) -> Job:
         job = replace(job, created_at=time.time(), request=stamped(**job.request), results=stamped())
         row = {name: value for name, value in vars(job).items() if name != "seq"}
-        seq = self._db.execute(jobs.insert().returning(jobs.c.seq), row).scalar_one()
+        seq = self._db.execute(_ADD_JOB, row).scalar_one()
         self.record_arrival(message, job)
         return replace(job, seq=seq)
 
     def record_arrival(self, message: str, job: Job) -> None:
         row = {"chat": self._chat, "message": message, "job": job.id, "created_at": time.time()}
-        self._db.execute(arrivals.insert(), row)
+        self._db.execute(_ADD_ARRIVAL, row)
 
     def amend(self, job: Job, request: Mapping[str, Any], command: str, ready_at: float) -> None:
         values = {"request": stamped(**request), "command": command, "ready_at": ready_at}
@@ -157,7 +165,7 @@ class Jobs(Records):
         values: dict[str, Any] = {"results": {**job.results, **results}, "attempts": 1}
         if done:
             values |= {"results": stamped(), "state": "done"}
-        if not db.execute(jobs.update().filter_by(id=job.id, owner=job.owner).values(values)).rowcount:
+        if not db.execute(_UPDATE_OWN, {"job_id": job.id, "job_owner": job.owner, **values}).rowcount:
             raise Superseded
         return replace(job, **values)
 

@@ -10,6 +10,11 @@ import sqlalchemy as sa
 from core.store._database import Database, Records, lock, stamped, transaction, upsert
 from core.store._schema import access, notes, preferences, usage
 
+# Every message runs these, and building a statement takes longer than running it.
+_NOTE = sa.select(notes.c.value).filter_by(scope=sa.bindparam("scope"), key=sa.bindparam("key"))
+_RULES = sa.select(access.c.entry, access.c.allowed).order_by(access.c.entry)
+_RULES_FOR = _RULES.where(access.c.entry.in_(sa.bindparam("entries", expanding=True)))
+
 
 class StoredNotes(Records):
     """Strings by key, for the whole bot or for one job."""
@@ -20,8 +25,8 @@ class StoredNotes(Records):
         self._prefix = prefix
 
     async def get(self, key: str) -> str | None:
-        query = sa.select(notes.c.value).filter_by(scope=self._scope, key=self._prefix + key)
-        value: str | None = await self._database.transact(lambda db: db.scalar(query))
+        place = {"scope": self._scope, "key": self._prefix + key}
+        value: str | None = await self._database.transact(lambda db: db.scalar(_NOTE, place))
         return value
 
     async def put(self, key: str, value: str) -> None:
@@ -34,8 +39,7 @@ class StoredNotes(Records):
 class AccessRules(Records):
     @transaction
     def rules(self, db: sa.Connection, entries: Collection[str] | None = None) -> dict[str, bool]:
-        query = sa.select(access.c.entry, access.c.allowed).order_by(access.c.entry)
-        rows = db.execute(query if entries is None else query.where(access.c.entry.in_(entries)))
+        rows = db.execute(_RULES) if entries is None else db.execute(_RULES_FOR, {"entries": list(entries)})
         return {row.entry: row.allowed for row in rows}
 
     @transaction

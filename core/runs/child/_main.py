@@ -6,6 +6,8 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 from core.runs._lines import SocketLink
@@ -16,6 +18,12 @@ from core.runs.child._tasks import TASKS
 
 NICENESS = 10
 """Busy children must not hold up the bot's acknowledgements."""
+
+
+def lower_session_priority() -> None:
+    """Where Linux shares the processor out by session, a process's own niceness counts only within it."""
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(NICENESS))
 
 
 def work(channel: socket.socket, printing: int, scratch: str, memory_bytes: int) -> NoReturn:
