@@ -47,7 +47,7 @@ def kinds_of(table: TableInfo, profiles: Sequence[ColumnProfile]) -> dict[str, s
         p.column.type in ("date", "datetime") or say.CALENDAR.is_all_of(p.name) for p in profiles
     )
     for profile in numeric:
-        vague = kinds[profile.name] == UNKNOWN or say.words_of(profile.name) in (("value",), ("obs", "value"))
+        vague = kinds[profile.name] == UNKNOWN or _is_just_value(profile.name)
         unnamed = kinds[profile.name] == UNKNOWN and not say.amount_kind(context) and not _is_totalled(table)
         if (
             (vague and about_levels)
@@ -62,6 +62,16 @@ def kinds_of(table: TableInfo, profiles: Sequence[ColumnProfile]) -> dict[str, s
         elif kinds[profile.name] == STOCK and say.OWED.found_in(profile.name) and _lists_documents(profiles):
             kinds[profile.name] = "amount"
     return kinds
+
+
+def is_plain_amount(profile: ColumnProfile) -> bool:
+    """Whether it adds up, whatever the other columns hold."""
+    depends = _is_just_value(profile.name) or say.TO_DATE.found_in(profile.name)
+    return _kind(profile) in ("revenue", "amount", "quantity") and not depends
+
+
+def _is_just_value(name: str) -> bool:
+    return say.words_of(name) in (("value",), ("obs", "value"))
 
 
 def _lists_documents(profiles: Sequence[ColumnProfile]) -> bool:

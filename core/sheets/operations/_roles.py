@@ -6,6 +6,8 @@ from functools import lru_cache
 from core.errors import UserError
 from core.sheets import Column, TableInfo, Tables
 from core.sheets.findings import Roles, roles_of
+from core.sheets.findings._kinds import is_plain_amount
+from core.sheets.findings._profile import profile
 from core.sheets.operations._names import exact_column, words_of
 from core.sheets.operations._words import listed
 
@@ -62,6 +64,9 @@ def main_figure(tables: Tables, table: TableInfo) -> Column | None:
 
 def is_level(tables: Tables, table: TableInfo, column: Column) -> bool:
     """A price, a rate or a running balance, whose sum seldom means anything."""
+    # Most columns settle it alone, which spares a pass over all the others.
+    if column.numeric and is_plain_amount(*profile(tables, replace(table, columns=(column,)))):
+        return False
     return column.name in (level.name for level in _roles(tables, table).levels)
 
 
