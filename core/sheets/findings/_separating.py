@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.sheets import ROW, Column, literal
+from core.sheets._countries import groups_among_countries
 from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import BLANK, Frame, Group, Measure
 from core.sheets.findings._model import Finding, Harvest, Headline
 from core.sheets.findings._series import read_series, standing
-from core.sheets.findings._wording import listed, short
+from core.sheets.findings._wording import counted, listed, short
 
 _MOST_UNITS_SHOWN = 4
 # Published totals often differ a little from their rounded or suppressed parts.
@@ -41,7 +42,12 @@ def drop_total_rows(frame: Frame, found: Harvest) -> Frame:
         totals = _total_groups(groups)
         if totals:
             rows = sum(group.rows for group in totals)
-            which = f"the “{short(totals[0].label)}” rows" if rows > 1 else f"“{short(totals[0].label)}”"
+            which = (
+                f"the “{short(totals[0].label)}” rows"
+                if totals[0].rows > 1
+                else f"“{short(totals[0].label)}”"
+            )
+            which += f" and {counted(len(totals) - 1, 'other group')}" if totals[1:] else ""
             text = f"Left out {which} in {short(dimension.name)}, so as not to count the rest twice."
             sql = frame.groups_sql(dimension)
             found.add(Finding("double count", text, sql, 0.95, "warning", dimension.name, count=rows))
@@ -50,6 +56,8 @@ def drop_total_rows(frame: Frame, found: Harvest) -> Frame:
 
 
 def _total_groups(groups: Sequence[Group]) -> list[Group]:
+    if regions := groups_among_countries([group.key for group in groups if isinstance(group.key, str)]):
+        return [group for group in groups if group.key in regions]
     # A total is among the largest, or among the smallest where figures are negative.
     ends = groups if len(groups) <= 2 * _MOST_TOTALS else [*groups[:_MOST_TOTALS], *groups[-_MOST_TOTALS:]]
     named = [group for group in ends if isinstance(group.key, str) and say.names_a_total(group.key)]

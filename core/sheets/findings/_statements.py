@@ -1,6 +1,7 @@
 """Tables whose rows pull in opposite directions: income and costs, debits and credits, money in and out."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,6 +20,11 @@ _SIDES = (
     ((say.DEBIT, "debit"), (say.CREDIT, "credit")),
     ((say.ASSET, "amount"), (say.LIABILITY, "amount")),
 )
+# For each pair, the one that marks a debit.
+_INITIALS = {frozenset("DC"): "D", frozenset("SH"): "S"}
+_SIDE_HEADER = re.compile(
+    r"d[eé]bit|soll|\b(?:dr?\W*cr?|cr?\W*dr?|s\W*h|type|sign|side|sens)\b|indicator", re.IGNORECASE
+)
 
 
 def split_sides(frame: Frame) -> Frame:
@@ -26,6 +32,10 @@ def split_sides(frame: Frame) -> Frame:
     texts = [dimension for dimension in frame.dimensions if dimension.type == "text"]
     if frame.main.kind in ("amount", "quantity") and (split := _directions(frame, texts)):
         return split
+    # Banks call an entry of either side Umsatz, which elsewhere is revenue.
+    marked = (text for text in texts if frame.main.kind == "revenue" and _debit_initial(frame, text))
+    if side := next(marked, None):
+        return _two_sides(frame, side) or frame
     if frame.main.kind not in ("amount", "unknown", "stock"):
         return frame
     for dimension in sorted(texts, key=lambda dimension: len(frame.groups(dimension))):
@@ -54,10 +64,19 @@ def _directions(frame: Frame, texts: Sequence[Column]) -> Frame | None:
     return None
 
 
+def _debit_initial(frame: Frame, dimension: Column) -> str | None:
+    """For a column that marks each row's side with one letter."""
+    if not _SIDE_HEADER.search(dimension.name):
+        return None
+    return _INITIALS.get(frozenset(group.key.upper() for group in frame.groups(dimension) if group.key))
+
+
 def _two_sides(frame: Frame, dimension: Column) -> Frame | None:
     keys = [group.key for group in frame.groups(dimension) if group.key]
     keys = [key for key in keys if not say.TOTAL.found_in(key)]
     headings = {key: key for key in keys} if len(keys) <= _MOST_SIDES else {}
+    if debit := _debit_initial(frame, dimension):
+        headings = {key: "debit" if key.upper() == debit else "credit" for key in keys}
     for pair in _SIDES:
         for titles in (headings, _section_titles(frame, dimension)):
             sides = [[key for key, title in titles.items() if words.found_in(title)] for words, _ in pair]

@@ -93,8 +93,10 @@ def _warnings(analysis: Analysis, notes: Sequence[Note]) -> list[str]:
     leading = {headline.measure.column.name for headline in analysis.headlines if headline.measure.column}
     totalled = {headline.measure.name for headline in analysis.headlines}
     notes = [note for note in notes if note.kind != "mixed_units" or note.column not in totalled]
-    notes = sorted(notes, key=lambda note: bool(note.column) and note.column not in leading)
     findings = analysis.of_tone("warning")
+    separated = {finding.column for finding in findings if finding.kind == "double count"}
+    notes = [note for note in notes if note.kind != "overlapping_groups" or note.column not in separated]
+    notes = sorted(notes, key=lambda note: bool(note.column) and note.column not in leading)
     blanks = [finding for finding in findings if finding.kind == "blanks" and finding.count]
     others = [finding for finding in findings if finding not in blanks]
     grave = [finding.text for finding in others if finding.stake >= 0.9]

@@ -8,9 +8,17 @@ from functools import lru_cache
 from core.sheets._years import full_year
 
 ORDERS = ("dmy", "mdy", "ymd")
-# Both patterns also run in the engine.
-CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([AaPp])?\.?[Mm]?\.?"
-CLOCK_SUFFIX = rf"(?:T|,? +){CLOCK} ?(?:Z|UTC|GMT|[CEMP][ESD]S?T|[+-]\d\d(?::?\d\d)?)?$"
+# These also run in the engine.
+MORNING, AFTERNOON = "上午|午前|오전", "下午|午後|오후"
+_GAP = "[ \u00a0\u202f]"
+_HALF = rf"(?:{_GAP}?([AaPp])\.?{_GAP}?[Mm]?\.?)??"  # lazy, as the P of PST is no half of the day
+_ZONE = r"(?:Z|UTC|[A-Z]{1,3}T)?(?: ?[+-]\d\d(?::?\d\d)?)?(?: UTC| \(\D+\))?"
+CLOCK = rf"(\d{{1,2}}):(\d\d)(?::(\d\d(?:\.\d+)?))?{_HALF}"
+# SAS puts a colon after the date, and Oracle writes 10.15.00.
+CLOCK_SUFFIX = (
+    rf"(?:[T:]|,? +| *(?:{MORNING}|{AFTERNOON}) ?)"
+    rf"([01]?\d|2[0-4])[:.]([0-5]\d)(?:[:.](\d\d(?:\.\d+)?))?{_HALF} ?{_ZONE}$"
+)
 _YEARS = range(1000, 10_000)
 
 _MONTH_NAMES = (
@@ -80,8 +88,10 @@ def is_year_month(text: str) -> bool:
 
 def _duration(match: re.Match[str]) -> timedelta:
     hours = int(match[1])
-    if match[4]:
-        hours = hours % 12 + (12 if match[4] in "pP" else 0)
+    if match[4] in ("p", "P") or re.search(AFTERNOON, match[0]):
+        hours = hours % 12 + 12
+    elif match[4] or re.search(MORNING, match[0]):
+        hours %= 12
     return timedelta(hours=hours, minutes=int(match[2]), seconds=float(match[3] or 0))
 
 

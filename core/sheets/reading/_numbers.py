@@ -19,7 +19,7 @@ _NUMBER = re.compile(
     (?P<exponent>[eE][-+]?[0-9]{{1,3}})?
     (?P<scale>[kKM]\b|m\b|bn\b|B\b|[万萬亿億])?
     (?P<after>(?:[.,][-–]|(?<=[.,]\d\d)\+|[-−)%％]|{CURRENCY}|\s)*)
-    (?:(?P<side>(?i:CR|DR))\.?|(?P<unit>{_UNIT}))?
+    (?:(?P<side>(?i:CR|DR)|(?:(?<=,\d\d)|(?<=,\d\d\s)|(?<=€\s))[SH])\.?|(?P<unit>{_UNIT}))?
     (?:(?<![-−])(?:[*†‡{SUPERSCRIPTS}]+|\([a-z]\)|\[(?:[a-z]{{1,2}}|note\ \d+)\]  # a footnote's mark
     |(?<=\d\s)[bdepru]{{1,3}}))?""",
     re.VERBOSE,
@@ -48,7 +48,7 @@ class Spelling:
     exponent: bool
     currency: str
     unit: str
-    side: str  # CR or DR
+    side: str  # CR or DR; or H or S, for Haben and Soll
     wide: bool  # typed in full-width characters
 
     @property

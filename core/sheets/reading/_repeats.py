@@ -1,10 +1,10 @@
 """Rows that repeat others although nothing in their labels says so."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from core.sheets._address import column_index
+from core.sheets._countries import groups_among_countries
 from core.sheets._model import ROW, Note
-from core.sheets._sql import literal
 from core.sheets.reading._hierarchy import subtotal_rows
 from core.sheets.reading._lines import Line, kind_of, lines_at
 from core.sheets.reading._plan import Plan
@@ -15,29 +15,7 @@ from core.sheets.reading._wording import listed, quoted
 from core.sheets.reading._words import PLACE_HEADER
 
 _FEWEST_ROWS, _MOST_ROWS = 6, 5000
-_EUROPE = ("France", "Germany", "Italy")
-# A few members are enough to show that a column holds both.
-_GROUPS_OF_COUNTRIES = {
-    ("World", "World total"): (*_EUROPE, "China", "India", "Brazil", "Kenya", "Japan", "Canada"),
-    (
-        "Euro area",
-        "Euro Area",
-        "Eurozone",
-        "European Union",
-        "EU",
-        "EU27",
-        "EU-27",
-        "EU28",
-        "Europe",
-    ): _EUROPE,
-    ("OECD", "OECD members", "OECD - Total", "G7", "G20", "High income"): (*_EUROPE, "Japan", "Canada"),
-    ("Asia", "East Asia & Pacific"): ("China", "Japan"),
-    ("Africa", "Sub-Saharan Africa"): ("Kenya", "Nigeria"),
-    ("Latin America & Caribbean", "South America"): ("Brazil", "Chile"),
-    ("North America",): ("Canada", "United States"),
-}
-# Eurostat adds the members and the years: "Euro area - 20 countries (from 2023)".
-_WITHOUT_EDITION = r" (\(.*|[-–] \d+ countries.*)$"
+_MOST_PLACES = 500
 
 
 def hidden_totals(
@@ -82,36 +60,15 @@ def _by_shape(
     return subtotal_rows(entries, [10.0 ** -plans[index].scale for index in measures])
 
 
-def country_group_notes(stage: Stage, target: str, plans: Sequence[Plan]) -> list[Note]:
-    """Statistical tables list "World" and "Euro area" among the countries, in no order that sums can find."""
-    texts = [index for index, plan in enumerate(plans) if plan.column.type == "text"]
-    places = [index for index in texts if PLACE_HEADER.search(plans[index].column.name)]
-    for index in places or texts[:1] if any(plan.column.numeric for plan in plans) else ():
-        column = plans[index].column
-        if groups := _groups_beside_members(stage, target, f"c{index}"):
-            message = (
-                f"{column.name} has {listed([quoted(group) for group in groups], shown=2)} as well as "
-                "countries, so sums count those twice. Filter the groups out."
-            )
-            return [Note("overlapping_groups", message, column.name, count=len(groups), severity="warning")]
-    return []
-
-
-def _groups_beside_members(stage: Stage, target: str, field: str) -> list[str]:
-    members = ", ".join(
-        map(literal, sorted({name for names in _GROUPS_OF_COUNTRIES.values() for name in names}))
-    )
-    found = {
-        name for (name,) in stage.fetch(f"SELECT DISTINCT {field} FROM {target} WHERE {field} IN ({members})")
-    }
-    groups = [
-        name for names, own in _GROUPS_OF_COUNTRIES.items() if found.intersection(own) for name in names
-    ]
-    if not groups:
-        return []
-    plain = f"regexp_replace(name, {literal(_WITHOUT_EDITION)}, '')"
-    names = f"SELECT DISTINCT {plain} AS name FROM (SELECT DISTINCT {field} AS name FROM {target})"
-    present = {
-        name for (name,) in stage.fetch(f"FROM ({names}) WHERE name IN ({', '.join(map(literal, groups))})")
-    }
-    return [name for name in groups if name in present]
+def country_group_notes(stage: Stage, target: str, plans: Sequence[Plan]) -> Iterator[Note]:
+    for index, plan in enumerate(plans if any(plan.column.numeric for plan in plans) else ()):
+        column, field = plan.column, f"c{index}"
+        if column.type == "text" and PLACE_HEADER.search(column.name):
+            places = f"SELECT {field} FROM {target} WHERE {field} IS NOT NULL GROUP BY 1 ORDER BY min({ROW})"
+            labels = [label for (label,) in stage.fetch(f"{places} LIMIT {_MOST_PLACES}")]
+            if groups := groups_among_countries(labels):
+                message = (
+                    f"{column.name} has {listed([quoted(group) for group in groups], shown=2)} as well as "
+                    "countries, so sums count those twice. Filter the groups out."
+                )
+                yield Note("overlapping_groups", message, column.name, count=len(groups), severity="warning")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from core.sheets._sql import literal
-from core.sheets.reading._dates import CLOCK_SUFFIX, has_clock
+from core.sheets.reading._dates import AFTERNOON, CLOCK_SUFFIX, MORNING, has_clock
 from core.sheets.reading._lines import Line, kind_of
 from core.sheets.reading._stage import Grid, Stage
 
@@ -59,8 +59,10 @@ def time_of_day(text: str) -> str:
     hour, minute, second, half = (
         f"regexp_extract({text}, {literal(CLOCK_SUFFIX)}, {n})" for n in (1, 2, 3, 4)
     )
-    hours = f"CASE lower({half}) WHEN '' THEN {hour}::INT ELSE {hour}::INT % 12 END"
-    hours += f" + 12 * (lower({half}) = 'p')::INT"
+    hours = (
+        f"CASE WHEN lower({half}) = 'p' OR regexp_matches({text}, '{AFTERNOON}') THEN {hour}::INT % 12 + 12 "
+        f"WHEN {half} <> '' OR regexp_matches({text}, '{MORNING}') THEN {hour}::INT % 12 ELSE {hour}::INT END"
+    )
     seconds = f"({hours}) * 3600 + {minute}::INT * 60 + ('0' || {second})::DOUBLE"
     return f"to_seconds(CASE WHEN {hour} = '' THEN 0 ELSE {seconds} END)"
 

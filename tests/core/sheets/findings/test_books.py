@@ -29,6 +29,21 @@ def test_cancelled_and_unpaid_rows_are_named(tell):
     assert "• Overdue (250) makes up 25% of amount." in text
 
 
+@pytest.mark.parametrize(
+    ("amount", "header", "sides"), [("Umsatz", "Soll/Haben", "SH"), ("Amount", "D/C", "DC")]
+)
+def test_a_column_of_initials_gives_each_row_its_side(tell, amount, header, sides):
+    rows = [["Rent", 900, sides[0]], ["Pay", 2400, sides[1]], ["Food", 50, sides[0]]]
+    assert tell(["Text", amount, header], *rows).startswith("Debits 950 · Credits 2,400\n")
+
+
+def test_groups_of_countries_are_not_added_to_their_members(tell):
+    rows = [["Euro area", 300], ["France", 70], ["Low income", 90], ["South Africa", 60], ["World", 800]]
+    text = tell(["Country", "Exports"], *rows, ["India", 140])
+    assert text.startswith("Exports 270\n") and text.count("twice") == 1
+    assert "Left out “World” and 2 other groups in Country" in text
+
+
 def test_ageing_without_a_total_column(tell):
     header = ["Customer", "Current", "1-30 days", "31-60 days", "61-90 days", "Over 90"]
     text = tell(header, ["Ash", 400, 110, "", "", 20], ["Elm", 200, "", 90, "", 180])

@@ -98,7 +98,7 @@ def test_groups_among_countries_are_counted_with_a_warning(read):
     rows = "Brazil,2174\nEuro area - 20 countries (from 2023),15545\nFrance,3031\nWorld,105435\nZambia,28\n"
     file = read(f"Country Name,GDP\n{rows}")
     assert (file.main.rows, file.note("overlapping_groups").severity) == (5, "warning")
-    assert "“World”, “Euro area”" in file.note("overlapping_groups").message
+    assert "“World” as well as countries" in file.note("overlapping_groups").message
 
 
 def test_regions_that_do_not_overlap_get_none(read):

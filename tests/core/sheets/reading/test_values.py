@@ -26,6 +26,7 @@ NUMBERS = [
     (["120.50-", "−3", "+4"], "-120.5 -3 4"),
     (["100.00 CR", "40.00 DR", "5.00Dr"], "100 -40 -5"),
     (["100.00", "40.00 CR", "5.00"], "100 -40 5"),
+    (["1.200,50 H", "40,00 S", "5,00S"], "1200.5 -40 -5"),
     (["12%", "7.5 %", "-0.25%"], "0.12 0.075 -0.0025"),
     (["Rs. 1,200", "Rs.300", "-Rs 4"], "1200 300 -4"),
     (["$1.2M", "$300k", "$5"], "1200000 300000 5"),
@@ -89,6 +90,27 @@ def test_times(read):
     assert file.values("Worked") == [37.5, 8.25]
 
 
+TIMESTAMPS = [
+    ["31JAN2024:13:05:00", "01FEB2024:00:00:30"],
+    ["31-JAN-24 01.05.00.000000 PM", "01-FEB-24 12.00.30.000000 AM"],
+    ["31.1.2024 13.05", "1.2.2024 0.00.30"],
+    ["1/31/2024 1:05\u202fPM", "2/1/2024 12:00:30\u202fAM"],
+    ["31/1/2024 1:05:00 p. m.", "1/2/2024 12:00:30 a. m."],
+    ["2024/1/31 下午 01:05:00", "2024/2/1 上午12:00:30"],
+    ["2024. 1. 31. 오후 1:05", "2024. 2. 1. 오전 12:00:30"],
+    ["Wed Jan 31 2024 13:05:00 GMT+0100 (Central European Standard Time)", "Thu Feb 01 2024 00:00:30 GMT"],
+    ["2024-01-31 1:05 PM PST", "2024-02-01 00:00:30 PST"],
+    ["2024-01-31 13:05:00 AEDT", "2024-02-01 00:00:30 +0000 UTC"],
+]
+
+
+def test_timestamps_as_programs_write_them(read):
+    file = read(table(**{f"At {index}": texts for index, texts in enumerate(TIMESTAMPS)}))
+    expected = [datetime(2024, 1, 31, 13, 5), datetime(2024, 2, 1, 0, 0, 30)]
+    for index, texts in enumerate(TIMESTAMPS):
+        assert file.values(f"At {index}") == expected, texts
+
+
 def test_what_only_looks_like_a_value_stays_text(read):
     columns = {
         "Zip": ["01501", "94107", "10001"],
@@ -96,6 +118,7 @@ def test_what_only_looks_like_a_value_stays_text(read):
         "Barcode": ["4006381333931", "5012345678900", "4006381333948"],
         "Contact": ["+441632960961", "+441632960962", "+441632960963"],
         "Invoice": ["536365", "536366", "C536379"],
+        "Shirt": ["10 S", "12 S", "8 H"],
         "Band": ["None", "NA", "Low"],
         "Season": ["2003-04", "2004-05", "2005-06"],
         "Version": ["1.2.3", "1.10.0", "2.0.1"],
