@@ -57,7 +57,7 @@ class TableInfo:
     columns: tuple[Column, ...]
     notes: tuple[Note, ...] = ()
     title: str = ""
-    sections: tuple[tuple[int, str], ...] = ()  # the row and text of each section title
+    sections: tuple[tuple[int, str], ...] = ()  # each title, with the row after which it holds
     position: int = 0  # its place in the file, by sheet and then by row
 
     @property

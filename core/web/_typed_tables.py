@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from bisect import bisect
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -104,7 +104,7 @@ def _typed(tables: Tables, info: TableInfo, name: str) -> TypedTable:
         starts, titles = [row for row, _ in info.sections], [None, *(title for _, title in info.sections)]
         columns.append(_SECTION)
         for number, values in rows.items():
-            values.append(titles[bisect(starts, number)])
+            values.append(titles[bisect_left(starts, number)] or None)
     return TypedTable(name, columns, rows, info.notes)
 
 

@@ -113,6 +113,8 @@ def _section_titles(frame: Frame, dimension: Column) -> dict[str, str]:
     totals = frame.ask(
         f"SELECT {dimension.sql}, {ROW} FROM {frame.ask.tables.totals(frame.table)} ORDER BY 2"
     )
+    starts = {at for at, _ in frame.table.sections}
+    totals = [total for total in totals if total[1] not in starts]
     totals = sorted(
         [*totals, *(line for line in lines if _line_kind(line[0]) == "total")], key=lambda t: t[1]
     )

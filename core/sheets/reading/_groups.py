@@ -6,7 +6,7 @@ from core.sheets._sql import literal
 from core.sheets.reading._layout import Block
 from core.sheets.reading._lines import among, cell_text, number_list
 from core.sheets.reading._plan import Plan
-from core.sheets.reading._repeats import hidden_totals
+from core.sheets.reading._repeats import group_titles, hidden_totals
 from core.sheets.reading._stage import Grid, Stage
 from core.sheets.reading._sums import Entry
 from core.sheets.reading._suspects import find_suspects, plain_suspect
@@ -29,7 +29,7 @@ def measures_of(plans: list[Plan]) -> list[int]:
 def remove_totals(stage: Stage, grid: Grid, target: str, block: Block, plans: list[Plan]) -> Verdict:
     labels = [column_index(plan.column.letter) for plan in plans if not _is_figure(plan)]
     measures, span = measures_of(plans), range(block.body[0].number, block.body[-1].number + 1)
-    hidden = hidden_totals(stage, grid, target, span, plans, measures)
+    hidden, ends = hidden_totals(stage, grid, target, span, plans, measures)
     suspects = {line.number: plain_suspect(line, labels) for line in hidden} | find_suspects(block, labels)
     if not suspects:
         return Verdict()
@@ -45,9 +45,8 @@ def remove_totals(stage: Stage, grid: Grid, target: str, block: Block, plans: li
         Entry(row, tuple(values), count, row in openers or row == runs[0][0], closing, suspects.get(row))
         for (row, count, *values), closing in zip(runs, closes, strict=False)
     ]
-    verdict = judge(
-        entries, [10.0 ** -plans[index].scale for index in measures], {line.number for line in hidden}
-    )
+    verdict = judge(entries, [10.0 ** -plans[index].scale for index in measures], ends)
+    verdict.titles = group_titles(ends, {row: suspects[row].text for row in ends}) or verdict.titles
     if verdict.totals:
         chosen = among(ROW, (total.entry.row for total in verdict.totals))
         stage.db.execute(f"CREATE TABLE {target}_totals AS FROM {target} WHERE {chosen} ORDER BY {ROW}")

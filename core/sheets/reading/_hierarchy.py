@@ -27,8 +27,11 @@ class _Node:
             nodes += node.members
 
 
-def subtotal_rows(rows: Sequence[Entry], units: Sequence[float]) -> set[int]:
-    """The rows that add up their neighbours, provided that most of the table is built that way."""
+def subtotal_rows(rows: Sequence[Entry], units: Sequence[float]) -> dict[int, int]:
+    """The rows that add up their neighbours, each with the last row of its group.
+
+    There are none unless most of the table is built that way.
+    """
     key = max(range(len(units)), key=lambda column: sum(abs(row.values[column] or 0) for row in rows))
     readings = (
         _convincing(_forest(ordered, key, units, only_children), len(rows))
@@ -68,15 +71,16 @@ def _runs_near(target: float, stack: Sequence[_Node], key: int, signed: bool) ->
     return [length for _, length in sorted(near)[:_MAX_TRIES]]
 
 
-def _convincing(roots: Sequence[_Node], rows: int) -> tuple[tuple[int, int], set[int]]:
+def _convincing(roots: Sequence[_Node], rows: int) -> tuple[tuple[int, int], dict[int, int]]:
     """A score, and the subtotals. Among many rows, one or two add up their neighbours by chance."""
     telling = [node for root in roots if _is_telling(root) for node in root.walk()]
     sums = [node.digits for node in telling if node.members[1:]]
     if len(telling) < _COVERED_SHARE * rows or len(sums) < 2 or sum(sums) < _CONVINCING_DIGITS:
-        return (0, 0), set()
+        return (0, 0), {}
     all_groups = all(root.members for root in roots)
     groups = [root for root in roots if all_groups or any(node.members[1:] for node in root.walk())]
-    subtotals = {node.entry.row for root in groups for node in root.walk() if node.members}
+    nodes = (node for root in groups for node in root.walk() if node.members)
+    subtotals = {node.entry.row: max(each.entry.row for each in node.walk()) for node in nodes}
     return (sum(sums), -len(roots)), subtotals
 
 

@@ -1,6 +1,6 @@
 """Rows that repeat others although nothing in their labels says so."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from core.sheets._address import column_index
 from core.sheets._countries import groups_among_countries
@@ -20,14 +20,29 @@ _MOST_PLACES = 500
 
 def hidden_totals(
     stage: Stage, grid: Grid, target: str, span: range, plans: Sequence[Plan], measures: Sequence[int]
-) -> list[Line]:
-    """Totals by their formulas, or else by the shape of the whole table."""
+) -> tuple[list[Line], dict[int, int]]:
+    """Totals by their formulas, or else by the table's shape; and the last row that each one adds up."""
     if not measures:
-        return []
+        return [], {}
     figures = {column_index(plans[index].column.letter) for index in measures}
-    return _summing(stage, grid, span, figures) or lines_at(
-        stage, grid, _by_shape(stage, target, span, plans, measures)
-    )
+    if lines := _summing(stage, grid, span, figures):
+        ends: dict[int, int] = {}
+        for line in reversed(lines):  # the last member may head a group of its own
+            bottom = grid.facts.sums[line.number].bottom
+            ends[line.number] = ends.get(bottom, bottom)
+        return lines, ends
+    ends = _by_shape(stage, target, span, plans, measures)
+    return lines_at(stage, grid, ends), ends
+
+
+def group_titles(ends: Mapping[int, int], names: Mapping[int, str]) -> list[tuple[int, str]]:
+    """Totals that head their groups are also titles. Gives each with the row after which it holds."""
+    heads = {row: end for row, end in ends.items() if end > row}
+    titles, entered = [], list[int]()
+    for at in sorted({*heads, *heads.values()}):
+        entered = [row for row in entered if heads[row] > at] + [at] * (at in heads)
+        titles.append((at, " › ".join(names[row] for row in entered)))
+    return titles
 
 
 def _summing(stage: Stage, grid: Grid, span: range, figures: set[int]) -> list[Line]:
@@ -49,11 +64,11 @@ def _is_total(line: Line, found: ColumnSum, figures: set[int]) -> bool:
 
 def _by_shape(
     stage: Stage, target: str, span: range, plans: Sequence[Plan], measures: Sequence[int]
-) -> set[int]:
+) -> dict[int, int]:
     types = {plan.column.type for plan in plans}
     # In a ledger, a payment adds up its invoices and is still data.
     if not _FEWEST_ROWS <= len(span) <= _MOST_ROWS or "text" not in types or types & {"date", "datetime"}:
-        return set()
+        return {}
     values = ", ".join(f"c{index}::DOUBLE" for index in measures)
     rows = stage.fetch(f"SELECT {ROW}, {values} FROM {target} ORDER BY 1")
     entries = [Entry(row, tuple(figures), 1, False, False) for row, *figures in rows]

@@ -56,7 +56,7 @@ def store_table(
         *notes,
     ]
     data = Area(first or span[0], columns[0], last or span[-1], columns[-1])
-    sections = [*block.sections, *(total.suspect.line for total in verdict.outline)]
+    sections = [*((line.number, cell_text(line.first)) for line in block.sections), *verdict.titles]
     info = TableInfo(
         name=name,
         file=stage.name,
@@ -67,7 +67,7 @@ def store_table(
         columns=tuple(_counted(p.column, count - n, unusable) for p, n in zip(plans, filled, strict=True)),
         notes=tuple(sorted(notes, key=lambda note: note.severity != "warning")),
         title=block.title,
-        sections=tuple(sorted((line.number, cell_text(line.first)) for line in sections)),
+        sections=tuple(sorted(sections)),
     )
     return StoredTable(info, relation, raws, bool(verdict.totals))
 

@@ -28,7 +28,7 @@ class Total:
 class Verdict:
     totals: list[Total] = field(default_factory=list)
     doubtful: list[Total] = field(default_factory=list)  # kept as data, but worth a word
-    outline: list[Total] = field(default_factory=list)  # the totals that head their groups
+    titles: list[tuple[int, str]] = field(default_factory=list)  # given by totals that head their groups
     categories: list[Suspect] = field(default_factory=list)  # full rows labelled Total that stay
 
     @property
@@ -70,7 +70,7 @@ def _judge(entries: list[Entry], units: Sequence[float]) -> Verdict:
     if len(entries) < 2:
         return verdict
     if outline := _outline(entries[:-1], entries[-1], units) or _outline(entries[1:], entries[0], units):
-        verdict.outline = outline[:-1]
+        verdict.titles = [(total.entry.row, total.suspect.text) for total in outline[:-1]]
         verdict.totals += outline
         return verdict
     first, last = (_label(entry) in (Label.TOTAL, Label.NAMED) for entry in (entries[0], entries[-1]))

@@ -44,6 +44,12 @@ def test_groups_of_countries_are_not_added_to_their_members(tell):
     assert "Left out “World” and 2 other groups in Country" in text
 
 
+def test_totals_that_head_their_groups_tell_income_from_costs(tell):
+    income = [["Revenue", 91530], ["Products", 61010], ["Services", 30520]]
+    costs = [["Costs", 57650], ["People", 48401], ["Core", 44000], ["Temps", 4401], ["Premises", 9249]]
+    assert tell(["Line", "Amount"], *income, *costs).startswith("Revenue 91.5K · Costs 57.7K · Net 33.9K")
+
+
 def test_ageing_without_a_total_column(tell):
     header = ["Customer", "Current", "1-30 days", "31-60 days", "61-90 days", "Over 90"]
     text = tell(header, ["Ash", 400, 110, "", "", 20], ["Elm", 200, "", 90, "", 180])

@@ -34,6 +34,7 @@ def test_a_formula_marks_a_subtotal_that_round_figures_could_not(read, tmp_path,
     ]
     file = read(with_formulas(tmp_path / "plan.xlsx", rows))
     assert file.values("Line") == ["Air", "Rail", "Rent"]
+    assert file.main.sections == ((2, "Travel"), (4, ""))
     assert "“Travel”" in file.note("totals").message and file.note("total_mismatch") is None
 
 
