@@ -13,11 +13,13 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import psutil
 
 from benchmarks._data import sales_file
 
+OURS = "slashsheet /analyze"
 SAMPLE_SECONDS = 0.05
 PEERS = {
     "xlsx": {
@@ -67,21 +69,28 @@ def run_once(command: list[str], watch_memory: bool) -> tuple[Cost, bytes]:
         return Cost(seconds, peak / 2**20), output.read()
 
 
-def measure(command: list[str], repeats: int) -> tuple[Cost, bytes]:
-    """The best time of the repeats. Memory has a run of its own, since watching it takes time."""
-    watched, output = run_once(command, watch_memory=True)
-    times = [run_once(command, watch_memory=False)[0].seconds for _ in range(repeats)]
-    return Cost(min(times, default=watched.seconds), watched.megabytes), output
+def measure(commands: dict[str, list[str]], rounds: int, rows: int) -> dict[str, Cost]:
+    """Median times. The programs take turns, so that a slow spell of the machine falls on all of them.
 
-
-def analyze(rows: int, suffix: str, repeats: int) -> Cost:
-    program = str(Path(sys.executable).with_name("slashsheet"))
-    command = [program, "run", "/analyze", "--file", str(sales_file(rows, suffix)), "--json"]
-    cost, output = measure(command, repeats)
-    reply = json.loads(output[output.index(b"{") :])
-    if reply["data"]["tables"][0]["rows"] != rows:
+    Memory has a run of its own, since watching it takes time.
+    """
+    watched = {name: run_once(command, watch_memory=True) for name, command in commands.items()}
+    output = watched[OURS][1]
+    if json.loads(output[output.index(b"{") :])["data"]["tables"][0]["rows"] != rows:
         raise SystemExit(f"/analyze didn't read all {rows:,} rows")
-    return cost
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            times[name].append(run_once(command, watch_memory=False)[0].seconds)
+    return {
+        name: Cost(median(times[name] or [cost.seconds]), cost.megabytes)
+        for name, (cost, _) in watched.items()
+    }
+
+
+def analyze(path: Path) -> dict[str, list[str]]:
+    program = str(Path(sys.executable).with_name("slashsheet"))
+    return {OURS: [program, "run", "/analyze", "--file", str(path), "--json"]}
 
 
 def show(file: str, program: str, cost: Cost, remark: str = "") -> None:
@@ -91,26 +100,22 @@ def show(file: str, program: str, cost: Cost, remark: str = "") -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a tenth of the rows, one run each")
-    rows, repeats = (20_000, 0) if parser.parse_args().quick else (200_000, 3)
+    rows, rounds = (20_000, 0) if parser.parse_args().quick else (200_000, 3)
     print(f"{'File':<16} {'Program':<20} {'Seconds':>8} {'Peak MB':>8}")
     ours = {}
     for suffix, peers in PEERS.items():
-        file = f"{rows:,} {suffix}"
-        ours[suffix] = analyze(rows, suffix, repeats)
-        show(file, "slashsheet /analyze", ours[suffix])
-        for name, code in peers.items():
-            command = [sys.executable, "-c", f"path = {str(sales_file(rows, suffix))!r}; {code}"]
-            slow = (suffix, name) == ("xlsx", "pandas")
-            cost, _ = measure(command, min(repeats, 1) if slow else repeats)
-            show(file, name, cost, f"/analyze takes {ours[suffix].seconds / cost.seconds:.2f} of this")
-    large = analyze(rows * 10, "csv", min(repeats, 1))
-    growth = large.seconds / ours["csv"].seconds
-    show(
-        f"{rows * 10:,} csv",
-        "slashsheet /analyze",
-        large,
-        f"{growth:.1f} times as long for 10 times the rows",
-    )
+        path = sales_file(rows, suffix)
+        others = {
+            name: [sys.executable, "-c", f"path = {str(path)!r}; {code}"] for name, code in peers.items()
+        }
+        costs = measure(analyze(path) | others, rounds, rows)
+        ours[suffix] = costs[OURS]
+        for name, cost in costs.items():
+            share = f"/analyze takes {ours[suffix].seconds / cost.seconds:.3f} of this"
+            show(f"{rows:,} {suffix}", name, cost, "" if name == OURS else share)
+    large = measure(analyze(sales_file(rows * 10, "csv")), rounds, rows * 10)[OURS]
+    growth = f"{large.seconds / ours['csv'].seconds:.1f} times as long for 10 times the rows"
+    show(f"{rows * 10:,} csv", OURS, large, growth)
 
 
 if __name__ == "__main__":
