@@ -19,7 +19,7 @@ FOR_CHARTS = (
     "core.sheets.charts._canvas",
 )
 FOR_A_WARM_SERVER = (
-    "core.sheets.findings",
+    "core.sheets.findings._periods:warm_up",
     "core.sheets.operations",
     *FOR_WORKBOOKS,
     *FOR_CHARTS,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from core.sheets import Column, literal
 from core.sheets.findings._frame import BLANK, Frame, label_of, percent_sql
@@ -33,9 +34,8 @@ def days_in(points: Sequence[Point]) -> int:
 
 def _during(series: Series, points: Sequence[Point]) -> str:
     dates = series.timeline.sql
-    if sum(points[0].start <= day.start <= points[-1].end for day in series.days) == sum(
-        any(point.start <= day.start <= point.end for point in points) for day in series.days
-    ):
+    gaps = [(a.end, b.start) for a, b in pairwise(points) if (b.start - a.end).days > 1]
+    if not any(start < day.start < end for start, end in gaps for day in series.days):
         return f"{dates} BETWEEN {literal(points[0].start)} AND {literal(points[-1].end)}"
     return " OR ".join(f"{dates} BETWEEN {literal(point.start)} AND {literal(point.end)}" for point in points)
 

@@ -62,6 +62,11 @@ class Period:
     """The other words, such as the Actual of Jan Actual."""
 
 
+def warm_up() -> None:
+    """Compile the patterns, so that processes forked from this one need not."""
+    read_periods(["none of them"])
+
+
 def read_periods(labels: Sequence[str]) -> dict[str, Period]:
     """The labels that name a period. Months with no year run on from one year to the next, in this order."""
     spans = [match for label in labels if (match := _SPLIT_YEAR.search(label))]

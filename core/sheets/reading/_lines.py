@@ -5,7 +5,7 @@ finds irregular, with its neighbours; the rows in between can only be data.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,6 +23,7 @@ _ROWS_BEFORE, _ROWS_AFTER = 2, 6
 _LABEL_COLUMNS_SEARCHED = 4
 _NEARLY_ALL = 0.75
 _OFTEN = 0.05
+_TWO_LETTERS = r"^\s*[A-Za-z\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}]{2}"  # roughly, as \pL is slow to compile
 _THOUSANDS = re.compile(r"[^\d.,]+000\)?|000 ?[^\d.,]+")  # the unit £000, not the amount
 
 Cell = str | float | datetime
@@ -48,6 +49,8 @@ def cell_text(cell: Cell) -> str:
         return cell.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(cell, float):
         return f"{cell:.15g}"
+    if cell.isprintable():
+        return cell.strip()
     return " ".join(part.strip() for part in cell.splitlines() if part.strip())
 
 
@@ -73,11 +76,11 @@ def _kind_of_text(text: str) -> str:
 
 def column_kinds(lines: Iterable[Line]) -> dict[int, str]:
     """The usual kind of each column, markers aside."""
-    seen: dict[int, Counter[str]] = {}
+    seen: dict[int, Counter[str]] = defaultdict(Counter)
     for line in lines:
         for column, cell in line.cells.items():
             if (kind := kind_of(cell)) != "marker":
-                seen.setdefault(column, Counter())[kind] += 1
+                seen[column][kind] += 1
     return {column: _usual_kind(kinds) for column, kinds in sorted(seen.items())}
 
 
@@ -168,10 +171,10 @@ def _except_categories(field: str, sample: list[Line], described: list[int]) -> 
     names = [
         literal(text)
         for text, count in seen.items()
-        if isinstance(text, str) and count > _OFTEN * len(sample) and re.search(SUMMARY_HINT, text)
+        if isinstance(text, str) and count > _OFTEN * len(sample) and SUMMARY_HINT.search(text)
         if (column, text) in standing or not (PURE_TOTAL.fullmatch(text) or BALANCE.fullmatch(text))
     ]
-    return f" AND {field} NOT IN ({', '.join(names)})" if names else ""
+    return f"CASE WHEN {field} NOT IN ({', '.join(names)}) THEN {field} END" if names else field
 
 
 def _irregular(grid: Grid, sample: list[Line]) -> str:
@@ -181,18 +184,19 @@ def _irregular(grid: Grid, sample: list[Line]) -> str:
     usual = [column for column in kinds if filled[column] > 0.8 * len(sample)]
     labels = [column for column in kinds if kinds[column] != "number"][:_LABEL_COLUMNS_SEARCHED]
     described = [column for column in usual if kinds[column] != "number"]
-    tests = [
-        f"regexp_matches({field}, {literal(SUMMARY_HINT)}){_except_categories(field, sample, described)}"
-        for field in grid.fields_of({*labels, grid.columns[0]})
-        if field[0] == "t"
-    ]
+    fields = [field for field in grid.fields_of({*labels, grid.columns[0]}) if field[0] == "t"]
+    texts = ", ".join(_except_categories(field, sample, described) for field in fields)
+    # Joined, as the engine takes longer to compile the pattern than to run it over thousands of rows.
+    tests = (
+        [f"regexp_matches(concat_ws(chr(10), {texts}), {literal(SUMMARY_HINT.pattern)})"] if fields else []
+    )
     if ends_in_subtotal(sample, described):
         tests += [" AND ".join(f"{field} IS NULL" for field in grid.fields_of([c])) for c in described]
     if key := described[:2]:
         tests.append(" AND ".join(f"{field} IS NULL" for field in grid.fields_of(key)))
     typed = [column for column in kinds if kinds[column] in ("number", "date")][:3]
     if typed and all(f"t{column}" in grid.fields for column in typed):
-        tests.append(" AND ".join(rf"regexp_matches(t{column}, '^\s*\pL\pL')" for column in typed))
+        tests.append(" AND ".join(f"regexp_matches(t{column}, '{_TWO_LETTERS}')" for column in typed))
     if len(usual) > 1:  # a row of one cell has nothing in the later columns
         tests.append(" AND ".join(f"{field} IS NULL" for field in grid.fields_of(usual[1:][-3:])))
     return " OR ".join(f"({test})" for test in tests) or "false"

@@ -74,8 +74,8 @@ MEMO = _any(
 PART = _any(r"\W*(?:of which|thereof|davon|darunter|dont|di cui|waarvan|в том числе)\b|\W*(?:其中|うち)")
 EVERYTHING = _any(r"(?:all|overall|combined)\b(?! other)")
 # A loose net for the engine to pick rows with; the patterns above then decide.
-SUMMARY_HINT = (
-    r"(?i)tota|\b(?:sum|summa|suma|soma|somme)\b|summe\b|gesamt|ergebnis|razem|ogółem|celkem"
+SUMMARY_HINT = re.compile(
+    r"(?im)tota|\b(?:sum|summa|suma|soma|somme)\b|summe\b|gesamt|ergebnis|razem|ogółem|celkem"
     f"|yhteensä|i alt|összesen|toplam|jumlah|итог|всего|σύνολο|المجموع|الإجمالي"
     f"|{_TOTAL_CJK}|{_BALANCE}|^(?:zusammen|ensemble|[计計])$"
 )
