@@ -21,7 +21,7 @@ FOR_CHARTS = (
 FOR_A_WARM_SERVER = (
     "core.sheets.findings._periods:warm_up",
     "core.sheets.operations",
-    *FOR_WORKBOOKS,
+    "core.sheets.writing._workbook:warm_up",
     *FOR_CHARTS,
     "core.sheets.charts:warm_up",
     "core.sheets.editing",

@@ -16,7 +16,10 @@ _spare: "list[duckdb.DuckDBPyConnection]" = []
 
 def warm_up() -> None:
     """Open a database ahead, so that each process forked from this one has its first at once."""
+    import duckdb
+
     _spare[:] = [_without_threads()]
+    duckdb.tokenize("SELECT 1")  # The first call builds the grammar.
 
 
 def connect(temp_directory: str = "") -> "duckdb.DuckDBPyConnection":

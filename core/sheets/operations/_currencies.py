@@ -75,12 +75,12 @@ def _column_of_codes(tables: Tables, table: TableInfo) -> Column | None:
     labels = [c for c in table.columns if c.type == "text" and not c.name.endswith(" unit")]
     if not labels:
         return None
+    # The first rows nearly always rule out every column, which spares a pass over the rest.
+    first = tables.query(f"SELECT {', '.join(c.sql for c in labels)} FROM {table.sql} LIMIT 20").rows
+    labels = [c for at, c in enumerate(labels) if all(row[at] in (None, *_CURRENCIES) for row in first)]
+    if not labels:
+        return None
     codes = ", ".join(map(literal, _CURRENCIES))
     tests = ", ".join(f"bool_and({column.sql} IN ({codes}))" for column in labels)
-    # The first rows nearly always rule out every column, which spares a pass over the rest.
-    if all(
-        found is False for found in tables.query(f"SELECT {tests} FROM (FROM {table.sql} LIMIT 100)").rows[0]
-    ):
-        return None
     found = tables.query(f"SELECT {tests} FROM {table.sql}").rows[0]
     return next((column for column, holds_codes in zip(labels, found, strict=True) if holds_codes), None)

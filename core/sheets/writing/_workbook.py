@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from core.errors import UserError
-from core.sheets.writing._sheet import Sheet
+from core.sheets.charts import ChartSpec
+from core.sheets.writing._sheet import Field, Sheet
 
 
 def write_workbook(path: Path, sheets: Sequence[Sheet], source: str = "") -> None:
@@ -20,3 +22,10 @@ def write_workbook(path: Path, sheets: Sequence[Sheet], source: str = "") -> Non
         for sheet in sheets:
             book.add(sheet)
         book.save()
+
+
+def warm_up() -> None:
+    """Write a workbook, so that processes forked from this one find XlsxWriter's patterns compiled."""
+    fields, chart = [Field("x"), Field("y", "integer", total=True)], ChartSpec("bar", "y", ["a"], {"y": [1]})
+    with TemporaryDirectory() as folder:
+        write_workbook(Path(folder, "warm.xlsx"), [Sheet("y", fields, [("a", 1)], title="y", chart=chart)])
