@@ -23,14 +23,21 @@ def warm_up() -> None:
 
 
 def connect(temp_directory: str = "") -> "duckdb.DuckDBPyConnection":
-    """An in-memory database that loads no extension and spills only to `temp_directory`."""
+    """An in-memory database that loads no extension and spills only to `temp_directory`.
+
+    It has one thread until `use_every_core`: on a small table, waking others costs more than they save.
+    """
     connection = _spare.pop() if _spare else _without_threads()
-    settings = ["RESET threads", f"SET temp_directory = {literal(temp_directory)}"]
+    settings = [f"SET temp_directory = {literal(temp_directory)}"]
     limit, _ = resource.getrlimit(resource.RLIMIT_DATA)
     if limit != resource.RLIM_INFINITY:
         settings.append(f"SET memory_limit = '{int(limit * _MEMORY_SHARE)}B'")
     connection.execute(";".join(settings))
     return connection
+
+
+def use_every_core(connection: "duckdb.DuckDBPyConnection") -> None:
+    connection.execute("RESET threads")
 
 
 def _without_threads() -> "duckdb.DuckDBPyConnection":

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from core.errors import UserError
 from core.sheets._catalog import Catalog, StoredTable
-from core.sheets._engine import connect
+from core.sheets._engine import connect, use_every_core
 from core.sheets._guard import check_query, explain
 from core.sheets._model import INTERNAL_SCHEMA, ROW, CachedFile, Note, Result, TableInfo
 from core.sheets._sql import literal, quote, sql_name
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MAIN_VIEW = "data"
 _BATCH_ROWS = 10_000
+_FEW_ROWS = 10_000
 _TYPES = (
     (r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER", "integer"),
     (r"DECIMAL\(.*\)|DOUBLE|FLOAT", "decimal"),
@@ -169,6 +170,8 @@ def _open_files(files: Sequence[CachedFile]) -> _Opened:
             opened.tables[name] = replace(stored, info=info, relation=f"{aliases[path]}.{stored.relation}")
             infos.append(info)
         opened.files.append(_File(shown, infos, catalog.notes))
+    if sum(stored.info.rows for stored in opened.tables.values()) > _FEW_ROWS:
+        use_every_core(opened.connection)
     locks = ["SET enable_external_access = false", "SET lock_configuration = true"]
     opened.connection.execute(";".join([*_view_statements(list(opened.tables.values())), *locks]))
     return opened

@@ -10,7 +10,7 @@ import duckdb
 
 from core.errors import UserError
 from core.sheets._catalog import Catalog, StoredTable
-from core.sheets._engine import connect
+from core.sheets._engine import connect, use_every_core
 from core.sheets._model import Note
 from core.sheets._options import ReadLimits, ReadOptions
 from core.sheets._sql import literal, sql_name
@@ -28,6 +28,7 @@ _MAX_PROSE_LINES = 40
 _SENTENCE_END = re.compile(r" [a-z]+ [a-z]{3,}[.!?]$")
 _NAMES_SHOWN = 8
 _MAX_TABLES = 300
+_SMALL_FILE_BYTES = 2**18
 # A thread takes a row group at a time, so at the usual 122,880 rows most files would keep only one busy.
 _ROW_GROUPS = "ROW_GROUP_SIZE 32768"
 
@@ -46,6 +47,8 @@ def build_cache(source: Path, name: str, target: Path, options: ReadOptions, lim
         draft = Path(scratch) / "draft.duckdb"
         try:
             with connect(scratch) as db:
+                if source.stat().st_size > _SMALL_FILE_BYTES:
+                    use_every_core(db)
                 db.execute(f"ATTACH ':memory:' AS staging ({_ROW_GROUPS}); USE staging")
                 _read(Stage(db, Path(scratch), name, limits), source, draft, options)
         except (duckdb.OutOfMemoryException, MemoryError) as error:
