@@ -1,7 +1,13 @@
 """How long a warm server takes to acknowledge and to answer, with the stand-ins' pacing off."""
 
 import asyncio
+import io
+import time
 
+import pandas
+from matplotlib.figure import Figure
+
+from benchmarks._data import sales_file
 from benchmarks._serving import (
     on_slack,
     on_telegram,
@@ -19,6 +25,16 @@ FOLLOW_UPS = {
 }
 
 
+def pandas_report():
+    """The least that a script would do, in a warm process. It shows how fast the machine is just now."""
+    started, table = time.perf_counter(), pandas.read_excel(sales_file(1000))
+    axes = Figure().add_subplot()
+    table.groupby("Region")[["Sales", "Profit"]].sum().plot.bar(ax=axes)
+    axes.figure.savefig(io.BytesIO())
+    table.describe().to_excel(io.BytesIO())
+    return time.perf_counter() - started
+
+
 async def measure(count, large_rows, on_postgres):
     small, large = upload(1000), upload(large_rows)
     async with warm_server(on_postgres) as (stage, _):
@@ -33,6 +49,8 @@ async def measure(count, large_rows, on_postgres):
             show(f"{platform}: acknowledgement", [each.ack for each in timings], (0.95, 100))
             label = f"{platform}: /analyze, 1,000 rows, with attachments"
             show(label, [each.reply for each in timings], (0.5, 1000))
+        peer = await asyncio.to_thread(lambda: [pandas_report() for _ in range(count + 1)])
+        show("Peer: pandas reads, describes, charts and writes it", peer[1:])
         show("Slack: /help", [(await slack_help(stage)).reply for _ in range(count)])
         user = stage.new_user()
         timings = [await on_telegram(stage, "help", user=user, containing="analyze") for _ in range(count)]

@@ -68,6 +68,7 @@ async def test_a_report_in_slack_and_a_follow_up_in_its_thread(world):
     assert "sales.csv (version 1)" in why.text and "A1:E5" in why.text
 
 
+@pytest.mark.slow
 async def test_a_report_in_telegram_and_a_follow_up_after_a_restart(world):
     model, telegram = world.model, world.telegram
     model.script(*REPORT)

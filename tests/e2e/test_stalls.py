@@ -3,6 +3,8 @@
 import asyncio
 import math
 
+import pytest
+
 from tests.standins.slack import SlackServer
 from tests.standins.telegram import TelegramServer
 from tests.support.host import eventually
@@ -10,6 +12,7 @@ from tests.support.serve import serving
 from tests.support.timers import short_timers
 
 
+@pytest.mark.slow
 async def test_a_stalled_connection_shows_in_health_and_is_replaced(tmp_path):
     polling = {"POLL_SECONDS": 1, "STALL_GRACE_SECONDS": 1}
     settings = short_timers(tmp_path, slack={"ping_seconds": 0.5}, polling=polling)

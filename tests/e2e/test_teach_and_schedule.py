@@ -16,6 +16,7 @@ FEBRUARY = b"Region,Amount\nNorth,70\nSouth,900\nNorth,5\n"
 BY_REGION = "SELECT Region, sum(Amount) AS Revenue FROM sales_jan GROUP BY 1 ORDER BY 1"
 
 
+@pytest.mark.slow
 async def test_januarys_question_gives_februarys_figures_with_no_model_call(tmp_path):
     async with (
         TelegramServer(pace=False) as telegram,

@@ -24,6 +24,7 @@ def test_the_financial_sample(tmp_path, shared):
     assert {"Summary", "Columns", "Breakdowns", "Issues"} <= set(openpyxl.load_workbook(workbook).sheetnames)
 
 
+@pytest.mark.slow
 def test_a_named_chat_keeps_its_file_and_attachments_never_overwrite(tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in" / "Q1 sales.csv").write_text(SALES)

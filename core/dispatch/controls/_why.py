@@ -15,7 +15,9 @@ _QUERIES_SHOWN = 3
 _FINDINGS_SHOWN = 4
 _QUERY_CHARACTERS = 600
 # Profiling columns, guessing keys and copying whole tables explain no figure.
-_GROUNDWORK = re.compile(r"""^SELECT (?:NULL|'')|\b(?:bool_and|chr|hash)\(|FROM \S+ ORDER BY _row$""")
+_GROUNDWORK = re.compile(
+    r"""^SELECT (?:NULL|'')|\b(?:bool_and|chr|hash)\(|FROM \S+ (?:ORDER BY _row|LIMIT \d+\))$"""
+)
 
 
 async def _why(work: Work, _arguments: str) -> Reply:

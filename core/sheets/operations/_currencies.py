@@ -76,7 +76,7 @@ def _column_of_codes(tables: Tables, table: TableInfo) -> Column | None:
     if not labels:
         return None
     # The first rows nearly always rule out every column, which spares a pass over the rest.
-    first = tables.query(f"SELECT {', '.join(c.sql for c in labels)} FROM {table.sql} LIMIT 20").rows
+    first = tables.query(f"SELECT {', '.join(c.sql for c in labels)} FROM (FROM {table.sql} LIMIT 20)").rows
     labels = [c for at, c in enumerate(labels) if all(row[at] in (None, *_CURRENCIES) for row in first)]
     if not labels:
         return None

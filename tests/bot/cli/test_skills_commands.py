@@ -26,6 +26,7 @@ def skills(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
+@pytest.mark.slow
 def test_the_commands_in_the_docs_work(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     blocks = re.findall(r"```console\n(.*?)```", (ROOT / "docs" / "skills.md").read_text(), re.DOTALL)

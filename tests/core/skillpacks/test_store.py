@@ -155,6 +155,7 @@ def test_one_of_several_skills_is_chosen(store, source):
     assert store.install(str(source.parent), pick="other").name == "other"
 
 
+@pytest.mark.slow
 def test_requirements_get_a_venv_of_their_own(home, store, source):
     info = "tinyrate-1.0.dist-info"
     wheel = {
