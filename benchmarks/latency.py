@@ -27,7 +27,7 @@ FOLLOW_UPS = {
 
 def pandas_report():
     """The least that a script would do, in a warm process. It shows how fast the machine is just now."""
-    started, table = time.perf_counter(), pandas.read_excel(sales_file(1000))
+    started, table = time.perf_counter(), pandas.read_excel(sales_file(1000), engine="openpyxl")
     axes = Figure().add_subplot()
     table.groupby("Region")[["Sales", "Profit"]].sum().plot.bar(ax=axes)
     axes.figure.savefig(io.BytesIO())
