@@ -55,12 +55,16 @@ def drop_total_rows(frame: Frame, found: Harvest) -> Frame:
     return frame
 
 
+def _is_named_total(group: Group) -> bool:
+    return isinstance(group.key, str) and say.names_a_total(group.key)
+
+
 def _total_groups(groups: Sequence[Group]) -> list[Group]:
     if regions := groups_among_countries([group.key for group in groups if isinstance(group.key, str)]):
-        return [group for group in groups if group.key in regions]
+        return [group for group in groups if group.key in regions or _is_named_total(group)]
     # A total is among the largest, or among the smallest where figures are negative.
     ends = groups if len(groups) <= 2 * _MOST_TOTALS else [*groups[:_MOST_TOTALS], *groups[-_MOST_TOTALS:]]
-    named = [group for group in ends if isinstance(group.key, str) and say.names_a_total(group.key)]
+    named = [group for group in ends if _is_named_total(group)]
     whole = sum(group.values[0] or 0 for group in groups)
     if named and len(groups) - len(named) >= 2:
         size = sum(group.values[0] or 0 for group in named)

@@ -44,6 +44,12 @@ def test_groups_of_countries_are_not_added_to_their_members(tell):
     assert "Left out “World” and 2 other groups in Country" in text
 
 
+def test_a_total_among_groups_of_countries_is_left_out_too(tell):
+    places = [("France", 70), ("Total", 905), ("EU27", 300), ("India", 140), ("Kenya", 20)]
+    rows = [[flow, place, value] for place, value in places for flow in ("Goods", "Services")]
+    assert tell(["Kind", "Country", "Exports"], *rows).startswith("Exports 460\n")
+
+
 def test_totals_that_head_their_groups_tell_income_from_costs(tell):
     income = [["Revenue", 91530], ["Products", 61010], ["Services", 30520]]
     costs = [["Costs", 57650], ["People", 48401], ["Core", 44000], ["Temps", 4401], ["Premises", 9249]]
