@@ -62,6 +62,7 @@ def main_figure(tables: Tables, table: TableInfo) -> Column | None:
     return main_measure(tables, table) or next(levels, None)
 
 
+@lru_cache(maxsize=32)
 def is_level(tables: Tables, table: TableInfo, column: Column) -> bool:
     """A price, a rate or a running balance, whose sum seldom means anything."""
     # Most columns settle it alone, which spares a pass over all the others.

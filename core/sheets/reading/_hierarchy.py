@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from core.sheets.reading._sums import Entry, add, compare
+from core.sheets.reading._sums import ROUNDING_SHARE, Entry, add, compare
 
 _TELLING_DIGITS = 4  # in one sum
 _CONVINCING_DIGITS = 8  # in all of them
 _COVERED_SHARE = 0.6
-_NEARLY_EQUAL = 0.002
 _MAX_MEMBERS = 1000
 _MAX_TRIES = 3  # among zeros, a great many runs have one sum
 _MAX_SIGNED_MEMBERS = 40  # where a sum that is already too big may still come back down
@@ -61,7 +60,7 @@ def _forest(rows: Sequence[Entry], key: int, units: Sequence[float], only_childr
 
 def _runs_near(target: float, stack: Sequence[_Node], key: int, signed: bool) -> list[int]:
     """How many of the last rows make about `target`, the closest first."""
-    near, running, slack = [], 0.0, abs(target) * _NEARLY_EQUAL
+    near, running, slack = [], 0.0, abs(target) * ROUNDING_SHARE
     for length in range(1, min(len(stack), _MAX_SIGNED_MEMBERS if signed else _MAX_MEMBERS) + 1):
         running += stack[-length].entry.values[key] or 0
         if not target or (not signed and running > target + slack):

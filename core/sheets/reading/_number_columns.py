@@ -161,9 +161,8 @@ def _storage(survey: Survey, spelled: Spelled, mark: str) -> tuple[str, str, int
 def _negative_side(spelled: Spelled) -> str:
     """A statement marks debits, or both sides; a ledger marks only its credits."""
     sides = {spelling.side for _, spelling in spelled}
-    if sides & {"S", "H"}:
-        return "S" if "S" in sides or "" not in sides else "H"
-    return "DR" if "DR" in sides or "" not in sides else "CR"
+    debit, credit = ("S", "H") if sides & {"S", "H"} else ("DR", "CR")
+    return debit if debit in sides or "" not in sides else credit
 
 
 def _text_to_number(survey: Survey, spelled: Spelled, failures: bool, mark: str, engine_type: str) -> str:

@@ -9,7 +9,7 @@ from core.sheets.reading._suspects import Suspect
 
 _MAX_UNMARKED_RUN = 60
 _MAX_SIGNED_TERMS = 6
-_ROUNDING_SHARE = 0.002
+ROUNDING_SHARE = 0.002
 NEAR = 0.1
 
 Values = tuple[float | None, ...]
@@ -73,7 +73,7 @@ def compare(
         if difference <= max(abs(printed) * 1e-12, 1e-9):
             exact.append(column)
             figures.add(f"{abs(printed):.10g}".replace(".", "").strip("0"))
-        elif difference <= min(slack, abs(printed) * _ROUNDING_SHARE):
+        elif difference <= min(slack, abs(printed) * ROUNDING_SHARE):
             rounded.append(column)
             # The last digit that agrees may be luck, with so much slack allowed.
             agreed = int(log10(abs(printed) / max(slack, difference)))
