@@ -17,6 +17,7 @@ _QUERY_CHARACTERS = 600
 # Profiling columns, guessing keys and copying whole tables explain no figure.
 _GROUNDWORK = re.compile(
     r"""^SELECT (?:NULL|'')|\b(?:bool_and|chr|hash)\(|FROM \S+ (?:ORDER BY _row|LIMIT \d+\))$"""
+    r"|, (?:0|(?:list_unique|approx_count_distinct)\(.*\)), count\(\*\) FROM \S+$"
 )
 
 
