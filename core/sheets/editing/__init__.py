@@ -1,8 +1,6 @@
 """Editing a workbook so that whatever an edit does not touch survives byte for byte, and auditing one."""
 
-from core.sheets.editing._audit import audit_workbook
 from core.sheets.editing._edit import edit_workbook, evaluate_formula, read_range
-from core.sheets.editing._finding import Audit, Finding
 from core.sheets.editing._request import parse_edits
 from core.sheets.editing._source import edited_name
 from core.sheets.editing._types import (
@@ -17,6 +15,8 @@ from core.sheets.editing._types import (
     Typed,
     WouldLoseError,
 )
+from core.sheets.editing.audit._audit import audit_workbook
+from core.sheets.editing.audit._finding import Audit, Finding
 
 __all__ = [
     "AddSheet",

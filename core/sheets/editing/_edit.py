@@ -5,15 +5,6 @@ from itertools import islice
 from pathlib import Path
 
 from core.errors import UserError
-from core.sheets.editing._add import add_sheet, fill_column
-from core.sheets.editing._book import Book
-from core.sheets.editing._box import Box, Place, address, qualified
-from core.sheets.editing._calc_chain import prune_calc_chain
-from core.sheets.editing._cautions import note_pivots
-from core.sheets.editing._draft import CHANGES_LISTED, Draft
-from core.sheets.editing._formula import as_shown
-from core.sheets.editing._recalculate import Outcome, recalculate
-from core.sheets.editing._set import format_cells, set_cells
 from core.sheets.editing._source import format_of, open_books
 from core.sheets.editing._text_file import TextFile, edit_text
 from core.sheets.editing._types import (
@@ -27,6 +18,15 @@ from core.sheets.editing._types import (
     Value,
     WouldLoseError,
 )
+from core.sheets.editing.cells._add import add_sheet, fill_column
+from core.sheets.editing.cells._cautions import note_pivots
+from core.sheets.editing.cells._draft import CHANGES_LISTED, Draft
+from core.sheets.editing.cells._set import format_cells, set_cells
+from core.sheets.editing.formulas._recalculate import Outcome, recalculate
+from core.sheets.editing.package._book import Book
+from core.sheets.editing.package._box import Box, Place, address, qualified
+from core.sheets.editing.package._calc_chain import prune_calc_chain
+from core.sheets.editing.package._formula import as_shown
 
 
 def edit_workbook(

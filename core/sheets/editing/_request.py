@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from core.errors import UserError
 from core.sheets import ReadOptions
-from core.sheets.editing._draft import unquoted
 from core.sheets.editing._types import Edit, FormatCells, SetCells, Typed
+from core.sheets.editing.cells._draft import unquoted
 
 _CELL_RANGE = r"\$?[A-Za-z]{1,3}\$?[0-9]+(?::\$?[A-Za-z]{1,3}\$?[0-9]+)?"
 _CELLS = rf"{_CELL_RANGE}|[^\s=!:]+:[^\s=!:]+"

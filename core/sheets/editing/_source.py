@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from core.errors import UserError
-from core.sheets.editing._book import Book
-from core.sheets.editing._package import DamagedError
 from core.sheets.editing._text_file import TextFile
-from core.sheets.editing._typed import interpret
 from core.sheets.editing._types import Typed, Value
-from core.sheets.editing._values import natural_format
+from core.sheets.editing.cells._typed import interpret
+from core.sheets.editing.package._book import Book
+from core.sheets.editing.package._package import DamagedError
+from core.sheets.editing.package._values import natural_format
 
 Format = Literal["xlsx", "xls", "xlsb", "ods", "text"]
 

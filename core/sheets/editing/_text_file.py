@@ -10,12 +10,12 @@ from decimal import Decimal
 from pathlib import Path
 
 from core.errors import UserError
-from core.sheets.editing._box import Box, address
-from core.sheets.editing._draft import CHANGES_LISTED, limited
-from core.sheets.editing._set import fit_grid, meaning_of, summary_of_set
-from core.sheets.editing._table_edits import require_usable_header
 from core.sheets.editing._types import Change, Edit, EditReport, FillColumn, SetCells, Typed, Value
-from core.sheets.editing._values import number_text, show
+from core.sheets.editing.cells._draft import CHANGES_LISTED, limited
+from core.sheets.editing.cells._set import fit_grid, meaning_of, summary_of_set
+from core.sheets.editing.cells._table_edits import require_usable_header
+from core.sheets.editing.package._box import Box, address
+from core.sheets.editing.package._values import number_text, show
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from core.errors import UserError
-from core.sheets.editing._box import qualified
+from core.sheets.editing.package._box import qualified
 
 Value = str | bool | int | float | Decimal | datetime.date | datetime.time | None
 

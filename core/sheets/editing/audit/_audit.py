@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
-from core.sheets.editing._audit_patterns import find_broken_patterns
-from core.sheets.editing._audit_sums import find_short_totals, find_text_numbers
-from core.sheets.editing._book import Book
-from core.sheets.editing._box import Box, Place, address
-from core.sheets.editing._engine import EngineRefusedError, calculate
-from core.sheets.editing._finding import Audit, Finding, Kind
-from core.sheets.editing._formula import as_shown
-from core.sheets.editing._graph import Graph
-from core.sheets.editing._package import is_on, link_id
 from core.sheets.editing._source import format_of, open_books
-from core.sheets.editing._survey import Survey
+from core.sheets.editing.audit._finding import Audit, Finding, Kind
+from core.sheets.editing.audit._patterns import find_broken_patterns
+from core.sheets.editing.audit._sums import find_short_totals, find_text_numbers
+from core.sheets.editing.audit._survey import Survey
+from core.sheets.editing.formulas._engine import EngineRefusedError, calculate
+from core.sheets.editing.formulas._graph import Graph
+from core.sheets.editing.package._book import Book
+from core.sheets.editing.package._box import Box, Place, address
+from core.sheets.editing.package._formula import as_shown
+from core.sheets.editing.package._package import is_on, link_id
 
 _CAUSES = {
     "#DIV/0!": "it divides by zero or by an empty cell",

@@ -5,18 +5,18 @@ from dataclasses import replace
 from decimal import Decimal
 
 from core.errors import UserError
-from core.sheets.editing._book import Book, Formula
-from core.sheets.editing._box import Box, Place, address, qualified
-from core.sheets.editing._cautions import check_validation
-from core.sheets.editing._draft import CHANGES_LISTED, Draft, limited
-from core.sheets.editing._formula import as_shown
-from core.sheets.editing._formula_input import prepare_formula
-from core.sheets.editing._sheet import Sheet
-from core.sheets.editing._styles import FormatKind, colour_code, format_kind, number_format_code
-from core.sheets.editing._table_edits import follow_cells
-from core.sheets.editing._typed import Meaning, interpret
 from core.sheets.editing._types import Change, FormatCells, SetCells, Typed, Value
-from core.sheets.editing._values import show
+from core.sheets.editing.cells._cautions import check_validation
+from core.sheets.editing.cells._draft import CHANGES_LISTED, Draft, limited
+from core.sheets.editing.cells._table_edits import follow_cells
+from core.sheets.editing.cells._typed import Meaning, interpret
+from core.sheets.editing.formulas._formula_input import prepare_formula
+from core.sheets.editing.package._book import Book, Formula
+from core.sheets.editing.package._box import Box, Place, address, qualified
+from core.sheets.editing.package._formula import as_shown
+from core.sheets.editing.package._sheet import Sheet
+from core.sheets.editing.package._styles import FormatKind, colour_code, format_kind, number_format_code
+from core.sheets.editing.package._values import show
 
 Writer = Callable[[int, int], None]
 

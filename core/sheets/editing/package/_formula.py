@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from core.sheets.editing._box import LAST_COLUMN, LAST_ROW, Box, index_of, letter_of
+from core.sheets.editing.package._box import LAST_COLUMN, LAST_ROW, Box, index_of, letter_of
 
 _COLUMN, _ROW = r"\$?[A-Za-z]{1,3}", r"\$?[1-9][0-9]{0,6}"
 TOKEN = re.compile(

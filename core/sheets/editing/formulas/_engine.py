@@ -13,14 +13,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from xml.sax.saxutils import quoteattr
 
-from core.sheets.editing._book import Book, Formula
-from core.sheets.editing._box import qualified
-from core.sheets.editing._cell_xml import XmlCell, escape
-from core.sheets.editing._formula import Template, function_name, parse_formula
-from core.sheets.editing._package import Element, to_xml
-from core.sheets.editing._references import References
-from core.sheets.editing._sheet import Sheet
-from core.sheets.editing._tables import ExcelTable
+from core.sheets.editing.package._book import Book, Formula
+from core.sheets.editing.package._box import qualified
+from core.sheets.editing.package._cell_xml import XmlCell, escape
+from core.sheets.editing.package._formula import Template, function_name, parse_formula
+from core.sheets.editing.package._package import Element, to_xml
+from core.sheets.editing.package._references import References
+from core.sheets.editing.package._sheet import Sheet
+from core.sheets.editing.package._tables import ExcelTable
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _MAIN = f"{_SCHEMAS}/spreadsheetml/2006/main"

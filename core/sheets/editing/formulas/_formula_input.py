@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core.errors import UserError
-from core.sheets.editing._book import Book, Formula
-from core.sheets.editing._formula import Template, Token, function_name, parse_formula, template_of
-from core.sheets.editing._functions import (
+from core.sheets.editing.formulas._functions import (
     ARGUMENT_COUNTS,
     LOOKUPS,
     PREFIXES,
@@ -15,8 +13,10 @@ from core.sheets.editing._functions import (
     RETURN_ARRAYS,
     TAKE_RANGES,
 )
-from core.sheets.editing._references import References
-from core.sheets.editing._tables import Selection
+from core.sheets.editing.package._book import Book, Formula
+from core.sheets.editing.package._formula import Template, Token, function_name, parse_formula, template_of
+from core.sheets.editing.package._references import References
+from core.sheets.editing.package._tables import Selection
 
 _LONGEST_FORMULA = 8192
 _LONGEST_STRING = 255

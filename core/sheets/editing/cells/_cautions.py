@@ -5,14 +5,14 @@ import operator
 from collections.abc import Iterable, Sequence
 
 from core.errors import UserError
-from core.sheets.editing._book import Book, Formula, Stored
-from core.sheets.editing._box import Box, Place, address, qualified
-from core.sheets.editing._draft import Draft
-from core.sheets.editing._formula import parse_formula
-from core.sheets.editing._package import Element
-from core.sheets.editing._references import References
-from core.sheets.editing._sheet import Sheet
-from core.sheets.editing._values import show
+from core.sheets.editing.cells._draft import Draft
+from core.sheets.editing.package._book import Book, Formula, Stored
+from core.sheets.editing.package._box import Box, Place, address, qualified
+from core.sheets.editing.package._formula import parse_formula
+from core.sheets.editing.package._package import Element
+from core.sheets.editing.package._references import References
+from core.sheets.editing.package._sheet import Sheet
+from core.sheets.editing.package._values import show
 
 _CHOICES_SHOWN = 8
 _LONGEST_LIST = 10_000

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from core.sheets.editing._book import Book
-from core.sheets.editing._box import Box, Place
+from core.sheets.editing.package._book import Book
+from core.sheets.editing.package._box import Box, Place
 
 
 def prune_calc_chain(book: Book, edited: Sequence[Place]) -> None:

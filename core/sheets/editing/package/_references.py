@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from core.sheets.editing._book import Book, Formula
-from core.sheets.editing._box import Box, Place
-from core.sheets.editing._formula import Template, Token, Use, parse_formula
-from core.sheets.editing._tables import Selection
+from core.sheets.editing.package._book import Book, Formula
+from core.sheets.editing.package._box import Box, Place
+from core.sheets.editing.package._formula import Template, Token, Use, parse_formula
+from core.sheets.editing.package._tables import Selection
 
 _REACH_ANYWHERE = frozenset({"INDIRECT", "OFFSET", "TABLE"})
 _UNREPEATABLE = frozenset({"TODAY", "NOW", "RAND", "RANDBETWEEN", "RANDARRAY", "CELL", "INFO"})

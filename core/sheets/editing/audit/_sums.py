@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from core.sheets.editing._box import LAST_COLUMN, LAST_ROW, Box, address
-from core.sheets.editing._finding import Finding
-from core.sheets.editing._formula import as_shown
-from core.sheets.editing._survey import ACROSS, AGGREGATES, DOWN, At, Direction, Survey
+from core.sheets.editing.audit._finding import Finding
+from core.sheets.editing.audit._survey import ACROSS, AGGREGATES, DOWN, At, Direction, Survey
+from core.sheets.editing.package._box import LAST_COLUMN, LAST_ROW, Box, address
+from core.sheets.editing.package._formula import as_shown
 
 _YEARS = range(1900, 2101)
 _LONGEST_GAP = 3

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from core.sheets.editing._box import Box, address, index_of
-from core.sheets.editing._cell_xml import XmlCell, escape, format_attributes, parse_attributes
-from core.sheets.editing._package import DamagedError, Element, is_on, parse_xml
+from core.sheets.editing.package._box import Box, address, index_of
+from core.sheets.editing.package._cell_xml import XmlCell, escape, format_attributes, parse_attributes
+from core.sheets.editing.package._package import DamagedError, Element, is_on, parse_xml
 
 _SHEET_DATA = re.compile(rb"<((?:\w+:)?)sheetData\b[^>]*?(/?)>")
 _ROW_TAG = re.compile(rb"<(?:\w+:)?row(?=[\s>/])([^>]*)>")

@@ -5,8 +5,8 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from core.errors import UserError
-from core.sheets.editing._styles import FormatKind, format_kind
 from core.sheets.editing._types import Value
+from core.sheets.editing.package._styles import FormatKind, format_kind
 
 _SECONDS_A_DAY = 86_400
 _EPOCHS = {False: datetime(1899, 12, 30), True: datetime(1904, 1, 1)}

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from core.errors import UserError
-from core.sheets.editing._box import Box, Place, address
-from core.sheets.editing._cautions import pivots_reading
-from core.sheets.editing._cell_xml import encode_text
-from core.sheets.editing._draft import Draft
-from core.sheets.editing._formula import TOKEN
-from core.sheets.editing._package import Element, local_name, new_child
-from core.sheets.editing._sheet import Sheet
-from core.sheets.editing._tables import ExcelTable, Selection
+from core.sheets.editing.cells._cautions import pivots_reading
+from core.sheets.editing.cells._draft import Draft
+from core.sheets.editing.package._box import Box, Place, address
+from core.sheets.editing.package._cell_xml import encode_text
+from core.sheets.editing.package._formula import TOKEN
+from core.sheets.editing.package._package import Element, local_name, new_child
+from core.sheets.editing.package._sheet import Sheet
+from core.sheets.editing.package._tables import ExcelTable, Selection
 
 _LONGEST_HEADER = 255
 _TABLE_FORMULAS = ("{*}calculatedColumnFormula", "{*}totalsRowFormula")

@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.errors import UserError
-from core.sheets.editing._book import Book, Formula, Stored
-from core.sheets.editing._box import Box, Place, address, qualified
-from core.sheets.editing._cell_xml import XmlCell
-from core.sheets.editing._engine import EngineRefusedError, Results, calculate
-from core.sheets.editing._graph import Graph
-from core.sheets.editing._package import is_on, local_name, new_child
 from core.sheets.editing._types import Change
-from core.sheets.editing._values import show
+from core.sheets.editing.formulas._engine import EngineRefusedError, Results, calculate
+from core.sheets.editing.formulas._graph import Graph
+from core.sheets.editing.package._book import Book, Formula, Stored
+from core.sheets.editing.package._box import Box, Place, address, qualified
+from core.sheets.editing.package._cell_xml import XmlCell
+from core.sheets.editing.package._package import is_on, local_name, new_child
+from core.sheets.editing.package._values import show
 
 _STORABLE_ERRORS = frozenset({"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A"})
 _BEFORE_CALC_SETTINGS = frozenset({"sheets", "functionGroups", "externalReferences", "definedNames"})

@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 
 from core.errors import UserError
-from core.sheets.editing._book import Book, Tab
-from core.sheets.editing._box import LAST_COLUMN, Box, Place, address, letter_of, qualified
-from core.sheets.editing._draft import Draft, limited
-from core.sheets.editing._formula_input import prepare_formula
-from core.sheets.editing._package import new_child
-from core.sheets.editing._sheet import Sheet
-from core.sheets.editing._styles import number_format_code
-from core.sheets.editing._table_edits import add_column, require_usable_header
 from core.sheets.editing._types import AddSheet, FillColumn, Value
-from core.sheets.editing._values import show
+from core.sheets.editing.cells._draft import Draft, limited
+from core.sheets.editing.cells._table_edits import add_column, require_usable_header
+from core.sheets.editing.formulas._formula_input import prepare_formula
+from core.sheets.editing.package._book import Book, Tab
+from core.sheets.editing.package._box import LAST_COLUMN, Box, Place, address, letter_of, qualified
+from core.sheets.editing.package._package import new_child
+from core.sheets.editing.package._sheet import Sheet
+from core.sheets.editing.package._styles import number_format_code
+from core.sheets.editing.package._values import show
 
 _ROWS_SAMPLED = 50
 _NARROWEST, _WIDEST = 12, 50

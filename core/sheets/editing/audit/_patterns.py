@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from core.sheets.editing._box import address
-from core.sheets.editing._finding import Finding
-from core.sheets.editing._formula import Template, as_shown
-from core.sheets.editing._survey import ACROSS, AGGREGATES, DOWN, At, Direction, Survey
-from core.sheets.editing._values import show
+from core.sheets.editing.audit._finding import Finding
+from core.sheets.editing.audit._survey import ACROSS, AGGREGATES, DOWN, At, Direction, Survey
+from core.sheets.editing.package._box import address
+from core.sheets.editing.package._formula import Template, as_shown
+from core.sheets.editing.package._values import show
 
 _LONGEST_INTERRUPTION = 3
 _SHORTEST_PATTERN = 3

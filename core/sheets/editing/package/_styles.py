@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from core.errors import UserError
-from core.sheets.editing._package import Element, Package, local_name, new_child, to_xml
+from core.sheets.editing.package._package import Element, Package, local_name, new_child, to_xml
 
 FormatKind = Literal["general", "number", "percent", "date", "time", "text"]
 

@@ -10,15 +10,15 @@ from typing import NamedTuple
 from lxml import etree
 
 from core.errors import UserError
-from core.sheets.editing._box import Box, Place
-from core.sheets.editing._cell_xml import XmlCell, decode_text, rich_text
-from core.sheets.editing._formula import Template, parse_formula
-from core.sheets.editing._package import DamagedError, Element, Package, is_on, link_id
-from core.sheets.editing._sheet import Sheet
-from core.sheets.editing._styles import Styles, format_kind
-from core.sheets.editing._tables import ExcelTable
 from core.sheets.editing._types import Value
-from core.sheets.editing._values import from_serial, iso_to_serial
+from core.sheets.editing.package._box import Box, Place
+from core.sheets.editing.package._cell_xml import XmlCell, decode_text, rich_text
+from core.sheets.editing.package._formula import Template, parse_formula
+from core.sheets.editing.package._package import DamagedError, Element, Package, is_on, link_id
+from core.sheets.editing.package._sheet import Sheet
+from core.sheets.editing.package._styles import Styles, format_kind
+from core.sheets.editing.package._tables import ExcelTable
+from core.sheets.editing.package._values import from_serial, iso_to_serial
 
 _SHARED_STRING = re.compile(rb"<((?:\w+:)?)si\b[^>]*?(?:/>|>(.*?)</\1si>)", re.DOTALL)
 # A what-if table's cells have no formula text, and may depend on anything.

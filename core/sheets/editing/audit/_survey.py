@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from core.sheets.editing._book import Book
-from core.sheets.editing._box import Box
-from core.sheets.editing._graph import Graph
-from core.sheets.editing._styles import format_kind
+from core.sheets.editing.formulas._graph import Graph
+from core.sheets.editing.package._book import Book
+from core.sheets.editing.package._box import Box
+from core.sheets.editing.package._styles import format_kind
 
 AGGREGATES = frozenset({"SUM", "SUBTOTAL", "AVERAGE", "MIN", "MAX", "MEDIAN", "COUNT", "COUNTA"})
 

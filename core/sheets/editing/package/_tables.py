@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from core.sheets.editing._box import Box
-from core.sheets.editing._cell_xml import decode_text
-from core.sheets.editing._package import Element
+from core.sheets.editing.package._box import Box
+from core.sheets.editing.package._cell_xml import decode_text
+from core.sheets.editing.package._package import Element
 
 _ITEM = re.compile(r"\[((?:'.|[^\[\]'])*)\]")
 

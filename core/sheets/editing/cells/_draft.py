@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from datetime import date, time
 
 from core.errors import UserError
-from core.sheets.editing._book import Book
-from core.sheets.editing._box import Box, Place, address, qualified
-from core.sheets.editing._cell_xml import XmlCell, inline_string
-from core.sheets.editing._engine import DYNAMIC_ARRAY_METADATA
-from core.sheets.editing._formula import Template
-from core.sheets.editing._sheet import Sheet
-from core.sheets.editing._styles import format_kind
 from core.sheets.editing._types import Change, Value, WouldLoseError
-from core.sheets.editing._values import natural_format, number_text, to_serial
+from core.sheets.editing.formulas._engine import DYNAMIC_ARRAY_METADATA
+from core.sheets.editing.package._book import Book
+from core.sheets.editing.package._box import Box, Place, address, qualified
+from core.sheets.editing.package._cell_xml import XmlCell, inline_string
+from core.sheets.editing.package._formula import Template
+from core.sheets.editing.package._sheet import Sheet
+from core.sheets.editing.package._styles import format_kind
+from core.sheets.editing.package._values import natural_format, number_text, to_serial
 
 MOST_CELLS = 1_000_000
 CHANGES_LISTED = 8

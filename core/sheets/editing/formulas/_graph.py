@@ -4,9 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from core.sheets.editing._book import Book
-from core.sheets.editing._box import Place
-from core.sheets.editing._references import Read, References, Traits
+from core.sheets.editing.package._book import Book
+from core.sheets.editing.package._box import Place
+from core.sheets.editing.package._references import Read, References, Traits
 
 # These take a reference for its position, or pick one cell from it, so Excel sees no circle through them.
 _POSITION_ONLY = frozenset(

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from core.sheets.editing._book import Formula
-from core.sheets.editing._box import address, qualified
-from core.sheets.editing._formula import as_shown
+from core.sheets.editing.package._book import Formula
+from core.sheets.editing.package._box import address, qualified
+from core.sheets.editing.package._formula import as_shown
 
 Kind = Literal["error", "circular", "short_range", "constant", "pattern", "text_number", "external", "hidden"]
 

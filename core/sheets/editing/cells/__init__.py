@@ -1,0 +1,1 @@
+"""Edits that change cells where they stand."""

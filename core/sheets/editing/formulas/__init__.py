@@ -1,0 +1,1 @@
+"""Checking formulas that people type, and computing those that an edit reaches."""
