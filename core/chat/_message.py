@@ -44,6 +44,10 @@ class FileRef:
     """Whatever the adapter needs to fetch it. It is stored, so it never holds a token."""
     shared_by: User | None = None
     shared_at: float | None = None
+    private: bool = False
+    """It was never posted, as in an upload dialog, so it and all that is made from it are `shared_by`'s."""
+    unavailable: str = ""
+    """Why it can't be fetched and what to do, as whole sentences. No older file is used in its place."""
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -75,6 +79,8 @@ class Message:
     """Seconds of quiet to wait for the rest of the batch, or for a fuller copy of this message."""
     route: str = ""
     """Whatever the adapter needs to answer. The core stores it and never looks inside."""
+    confidential: bool = False
+    """Set by the core on a reply's destination: it tells of a private file, so only `user` may see it."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

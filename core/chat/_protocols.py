@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from core.chat._message import Chat, FileRef, Message, User
 from core.chat._reply import Reply
@@ -59,6 +59,8 @@ class Posted:
     id: str
     thread: str = ""
     route: str = ""
+    undelivered: Sequence[str] = ()
+    """The names of the reply's attachments that the platform refused, as the person has been told."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,9 @@ class Host(Protocol):
     async def chat_moved(self, old: Chat, new: Chat) -> None:
         """The platform gave a chat a new id; its files and access follow it."""
 
+    async def file_deleted(self, platform: str, file_id: str, chat: Chat | None = None) -> None:
+        """Erase the file with that `FileRef.id`, and all that was made from it, in one chat or in all."""
+
 
 class Adapter(Protocol):
     """What a platform offers the core. Faults that a user can mend raise `UserError`."""
@@ -153,7 +158,10 @@ class Adapter(Protocol):
     async def fetch(self, file: FileRef, target: Path, max_bytes: int) -> None: ...
 
     async def show_status(self, to: Message, text: str, receipts: Notes, status: Posted | None) -> Posted:
-        """Post a progress line, or edit `status` to it."""
+        """Post a progress line, or edit `status` to it.
+
+        A worker waits for this. Rather than wait for a turn, raise `DeliveryError`: the job goes on.
+        """
 
     async def send(self, to: Message, reply: Reply, receipts: Notes, status: Posted | None) -> Posted:
         """Deliver a reply, in place of `status` if there is one.
@@ -161,7 +169,16 @@ class Adapter(Protocol):
         After a crash or a `DeliveryError` it is called again with the same `receipts`, which belong to
         this one send: record each part there once it is delivered, and skip those already recorded.
         A second reply follows for the same message exactly when `reply.ask_agent` is true.
+        It holds no worker, so it may wait for its turn. `/stop` cancels it.
         """
 
     async def publish_commands(self, menus: Sequence[Menu]) -> None:
         """Bring the platform's own command menus up to date. The first menu is everyone's."""
+
+
+@runtime_checkable
+class ChecksFiles(Protocol):
+    """An adapter for a platform on which people can delete a file after sharing it."""
+
+    async def still_shared(self, chat: Chat, file: FileRef) -> bool:
+        """False has the core erase its copy, so in doubt raise `DeliveryError`."""

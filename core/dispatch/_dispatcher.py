@@ -134,3 +134,6 @@ class Dispatcher:
             await store.access.set(after, allowed, by=before)
         await asyncio.to_thread(store.blobs.move_chat, old.key, new.key)
         await store.eraser.move_chat(old.key, new.key)
+
+    async def file_deleted(self, platform: str, file_id: str, chat: Chat | None = None) -> None:
+        await self._store.eraser.erase_shared(chat.key if chat else f"{platform}:", file_id)

@@ -35,6 +35,10 @@ class Eraser(Records):
         db.execute(usage.update().filter_by(chat=chat).values(chat=""))
 
     @transaction
+    def erase_shared(self, db: sa.Connection, chat_prefix: str, source: str) -> None:
+        _delete_files(db, files.c.chat.startswith(chat_prefix, autoescape=True), files.c.source == source)
+
+    @transaction
     def erase_before(self, db: sa.Connection, moment: float, keep_files: Collection[int]) -> None:
         """A file that was edited, and whose edit was not undone, is kept: nobody else has that history."""
         _delete_jobs(db, jobs.c.created_at < moment, sa.or_(jobs.c.state == "done", jobs.c.lane == "local"))
