@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from core.sheets._model import Column, Note, TableInfo
+from core.sheets._model import Column, Note, RowSum, TableInfo
 
 FORMAT = 1
 
@@ -44,10 +44,16 @@ def _notes(stored: list[dict[str, Any]]) -> tuple[Note, ...]:
     return tuple(replace(Note(**note), cells=tuple(note["cells"])) for note in stored)
 
 
+def _row_sum(stored: dict[str, Any]) -> RowSum:
+    spans = {side: tuple(map(tuple, stored[side])) for side in ("added", "subtracted")}
+    return RowSum(**stored | spans | {"columns": tuple(stored["columns"])})
+
+
 def _info(stored: dict[str, Any]) -> TableInfo:
     parts: dict[str, Any] = {
         "columns": tuple(Column(**c | {"mixed_units": tuple(c["mixed_units"])}) for c in stored["columns"]),
         "notes": _notes(stored["notes"]),
         "sections": tuple((row, title) for row, title in stored["sections"]),
+        "tree": tuple(map(_row_sum, stored["tree"])),
     }
     return TableInfo(**stored | parts)

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from core.sheets._sql import quote
 
 # Part of every cache's key: raise it whenever the same file would be read differently.
-READER_VERSION = 3
+READER_VERSION = 4
 ROW = "_row"
 INTERNAL_SCHEMA = "_read"
 
@@ -46,6 +46,27 @@ class Note:
     severity: str = "info"  # or "warning"
 
 
+# A result is a difference, such as Gross profit; a balance opens, closes or is carried forward; an aside is
+# an "of which" line, a ratio, an average, a memo, a running total, a repeated key figure or an assumption.
+RowKind = Literal["total", "result", "balance", "aside"]
+Span = tuple[int, int]  # the first and last of a run of the file's rows
+
+
+@dataclass(frozen=True)
+class RowSum:
+    """A row that was left out since it repeats others, and what it is made of.
+
+    Its terms are the data rows within the spans, whatever subtotals lie between.
+    """
+
+    row: int  # its number in the file; its cells are in Tables.totals(table)
+    label: str
+    kind: RowKind
+    added: tuple[Span, ...] = ()
+    subtracted: tuple[Span, ...] = ()
+    columns: tuple[str, ...] = ()  # those in which the printed figure agrees with its terms
+
+
 @dataclass(frozen=True)
 class TableInfo:
     name: str
@@ -59,6 +80,7 @@ class TableInfo:
     title: str = ""
     sections: tuple[tuple[int, str], ...] = ()  # each title, with the row after which it holds
     position: int = 0  # its place in the file, by sheet and then by row
+    tree: tuple[RowSum, ...] = ()  # every row that was left out, in file order
 
     @property
     def sql(self) -> str:
