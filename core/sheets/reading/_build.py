@@ -14,12 +14,12 @@ from core.sheets._engine import connect, use_every_core
 from core.sheets._model import Note
 from core.sheets._options import ReadLimits, ReadOptions
 from core.sheets._sql import literal, sql_name
-from core.sheets.reading._formats import load_sheets
-from core.sheets.reading._layout import Block, find_blocks
-from core.sheets.reading._lines import column_kinds, kind_of, read_lines
-from core.sheets.reading._stage import Grid, Stage
 from core.sheets.reading._table import CACHE, store_table
-from core.sheets.reading._wording import counted, listed
+from core.sheets.reading.cells._lines import column_kinds, kind_of, read_lines
+from core.sheets.reading.cells._stage import Grid, Stage
+from core.sheets.reading.cells._wording import counted, listed
+from core.sheets.reading.formats._formats import load_sheets
+from core.sheets.reading.layout._layout import Block, find_blocks
 
 _CONTENDER_SHARE = 0.5  # the first table at least this big, next to the biggest, is the main one
 _TEXT_ONLY_WEIGHT = 0.2

@@ -7,18 +7,30 @@ from core.sheets._address import Area, cell_address
 from core.sheets._catalog import StoredTable
 from core.sheets._model import ROW, Column, Note, TableInfo
 from core.sheets._options import ReadOptions
-from core.sheets.reading._columns import plan_columns
-from core.sheets.reading._groups import fill_groups, fill_sections, group_spans, measures_of, remove_totals
-from core.sheets.reading._layout import Block
-from core.sheets.reading._lines import among, cell_text
-from core.sheets.reading._names import column_names
-from core.sheets.reading._plan import Plan
-from core.sheets.reading._repeats import country_group_notes
-from core.sheets.reading._stage import Grid, Stage, any_filled
-from core.sheets.reading._survey import Survey, survey_columns
-from core.sheets.reading._table_notes import Unusable, column_notes, layout_notes, total_notes, unusable_notes
-from core.sheets.reading._totals import Verdict
-from core.sheets.reading._wording import MAX_ADDRESSES, counted, listed, row_numbers
+from core.sheets.reading.cells._lines import among, cell_text
+from core.sheets.reading.cells._stage import Grid, Stage, any_filled
+from core.sheets.reading.cells._wording import MAX_ADDRESSES, counted, listed, row_numbers
+from core.sheets.reading.columns._columns import plan_columns
+from core.sheets.reading.columns._plan import Plan
+from core.sheets.reading.columns._survey import Survey, survey_columns
+from core.sheets.reading.layout._groups import (
+    fill_groups,
+    fill_sections,
+    group_spans,
+    measures_of,
+    remove_totals,
+)
+from core.sheets.reading.layout._layout import Block
+from core.sheets.reading.layout._names import column_names
+from core.sheets.reading.layout._repeats import country_group_notes
+from core.sheets.reading.layout._table_notes import (
+    Unusable,
+    column_notes,
+    layout_notes,
+    total_notes,
+    unusable_notes,
+)
+from core.sheets.reading.layout._totals import Verdict
 
 CACHE = "cache"
 _SAMPLE_LINES = 120

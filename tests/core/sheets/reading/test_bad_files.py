@@ -7,7 +7,8 @@ import pytest
 
 from core.errors import UserError
 from core.sheets import ReadLimits, ReadOptions
-from core.sheets.reading import _xlsx_scan, build_cache
+from core.sheets.reading import build_cache
+from core.sheets.reading.formats import _xlsx_scan
 from tests.support.tables import write_xlsx
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)

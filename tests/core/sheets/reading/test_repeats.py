@@ -5,8 +5,8 @@ import random
 import pytest
 import xlsxwriter
 
-from core.sheets.reading._hierarchy import subtotal_rows
-from core.sheets.reading._sums import Entry
+from core.sheets.reading.layout._hierarchy import subtotal_rows
+from core.sheets.reading.layout._sums import Entry
 
 
 def with_formulas(path, rows):

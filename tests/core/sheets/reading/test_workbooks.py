@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 from core.errors import UserError
-from core.sheets.reading import _workbooks
+from core.sheets.reading.formats import _workbooks
 from core.sheets.writing import Field, Sheet, write_workbook
 from tests.support.tables import write_xlsx
 

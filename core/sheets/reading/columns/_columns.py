@@ -1,0 +1,52 @@
+"""Gives each of a table's columns its type, letting clear columns settle the unclear ones."""
+
+from collections import Counter
+
+from core.sheets._options import ReadOptions
+from core.sheets.reading.cells._sheet import Facts
+from core.sheets.reading.cells._stage import Stage
+from core.sheets.reading.columns._date_columns import plan_clock, plan_date, plan_numbered_date, proven_order
+from core.sheets.reading.columns._number_columns import MARKS, mark_votes, plan_number
+from core.sheets.reading.columns._plan import Plan, described, holds, plan_text
+from core.sheets.reading.columns._survey import Survey
+
+
+def plan_columns(
+    stage: Stage, surveys: list[Survey], facts: Facts, rows: range, options: ReadOptions
+) -> list[Plan]:
+    votes = sum(map(mark_votes, surveys), Counter[str]())
+    orders = set(map(proven_order, surveys)) - {""}
+    nearby = orders.pop() if len(orders) == 1 else ""
+    examples = " ".join(form.low for survey in surveys for form in survey.forms[:3])
+    dotted = any(s.guess == "date" and s.forms and s.forms[0].low[:6].count(".") == 2 for s in surveys)
+    european = facts.delimiter == ";" or dotted or votes[","] > votes["."]
+    locale = "dmy" if european or "£" in examples or "€" in examples else "mdy" if "$" in examples else ""
+    mark = MARKS.get(options.decimal, "." if facts.records else "")
+
+    def plan(survey: Survey) -> Plan:
+        if survey.guess == "text" or not survey.filled:
+            return plan_text(survey)
+        if survey.guess == "boolean":
+            return _plan_boolean(survey)
+        if survey.guess == "clock":
+            return plan_clock(stage, survey)
+        if survey.guess == "date":
+            return plan_date(stage, survey, options.dates, nearby, locale, facts.dates_1904) or plan_text(
+                survey
+            )
+        formats = facts.formats_in(survey.column, rows) if survey.numbers else []
+        return plan_numbered_date(survey, facts.dates_1904) or plan_number(
+            survey, formats, mark, votes, european
+        )
+
+    return [plan(survey) for survey in surveys]
+
+
+def _plan_boolean(survey: Survey) -> Plan:
+    failed = [form for form in survey.forms if form.low.lower() not in ("true", "false")]
+    converted = sum(form.count for form in survey.forms if form not in failed)
+    if survey.numbers or survey.dates or not holds(converted, failed):
+        return plan_text(survey)
+    value = f"CASE lower({survey.text}) WHEN 'true' THEN true WHEN 'false' THEN false END"
+    raw = f"CASE WHEN ({value}) IS NULL THEN nullif({survey.text}, '') END" if failed else ""
+    return Plan(described(survey, "boolean"), value, raw)

@@ -1,0 +1,186 @@
+"""Decides whether a column holds dates or times, and in which order its dates are written."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+
+from core.sheets._model import Note
+from core.sheets._sql import literal
+from core.sheets.reading.cells._dates import ORDERS, is_year_month, read_clock, read_date
+from core.sheets.reading.cells._stage import Stage
+from core.sheets.reading.cells._wording import counted, quoted
+from core.sheets.reading.cells._words import DATE_HEADER
+from core.sheets.reading.columns._plan import Plan, described, first_of, holds, number_as_text, plan_text
+from core.sheets.reading.columns._survey import Form, Survey, day_of, time_of_day
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
+_SERIALS = (10_000, 80_000)  # 1927 to 2119
+_LIKELY_SERIALS = (30_000, 55_000)
+_COMPACT = (19000101, 21001231)
+
+Readings = dict[Form, dict[str, datetime]]
+
+
+def proven_order(survey: Survey) -> str:
+    """The order, if some of the column's dates make sense in no other."""
+    possible = _best_orders(_read(survey)) if survey.guess == "date" else []
+    return possible[0] if len(possible) == 1 else ""
+
+
+def plan_date(
+    stage: Stage, survey: Survey, given: str, nearby: str, locale: str, dates_1904: bool
+) -> Plan | None:
+    """`nearby` is an order that another column proves; `locale` one that the file's style suggests."""
+    readings = _read(survey)
+    order, notes = _choose_order(survey, readings, given, nearby, locale)
+    values = {form: found[order] for form, found in readings.items() if order in found}
+    failed = [form for form in survey.forms if form not in values]
+    serials = survey.numbers if _SERIALS[0] <= survey.low <= survey.high <= _SERIALS[1] else 0
+    written = [
+        form for form in failed if form.low.isdecimal() and _SERIALS[0] <= int(form.low) <= _SERIALS[1]
+    ]
+    values |= {form: _epoch(dates_1904) + timedelta(int(form.low)) for form in written}
+    odd = [*(form for form in failed if form not in values), Form("", "1", "1", survey.numbers - serials)]
+    # Dates in the other order are still dates: they are reported, and don't make the column text.
+    odd = [form for form in odd if not readings.get(form)]
+    if not holds(survey.dates + serials + sum(f.count for f in values), odd) or _are_year_spans(survey):
+        return None
+    if bare := serials + sum(form.count for form in written):
+        message = f"{survey.name}: read {counted(bare, 'bare number')} as Excel dates."
+        notes.append(Note("serial_dates", message, survey.name, count=bare))
+    parts = [f"d{survey.column}"] if survey.dates else []
+    if serials:
+        parts.append(_from_serial(f"n{survey.column}", dates_1904))
+    if values:
+        text = day_of(survey.text) if survey.clocks else survey.text
+        day = _lookup(stage, text, {form.key or "": value for form, value in values.items()})
+        parts.append(f"{day} + {time_of_day(survey.text)}" if survey.clocks else day)
+    timed = survey.timed or any(form.timed or value.time() != time() for form, value in values.items())
+    value = first_of(parts) if timed else f"({first_of(parts)})::DATE"
+    return Plan(described(survey, "datetime" if timed else "date"), value, _raw(survey), tuple(notes))
+
+
+def plan_numbered_date(survey: Survey, dates_1904: bool) -> Plan | None:
+    """A column headed as a date that holds only 20240131s, or only Excel's serial numbers."""
+    texts = [text for form in survey.forms for text in (form.low, form.high)]
+    if not DATE_HEADER.search(survey.name) or survey.scale or not all(map(str.isdecimal, texts)):
+        return None
+    ends = [*map(float, texts), *((survey.low, survey.high) if survey.numbers else ())]
+    parts = [f"n{survey.column}"] * bool(survey.numbers) + [f"TRY_CAST({survey.text} AS DOUBLE)"] * bool(
+        texts
+    )
+    if not ends or survey.dates:
+        return None
+    if all(_COMPACT[0] <= end <= _COMPACT[1] and read_date(_dashed(end)) for end in ends):
+        value = f"try_strptime({first_of(parts)}::BIGINT::VARCHAR, '%Y%m%d')::DATE"
+        return Plan(described(survey, "date"), value, _raw(survey))
+    if re.search("date$", survey.name, re.IGNORECASE) and not re.search(
+        r"to.date", survey.name, re.IGNORECASE
+    ):
+        note = Note("serial_dates", f"{survey.name}: read its numbers as Excel dates.", survey.name)
+        value = f"({_from_serial(first_of(parts), dates_1904)})::DATE"
+        if all(_LIKELY_SERIALS[0] <= end <= _LIKELY_SERIALS[1] for end in ends):
+            return Plan(described(survey, "date"), value, _raw(survey), (note,))
+    return None
+
+
+def plan_clock(stage: Stage, survey: Survey) -> Plan:
+    """Times of day; or, if one passes 24:00, durations in hours."""
+    clocks = {form: clock for form in survey.forms if (clock := read_clock(form.low)) is not None}
+    failed = [form for form in survey.forms if form not in clocks]
+    if survey.numbers or survey.dates or not holds(sum(form.count for form in clocks), failed):
+        return plan_text(survey)
+    seconds = _lookup(stage, survey.text, {form.low: clock.total_seconds() for form, clock in clocks.items()})
+    if max(clocks.values()) < timedelta(days=1):
+        raw = f"CASE WHEN {seconds} IS NULL THEN nullif({survey.text}, '') END" if failed else ""
+        return Plan(described(survey, "time"), f"TIME '00:00' + to_seconds({seconds})", raw)
+    column = replace(described(survey, "decimal"), unit="hours")
+    note = Note("durations", f"Read {survey.name} as hours: 1:30 is 1.5.", survey.name)
+    return Plan(column, f"{seconds} / 3600", f"nullif({survey.text}, '')", (note,), scale=2)
+
+
+def _read(survey: Survey) -> Readings:
+    return {form: read_date(form.key or "") for form in survey.forms}
+
+
+def _dashed(compact: float) -> str:
+    return re.sub(r"(....)(..)(..)", r"\1-\2-\3", f"{compact:.0f}")
+
+
+def _best_orders(readings: Readings) -> list[str]:
+    valid = {order: sum(f.count for f, found in readings.items() if order in found) for order in ORDERS}
+    best = [order for order in ORDERS if valid[order] == max(valid.values())]
+    # A year in front is written with four digits, unless nothing else fits.
+    return [order for order in best if order != "ymd"] or best
+
+
+def _choose_order(
+    survey: Survey, readings: Readings, given: str, nearby: str, locale: str
+) -> tuple[str, list[Note]]:
+    possible = _best_orders(readings)
+    if given and any(given in found for found in readings.values()):
+        return given, []
+    if len(possible) == 1:
+        return possible[0], []
+    unclear = [form for form, found in readings.items() if found.get("dmy") != found.get("mdy")]
+    if not unclear:
+        return possible[0], []
+    order = nearby if nearby in possible else _likelier_order(readings, unclear[0].low, locale)
+    example = next((form for form in unclear if order in readings[form]), None)
+    if example is None:
+        return order, []
+    meaning = readings[example][order]
+    message = (
+        f"Read {quoted(example.key or '')} in {survey.name} as {meaning.day} {meaning:%b %Y}. "
+        f"If not, add dates={'mdy' if order == 'dmy' else 'dmy'}."
+    )
+    return order, [Note("date_order", message, survey.name, severity="info" if nearby else "warning")]
+
+
+def _likelier_order(readings: Readings, example: str, locale: str) -> str:
+    """A monthly series; then the file's style; then the reading whose dates lie closest together."""
+    dates = {order: [found[order] for found in readings.values() if order in found] for order in ORDERS[:2]}
+    for order, values in dates.items():
+        if len(values) > 2 and all(value.day == 1 for value in values):
+            return order
+    if "." in example[:3]:
+        return "dmy"
+    spans = {order: max(values) - min(values) for order, values in dates.items()}
+    return locale or min(spans, key=spans.__getitem__)
+
+
+def _are_year_spans(survey: Survey) -> bool:
+    """2003-04 and 2004-05 are financial years, not months."""
+    spans = [form.low for form in survey.forms if is_year_month(form.low) and form.low[:4].isdigit()]
+    return bool(spans) and all((int(text[:4]) + 1) % 100 == int(text[-2:]) for text in spans)
+
+
+def _epoch(dates_1904: bool) -> datetime:
+    return datetime(1904, 1, 1) if dates_1904 else datetime(1899, 12, 30)
+
+
+def _from_serial(number: str, dates_1904: bool) -> str:
+    return f"{literal(_epoch(dates_1904))} + to_seconds(round({number} * 86400))"
+
+
+def _lookup(stage: Stage, text: str, values: Mapping[str, datetime | float]) -> str:
+    """SQL that maps texts to values. An enum is a hash table that, unlike a join, keeps the rows in order."""
+    kind = "TIMESTAMP" if isinstance(next(iter(values.values())), datetime) else "DOUBLE"
+    if all(_ISO.fullmatch(key) for key in values):
+        return f"CASE WHEN strlen({text}) = 10 THEN TRY_CAST({text} AS DATE)::TIMESTAMP END"
+    name, keys = stage.new_name(), sorted(values)
+    listing = literal("\x1f".join(keys))
+    stage.db.execute(
+        f"CREATE TYPE {name} AS ENUM (SELECT unnest(string_split({listing}, chr(31))) ORDER BY 1)"
+    )
+    results = ",".join(str(values[key]) for key in keys)
+    return f"(string_split('{results}', ',')::{kind}[])[enum_code(TRY_CAST({text} AS {name}))::INT + 1]"
+
+
+def _raw(survey: Survey) -> str:
+    parts = [number_as_text(survey.column)] if survey.numbers else []
+    tidy = survey.text_file and all(_ISO.fullmatch(f.key or "") and read_date(f.low) for f in survey.forms)
+    if survey.forms and not tidy:
+        parts.append(f"CASE WHEN {survey.text} <> '' THEN t{survey.column} END")
+    return first_of(parts) if parts else ""

@@ -1,0 +1,143 @@
+"""Sums up a table's cells in the engine, so that Python decides on a few forms and not on every cell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from core.sheets._sql import literal
+from core.sheets.reading.cells._dates import AFTERNOON, CLOCK_SUFFIX, MORNING, has_clock
+from core.sheets.reading.cells._lines import Line, kind_of
+from core.sheets.reading.cells._stage import Grid, Stage
+
+PLAIN_NUMBER = r"'-?(0|[1-9]\d*)(\.\d+)?'"
+INEXACT = 99  # the scale of numbers that no short decimal holds
+_SCALES = (1, 2, 3, 4, 6, 9)
+
+
+@dataclass(frozen=True)
+class Form:
+    """Texts that read alike: numbers of one shape, or one date, time or truth value."""
+
+    key: str | None  # None for plain numbers
+    low: str
+    high: str
+    count: int
+    timed: bool = False
+
+
+@dataclass
+class Survey:
+    column: int
+    guess: str  # from a sample: number, date, clock, boolean or text
+    clocks: bool = False  # its dates come with a time
+    name: str = ""
+    text_file: bool = False
+    texts: int = 0
+    untidy: bool = False  # some text is padded or may be an error
+    numbers: int = 0
+    low: float = 0
+    high: float = 0
+    scale: int = 0
+    dates: int = 0
+    timed: bool = False
+    forms: list[Form] = field(default_factory=list)
+
+    @property
+    def filled(self) -> int:
+        return self.texts + self.numbers + self.dates
+
+    @property
+    def text(self) -> str:
+        return f"trim(t{self.column})" if self.untidy else f"t{self.column}"
+
+
+def day_of(text: str) -> str:
+    """SQL for a date's text without its time of day."""
+    return f"regexp_replace({text}, {literal(CLOCK_SUFFIX)}, '')"
+
+
+def time_of_day(text: str) -> str:
+    hour, minute, second, half = (
+        f"regexp_extract({text}, {literal(CLOCK_SUFFIX)}, {n})" for n in (1, 2, 3, 4)
+    )
+    hours = (
+        f"CASE WHEN lower({half}) = 'p' OR regexp_matches({text}, '{AFTERNOON}') THEN {hour}::INT % 12 + 12 "
+        f"WHEN {half} <> '' OR regexp_matches({text}, '{MORNING}') THEN {hour}::INT % 12 ELSE {hour}::INT END"
+    )
+    seconds = f"({hours}) * 3600 + {minute}::INT * 60 + ('0' || {second})::DOUBLE"
+    return f"to_seconds(CASE WHEN {hour} = '' THEN 0 ELSE {seconds} END)"
+
+
+def shape_of(text: str) -> str:
+    return f"translate({text}, '012345678', '999999999')"
+
+
+def survey_columns(
+    stage: Stage, grid: Grid, rows: str, columns: list[int], sample: Sequence[Line]
+) -> list[Survey]:
+    surveys = {column: _guess(column, sample) for column in columns}
+    measures = [(f, name, sql) for f in grid.fields_of(columns) for name, sql in _measures(f).items()]
+    [values] = stage.fetch(f"SELECT {', '.join(sql for _, _, sql in measures)} FROM {rows}")
+    for (source, name, _), value in zip(measures, values, strict=True):
+        if value is not None:
+            setattr(surveys[int(source[1:])], name, value)
+    alike: dict[tuple[bool, bool], list[Survey]] = {}
+    for survey in surveys.values():
+        if survey.texts and survey.guess != "text":
+            alike.setdefault((survey.guess == "number", survey.clocks), []).append(survey)
+    for group in alike.values():
+        for column, *form in stage.fetch(_forms_query(group, rows)):
+            surveys[column].forms.append(Form(*form))
+    for survey in surveys.values():
+        survey.forms.sort(key=lambda form: (-form.count, form.low))
+    return list(surveys.values())
+
+
+def _guess(column: int, sample: Sequence[Line]) -> Survey:
+    cells = [line.cells[column] for line in sample if column in line.cells]
+    kinds = [kind for kind in map(kind_of, cells) if kind != "marker"]
+    usual = max(("number", "date", "clock", "boolean"), key=kinds.count)
+    if kinds.count("date") * 5 > len(kinds) and usual == "number":
+        usual = "date"  # dates among bare serial numbers
+    if kinds.count("text") * 3 > len(kinds) * 2:
+        return Survey(column, "text")
+    clocks = usual == "date" and any(isinstance(cell, str) and has_clock(cell) for cell in cells)
+    return Survey(column, usual, clocks)
+
+
+def _measures(name: str) -> dict[str, str]:
+    if name[0] == "t":  # "", a space and "#" all sort before "$"
+        unusual_spaces = (
+            f"CASE WHEN strlen({name}) > length({name}) THEN {name} <> trim({name}) ELSE false END"
+        )
+        return {
+            "texts": f"count({name})",
+            "untidy": f"bool_or({name} < '$' OR {name} LIKE '% ' OR {unusual_spaces})",
+        }
+    if name[0] == "d":
+        return {"dates": f"count({name})", "timed": f"bool_or({name} <> {name}::DATE)"}
+    # Binary arithmetic leaves 1299.6000000000004 where the sheet shows 1299.6.
+    noise = f"least(abs({name}) * 1e-12, 1e-8) + abs({name}) * 3e-16"
+    steps = " ".join(f"WHEN abs({name} - round({name}, {s})) <= {noise} THEN {s}" for s in _SCALES)
+    return {
+        "numbers": f"count({name})",
+        "low": f"min({name})",
+        "high": f"max({name})",
+        "scale": f"max(CASE WHEN {name} IS NULL OR {name} = floor({name}) THEN 0 {steps} ELSE {INEXACT} END)",
+    }
+
+
+def _forms_query(surveys: list[Survey], rows: str) -> str:
+    """One query for columns of one kind, stacked: a query for each is far slower on a wide table."""
+    key, groups, timed = "v", "key", "false"
+    if surveys[0].guess == "number":
+        # Finding a shape is slow, and a plain number's is given by its length and its point.
+        key = f"CASE WHEN NOT regexp_full_match(v, {PLAIN_NUMBER}) THEN {shape_of('v')} END"
+        groups = "key, strlen(v), instr(v, '.'), v LIKE '-%', v LIKE '%.0'"
+    elif surveys[0].clocks:
+        key, timed = day_of("v"), f"bool_or({time_of_day('v')} > INTERVAL 0 SECOND)"
+    places, texts = [survey.column for survey in surveys], ", ".join(survey.text for survey in surveys)
+    cells = f"SELECT unnest({places}) AS place, unnest([{texts}]) AS v FROM {rows}"
+    return (
+        f"SELECT place, {key} AS key, min(v), max(v), count(*), {timed} FROM ({cells}) "
+        f"WHERE v <> '' GROUP BY place, {groups}"
+    )

@@ -1,0 +1,273 @@
+"""Cuts a sheet into tables, and each table into header, data and the lines that are neither."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from core.sheets._address import LAST_ROW, Area
+from core.sheets._options import ReadOptions
+from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, keep_columns, kind_of
+from core.sheets.reading.cells._sheet import Facts
+from core.sheets.reading.cells._words import (
+    NOTE_LABEL,
+    NOTE_START,
+    NOTES_HEADING,
+    TOTAL_WORD,
+)
+from core.sheets.reading.layout._asides import (
+    FAR_BELOW,
+    is_lone,
+    is_misfit,
+    is_out_of_place,
+    is_page_furniture,
+    no_data_follows,
+    run_from,
+    series_facts,
+    without_page,
+)
+from core.sheets.reading.layout._gutters import find_gutter
+from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header, fit
+
+_ALL_COLUMNS = range(LAST_ROW)
+_MAX_TABLES_WITH_ONE_HEADER = 6  # more are one report that repeats its header for each group
+_WINDOW = 200  # lines that are enough to find a header in
+_SENTENCE_WORDS = 6
+
+
+@dataclass
+class Block:
+    """One table's lines. On a long sheet, rows between the lines of `body` are data too."""
+
+    span: range  # the columns it may use
+    above: list[Line]
+    header: list[Line]
+    body: list[Line] = field(default_factory=list)
+    sections: list[Line] = field(default_factory=list)
+    repeats: list[Line] = field(default_factory=list)  # page headers
+    below: list[Line] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        texts = [cell_text(line.first).lstrip("# ") for line in self.above if len(line.cells) == 1]
+        numbered = [text for text in texts if re.match(r"Tab(le|elle|leau|la)\b", text)]
+        return next(iter(numbered or texts), "")
+
+
+def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[Block]:
+    if not lines:
+        return []
+    if facts.records and not (options.range or options.header):
+        return [Block(_ALL_COLUMNS, [], lines[:1], lines[1:])] if lines[1:] else []
+    if options.range or options.header:
+        block, _ = _take_block(lines, _ALL_COLUMNS, _given_header(lines, facts, options), bool(options.range))
+        return [block] if block.body else []
+    listed = series_facts(lines)
+    blocks = _cut(lines[: listed.start] + lines[listed.stop :], _ALL_COLUMNS, facts.merges)
+    blocks.sort(key=lambda block: ((block.header or block.body)[0].number, block.span.start))
+    for block in blocks[:1]:
+        block.above += lines[listed.start : listed.stop]
+    return blocks
+
+
+def _given_header(lines: list[Line], facts: Facts, options: ReadOptions) -> range:
+    if rows := options.header_rows:
+        return range(*(sum(line.number < edge for line in lines) for edge in (rows[0], rows[-1] + 1)))
+    found = _header_of(lines, facts.merges)
+    return range(found.start, found.start) if options.header == "none" else found
+
+
+def _cut(lines: list[Line], span: range, merges: Sequence[Area]) -> list[Block]:
+    """Tables side by side are parted first, then those stacked."""
+    if (gutter := find_gutter(lines, merges)) is not None:
+        sides = (range(span.start, gutter), range(gutter, span.stop))
+        return [b for side in sides for b in _cut(keep_columns(lines, side.__contains__), side, merges)]
+    blocks: list[Block] = []
+    while lines:
+        block, rest = _take_block(lines, span, _header_of(lines, merges), whole=False)
+        own = lines[: len(lines) - len(rest)]
+        if (blocks or rest) and find_gutter(own, merges) is not None:
+            blocks += _cut(own, span, merges)
+        elif blocks and _is_remark(block):
+            blocks[-1].below += own
+        elif block.body:
+            blocks.append(block)
+        lines = rest
+    return _join_groups(blocks)
+
+
+def _is_list(lines: Sequence[Line]) -> bool:
+    """A single column."""
+    wide = [len(line.cells) > 1 for line in lines[:_WINDOW]]
+    return not any(a and b for a, b in pairwise(wide)) and sum(wide) <= len(wide) // 3
+
+
+def _header_of(lines: list[Line], merges: Sequence[Area]) -> range:
+    if not _is_list(lines):
+        return find_header(lines[:_WINDOW], merges)
+    kinds = [kind_of(line.first) for line in lines[:LOOK_AHEAD]]
+    first_value = next((index for index, kind in enumerate(kinds) if kind not in ("text", "marker")), None)
+    if first_value is not None and kinds[first_value:].count("text") * 2 < len(kinds[first_value:]):
+        return range(max(0, first_value - 1), first_value)
+    start = next((index for index in (2, 1) if len(lines) > index + 1 and lines[index].gap), 0)
+    return range(start, start + 1)
+
+
+def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tuple[Block, list[Line]]:
+    """The table at `head`, and the lines left for the next one. With `whole`, no other table starts."""
+    block = Block(span, lines[: head.start], lines[head.start : head.stop])
+    if _is_list(lines[head.start :]):
+        rest = lines[head.stop :]
+        end = next((i for i, line in enumerate(rest) if i and line.gap > FAR_BELOW and not whole), len(rest))
+        last = end
+        while last > 1 and NOTE_LABEL.match(rest[last - 1].text):
+            last -= 1
+        block.body, block.below = rest[:last], rest[last:end]
+        return block, rest[end:]
+    kinds = _opening_kinds(lines[head.stop : head.stop + LOOK_AHEAD])
+    furniture = {without_page(line) for line in block.above}
+    lone: list[Line] = []
+    grouped = len(kinds) > 2 or any(_hints_at_groups(line) for line in lines[head.stop : _WINDOW])
+    for index in range(head.stop, len(lines)):
+        line = lines[index]
+        if any(_same_words(line, row) for row in block.header):
+            if not whole and block.body and _restarts(block, lone, line):
+                return block, _close(block, lone, kinds, followed=True) + lines[index:]
+            block.repeats.append(line)
+        elif is_page_furniture(line, furniture):
+            block.repeats.append(line)
+        elif is_lone(line, kinds) or (lone and _continues_notes(block, lone, lines, index)):
+            lone.append(line)
+        elif not whole and block.body and _starts_table(block, lone, lines, index, kinds):
+            return block, _close(block, lone, kinds, followed=True) + lines[index:]
+        elif is_out_of_place(line, kinds) and block.body and no_data_follows(lines, index, kinds):
+            lone.append(line)
+        else:
+            _place_between(block, lone, kinds, grouped)
+            block.body.append(line)
+            lone = []
+    _close(block, lone, kinds, followed=False)
+    return block, []
+
+
+def _opening_kinds(lines: list[Line]) -> dict[int, str]:
+    """The kinds of a table's columns, going most by its rows before the first gap."""
+    rows = [line for line in lines if len(line.cells) > 1] or lines
+    gaps = [line.number for line in lines if line.gap and line.number > rows[0].number]
+    return column_kinds(rows) | column_kinds(row for row in rows if not gaps or row.number < gaps[0])
+
+
+def _same_words(line: Line, header: Line) -> bool:
+    return line.cells.keys() == header.cells.keys() and line.text.lower() == header.text.lower()
+
+
+def _continues_notes(block: Block, lone: list[Line], lines: list[Line], index: int) -> bool:
+    """Under "Notes" or "Source:", short lines are notes, whatever figures they hold."""
+    if not block.body or (lines[index].gap and not NOTES_HEADING.fullmatch(lone[-1].text)):
+        return False
+    latest = lone[max((at for at, row in enumerate(lone) if row.gap), default=0) :]
+    begun = len(lone[-1].cells) == 2
+    if not (begun or any(NOTES_HEADING.fullmatch(row.text) or NOTE_LABEL.match(row.text) for row in latest)):
+        return False
+    usual = max(len(row.cells) for row in block.body[-LOOK_AHEAD:])
+    return all(len(row.cells) < min(usual, 3) for row in run_from(lines, index))
+
+
+def _after_total(block: Block) -> bool:
+    last = block.body[-1].cells.values() if block.body else ()
+    return any(isinstance(cell, str) and TOTAL_WORD.search(cell) for cell in last)
+
+
+def _restarts(block: Block, lone: list[Line], line: Line) -> bool:
+    """Whether a repeat of the header starts another table, rather than another page."""
+    titled = any(row.gap for row in lone) or (bool(lone) and bool(line.gap))
+    new_page = bool(block.repeats) and block.repeats[-1].number > block.body[-1].number
+    closed = _after_total(block) and not re.search(r"page|sub", block.body[-1].text, re.IGNORECASE)
+    return not new_page and (titled or (closed and bool(line.gap or lone)))
+
+
+def _starts_table(
+    block: Block, lone: list[Line], lines: list[Line], index: int, kinds: dict[int, str]
+) -> bool:
+    line = lines[index]
+    typed = {column for column, kind in kinds.items() if kind != "text"}
+    parted = bool(line.gap or any(row.gap for row in lone))
+    words = [column for column in typed if column in line.cells and kind_of(line.cells[column]) == "text"]
+    if not (parted or len(words) > 1 or _after_total(block)):
+        return False
+    double_spaced = not lone and 0 < line.gap == block.body[-1].gap
+    if double_spaced and not words and line.cells.keys() <= kinds.keys():
+        return False
+    match = fit(lines, index)
+    if not (parted or _after_total(block)):
+        following = column_kinds(lines[index + 1 : index + LOOK_AHEAD])
+        varied = len({line.cells[column] for column in words}) > 1  # unlike "closed | closed"
+        return match.heads and not match.recurs and varied and len(words) == len(typed) and following != kinds
+    if match.heads and not match.recurs:
+        return True
+    if not line.cells.keys() & kinds.keys() or line.gap > FAR_BELOW:
+        return len(line.cells.keys() & kinds.keys()) * 2 < len(kinds)
+    if not typed:
+        return bool(lone) and parted and line.cells.keys() != block.body[-1].cells.keys()
+    # Words where the table has figures, and no more figures before the next gap: notes or a table of text.
+    run = run_from(lines, index)
+    found = {kind_of(row.cells[column]) for row in run for column in typed & row.cells.keys()}
+    if found == {"text", "marker"}:  # a legend, in which "not available" explains a marker
+        return all(len(row.cells) <= 2 < len(kinds) for row in run)
+    return found <= {"text"} and (bool(words) or not kinds.keys() - typed <= line.cells.keys())
+
+
+def _hints_at_groups(line: Line) -> bool:
+    return bool(TOTAL_WORD.search(line.text) or (line.gap and len(line.cells) == 1))
+
+
+def _place_between(block: Block, lone: list[Line], kinds: dict[int, str], grouped: bool) -> None:
+    """Lone cells with data after them are section titles, if the table shows signs of having sections."""
+    for line in lone:
+        set_off = line.gap or cell_text(line.first).endswith(":") or _after_total(block)
+        titles = set_off or block.sections or (grouped and not block.body)
+        if (titles and "number" in kinds.values()) or is_misfit(line, kinds):
+            block.sections.append(line)
+        else:
+            block.body.append(line)
+
+
+def _close(block: Block, lone: list[Line], kinds: dict[int, str], followed: bool) -> list[Line]:
+    """Sorts the lone cells after the last full row. Returns those that are the next table's titles."""
+    for index, line in enumerate(lone):
+        text = cell_text(line.first)
+        remark = bool(NOTE_START.match(text) or NOTES_HEADING.fullmatch(text))
+        if followed and not remark and (line.gap or index == len(lone) - 1):
+            return lone[index:]
+        wordy = len(text.split()) >= _SENTENCE_WORDS
+        if block.below or line.gap or remark or wordy or _after_total(block) or is_misfit(line, kinds):
+            block.below.append(line)
+        else:
+            block.body.append(line)
+    return []
+
+
+def _is_remark(block: Block) -> bool:
+    """Lines after a table that are too slight to be another."""
+    if block.above and NOTE_LABEL.fullmatch(block.above[-1].text.rstrip(":") + ":"):
+        return True
+    if len(block.body) < 3 and NOTE_START.match((block.header or block.body)[0].text):
+        return True
+    has_figures = any(kind != "text" for kind in column_kinds(block.body).values())
+    if all(len(line.cells) == 1 for line in block.body):
+        return len(block.body) < 3 or not has_figures
+    return len(block.body) < (1 if block.header and has_figures else 2)
+
+
+def _join_groups(blocks: list[Block]) -> list[Block]:
+    first = blocks[0] if blocks else None
+    if not first or not first.header or len(blocks) <= _MAX_TABLES_WITH_ONE_HEADER:
+        return blocks
+    if not all(block.header and _same_words(block.header[-1], first.header[-1]) for block in blocks):
+        return blocks
+    for block in blocks[1:]:
+        first.sections += [*first.below, *block.above, *block.sections]
+        first.repeats += [*block.header, *block.repeats]
+        first.body += block.body
+        first.below = block.below
+    return [first]
