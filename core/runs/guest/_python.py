@@ -12,7 +12,7 @@ from core.runs._context import Context
 from core.runs._lines import Link, SocketLink
 from core.runs._skill import load_entry, report, run_entry
 from core.runs.guest._values import sheet_to_json, tagged, untagged
-from core.sheets import Column, Note, Result, TableInfo, Tables
+from core.sheets import Column, Note, Result, RowSum, TableInfo, Tables
 from core.sheets.charts import ChartSpec
 from core.sheets.writing import Sheet
 
@@ -96,7 +96,8 @@ class RemoteTables:
 def _table(data: Mapping[str, Any]) -> TableInfo:
     columns = tuple(Column(**_known(Column, column)) for column in data["columns"])
     notes = tuple(Note(**_known(Note, note)) for note in data["notes"])
-    return TableInfo(**{**_known(TableInfo, data), "columns": columns, "notes": notes})
+    tree = tuple(RowSum(**_known(RowSum, row)) for row in data["tree"])
+    return TableInfo(**{**_known(TableInfo, data), "columns": columns, "notes": notes, "tree": tree})
 
 
 def _known(kind: Any, data: Mapping[str, Any]) -> dict[str, Any]:

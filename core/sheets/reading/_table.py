@@ -80,6 +80,7 @@ def store_table(
         notes=tuple(sorted(notes, key=lambda note: note.severity != "warning")),
         title=block.title,
         sections=tuple(sorted(sections)),
+        tree=verdict.tree,
     )
     return StoredTable(info, relation, raws, bool(verdict.totals))
 

@@ -1,7 +1,7 @@
 """Works on a typed table in the cache: takes its totals out, and gives each row its group's label."""
 
 from core.sheets._address import LAST_ROW, Area, column_index
-from core.sheets._model import ROW, Note
+from core.sheets._model import ROW, Note, RowKind, RowSum
 from core.sheets._sql import literal
 from core.sheets.reading.cells._lines import among, cell_text, number_list
 from core.sheets.reading.cells._stage import Grid, Stage
@@ -11,8 +11,8 @@ from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.layout._layout import Block
 from core.sheets.reading.layout._repeats import group_titles, hidden_totals
 from core.sheets.reading.layout._sums import Entry
-from core.sheets.reading.layout._suspects import find_suspects, plain_suspect
-from core.sheets.reading.layout._totals import Verdict, judge
+from core.sheets.reading.layout._suspects import Label, find_suspects, plain_suspect
+from core.sheets.reading.layout._totals import Total, Verdict, judge
 
 
 def _is_figure(plan: Plan) -> bool:
@@ -47,11 +47,27 @@ def remove_totals(stage: Stage, grid: Grid, target: str, block: Block, plans: li
     ]
     verdict = judge(entries, [10.0 ** -plans[index].scale for index in measures], ends)
     verdict.titles = group_titles(ends, {row: suspects[row].text for row in ends}) or verdict.titles
+    lasts = dict(zip((e.row for e in entries), [*(e.row - 1 for e in entries[1:]), span[-1]], strict=True))
+    names = [plans[index].column.name for index in measures]
+    totals = sorted(verdict.totals, key=lambda total: total.entry.row)
+    verdict.tree = tuple(_row_sum(total, lasts, names) for total in totals)
     if verdict.totals:
         chosen = among(ROW, (total.entry.row for total in verdict.totals))
         stage.db.execute(f"CREATE TABLE {target}_totals AS FROM {target} WHERE {chosen} ORDER BY {ROW}")
         stage.db.execute(f"DELETE FROM {target} WHERE {chosen}")
     return verdict
+
+
+def _row_sum(total: Total, lasts: dict[int, int], names: list[str]) -> RowSum:
+    check, label = total.check, total.suspect.label
+    if not check:
+        return RowSum(total.entry.row, total.suspect.text, "balance" if label is Label.BALANCE else "aside")
+    added, subtracted = (
+        tuple((row, lasts[row]) for row, sign in sorted(check.terms) if sign == side) for side in (1, -1)
+    )
+    columns = tuple(names[index] for index in sorted((*check.exact, *check.rounded)))
+    kind: RowKind = "result" if subtracted or label is Label.RESULT else "total"
+    return RowSum(total.entry.row, total.suspect.text, kind, added, subtracted, columns)
 
 
 def group_spans(verdict: Verdict) -> list[Area]:

@@ -25,6 +25,7 @@ class Entry:
     opens: bool  # first in the table, or after a gap, a section title or a total
     closes: bool
     suspect: Suspect | None = None
+    terms: tuple[tuple[int, int], ...] = ()  # of a subtotal: each entry's row and sign
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Sum:
     distance: float  # the smallest relative difference
     digits: int  # significant digits that agree: the more, the less likely by chance
     first_row: int = 0
+    signs: tuple[int, ...] = ()
+    terms: tuple[tuple[int, int], ...] = ()
 
     @property
     def agrees(self) -> bool:
@@ -105,4 +108,5 @@ def differences_before(total: Entry, stack: Sequence[Entry], units: Sequence[flo
             patterns = list(product((1, -1), repeat=length - 1))
         count = sum(entry.count for entry in entries)
         for signs in patterns:
-            yield compare(total, add(entries, (1, *signs)), (length, count, True), units)
+            check = compare(total, add(entries, (1, *signs)), (length, count, True), units)
+            yield replace(check, signs=(1, *signs))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.sheets.reading.cells._words import EVERYTHING, MEMO, NAME_TOO, RESULT, RESULT_OR_NAME
+from core.sheets._model import RowSum
 from core.sheets.reading.layout._sums import NEAR, Entry, Sum, add, compare, differences_before, sums_before
 from core.sheets.reading.layout._suspects import Label, Suspect
 
@@ -29,6 +30,7 @@ class Verdict:
     totals: list[Total] = field(default_factory=list)
     doubtful: list[Total] = field(default_factory=list)  # kept as data, but worth a word
     titles: list[tuple[int, str]] = field(default_factory=list)  # given by totals that head their groups
+    tree: tuple[RowSum, ...] = ()
     categories: list[Suspect] = field(default_factory=list)  # full rows labelled Total that stay
 
     @property
@@ -139,8 +141,16 @@ def _sweep(entries: list[Entry], units: Sequence[float], verdict: Verdict) -> No
             check = _as_total(entry, entry.suspect, stack[-reach:], units, verdict, last)
         after_total = check is not None
         if check and entry.suspect:
-            verdict.totals.append(Total(entry, entry.suspect, check))
-            stack[-check.length :] = [Entry(stack[-check.length].row, check.values, check.count, True, True)]
+            members = stack[-check.length :]
+            terms = tuple(
+                (row, sign * own)
+                for member, sign in zip(members, check.signs or [1] * len(members), strict=True)
+                for row, own in member.terms or [(member.row, 1)]
+            )
+            verdict.totals.append(Total(entry, entry.suspect, replace(check, terms=terms)))
+            stack[-check.length :] = [
+                Entry(members[0].row, check.values, check.count, True, True, None, terms)
+            ]
         else:
             stack.append(entry)
 
