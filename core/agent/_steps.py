@@ -49,7 +49,8 @@ async def replay_step(
     if tool is None or not tool.replayable or step.get("format", FORMAT) != FORMAT:
         raise UserError(f"This version of Slashsheet can't replay the step {step.get('tool')!r}.")
     space = Workspace(runner, run, request, skills, progress, AgentConfig.tool_output_chars)
-    outcome = await call_tool(tool, space, dict(step))
+    arguments = {key: value for key, value in step.items() if key not in ("format", "tool", "reads")}
+    outcome = await call_tool(tool, space, arguments)
     return [*outcome.shown, *outcome.delivered]
 
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from core.agent._child._query import fitting, line_of, read_of
+from core.agent._child._grid import grid_of
+from core.agent._child._query import line_of, read_of
 from core.agent._figures import NEUTRAL, Evidence, evidence_in, numbers_in
 from core.agent._types import Json
 from core.errors import UserError
@@ -12,7 +13,7 @@ from core.runs import Context, InputFile
 from core.sheets import TableInfo, to_json
 
 if TYPE_CHECKING:
-    from core.sheets.editing import Edit
+    from core.sheets.editing import Edit, Typed
 
 _NEW_SHEET_ROWS = 100_000
 _REFERENCE = re.compile(r"(?<![\w.])\$?[A-Z]{1,3}\$?\d+(?![\w(])|[A-Z]:\$?[A-Z]|\w\[", re.IGNORECASE)
@@ -22,6 +23,13 @@ _NEEDS = {
     "format": ("range",),
     "add_sheet": ("name", "sql"),
 }
+_ALSO_TAKES = {
+    "set": ("sheet", "number_format", "highlight"),
+    "add_column": ("sheet", "range", "number_format"),
+    "format": ("sheet", "number_format", "highlight"),
+    "add_sheet": (),
+}
+_FORMULA_WITHOUT_SIGN = re.compile(r"(?:[A-Z][A-Z.]+\(.*\)|\(?\$?[A-Z]{1,3}\$?\d+ ?[-+*/&].+)")
 
 
 def read_range(ctx: Context, payload: Json) -> Json:
@@ -29,16 +37,11 @@ def read_range(ctx: Context, payload: Json) -> Json:
 
     file = _file(ctx, payload)
     sheet, cells = _place(ctx, file, payload)
-    found = editing.read_range(file.path, sheet, cells)
-    filled = [cell for cell in found if cell.value is not None or cell.formula]
-    rows = ((each.address, each.value, each.formula, each.number_format) for each in filled)
-    lines = fitting(map(line_of, [("cell", "value", "formula", "format"), *rows]), payload["chars"])
-    shown = filled[: len(lines) - 1]
-    evidence = evidence_in(to_json(cell.value) for cell in shown)
-    evidence += Evidence([number for cell in shown for number in numbers_in(cell.formula)])
-    lines.append(f"({len(shown)} of {len(filled)} filled cells shown.)")
+    grid = grid_of(editing.read_range(file.path, sheet, cells), payload["chars"])
+    evidence = evidence_in(to_json(cell.value) for cell in grid.values_of)
+    evidence += Evidence([number for cell in grid.formulas_of for number in numbers_in(cell.formula)])
     return {
-        "text": "\n".join(lines),
+        "text": grid.text,
         "evidence": asdict(evidence),
         "reads": [read_of(file.name, sheet, cells)],
     }
@@ -67,7 +70,7 @@ def edit_workbook(ctx: Context, payload: Json) -> Json:
     file = _file(ctx, {})
     if not payload["edits"]:
         raise UserError("There are no edits to make.")
-    edits = [_edit(ctx, file, wanted) for wanted in payload["edits"]]
+    edits = [edit for wanted in payload["edits"] for edit in _edits(ctx, file, wanted)]
     # The source may be an earlier edit of the same name.
     target = ctx.artifacts.path(f"version-{file.version + 1}/{editing.edited_name(file.path, file.name)}")
     report = editing.edit_workbook(
@@ -102,23 +105,46 @@ def _table(ctx: Context, file: InputFile, sheet: str) -> TableInfo | None:
     return next((each for each in tables if sheet.lower() in ("", (each.sheet or "").lower())), None)
 
 
-def _edit(ctx: Context, file: InputFile, wanted: Json) -> "Edit":
+def _edits(ctx: Context, file: InputFile, wanted: Json) -> list["Edit"]:
     from core.sheets import editing
 
     action = wanted["action"]
-    if missing := [key for key in _NEEDS[action] if key not in wanted]:
-        raise UserError(f"The action {action} needs {' and '.join(missing)}.")
+    _require_keys(action, wanted)
     sheet, cells = _place(ctx, file, wanted)
-    number_format = wanted.get("number_format", "")
+    number_format, highlight = wanted.get("number_format", ""), wanted.get("highlight", "")
+    look = editing.FormatCells(sheet, cells, number_format, highlight)
+    value = wanted.get("value")
     if action == "set":
-        return editing.SetCells(sheet, cells, wanted["value"])
+        typed = editing.parse_value(value, file.options) if isinstance(value, str) else value
+        return [*([look] if number_format or highlight else []), editing.SetCells(sheet, cells, typed)]
     if action == "format":
-        return editing.FormatCells(sheet, cells, number_format, wanted.get("highlight", ""))
+        return [look]
     if action == "add_column":
         table = _table(ctx, file, sheet)
         rows = cells or (table.data_range if table else "")
-        return editing.FillColumn(sheet, wanted["name"], str(wanted["value"]), rows, number_format)
+        return [editing.FillColumn(sheet, wanted["name"], _filling(value, file), rows, number_format)]
     result = ctx.tables.query(wanted["sql"], max_rows=_NEW_SHEET_ROWS)
     if result.row_count > _NEW_SHEET_ROWS:
         raise UserError(f"A new sheet can have {_NEW_SHEET_ROWS:,} rows. Use write_workbook for more.")
-    return editing.AddSheet(wanted["name"], [result.columns, *result.rows])
+    return [editing.AddSheet(wanted["name"], [result.columns, *result.rows])]
+
+
+def _require_keys(action: str, wanted: Json) -> None:
+    if missing := [key for key in _NEEDS[action] if key not in wanted]:
+        raise UserError(f"The action {action} needs {' and '.join(missing)}.")
+    taken = ("action", *_NEEDS[action], *_ALSO_TAKES[action])
+    if unused := [key for key, given in wanted.items() if key not in taken and given not in ("", None)]:
+        raise UserError(
+            f"The action {action} takes no {' or '.join(unused)}. It takes: {', '.join(taken[1:])}."
+        )
+
+
+def _filling(value: object, file: InputFile) -> "str | Typed":
+    """A new column's formula, or the one value that each of its rows gets."""
+    from core.sheets import editing
+
+    if not isinstance(value, str):
+        return editing.Typed("" if value is None else str(value), "point")
+    if _FORMULA_WITHOUT_SIGN.fullmatch(value):
+        raise UserError(f"Start the formula {value} with =, or put it in double quotes if it is text.")
+    return value if value.lstrip().startswith("=") else editing.parse_value(value, file.options)

@@ -88,7 +88,11 @@ QUERY = Tool(
 )
 READ_RANGE = Tool(
     schema(
-        "read_range", "Read cells with their formulas, such as A1:D20.", range=TEXT, sheet_=TEXT, file_=TEXT
+        "read_range",
+        "Read cells with their types and formulas, such as A1:D20.",
+        range=TEXT,
+        sheet_=TEXT,
+        file_=TEXT,
     ),
     _read_range,
     "Reading cells…",
@@ -130,7 +134,9 @@ WRITE_CHART = Tool(
 EDIT_WORKBOOK = Tool(
     schema(
         "edit_workbook",
-        "Edit a copy of the file, when asked to. set: range, value (=formula shifts per cell; null clears). "
+        "Edit a copy of the file, when asked to. set: range, value "
+        "(as typed into a cell, so 2024-02-15 is a date and '007 is text; =formula shifts per cell; "
+        "null clears). "
         "add_column: name, value (=formula for the first data row). format: range, number_format or "
         "highlight (a colour). add_sheet: name, sql. accept_losses only once the user agrees.",
         edits=array(

@@ -82,7 +82,7 @@ async def call_tool(tool: Tool, space: Workspace, arguments: Json) -> Outcome:
 
 
 def _checked(value: Any, wanted: Json, name: str) -> Any:
-    """The value as its schema has it, less unknown keys and nulls that only mean "not given"."""
+    """The value as its schema has it, less the nulls that only mean "not given"."""
     kinds = wanted["type"] if isinstance(wanted["type"], list) else [wanted["type"]]
     if not any(isinstance(value, _TYPES[kind]) for kind in kinds):
         raise UserError(f"Expected {' or '.join(kinds)} for {name}.")
@@ -93,6 +93,8 @@ def _checked(value: Any, wanted: Json, name: str) -> Any:
     if not isinstance(value, dict):
         return value
     known = wanted["properties"]
+    if unknown := [key for key, item in value.items() if key not in known and item is not None]:
+        raise UserError(f"Unknown in {name}: {', '.join(unknown)}. Use only: {', '.join(known)}.")
     given = {
         key: item
         for key, item in value.items()

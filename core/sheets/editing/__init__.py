@@ -1,7 +1,8 @@
 """Editing a workbook so that whatever an edit does not touch survives byte for byte, and auditing one."""
 
-from core.sheets.editing._edit import edit_workbook, evaluate_formula, read_range
-from core.sheets.editing._request import parse_edits
+from core.sheets.editing._edit import edit_workbook
+from core.sheets.editing._inspect import evaluate_formula, read_range
+from core.sheets.editing._request import parse_edits, parse_value
 from core.sheets.editing._source import edited_name
 from core.sheets.editing._types import (
     AddSheet,
@@ -36,5 +37,6 @@ __all__ = [
     "edited_name",
     "evaluate_formula",
     "parse_edits",
+    "parse_value",
     "read_range",
 ]

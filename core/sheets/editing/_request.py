@@ -45,12 +45,16 @@ def parse_edits(text: str, options: ReadOptions, number_format: str = "", highli
         if number_format or highlight:
             edits.append(FormatCells(sheet, cells, number_format, highlight))
         if value:
-            quoted = _QUOTED_TEXT.fullmatch(value)
-            literal = quoted and "'" + (quoted[1] or quoted[2] or "")
-            edits.append(SetCells(sheet, cells, literal or Typed(value, options.decimal, options.dates)))
+            edits.append(SetCells(sheet, cells, parse_value(value, options)))
     if not edits:
         raise UserError(f"Say which cell and what value, such as {_EXAMPLES}.")
     return edits
+
+
+def parse_value(text: str, options: ReadOptions) -> Typed:
+    """What is typed for a cell. Anything in quotes is text."""
+    quoted = _QUOTED_TEXT.fullmatch(text)
+    return Typed("'" + (quoted[1] or quoted[2] or "") if quoted else text, options.decimal, options.dates)
 
 
 def _statements(text: str) -> list[str]:

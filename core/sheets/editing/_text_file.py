@@ -159,6 +159,8 @@ def _as_set(file: TextFile, edit: FillColumn) -> SetCells:
         raise UserError(_ONLY_VALUES)
     last = next((row for row in range(file.height, 1, -1) if any(file.values(row))), 2)
     data = Box.parse(edit.data_range or f"2:{last}")
+    if isinstance(values, Typed):
+        values = [meaning_of(values).value] * data.height
     if len(values) != data.height or data.top == 1:
         raise UserError(f"There are {len(values):,} values for {data.height:,} rows under a header.")
     require_usable_header(edit.header, file.values(data.top - 1))

@@ -41,11 +41,11 @@ class SetCells:
 
 @dataclass(frozen=True)
 class FillColumn:
-    """Add a column to the right of a table: a formula written for its first data row, or a value a row."""
+    """Add a column to the right of a table: a formula for its first data row, one value, or one a row."""
 
     sheet: str
     header: str
-    formula_or_values: str | Sequence[Value]
+    formula_or_values: str | Typed | Sequence[Value]
     data_range: str = ""
     """The table's rows without header or totals, such as A2:F90. Found from the sheet when empty."""
     number_format: str = ""
@@ -78,6 +78,10 @@ class Cell:
     formula: str = ""
     """With its `=`; empty for a constant."""
     number_format: str = ""
+    is_error: bool = False
+    """Its value is an error such as #N/A, and not text that looks like one."""
+    copy_of: str = ""
+    """The first cell of the range that has this formula, as filling would copy it."""
 
 
 @dataclass(frozen=True)

@@ -141,7 +141,7 @@ async def test_bad_arguments_go_back_to_the_model(either):
     result = await either.ask("Go", bad, say("Sorry"))
     assert either.model.requests[1].results == [
         "Error: The arguments were not a valid JSON object.",
-        "Error: Missing from the arguments: sql.",
+        "Error: Unknown in the arguments: query. Use only: sql.",
         "Error: Expected string for sql.",
         "Error: The arguments were not a valid JSON object.",
     ]

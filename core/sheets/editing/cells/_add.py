@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from core.errors import UserError
-from core.sheets.editing._types import AddSheet, FillColumn, Value
+from core.sheets.editing._types import AddSheet, FillColumn, Typed, Value
 from core.sheets.editing.cells._draft import Draft, limited
+from core.sheets.editing.cells._set import meaning_of
 from core.sheets.editing.cells._table_edits import add_column, require_usable_header
 from core.sheets.editing.formulas._formula_input import prepare_formula
 from core.sheets.editing.package._book import Book, Tab
@@ -32,7 +33,7 @@ def fill_column(draft: Draft, edit: FillColumn) -> str:
         raise UserError("The rows start at the top of the sheet, so there is no place for a header.")
     new = limited(_first_free_column(sheet, data))
     column = new.left
-    if not isinstance(content, str) and len(content) != data.height:
+    if not isinstance(content, str | Typed) and len(content) != data.height:
         raise UserError(f"There are {len(content):,} values for the {data.height:,} rows of {data}.")
     draft.require_unlocked(sheet, new)
     headers = [str(book.value(sheet.get(new.top, other))) for other in range(data.left, column)]
@@ -50,6 +51,11 @@ def fill_column(draft: Draft, edit: FillColumn) -> str:
             draft.put_formula(sheet, row, column, template, array)
         if table and definition is not None and table.body[::2] == data[::2] and not array:
             new_child(definition, "calculatedColumnFormula").text = template.render(data.top, column)
+    elif isinstance(content, Typed):
+        meaning = meaning_of(content)
+        draft.note(meaning.doubt)
+        for row in rows:
+            draft.put_value(sheet, row, column, meaning.value, meaning.number_format)
     else:
         for row, value in enumerate(content, data.top):
             draft.put_value(sheet, row, column, value)
