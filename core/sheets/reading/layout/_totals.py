@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from core.sheets.reading.cells._words import EVERYTHING, MEMO, NAME_TOO, RESULT, RESULT_OR_NAME
 from core.sheets._model import RowSum
+from core.sheets.reading.cells._words import EVERYTHING, MEMO, NAME_TOO, RESULT, RESULT_OR_NAME
 from core.sheets.reading.layout._sums import NEAR, Entry, Sum, add, compare, differences_before, sums_before
 from core.sheets.reading.layout._suspects import Label, Suspect
 
