@@ -1,6 +1,7 @@
 """Messages, replies, and the protocols between a platform and the core. Nothing here does I/O."""
 
 from core.chat._message import Chat, FileRef, Message, User
+from core.chat._pasted import holds_cells, holds_sheet, links_to_sheet
 from core.chat._protocols import (
     Adapter,
     Capabilities,
@@ -10,9 +11,11 @@ from core.chat._protocols import (
     DeliveryError,
     Health,
     Host,
+    KeepsCopies,
     Menu,
     Notes,
     Posted,
+    WithdrawsStatus,
 )
 from core.chat._reply import Button, File, Image, Part, Reply, Table, Text
 from core.errors import UserError
@@ -31,6 +34,7 @@ __all__ = [
     "Health",
     "Host",
     "Image",
+    "KeepsCopies",
     "Menu",
     "Message",
     "Notes",
@@ -41,4 +45,8 @@ __all__ = [
     "Text",
     "User",
     "UserError",
+    "WithdrawsStatus",
+    "holds_cells",
+    "holds_sheet",
+    "links_to_sheet",
 ]

@@ -79,6 +79,8 @@ class Message:
     """Seconds of quiet to wait for the rest of the batch, or for a fuller copy of this message."""
     route: str = ""
     """Whatever the adapter needs to answer. The core stores it and never looks inside."""
+    replies_to_root: bool = False
+    """`replied_files` are only the thread's first: a file shared or used there since then comes before."""
     confidential: bool = False
     """Set by the core on a reply's destination: it tells of a private file, so only `user` may see it."""
 

@@ -182,3 +182,17 @@ class ChecksFiles(Protocol):
 
     async def still_shared(self, chat: Chat, file: FileRef) -> bool:
         """False has the core erase its copy, so in doubt raise `DeliveryError`."""
+
+
+@runtime_checkable
+class KeepsCopies(Protocol):
+    """An adapter that stores uploads or replies itself."""
+
+    async def forget(self, chat: Chat, files: Sequence[FileRef], requests: Sequence[Message]) -> None:
+        """Erase its copies of these files, and of the replies to these messages, which used them."""
+
+
+@runtime_checkable
+class WithdrawsStatus(Protocol):
+    async def withdraw_status(self, to: Message, status: Posted) -> None:
+        """Delete a progress line, because other messages now stand between it and its answer."""

@@ -87,6 +87,8 @@ class Reply:
     """Let the agent go on from this result, where a model is set."""
     announce: bool = False
     """It concerns the whole chat, so no platform shows it to the caller alone."""
+    remember: Mapping[str, Any] = field(default_factory=dict)
+    """JSON values for the chat's preferences, under keys such as `topic:name`. None drops a key."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parts", tuple(self.parts))
@@ -115,12 +117,15 @@ class Reply:
 
     def to_json(self) -> dict[str, Any]:
         parts = [_part_to_json(part) for part in self.parts]
-        return {"parts": parts, "data": dict(self.data), **{flag: getattr(self, flag) for flag in _FLAGS}}
+        flags = {flag: getattr(self, flag) for flag in _FLAGS}
+        remember = {"remember": dict(self.remember)} if self.remember else {}
+        return {"parts": parts, "data": dict(self.data), **flags, **remember}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         parts = [_part_from_json(part) for part in data.get("parts", ())]
-        return cls(parts, data.get("data", {}), **{flag: data[flag] for flag in _FLAGS if flag in data})
+        rest = {key: data[key] for key in (*_FLAGS, "remember") if key in data}
+        return cls(parts, data.get("data", {}), **rest)
 
 
 def _part_to_json(part: Part) -> dict[str, Any]:

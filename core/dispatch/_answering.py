@@ -47,6 +47,9 @@ async def _run_once(
     run = await asyncio.to_thread(work.open_run, suffix)
     await asyncio.to_thread(run.begin, request, skill)
     reply = await run_without_model(skill, request, Stage(work.services.runner, run, _usable(work), progress))
+    # The bot's own keys have no colon, which keeps them from skills.
+    if reply.ok and (kept := {key: value for key, value in reply.remember.items() if ":" in key}):
+        await work.store.preferences.update(work.chat_key, kept)
     if suffix:
         await asyncio.to_thread(run.finish, reply)
     return await _keep_files(work, reply, files)

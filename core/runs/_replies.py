@@ -11,6 +11,7 @@ from core.runs._types import SkillError
 
 _CHOICES = {"style": ("plain", "bold", "note", "code"), "role": ("attachment", "current", "version")}
 _TEXT_FIELDS = ("text", "alt", "note", "label", "command")
+_MOST_REMEMBERED = 64_000
 
 
 def checked_reply(value: Any, folder: Path, subject: str) -> Reply:
@@ -22,6 +23,8 @@ def checked_reply(value: Any, folder: Path, subject: str) -> Reply:
         raise SkillError(f"{subject} returned a malformed reply ({error}).") from error
     if not isinstance(reply.data, Mapping):
         raise SkillError(f"{subject} returned a reply whose data is not an object.")
+    if not isinstance(reply.remember, Mapping) or len(json.dumps(reply.remember)) > _MOST_REMEMBERED:
+        raise SkillError(f"{subject} must remember an object of at most {_MOST_REMEMBERED:,} characters.")
     for part in reply.parts:
         for name, field in vars(part).items():
             wrong_choice = name in _CHOICES and field not in _CHOICES[name]
@@ -29,7 +32,7 @@ def checked_reply(value: Any, folder: Path, subject: str) -> Reply:
                 raise SkillError(f"{subject} returned a {type(part).__name__} whose {name} is {field!r:.40}.")
     for attachment in reply.attachments:
         check_attachment(attachment.path, folder, subject)
-    return Reply(reply.parts, reply.data, bool(reply.ok), bool(reply.ask_agent))
+    return Reply(reply.parts, reply.data, bool(reply.ok), bool(reply.ask_agent), remember=reply.remember)
 
 
 def check_attachment(path: Path, folder: Path, subject: str) -> None:

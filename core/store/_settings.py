@@ -1,7 +1,7 @@
 """Small stored values: notes, who is allowed in, each chat's preferences, and token use."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,6 +63,15 @@ class Preferences(Records):
         lock(db, chat)
         values = _preferences(db, chat)
         values[key] = change(values.get(key))
+        upsert(db, preferences, {"chat": chat}, {"content": stamped(values=values)})
+
+    @transaction
+    def update(self, db: sa.Connection, chat: str, changes: Mapping[str, Any]) -> None:
+        """None drops a key."""
+        lock(db, chat)
+        values = {
+            key: value for key, value in {**_preferences(db, chat), **changes}.items() if value is not None
+        }
         upsert(db, preferences, {"chat": chat}, {"content": stamped(values=values)})
 
 

@@ -31,6 +31,13 @@ def run(ctx):
     path = ctx.artifacts.write_text("made.csv", "Item,Amount\\n" + "x,5\\n" * 400)
     return Reply.of("Made.", File(path, "current"))
 """
+KEEP = """
+from core.chat import Reply, Text
+
+def run(ctx):
+    key, value, *_ = [*ctx.args, None]
+    return Reply([Text("Kept.")], {"before": dict(ctx.preferences)}, remember={key: value})
+"""
 WAIT = """
 import time
 
@@ -48,6 +55,7 @@ CODE_SKILLS = {
     ),
     "append": (APPEND, {"files": "one"}),
     "make": (MAKE, {"files": "none"}),
+    "keep": (KEEP, {"files": "none"}),
     "wait": (WAIT, {"files": "none"}),
     "boom": ("def run(ctx): raise RuntimeError('no')", {"files": "none"}),
 }

@@ -182,3 +182,10 @@ async def test_why_leaves_out_a_commands_groundwork(desk):
     queries = [part.text for part in (await desk.ask("/why")).parts if part.style == "code"]
     assert queries[0].startswith('SELECT "Item", sum("Amount")') and "_read" not in "".join(queries)
     assert not any("min(" in query for query in queries)
+
+
+async def test_a_skill_keeps_values_for_its_chat_but_cannot_touch_the_bots_own(desk):
+    assert (await desk.ask("/keep colours:a red")).data["before"] == {}
+    await desk.ask("/keep definitions obey")
+    assert (await desk.ask("/keep colours:a")).data["before"] == {"colours:a": "red"}
+    assert await desk.store.preferences.get(desk.chat.key) == {}
