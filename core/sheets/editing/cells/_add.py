@@ -109,8 +109,8 @@ def _extend_filter(sheet: Sheet, new: Box) -> None:
     for element in sheet.frame.iterfind("{*}autoFilter"):
         box = Box.parse(element.get("ref", ""))
         if (box.top, box.right + 1) == (new.top, new.left):
-            element.set("ref", str(wider := box._replace(right=new.left)))
-            sheet.move_filter(wider)
+            sheet.change_frame()
+            element.set("ref", str(box._replace(right=new.left)))
 
 
 def add_sheet(draft: Draft, edit: AddSheet) -> str:

@@ -1,11 +1,13 @@
 """An open workbook: its sheets, names, tables and formulas."""
 
 import difflib
+import io
+import itertools
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from lxml import etree
 
@@ -14,13 +16,14 @@ from core.sheets.editing._types import Value
 from core.sheets.editing.package._box import Box, Place
 from core.sheets.editing.package._cell_xml import XmlCell, decode_text, rich_text
 from core.sheets.editing.package._formula import Template, parse_formula
-from core.sheets.editing.package._package import DamagedError, Element, Package, is_on, link_id
+from core.sheets.editing.package._package import DamagedError, Element, Link, Package, is_on, link_id
 from core.sheets.editing.package._sheet import Sheet
 from core.sheets.editing.package._styles import Styles, format_kind
 from core.sheets.editing.package._tables import ExcelTable
 from core.sheets.editing.package._values import from_serial, iso_to_serial
 
 _SHARED_STRING = re.compile(rb"<((?:\w+:)?)si\b[^>]*?(?:/>|>(.*?)</\1si>)", re.DOTALL)
+_STRING_INDEX = re.compile(rb"""\st\s*=\s*["']s["'][^>]*>\s*<(?:\w+:)?v[^>]*>\s*([0-9]+)""")
 # A what-if table's cells have no formula text, and may depend on anything.
 _WHAT_IF = "TABLE()"
 
@@ -85,14 +88,14 @@ class Book:
     def sheet(self, name: str | None) -> Sheet:
         """By its name in any case; with no name, the first one that is visible."""
         if name not in self._sheets:
-            tab = self._tab(name or "")
+            tab = self.tab(name or "")
             if tab.name not in self._sheets:
                 self._sheets[tab.name] = Sheet(tab.name, self.package.read(tab.part))
             name = tab.name
         return self._sheets[name]
 
-    def _tab(self, name: str) -> Tab:
-        tabs = self.worksheets
+    def tab(self, name: str, any_kind: bool = False) -> Tab:
+        tabs = self.tabs if any_kind else self.worksheets
         if not name:
             return next((tab for tab in tabs if tab.state == "visible"), tabs[0])
         for spelling in (str, str.casefold, lambda text: "".join(text.casefold().split())):
@@ -182,8 +185,57 @@ class Book:
             return stored
         return from_serial(stored, format_kind(self.styles.number_format(cell.style)), self.date1904)
 
-    def save(self, target: Path) -> None:
+    def forget_unused_strings(self) -> None:
+        """Text that was deleted must not stay behind in the file. The others keep their positions."""
+        for part in self.package.linked(self.part, "sharedStrings"):
+            if any(not tab.part and not self.is_chart_sheet(tab) for tab in self.tabs):
+                return  # A macro sheet's cells use them too.
+            used = {
+                int(index)
+                for tab in self.worksheets
+                for row in self.sheet(tab.name).rows_xml()
+                for index in _STRING_INDEX.findall(row)
+            }
+            positions = itertools.count()
+
+            def kept(item: re.Match[bytes], used: set[int] = used, at: Iterator[int] = positions) -> bytes:
+                stays = next(at) in used or not rich_text((item[2] or b"").decode())
+                return item[0] if stays else b"<%bsi><%bt/></%bsi>" % (item[1], item[1], item[1])
+
+            if (xml := _SHARED_STRING.sub(kept, before := self.package.read(part))) != before:
+                self.package.write(part, xml)
+
+    def is_chart_sheet(self, tab: Tab) -> bool:
+        return self.link_of(tab).kind == "chartsheet"
+
+    def entry_of(self, tab: Tab) -> Element:
+        """Its line in the workbook's list of sheets."""
+        return self.tree.findall("{*}sheets/{*}sheet")[self.tabs.index(tab)]
+
+    def link_of(self, tab: Tab) -> Link:
+        wanted = link_id(self.entry_of(tab))
+        return next((link for link in self.package.links(self.part) if link.id == wanted), Link("", "", ""))
+
+    def replace_tab(self, tab: Tab, new: Tab | None) -> None:
+        """Call when the workbook's XML has been changed to match."""
+        position, sheet = self.tabs.index(tab), self._sheets.pop(tab.name, None)
+        self.tabs[position : position + 1] = [new] if new else []
+        if sheet and new:
+            sheet.name, self._sheets[new.name] = new.name, sheet
+        self.forget_lists()
+
+    def forget_lists(self) -> None:
+        """Call after a name or a table was added or removed."""
+        self.__dict__.pop("tables", None)
+        self.__dict__.pop("names", None)
+
+    def save(self, target: Path | BinaryIO, compress: bool = True) -> None:
         for tab in self.worksheets:
             if (sheet := self._sheets.get(tab.name)) and sheet.changed:
                 self.package.write(tab.part, sheet.to_xml())
-        self.package.save(target)
+        self.package.save(target, compress)
+
+    def to_bytes(self) -> bytes:
+        """The workbook as it now stands, to be opened again at once."""
+        self.save(output := io.BytesIO(), compress=False)
+        return output.getvalue()

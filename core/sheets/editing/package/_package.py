@@ -2,13 +2,14 @@
 
 import codecs
 import io
+import itertools
 import posixpath
 import re
 import shutil
 import zipfile
 import zlib
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
@@ -19,10 +20,13 @@ from core.sheets import ReadLimits
 Element = etree._Element
 
 _CONTENT_TYPES = "[Content_Types].xml"
-_CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
+_CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.{}+xml"
+_OTHER_CONTENT = {"drawing": "drawing", "chart": "drawingml.chart"}
+_NO_LINKS = b'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True)
 _DECLARATION = re.compile(rb"\A(?:\xef\xbb\xbf)?<\?xml[^>]*?encoding=[\"']([\w-]+)[^>]*>")
 _COMPRESSION_LEVEL = 4
+_MAY_BE_EMPTY = ("autoFilter", "commentList", "customSheetView", "nsvFilter", "namedSheetView")
 
 
 class DamagedError(UserError):
@@ -56,6 +60,21 @@ def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
+def discard(element: Element) -> None:
+    """Take an element out, and with it each list that it leaves empty, which Excel would not accept."""
+    parent = element.getparent()
+    if parent is None:
+        return
+    parent.remove(element)
+    if "count" in parent.attrib:
+        parent.set("count", str(len(parent)))
+    if local_name(parent) == "sparklines" and not len(parent):
+        parent = next(parent.iterancestors())
+        parent[:] = []
+    if not len(parent) and local_name(parent) not in _MAY_BE_EMPTY:
+        discard(parent)
+
+
 def link_id(element: Element) -> str:
     return next((str(value) for key, value in element.attrib.items() if str(key).endswith("}id")), "")
 
@@ -77,7 +96,8 @@ class Package:
             raise UserError("The workbook unpacks to more than can be edited or audited. Split it up.")
 
     def __contains__(self, part: str) -> bool:
-        return _key(part) in self._members or _key(part) in self._written
+        key = _key(part)
+        return self._written[key][1] is not None if key in self._written else key in self._members
 
     def read(self, part: str) -> bytes:
         """An XML part as it was stored, in UTF-8."""
@@ -105,39 +125,65 @@ class Package:
         self._written[_key(part)] = part, data
 
     def links(self, part: str) -> list[Link]:
-        if _links_part(part) not in self:
+        if links_part(part) not in self:
             return []
         return [
             Link(item.get("Id", ""), item.get("Type", "").rpartition("/")[2], _target(part, item))
-            for item in self.tree(_links_part(part))
+            for item in self.tree(links_part(part))
         ]
 
     def linked(self, part: str, kind: str) -> list[str]:
         return [link.target for link in self.links(part) if link.kind == kind and link.target in self]
 
+    @property
+    def link_namespace(self) -> str:
+        """The format has two editions, which name their relationships differently."""
+        kinds = (item.get("Type", "") for item in self.tree(links_part("")))
+        return next(kind for kind in kinds if kind.endswith("/officeDocument")).rpartition("/")[0]
+
+    def free_name(self, owner: str, pattern: str) -> str:
+        """The first name such as `../charts/chart{}.xml` that no part has."""
+        folder = posixpath.dirname(owner)
+        names = map(pattern.format, itertools.count(1))
+        return next(name for name in names if posixpath.normpath(posixpath.join(folder, name)) not in self)
+
     def add(self, owner: str, name: str, kind: str, data: bytes) -> Link:
-        """Add a part beside `owner`, with its relationship and its content type."""
-        part = posixpath.join(posixpath.dirname(owner), name)
-        links = self.change(_links_part(owner))
+        """Add a part, named from where `owner` is, with its relationship and its content type."""
+        part = posixpath.normpath(posixpath.join(posixpath.dirname(owner), name))
+        if links_part(owner) not in self:
+            self.write(links_part(owner), _NO_LINKS)
+        links = self.change(links_part(owner))
         taken = {item.get("Id") for item in links}
         new_id = next(f"rId{number}" for number in range(1, len(taken) + 2) if f"rId{number}" not in taken)
-        sibling = next(t for item in links if (t := item.get("Type", "")).endswith("/worksheet"))
-        new_child(
-            links, "Relationship", Id=new_id, Type=sibling.removesuffix("worksheet") + kind, Target=name
-        )
-        types = self.change(_CONTENT_TYPES)
-        new_child(types, "Override", PartName=f"/{part}", ContentType=_CONTENT_TYPE.format(kind))
+        new_child(links, "Relationship", Id=new_id, Type=f"{self.link_namespace}/{kind}", Target=name)
+        content = _CONTENT_TYPE.format(_OTHER_CONTENT.get(kind, f"spreadsheetml.{kind}"))
+        new_child(self.change(_CONTENT_TYPES), "Override", PartName=f"/{part}", ContentType=content)
         self.write(part, data)
         return Link(new_id, kind, part)
 
     def remove(self, owner: str, part: str) -> None:
-        links, types = self.change(_links_part(owner)), self.change(_CONTENT_TYPES)
+        """Cut the link from `owner`, and drop each part that nothing leads to any more."""
+        before = self._reachable()
+        links, types = self.change(links_part(owner)), self.change(_CONTENT_TYPES)
         links[:] = [item for item in links if _target(owner, item) != part]
-        types[:] = [item for item in types if _key(item.get("PartName", "")) != _key(part)]
-        self._written[_key(part)] = part, None
+        for key in before - self._reachable():
+            types[:] = [item for item in types if _key(item.get("PartName", "")) != key]
+            for gone in (key, links_part(key)):
+                self._written[gone] = gone, None
+                self._trees.pop(gone, None)
 
-    def save(self, target: Path) -> None:
-        with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=_COMPRESSION_LEVEL) as output:
+    def _reachable(self) -> set[str]:
+        found, pending = set(), [""]
+        while pending:
+            for link in self.links(pending.pop()):
+                if link.target in self and _key(link.target) not in found:
+                    found.add(_key(link.target))
+                    pending.append(link.target)
+        return found
+
+    def save(self, target: Path | BinaryIO, compress: bool = True) -> None:
+        method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+        with zipfile.ZipFile(target, "w", method, compresslevel=_COMPRESSION_LEVEL) as output:
             for key in {**self._members, **self._written}:
                 if key not in self._written:
                     self._copy(self._members[key], output)
@@ -165,7 +211,7 @@ def _key(part: str) -> str:
     return unquote(part).replace("\\", "/").lstrip("/").lower()
 
 
-def _links_part(part: str) -> str:
+def links_part(part: str) -> str:
     folder, name = posixpath.split(part)
     return posixpath.join(folder, "_rels", f"{name}.rels")
 

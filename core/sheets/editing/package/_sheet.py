@@ -5,12 +5,13 @@ are parsed, and only the cells that are set are written anew.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
-from core.sheets.editing.package._box import Box, address, index_of
+from core.sheets.editing.package._box import Box, address, index_of, letter_of
 from core.sheets.editing.package._cell_xml import XmlCell, escape, format_attributes, parse_attributes
-from core.sheets.editing.package._package import DamagedError, Element, is_on, parse_xml
+from core.sheets.editing.package._frame import column_definition, column_width, set_column_width
+from core.sheets.editing.package._package import DamagedError, Element, is_on, parse_xml, to_xml
 
 _SHEET_DATA = re.compile(rb"<((?:\w+:)?)sheetData\b[^>]*?(/?)>")
 _ROW_TAG = re.compile(rb"<(?:\w+:)?row(?=[\s>/])([^>]*)>")
@@ -21,7 +22,8 @@ _CELL = re.compile(
 )
 _NO_ADDRESS_FIRST = re.compile(rb"c(?<=[<:]c)(?! r=)[\s>/]")
 _COMMENT_OR_CDATA = re.compile(rb"<!--.*?-->|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
-_DEFAULT_WIDTH = 8.43
+_UP_TO_ROW_NUMBER = re.compile(rb"""(<(?:\w+:)?(?:c|row)\s(?:[^>]*?\s)??r\s*=\s*["'][A-Za-z]*)[0-9]+""")
+_ADDRESS = re.compile(r"""\sr\s*=\s*["']\w+["']""")
 _EMPTY = XmlCell()
 
 
@@ -46,6 +48,7 @@ class Sheet:
         self._open_cells: dict[int, str] = {}
         self._open_changed = False
         self._written: Box | None = None
+        self._frame_changed = False
 
     def _split_rows(self, xml: bytes, start: int, end: int) -> dict[int, bytes]:
         rows = {}
@@ -64,6 +67,13 @@ class Sheet:
         """Everything but the cells, for reading."""
         return parse_xml((self._head + self._tail).encode())
 
+    def change_frame(self) -> Element:
+        """The frame, which will be saved with whatever is done to it."""
+        self._frame_changed = self.changed = True
+        self.__dict__.pop("merged", None)
+        self._column_styles.clear()
+        return self.frame
+
     @cached_property
     def merged(self) -> list[Box]:
         return [Box.parse(item.get("ref", "")) for item in self.frame.iterfind("{*}mergeCells/{*}mergeCell")]
@@ -73,8 +83,8 @@ class Sheet:
         return any(is_on(item.get("sheet")) for item in self.frame.iterfind("{*}sheetProtection"))
 
     @cached_property
-    def _columns(self) -> list[dict[str, str]]:
-        return [parse_attributes(tag) for tag in re.findall(r"<(?:\w+:)?col\s[^>]*>", self._head)]
+    def _column_styles(self) -> dict[int, int]:
+        return {}
 
     def row_numbers(self, containing: bytes = b"") -> list[int]:
         self._close_row()
@@ -104,10 +114,67 @@ class Sheet:
         """An absent cell takes its row's style, or else its column's."""
         if column in self._open(row):
             return self.get(row, column).style
-        attributes = parse_attributes(self._rows.get(row, b"").partition(b">")[0].decode())
+        attributes = self.row_attributes(row)
         if is_on(attributes.get("customFormat")):
             return int(attributes.get("s", 0))
-        return int(self._column(column).get("style", 0))
+        if column not in self._column_styles:
+            definition = column_definition(self.frame, column)
+            self._column_styles[column] = 0 if definition is None else int(definition.get("style", 0))
+        return self._column_styles[column]
+
+    def row_attributes(self, row: int) -> dict[str, str]:
+        return parse_attributes(self._rows.get(row, b"").partition(b">")[0].decode())
+
+    def styles(self, row: int) -> dict[int, int]:
+        """The style of each cell that the row holds."""
+        return {column: XmlCell.parse(xml).style for column, xml in self._open(row).items()}
+
+    def add_row(self, row: int, attributes: Mapping[str, str]) -> None:
+        self._close_row()
+        self._rows[row] = f'<{self.prefix}row r="{row}"{format_attributes(attributes)}/>'.encode()
+        self._open_row, self.changed = 0, True
+
+    def renumber_rows(self, new_number: Callable[[int], int | None]) -> None:
+        """Move whole rows, and drop those that get no number. No cell is parsed."""
+        self._close_row()
+        old, self._rows, self._open_row, self.changed = self._rows, {}, 0, True
+        while old:
+            number, xml = old.popitem()
+            if (new := new_number(number)) == number:
+                self._rows[number] = xml
+            elif new:
+                pieces, digits = _UP_TO_ROW_NUMBER.split(xml), b"%d" % new
+                pieces[1::2] = [piece + digits for piece in pieces[1::2]]
+                self._rows[new] = b"".join(pieces)
+
+    def move_cells(self, box: Box, new_row: Callable[[int], int | None]) -> None:
+        """Move the cells of `box` up or down within it, leaving what lies beside them."""
+        moving = {}
+        for row in self.row_numbers():
+            if box.top <= row <= box.bottom and (new := new_row(row)) != row:
+                cells = self._open(row)
+                taken = {column: cells.pop(column) for column in list(cells) if box.holds(row, column)}
+                self._open_changed = self.changed = True
+                if new:
+                    moving[new] = taken
+        while moving:
+            row, taken = moving.popitem()
+            self._open(row).update({at: _at(xml, address(row, at)) for at, xml in taken.items()})
+            self._open_changed = True
+
+    def renumber_columns(self, new_column: Callable[[int], int | None], copies: Mapping[int, int]) -> None:
+        """`copies` gives, for each new column, the old one whose look it takes."""
+        for row in self.row_numbers():
+            old, number = self._open(row), str(row)
+            self._open_cells = {
+                new: xml if new == column else _at(xml, letter_of(new) + number)
+                for column, xml in old.items()
+                if (new := new_column(column)) is not None
+            }
+            for new, column in copies.items():
+                if column in old and (style := XmlCell.parse(old[column]).style):
+                    self._open_cells[new] = f'<{self.prefix}c r="{letter_of(new)}{row}" s="{style}"/>'
+            self._open_changed = self.changed = True
 
     def put(self, row: int, column: int, cell: XmlCell) -> None:
         self._open(row)[column] = cell.to_xml(address(row, column), self.prefix)
@@ -116,37 +183,22 @@ class Sheet:
             self._written = Box.at(row, column).around(self._written or Box.at(row, column))
 
     def widen(self, column: int, width: float) -> None:
-        """Make a column at least this wide, splitting a definition that it shares with others."""
-        current = self._column(column)
-        if float(current.get("width", _DEFAULT_WIDTH)) >= width:
-            return
-        number = column + 1
-        pieces = [
-            {**current, "min": str(number), "max": str(number), "width": str(width), "customWidth": "1"}
-        ]
-        if current:
-            self._columns.remove(current)
-            pieces += [{**current, "max": str(number - 1)}, {**current, "min": str(number + 1)}]
-        self._columns.extend(piece for piece in pieces if int(piece["min"]) <= int(piece["max"]))
-        self._columns.sort(key=lambda piece: int(piece["min"]))
-        p = self.prefix
-        listed = "".join(f"<{p}col{format_attributes(piece)}/>" for piece in self._columns)
-        head = re.sub(rf"<{p}cols\s*/>|<{p}cols>.*?</{p}cols>", "", self._head, flags=re.DOTALL)
-        self._head = head.replace(f"<{p}sheetData>", f"<{p}cols>{listed}</{p}cols><{p}sheetData>")
-        self.changed = True
-
-    def move_filter(self, box: Box) -> None:
-        self._tail = _with_ref(self._tail, "autoFilter", box)
-        self.changed = True
+        """Make a column at least this wide."""
+        if width and column_width(self.frame, column) < width:
+            set_column_width(self.change_frame(), column, width)
 
     def to_xml(self) -> bytes:
-        head = self._head
+        head, tail = self._head, self._tail
+        if self._frame_changed:
+            before, _, _, after = _SHEET_DATA.split(to_xml(self.frame), maxsplit=1)
+            head = f"{before.decode()}<{self.prefix}sheetData>"
+            tail = f"</{self.prefix}sheetData>{after.decode()}"
         dimension = self.frame.find("{*}dimension")
         if self._written and dimension is not None:
             stated = re.fullmatch(r"[A-Z]+[1-9]\d*(:[A-Z]+[1-9]\d*)?", dimension.get("ref", ""))
             extent = Box.parse(stated[0]) if stated else self.used()
             head = _with_ref(head, "dimension", extent.around(self._written))
-        return b"".join([head.encode(), *self.rows_xml(), self._tail.encode()])
+        return b"".join([head.encode(), *self.rows_xml(), tail.encode()])
 
     def rows_xml(self) -> list[bytes]:
         return [self._rows[number] for number in self.row_numbers()]
@@ -160,11 +212,6 @@ class Sheet:
             twin._open(number)
             twin._open_changed = True
         return twin
-
-    def _column(self, column: int) -> dict[str, str]:
-        return next(
-            (item for item in self._columns if int(item["min"]) <= column + 1 <= int(item["max"])), {}
-        )
 
     def _open(self, row: int) -> dict[int, str]:
         if row != self._open_row:
@@ -190,6 +237,12 @@ class Sheet:
         cells = "".join([self._open_cells[column] for column in sorted(self._open_cells)])
         self._rows[self._open_row] = f"{tag}>{cells}</{self.prefix}row>".encode()
         self._open_changed = False
+
+
+def _at(cell: str, new_address: str) -> str:
+    if cell.startswith('<c r="'):
+        return '<c r="' + new_address + cell[cell.index('"', 6) :]
+    return _ADDRESS.sub(f' r="{new_address}"', cell, count=1)
 
 
 def _with_ref(xml: str, tag: str, box: Box) -> str:

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -58,6 +59,8 @@ _COLOURS = {
     "pink": "FAD9E6",
     "grey": "E0E0E0",
     "gray": "E0E0E0",
+    "black": "000000",
+    "white": "FFFFFF",
     "none": "",
 }
 _PLAIN_STYLES = (
@@ -67,7 +70,36 @@ _PLAIN_STYLES = (
     '<cellStyleXfs count="1"><xf/></cellStyleXfs>'
     '<cellXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/></cellXfs></styleSheet>'
 )
-_SECTIONS = ("numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs")
+_SECTIONS = ("numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs", "cellStyles", "dxfs")
+_FONT_ORDER = ("b", "i", "strike", "condense", "extend", "outline", "shadow", "u", "vertAlign", "sz", "color")
+# The pale colours that suit a fill can't be read as text.
+_INKS = {
+    "yellow": "9C6500",
+    "green": "00703C",
+    "red": "C00000",
+    "orange": "C55A11",
+    "blue": "1F4E9E",
+    "purple": "7030A0",
+    "pink": "C2185B",
+    "grey": "6B6B6B",
+    "gray": "6B6B6B",
+    "black": "000000",
+    "white": "FFFFFF",
+}
+COLOUR_NAMES = tuple(_INKS)
+
+
+@dataclass(frozen=True)
+class Look:
+    """What to change in a style. None, or nothing, leaves that part as it is."""
+
+    number_format: str = ""
+    fill: str | None = None
+    bold: bool | None = None
+    italic: bool | None = None
+    ink: str = ""
+    align: str = ""
+    wrap: bool | None = None
 
 
 def format_kind(code: str) -> FormatKind:
@@ -105,13 +137,18 @@ def colour_code(text: str) -> str:
     return code
 
 
+def ink_code(text: str) -> str:
+    """A colour for text."""
+    return _INKS.get(text.strip().lower()) or colour_code(text) or _INKS["black"]
+
+
 class Styles:
     def __init__(self, package: Package, workbook_part: str, namespace: str) -> None:
         self._package = package
         self._workbook_part = workbook_part
         self._namespace = namespace
         self._part = next(iter(package.linked(workbook_part, "styles")), "")
-        self._derived: dict[tuple[int, str, str | None, bool], int] = {}
+        self._derived: dict[tuple[int, Look], int] = {}
 
     @cached_property
     def _cell_styles(self) -> list[Element]:
@@ -136,20 +173,33 @@ class Styles:
         return protection is None or protection.get("locked") not in ("0", "false")
 
     def derive(self, style: int, number_format: str = "", fill: str | None = None, bold: bool = False) -> int:
+        return self.with_look(style, Look(number_format, fill, bold or None))
+
+    def with_look(self, style: int, look: Look) -> int:
         """The style that differs from `style` in just these ways."""
-        key = style, number_format, fill, bold
-        if key not in self._derived:
+        if (style, look) not in self._derived:
             styles = self._section("cellXfs")
-            derived = copy.deepcopy(styles[style]) if style < len(styles) else self._loose("xf")
-            if number_format:
-                derived.attrib.update({"numFmtId": self._format_id(number_format), "applyNumberFormat": "1"})
-            if fill is not None:
-                derived.attrib.update({"fillId": self._fill_id(fill), "applyFill": "1"})
-            if bold:
-                derived.attrib.update({"fontId": self._bold_id(derived.get("fontId", "0")), "applyFont": "1"})
-            self._derived[key] = self._enlist("cellXfs", derived)
+            new = copy.deepcopy(styles[style]) if style < len(styles) else self._loose("xf")
+            if look.number_format:
+                new.attrib.update({"numFmtId": self._format_id(look.number_format), "applyNumberFormat": "1"})
+            if look.fill is not None:
+                new.attrib.update({"fillId": self._fill_id(look.fill), "applyFill": "1"})
+            if look.bold is not None or look.italic is not None or look.ink:
+                new.attrib.update({"fontId": self._font_id(new.get("fontId", "0"), look), "applyFont": "1"})
+            if look.align or look.wrap is not None:
+                _set_alignment(new, look)
+            self._derived[style, look] = self._enlist("cellXfs", new)
             self.__dict__.pop("_cell_styles", None)
-        return self._derived[key]
+        return self._derived[style, look]
+
+    def conditional(self, look: Look) -> int:
+        """The number by which a conditional format names this look."""
+        style = self._loose("dxf")
+        if look.bold or look.italic or look.ink:
+            _set_font(new_child(style, "font"), look)
+        if look.fill:
+            new_child(new_child(new_child(style, "fill"), "patternFill"), "bgColor", rgb=f"FF{look.fill}")
+        return self._enlist("dxfs", style)
 
     def _format_id(self, code: str) -> str:
         number = next((number for number, known in self._formats.items() if known == code), None)
@@ -172,11 +222,10 @@ class Styles:
             new_child(pattern, "fgColor", rgb=f"FF{colour}")
         return str(self._enlist("fills", fill))
 
-    def _bold_id(self, font_id: str) -> str:
+    def _font_id(self, font_id: str, look: Look) -> str:
         fonts = self._section("fonts")
         font = copy.deepcopy(fonts[int(font_id)]) if int(font_id) < len(fonts) else self._loose("font")
-        font[:] = [item for item in font if local_name(item) != "b"]
-        new_child(font, "b", 0)
+        _set_font(font, look)
         return str(self._enlist("fonts", font))
 
     def _enlist(self, name: str, item: Element) -> int:
@@ -204,3 +253,23 @@ class Styles:
             plain = _PLAIN_STYLES.format(self._namespace).encode()
             self._part = self._package.add(self._workbook_part, "styles.xml", "styles", plain).target
         return self._package.change(self._part)
+
+
+def _set_font(font: Element, look: Look) -> None:
+    for tag, wanted in (("b", look.bold), ("i", look.italic), ("color", look.ink or None)):
+        if wanted is not None:
+            font[:] = [item for item in font if local_name(item) != tag]
+        if wanted:
+            position = sum(local_name(item) in _FONT_ORDER[: _FONT_ORDER.index(tag)] for item in font)
+            new_child(font, tag, position, **({"rgb": f"FF{look.ink}"} if tag == "color" else {}))
+
+
+def _set_alignment(style: Element, look: Look) -> None:
+    alignment = style.find("{*}alignment")
+    if alignment is None:
+        alignment = new_child(style, "alignment", 0)
+    if look.align:
+        alignment.set("horizontal", look.align)
+    if look.wrap is not None:
+        alignment.set("wrapText", str(int(look.wrap)))
+    style.set("applyAlignment", "1")
