@@ -18,7 +18,3 @@ def whole_number(ctx: Context, key: str, least: int, most: int) -> int:
 def workbook_name(words: str) -> str:
     stem = "-".join(re.findall(r"[^\W_]+", words.lower()))[:_NAME_CHARS].strip("-")
     return f"{stem or 'web'}.xlsx"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -19,7 +19,7 @@ FOR_CHARTS = (
     "core.sheets.charts._canvas",
 )
 FOR_A_WARM_SERVER = (
-    "core.sheets.findings._periods:warm_up",
+    "core.sheets.language._periods:warm_up",
     "core.sheets.operations",
     "core.sheets.writing._workbook:warm_up",
     *FOR_CHARTS,

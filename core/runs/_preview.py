@@ -10,7 +10,7 @@ from typing import Any
 from core.errors import UserError
 from core.runs._context import Context as SkillContext
 from core.runs._types import InputFile
-from core.sheets.writing import format_cell
+from core.sheets.language import format_cell
 
 _CELL_CHARS = 300
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)

@@ -7,6 +7,7 @@ from pathlib import Path
 from core.chat import File, Part, Reply, Text
 from core.runs import Context
 from core.sheets.editing import Audit, Finding, audit_workbook
+from core.sheets.language import counted
 from core.sheets.writing import Field, Sheet, write_workbook
 
 _HEADINGS = {
@@ -49,12 +50,12 @@ def run(ctx: Context) -> Reply:
 
 def _headline(audit: Audit, name: str) -> str:
     if audit.findings:
-        return f"{_counted(len(audit.findings), 'thing')} to check in {name}"
+        return f"{counted(len(audit.findings), 'thing')} to check in {name}"
     return f"No faults found in {'what I could check of ' * bool(audit.limits)}{name}"
 
 
 def _scope(audit: Audit) -> str:
-    checked = f"Checked {_counted(audit.formulas, 'formula')} on {_counted(audit.sheets, 'sheet')}"
+    checked = f"Checked {counted(audit.formulas, 'formula')} on {counted(audit.sheets, 'sheet')}"
     if audit.findings or not audit.formulas:
         return f"{checked}. Nothing was changed."
     return f"{checked} for errors, broken patterns, short totals, and circular and external references."
@@ -75,7 +76,3 @@ def _workbook(path: Path, audit: Audit, source: str) -> Path:
     ]
     write_workbook(path, [Sheet("Findings", fields, rows)], f"Audit of {source}")
     return path
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from core.chat import File, Part, Reply, Text
 from core.errors import UserError
 from core.runs import Context
+from core.sheets.language import counted
 from core.sheets.writing import Field, Sheet
 from core.web import Browser, Findings, SearchPlan, engine_for, search
-from skills._web import counted, whole_number, workbook_name
+from skills._web import whole_number, workbook_name
 
 _SHOWN_HITS = 5
 _TITLE_CHARS, _SNIPPET_CHARS = 120, 160

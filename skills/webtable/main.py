@@ -8,9 +8,9 @@ from core.chat import Button, File, Part, Reply, Table, Text
 from core.errors import UserError
 from core.runs import Context
 from core.sheets import ReadOptions
-from core.sheets.writing import format_cell
+from core.sheets.language import counted, format_cell
 from core.web import Browser, PageTables, TypedTable, checked_url, read_page_tables, typed_tables
-from skills._web import counted, whole_number, workbook_name
+from skills._web import whole_number, workbook_name
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 4
 _SHOWN_TABLES, _SHOWN_NOTES, _SHOWN_HOSTS = 8, 5, 3

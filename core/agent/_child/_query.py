@@ -14,7 +14,7 @@ from core.agent._figures import NEUTRAL, Evidence, evidence_in, scales_named, va
 from core.agent._types import Json
 from core.runs import Context
 from core.sheets import Result, TableInfo, to_json
-from core.sheets.writing import format_cell
+from core.sheets.language import format_cell
 
 MAX_ROWS = 200
 _CELL_CHARS = 300

@@ -15,6 +15,7 @@ from core.agent._figures._words import (
     SCALES,
     SELECTION,
 )
+from core.sheets.language import CURRENCY_SIGNS
 
 BLANK = "\x00"
 _LONGEST_WORD = 20
@@ -25,7 +26,7 @@ _START = r"(?<![\w.,])"
 _END = r"(?![.,]?\d)"
 _SCALE = "|".join(SCALES)
 # What follows a bare whole number, as opposed to an amount.
-_BARE = rf"(?![.,']?\d| \d{{3}}\b| ?(?:[%$€£¥₹万亿億]|(?:{_SCALE}|units|dollars|euros)\b))"
+_BARE = rf"(?![.,']?\d| \d{{3}}\b| ?(?:[%{CURRENCY_SIGNS}万亿億]|(?:{_SCALE}|units|dollars|euros)\b))"
 _AND_MORE = r"(?:(?: ?[-–] ?| (?:to|and|&|und|et|y) )\d{1,7})?"
 _PLURALS = "(?:rows|lines|weeks|stores|orders|invoices|accounts|ids|steps|zeilen|lignes|filas)"
 _ARGUMENTS = r"\((?:[^()\n]|\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\))*\)"

@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from core.sheets.language import decimal_marks
+
 _LOOKALIKES = str.maketrans("٫٬٪．％＋－−‑’\u00a0\u202f\u2009", ".,%.%+---'   ")
 _FOREIGN_DIGIT = re.compile(r"(?![0-9])\d")
 _WIDE_COMMA = re.compile("(?<=[０-９])，(?=[０-９]{3})")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,.' ])\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
 
 NUMERAL = r"(?:[1-9]\d{0,2}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.)%])\.\d+)"
 
@@ -50,11 +51,8 @@ def decimal_mark_of(numerals: Iterable[str]) -> str:
 
 def _by_mark(numeral: str) -> dict[str, Reading]:
     readings = {}
-    for mark in ".,":
+    for mark in decimal_marks(numeral):
         whole, _, fraction = numeral.partition(mark)
-        if (not whole or whole.isdigit() or _GROUPED.fullmatch(whole)) and (
-            not fraction or fraction.isdigit()
-        ):
-            digits = re.sub(r"\D", "", whole)
-            readings[mark] = Reading(float(f"0{digits}.{fraction}"), 10.0 ** -len(fraction))
+        digits = re.sub(r"\D", "", whole)
+        readings[mark] = Reading(float(f"0{digits}.{fraction}"), 10.0 ** -len(fraction))
     return readings

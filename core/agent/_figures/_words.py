@@ -2,6 +2,8 @@
 
 import re
 
+from core.sheets import language
+
 # Letters of the scripts that put spaces between words. In Chinese or Thai a word boundary means nothing.
 LETTER = "(?-i:[A-Za-zÀ-ÖØ-öø-ɏΆ-ӿ\u05d0-\u05ea\u0620-\u064a\u0900-\u0963Ḁ-ỿ])"
 
@@ -19,29 +21,16 @@ def any_of(words: str) -> str:
     return "(?:" + "|".join([f"(?<!{LETTER})(?:{'|'.join(spaced)})", *free]) + ")"
 
 
-_SCALE_WORDS = {
-    1e3: "k thousand thousands tsd tausend mil mille mila тыс тысяч тысячи тысяча tys bin ribu rb nghìn "
-    "ngàn duizend tusen tkr teur keur ألف آلاف हज़ार हजार",
-    1e5: "lakh lakhs lac lacs l लाख",
-    1e6: "m mm mn mio mln mill mil mi million millions millionen millón millones milhão milhões milione "
-    "milioni miljoen miljoner milionów miliony milyon млн миллион миллиона миллионов juta jt triệu "
-    "mkr meur مليون ملايين",
-    1e7: "crore crores cr करोड़",
-    1e9: "b bn bi billion billions mrd md mds mld milliard milliards milliarde milliarden miliardi "
-    "miliardo miljard miljarder miliar milyar bilhão bilhões млрд миллиард миллиарда миллиардов tỷ "
-    "مليار अरब",
-    1e12: "t tn trn trillion trillions billion billionen billón billones bio трлн triliun",
-}
-SCALES: dict[str, tuple[float, ...]] = {}
-for _scale, _words in _SCALE_WORDS.items():
-    for _word in _words.split():
-        SCALES[_word] = (*SCALES.get(_word, ()), _scale)
-SCALES |= {"billion": (1e9,), "mil millones": (1e9,), "mil milhões": (1e9,), "lakh crore": (1e12,)}
+# Scales that are written in CJK scripts combine with each other, and are read apart from the rest.
+_FIRST_CJK = "\u2e80"
+_FACTORS = {word: tuple(10.0**power for power in powers) for word, powers in language.SCALES.items()}
+SCALES = {word: factors for word, factors in _FACTORS.items() if word < _FIRST_CJK}
+SCALES |= {"mil millones": (1e9,), "mil milhões": (1e9,), "lakh crore": (1e12,)}
 # Also metres, millimetres, litres and tonnes, unless the figure is money.
 UNIT_LOOKALIKES = frozenset(["m", "mm", "l", "L", "t", "mi", "bin"])
 
 CJK_SMALL = {"百": 1e2, "千": 1e3, "백": 1e2, "천": 1e3}
-CJK_LARGE = {"万": 1e4, "萬": 1e4, "만": 1e4, "亿": 1e8, "億": 1e8, "억": 1e8, "兆": 1e12, "조": 1e12}
+CJK_LARGE = {word: size for word, (size, *_) in _FACTORS.items() if word >= _FIRST_CJK and size > 1e3}
 
 PERCENT = any_of(
     "% ‰ percent per_cent pct percentage pp p.p. ppt ppts pt pts point points prozent* pour_cent "
@@ -49,21 +38,24 @@ PERCENT = any_of(
     "퍼센트 بالمئة प्रतिशत"
 )
 BASIS_POINTS = any_of("bp bps basis_point basis_points")
+_LETTERED = [
+    *language.FAMILIAR_CODES,
+    *(s for s in language.CURRENCY_SYMBOLS if re.fullmatch(r"[\w.]{2,}", s)),
+]
 CURRENCY = (
-    r"(?:[$€£¥₹₩₽₺₫₦₱฿₪]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|AUD|CAD|NZD|SGD|HKD|SEK"
-    r"|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|AED|SAR|RUB|KRW|IDR|TRY|Rs\.?|Rp\.?|RM|kr\.?|zł)(?![A-Za-z]))"
+    rf"(?:[{language.CURRENCY_SIGNS}]|(?<![A-Za-z])"
+    rf"(?:{'|'.join(map(re.escape, sorted(_LETTERED, reverse=True)))})(?![A-Za-z]))"
 )
 MONEY_WORD = any_of("dollar* euro euros pounds rupee* yen yuan руб* 元 円 원")
 
-MONTH = any_of(
-    "january february march april may june july august september october november december jan feb "
-    "mar apr jun jul aug sep sept oct nov dec januar februar märz mai juni juli oktober dezember okt "
-    "dez janvier février mars avril juin juillet août septembre octobre novembre décembre enero "
-    "febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre janeiro "
-    "fevereiro março maio junho julho setembro outubro novembro dezembro gennaio febbraio aprile "
-    "maggio giugno luglio settembre ottobre dicembre januari februari maart mei augustus январ* "
-    "феврал* март* апрел* мая май июн* июл* август* сентябр* октябр* ноябр* декабр*"
-)
+_MONTHS = {
+    *language.MONTH_SPELLINGS,
+    *(name[:3].lower() for name in language.MONTH_NAMES),
+    "sept",
+    "okt",
+    "dez",
+}
+MONTH = any_of(" ".join(sorted(_MONTHS)))
 LABEL_NOUN = any_of(
     "store shop branch site plant warehouse region zone area district team group class tier level "
     "phase stage step option scenario case version product item model sku order invoice ticket "

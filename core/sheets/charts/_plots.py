@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from core.errors import UserError
 from core.sheets.charts._labels import FONT_SIZE, INK, shorten, text_inches
 from core.sheets.charts._spec import ChartSpec
-from core.sheets.writing import format_amount, format_cell
+from core.sheets.language import format_amount, format_cell
 
 WIDTH = 8.0
 _PLOT_INCHES = 6.6

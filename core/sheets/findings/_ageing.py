@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from core.sheets import Column, TableInfo
 from core.sheets.findings import _exhibits as exhibits
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Measure
 from core.sheets.findings._model import Finding, Harvest
-from core.sheets.findings._wording import percent, short
+from core.sheets.findings._wording import percent
+from core.sheets.language import short
+from core.sheets.language import words as say
 
 _BAND = re.compile(
     r"\d+\s*(?:[-–~]|to|bis|a|à)\s*\d+|\d+\s*(?:\w+\s*)?(?:\+|and over)|(?:>|over|über)\s*\d+", re.I

@@ -36,12 +36,13 @@ from core.sheets.findings._statements import split_sides
 from core.sheets.findings._statuses import find_statuses
 from core.sheets.findings._trends import find_trends, is_dense
 from core.sheets.findings._unpivot import period_columns, unpivot
-from core.sheets.findings._vocabulary import METRIC, NOT_SALES
-from core.sheets.findings._wording import short
+from core.sheets.language import CURRENCY_SIGNS, FAMILIAR_CODES, short
+from core.sheets.language.words import METRIC, NOT_SALES
 
 _MARGIN = Measure("Margin", "", "level", percent=True)
 _SCALE = re.compile(
-    r"(?:[$€£¥]|\b(?:USD|EUR|GBP|in) )\s?(?:['’]?000s?|thousands?|millions?|billions?|[km]|bn)\b"
+    rf"(?:[{CURRENCY_SIGNS}]|\b(?:{'|'.join(sorted(FAMILIAR_CODES))}|in) )"
+    r"\s?(?:['’]?000s?|thousands?|millions?|billions?|[km]|bn)\b"
     r"|\bT(?:EUR\b|€)|[千万]元|百?[千万]円",
     re.IGNORECASE,
 )

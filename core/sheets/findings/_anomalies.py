@@ -5,14 +5,15 @@ from dataclasses import replace
 from itertools import pairwise
 
 from core.sheets import ROW, Column, literal
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, label_of
 from core.sheets.findings._model import Finding
 from core.sheets.findings._profile import ColumnProfile
 from core.sheets.findings._quality import MOST_CELLS
 from core.sheets.findings._roles import Roles
 from core.sheets.findings._series import Series, periods_of
-from core.sheets.findings._wording import counted, listed, percent, short
+from core.sheets.findings._wording import percent
+from core.sheets.language import counted, first_few, short
+from core.sheets.language import words as say
 
 _FEWEST_FOR_OUTLIERS = 12
 _MOST_OUTLIERS = 3
@@ -48,7 +49,7 @@ def find_outliers(frame: Frame) -> Finding | None:
     if main.adds_up and 0 < value < total:
         text += f" and {percent(value / total)} of the total"
     if cells[1:]:
-        text += f". See also {listed(cells[1:])}"
+        text += f". See also {first_few(cells[1:])}"
     sql = rows.select(
         [ROW, main.sql, f"{middle} OVER () AS median"], f"ORDER BY abs({main.sql}) DESC LIMIT 5"
     )
@@ -84,7 +85,7 @@ def find_spike(frame: Frame, series: Series | None) -> Finding | None:
     text = f"{short(label_of(dimension, key))} has {main.show(highest)} in {places[0]}, "
     text += f"{highest / usual:,.0f} times the usual {main.show(usual)}."
     cells = places if main.column else []
-    text += f" See also {listed(cells[1:])}." if cells[1:] else ""
+    text += f" See also {first_few(cells[1:])}." if cells[1:] else ""
     return Finding("outlier", text, sql, 0.85, "warning", dimension.name, cells, len(spikes))
 
 
@@ -115,7 +116,7 @@ def find_negatives(frame: Frame, profiles: Sequence[ColumnProfile]) -> Finding |
         return None
     cells = [f"{main.column.letter}{row}" for row in firsts]
     text = f"The total includes {counted(count, 'negative value')}, {main.show(total)} in all: "
-    text += f"{listed(cells, count=count)}."
+    text += f"{first_few(cells, count=count)}."
     return Finding("negatives", text, sql, 0.5, "warning", main.column.name, cells, count)
 
 
@@ -131,5 +132,5 @@ def find_low_stock(frame: Frame, roles: Roles) -> Finding | None:
     [(count, firsts)] = frame.ask(sql)
     cells = [f"{stock.letter}{row}" for row in firsts or ()]
     text = f"{short(stock.name)} is below {short(floor.name)} on {counted(count, 'row')}: "
-    text += f"{listed(cells, count=count)}."
+    text += f"{first_few(cells, count=count)}."
     return Finding("low stock", text, sql, 0.8, cells=cells, count=count) if count else None

@@ -7,8 +7,9 @@ from core.sheets.findings._exhibits import against_plan
 from core.sheets.findings._frame import Frame, Measure, percent_sql
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._series import Series, read_series
-from core.sheets.findings._vocabulary import PRIOR
-from core.sheets.findings._wording import counted, movement, noun, percent, sentence, short, signed
+from core.sheets.findings._wording import movement, noun, percent, sentence, signed
+from core.sheets.language import counted, short
+from core.sheets.language.words import PRIOR
 
 TO_COME = "budget to come"
 _ON_PLAN = 0.005

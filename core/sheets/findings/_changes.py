@@ -8,7 +8,8 @@ from core.sheets import Column, literal
 from core.sheets.findings._frame import BLANK, Frame, label_of, percent_sql
 from core.sheets.findings._model import Finding
 from core.sheets.findings._series import Point, Series
-from core.sheets.findings._wording import movement, noun, sentence, short, signed
+from core.sheets.findings._wording import movement, noun, sentence, signed
+from core.sheets.language import short
 
 SMALL_CHANGE = 0.03
 _DRIVER_DIMENSIONS = 3

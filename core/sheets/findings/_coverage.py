@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from core.sheets.findings._model import Finding
-from core.sheets.findings._periods import month_index, month_start
 from core.sheets.findings._series import Point, Series
-from core.sheets.findings._wording import counted, listed
+from core.sheets.language import counted, first_few, month_index, month_start
 
 
 def check_coverage(series: Series, periods: Sequence[Point], fiscal_start: int) -> list[Finding | None]:
@@ -57,5 +56,5 @@ def _gaps(series: Series, periods: Sequence[Point]) -> Finding | None:
     missing = [month_start(index) for index in range(min(present), max(present)) if index not in present]
     if series.period_grain != "month" or not missing:
         return None
-    text = f"Nothing is recorded for {listed([series.name(month, 'month') for month in missing])}."
+    text = f"Nothing is recorded for {first_few([series.name(month, 'month') for month in missing])}."
     return Finding("missing period", text, series.periods_sql, 0.6, "warning")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.sheets import ROW
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._profile import ColumnProfile
-from core.sheets.findings._wording import short
+from core.sheets.language import short
+from core.sheets.language import words as say
 
 _FEWEST_WITH_LINES = 5
 # Fewer documents with several lines than this are duplicates, and are reported as such.

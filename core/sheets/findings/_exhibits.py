@@ -9,10 +9,10 @@ from core.sheets import Column, TableInfo, literal
 from core.sheets.charts import ChartKind, ChartSpec
 from core.sheets.findings._frame import ROWS, Frame, Group, Measure, label_of
 from core.sheets.findings._model import Exhibit
-from core.sheets.findings._periods import Grain
 from core.sheets.findings._separating import one_of
 from core.sheets.findings._series import Point, Series
-from core.sheets.findings._wording import heading, short
+from core.sheets.findings._wording import heading
+from core.sheets.language import Grain, short
 from core.sheets.writing import Field, Sheet
 
 _MOST_BARS = 12

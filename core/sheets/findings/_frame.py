@@ -11,9 +11,8 @@ from decimal import Decimal
 from typing import Any, Self
 
 from core.sheets import Column, TableInfo, Tables, quote
-from core.sheets.findings._periods import NO_YEAR, Grain
-from core.sheets.findings._vocabulary import CURRENCY_CODE
-from core.sheets.writing import format_amount, format_cell
+from core.sheets.language import NO_YEAR, Grain, format_amount, format_cell
+from core.sheets.language.words import CURRENCY_CODE
 
 BLANK = "(blank)"
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.sheets import Column
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Group
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._roles import MOST_CATEGORIES
-from core.sheets.findings._wording import LONGEST_NOUN, noun, percent, short
-from core.sheets.writing import format_amount
+from core.sheets.findings._wording import LONGEST_NOUN, noun, percent
+from core.sheets.language import format_amount, short
+from core.sheets.language import words as say
 
 _NOTABLE_EXCESS = 0.15
 _FEW_AT_THE_TOP = 5

@@ -6,9 +6,9 @@ from itertools import pairwise
 from statistics import fmean, median, pstdev
 
 from core.sheets import TableInfo
-from core.sheets.findings import _vocabulary as say
-from core.sheets.findings._periods import YEARS
 from core.sheets.findings._profile import ColumnProfile
+from core.sheets.language import YEARS
+from core.sheets.language import words as say
 
 IDENTIFIER, CALENDAR, LEVEL, STOCK, UNKNOWN, EMPTY = (
     "identifier",

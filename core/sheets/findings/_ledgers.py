@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core.sheets import ROW, Column, quote
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Measure, label_of
 from core.sheets.findings._model import Finding
 from core.sheets.findings._profile import ColumnProfile
 from core.sheets.findings._quality import MOST_CELLS
 from core.sheets.findings._roles import Roles
-from core.sheets.findings._wording import counted, listed, noun, short
+from core.sheets.findings._wording import noun
+from core.sheets.language import counted, first_few, short
+from core.sheets.language import words as say
 
 _HALF_A_CENT = 0.005
 _MOST_BROKEN = 0.1
@@ -62,7 +63,7 @@ def _unbalanced_entries(frame: Frame, profiles: Sequence[ColumnProfile]) -> Find
             names = [
                 f"{short(label_of(key.column, k))} (by {frame.main.show(abs(gap))})" for k, gap, _ in rows
             ]
-            text = f"Out of balance: {listed(names, count=count)}."
+            text = f"Out of balance: {first_few(names, count=count)}."
             return Finding("balance", text, sql, 0.95, "warning", key.name, count=count)
     return None
 
@@ -94,7 +95,7 @@ def _follow_balance(frame: Frame, roles: Roles) -> Iterator[Finding]:
         return
     cells = [f"{balance.letter}{row[0]}" for row in frame.ask(f"{sql} LIMIT {MOST_CELLS}")]
     text = f"{short(balance.name)} doesn't follow from the one before on {counted(broken, 'row')}: "
-    text += f"{listed(cells, count=broken)}. A row may be missing or wrong."
+    text += f"{first_few(cells, count=broken)}. A row may be missing or wrong."
     yield Finding("balance", text, sql, 0.95, "warning", balance.name, cells, broken)
 
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from core.sheets import Column
 from core.sheets.findings import _exhibits as exhibits
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Measure, label_of
 from core.sheets.findings._model import Finding, Harvest, Headline
 from core.sheets.findings._roles import MOST_CATEGORIES
 from core.sheets.findings._separating import one_of
 from core.sheets.findings._series import Series, read_series
-from core.sheets.findings._wording import LONGEST_NOUN, counted, listed, movement, noun, sentence, short
+from core.sheets.findings._wording import LONGEST_NOUN, movement, noun, sentence
+from core.sheets.language import counted, first_few, short
+from core.sheets.language import words as say
 
 _MOST_HEADLINES = 3
 _SMALLEST_GROUP = 5
@@ -63,7 +64,7 @@ def _overall_rows(frame: Frame) -> Frame:
 def _basis(frame: Frame, overall: Frame) -> str:
     narrowed = [d for d in frame.dimensions if len(overall.groups(d)) == 1 < len(frame.groups(d))]
     labels = dict.fromkeys(f"“{short(overall.groups(dimension)[0].label)}”" for dimension in narrowed)
-    return f"The headline and trend are for {listed(list(labels))}."
+    return f"The headline and trend are for {first_few(list(labels))}."
 
 
 def describe_course(frame: Frame, series: Series, found: Harvest) -> None:

@@ -6,7 +6,7 @@ from core.sheets import ROW, Column, TableInfo, literal
 from core.sheets.findings._frame import Frame, Queries
 from core.sheets.findings._model import Finding
 from core.sheets.findings._profile import ColumnProfile
-from core.sheets.findings._wording import counted, short
+from core.sheets.language import counted, short
 
 MOST_CELLS = 20
 _MOST_BLANK_COLUMNS = 30

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Measure
 from core.sheets.findings._levels import best_gap
 from core.sheets.findings._model import Finding
 from core.sheets.findings._profile import ColumnProfile
 from core.sheets.findings._roles import Roles
 from core.sheets.findings._shaping import level_of
+from core.sheets.language import words as say
 
 _MOST_RATES = 3
 _MOST_DIMENSIONS = 3

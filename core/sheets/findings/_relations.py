@@ -11,7 +11,7 @@ from core.sheets.findings._frame import Queries
 from core.sheets.findings._model import Finding
 from core.sheets.findings._profile import ColumnProfile
 from core.sheets.findings._quality import MOST_CELLS
-from core.sheets.findings._wording import counted, listed, short
+from core.sheets.language import counted, first_few, short
 
 _MOST_COLUMNS = 14
 _MOST_PARTS = 24
@@ -84,7 +84,7 @@ def _judge(
         return None
     column = relation.result.column
     cells = [f"{column.letter}{row}" for (row,) in ask(f"{sql} LIMIT {MOST_CELLS}")]
-    text = f"{relation.text} fails on {counted(broken, 'row')}: {listed(cells, count=broken)}."
+    text = f"{relation.text} fails on {counted(broken, 'row')}: {first_few(cells, count=broken)}."
     return Finding("relation", text, sql, 0.9, "warning", column.name, cells, broken)
 
 

@@ -11,7 +11,7 @@ from core.sheets.findings._analysis import Analysis
 from core.sheets.findings._exhibits import number_format
 from core.sheets.findings._profile import ColumnProfile, counts_exactly, profile
 from core.sheets.findings._summary import all_notes, place
-from core.sheets.findings._wording import counted, listed
+from core.sheets.language import counted, first_few
 from core.sheets.writing import Field, Figure, Sheet
 
 _MOST_ADDRESSES = 20
@@ -91,7 +91,7 @@ def _issues(analysis: Analysis, tables: Tables) -> Sheet:
             text,
             column or None,
             count or None,
-            listed(cells, _MOST_ADDRESSES, count) if cells else None,
+            first_few(cells, count, _MOST_ADDRESSES) if cells else None,
         )
         for grave, text, column, count, cells in sorted(found, key=lambda issue: not issue[0])
     ]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from core.sheets import Column, TableInfo, Tables
 from core.sheets.findings import _kinds as kind
-from core.sheets.findings import _vocabulary as say
-from core.sheets.findings._periods import read_periods
 from core.sheets.findings._profile import ColumnProfile, profile
+from core.sheets.language import read_periods
+from core.sheets.language import words as say
 
 MOST_CATEGORIES = 40
 _MOST_GROUPS = 5_000

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from core.sheets import ROW, Column, literal
 from core.sheets._countries import groups_among_countries
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import BLANK, Frame, Group, Measure
 from core.sheets.findings._model import Finding, Harvest, Headline
 from core.sheets.findings._series import read_series, standing
-from core.sheets.findings._wording import counted, listed, short
+from core.sheets.language import counted, first_few, short
+from core.sheets.language import words as say
 
 _MOST_UNITS_SHOWN = 4
 # Published totals often differ a little from their rounded or suppressed parts.
@@ -143,7 +143,7 @@ def split_units(frame: Frame, column: Column, found: Harvest) -> Frame:
             periods.add(when)
     what = "currencies" if codes else "units" if say.UNIT.is_all_of(column.name) else "kinds of figure"
     text = (
-        f"{len(groups)} {what} are mixed ({listed([short(group.label, 20) for group in groups])}), "
+        f"{len(groups)} {what} are mixed ({first_few([short(group.label, 20) for group in groups])}), "
         f"so there is no overall total."
     )
     text += f" Findings cover {short(groups[0].label)} only." if groups[0].rows > 1 else ""

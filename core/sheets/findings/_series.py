@@ -10,7 +10,7 @@ from statistics import median
 
 from core.sheets import literal
 from core.sheets.findings._frame import Frame, Timeline
-from core.sheets.findings._periods import NO_YEAR, Grain, month_index, month_start
+from core.sheets.language import NO_YEAR, Grain, month_index, month_start
 
 _STRAY_GAP_DAYS = 366
 _STRAY_SHARE = 0.03

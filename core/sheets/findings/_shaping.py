@@ -7,11 +7,11 @@ from unicodedata import category
 
 from core.sheets import Column, TableInfo, literal
 from core.sheets.findings import _kinds as kind
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import ROWS, Frame, Measure, Queries, Timeline
-from core.sheets.findings._periods import YEARS, grain_of, read_periods
 from core.sheets.findings._profile import ColumnProfile
 from core.sheets.findings._roles import Roles, names_periods
+from core.sheets.language import YEARS, grain_of, read_periods
+from core.sheets.language import words as say
 
 _MOST_MEASURES = 3
 _MOST_LEVELS = 12

@@ -7,8 +7,8 @@ from core.sheets import ROW, Column, literal
 from core.sheets.findings._frame import Frame, Group
 from core.sheets.findings._model import Finding
 from core.sheets.findings._quality import MOST_CELLS
-from core.sheets.findings._vocabulary import words_of
-from core.sheets.findings._wording import listed, short
+from core.sheets.language import first_few, short
+from core.sheets.language.words import words_of
 
 _MOST_LABELS_COMPARED = 200
 _SHORTEST_MISSPELLING = 5
@@ -25,7 +25,9 @@ def find_near_duplicates(frame: Frame, dimension: Column) -> Finding | None:
         f"SELECT {ROW}, {dimension.sql} FROM {frame.table.source} WHERE {dimension.sql} IN ({odd}) ORDER BY 1"
     )
     cells = [f"{dimension.letter}{row}" for row, _ in frame.ask(f"{sql} LIMIT {MOST_CELLS}")]
-    shown = listed([f"“{short(rare.key, 24)}” and “{short(usual.key, 24)}”" for rare, usual in pairs], most=1)
+    shown = first_few(
+        [f"“{short(rare.key, 24)}” and “{short(usual.key, 24)}”" for rare, usual in pairs], most=1
+    )
     text = f"{short(dimension.name)} has labels that look alike and are counted apart: {shown}."
     return Finding(
         "near duplicates", text, sql, 0.7, "warning", dimension.name, cells, sum(r.rows for r, _ in pairs)

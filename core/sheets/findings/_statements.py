@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.sheets import ROW, Column
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Measure
 from core.sheets.findings._separating import one_of
 from core.sheets.findings._shaping import difference
+from core.sheets.language import words as say
 
 _MOST_LINES = 300
 _MOST_SIDES = 6

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from core.sheets import Column
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Group
 from core.sheets.findings._model import Finding
 from core.sheets.findings._separating import one_of
-from core.sheets.findings._wording import listed, noun, percent, short
+from core.sheets.findings._wording import noun, percent
+from core.sheets.language import first_few, short
+from core.sheets.language import words as say
 
 _MOST_STATUSES = 12
 _SMALLEST_SHARE = 0.005
@@ -51,7 +52,7 @@ def _void(frame: Frame, dimension: Column, groups: Sequence[Group], size: float,
 def _unsettled(
     frame: Frame, dimension: Column, groups: Sequence[Group], size: float, total: float
 ) -> Finding:
-    parts = listed([f"{short(group.label)} ({frame.main.show(group.values[0] or 0)})" for group in groups])
+    parts = first_few([f"{short(group.label)} ({frame.main.show(group.values[0] or 0)})" for group in groups])
     text = (
         f"{parts} {'make' if groups[1:] else 'makes'} up {percent(size / total)} of {noun(frame.main.name)}."
     )

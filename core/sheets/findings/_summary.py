@@ -8,7 +8,7 @@ from pathlib import PurePath
 from core.sheets import Note, TableInfo, Tables
 from core.sheets.findings._analysis import Analysis
 from core.sheets.findings._model import Finding
-from core.sheets.findings._wording import counted, listed, short
+from core.sheets.language import counted, first_few, short
 
 _PHONE_LINE = 48
 _BODY_LINES = 10
@@ -65,7 +65,7 @@ def _remarks(analysis: Analysis, notes: Sequence[Note]) -> list[str]:
 
 def _what_was_read(table: TableInfo, notes: Sequence[Note], unsaid: int) -> str:
     skipped = list(dict.fromkeys(_LEFT_OUT[note.kind] for note in notes if note.kind in _LEFT_OUT))
-    without = f", without {listed(skipped, most=len(_LEFT_OUT))}" if skipped else ""
+    without = f", without {first_few(skipped, most=len(_LEFT_OUT))}" if skipped else ""
     more = f" {counted(unsaid, 'more note')} in the workbook." if unsaid else ""
     return f"Read {place(table)} of {table.file}{without}.{more}"
 
@@ -127,7 +127,7 @@ def _blanks(findings: Sequence[Finding], leading: set[str], rows: int) -> list[s
         return f"{short(finding.column, 24)} ({where})"
 
     ranked = sorted(findings, key=lambda finding: (finding.column not in leading, finding.count == rows))
-    return [f"Blanks in {listed([describe(finding) for finding in ranked], most=2)}."] if findings else []
+    return [f"Blanks in {first_few([describe(finding) for finding in ranked], most=2)}."] if findings else []
 
 
 def _checks(analysis: Analysis) -> str:
@@ -148,7 +148,7 @@ def _other_tables(main: TableInfo, tables: Tables) -> str:
         sizes[table.range if table.sheet == main.sheet else f"sheet {short(table.sheet or '', 24)}"] += (
             table.rows
         )
-    names = listed([f"{name} ({counted(rows, 'row')})" for name, rows in sizes.items()])
+    names = first_few([f"{name} ({counted(rows, 'row')})" for name, rows in sizes.items()])
     first = others[0]
     sheet = f'sheet="{first.sheet}"' if " " in (first.sheet or "") else f"sheet={first.sheet}"
     option = f"range={first.range}" if first.sheet == main.sheet else sheet

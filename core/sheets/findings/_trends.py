@@ -10,10 +10,10 @@ from core.sheets.findings._changes import SMALL_CHANGE, Comparison, days_in, fin
 from core.sheets.findings._coverage import check_coverage, year_name, year_of
 from core.sheets.findings._frame import Frame
 from core.sheets.findings._model import Finding, Harvest
-from core.sheets.findings._periods import month_index, month_start
 from core.sheets.findings._series import Point, Series, periods_of
-from core.sheets.findings._vocabulary import NOT_SALES
-from core.sheets.findings._wording import counted, listed, movement, noun, sentence
+from core.sheets.findings._wording import movement, noun, sentence
+from core.sheets.language import counted, first_few, month_index, month_start
+from core.sheets.language.words import NOT_SALES
 
 _FEWEST_ROWS_A_MONTH = 3
 _FEWEST_FOR_TREND = 5
@@ -141,7 +141,7 @@ def _bottom_line(
         )
         yield Finding(
             "loss",
-            f"{what} in {listed(losses)}.",
+            f"{what} in {first_few(losses)}.",
             series.periods_sql,
             0.6 + 0.3 * len(losses) / len(whole),
         )

@@ -7,11 +7,11 @@ from datetime import date
 
 from core.sheets import Column, literal
 from core.sheets.findings import _kinds as kind
-from core.sheets.findings import _vocabulary as say
 from core.sheets.findings._frame import Frame, Measure, Timeline
-from core.sheets.findings._periods import Period, grain_of, read_periods
 from core.sheets.findings._profile import ColumnProfile
 from core.sheets.findings._shaping import pick_measures
+from core.sheets.language import Period, grain_of, read_periods
+from core.sheets.language import words as say
 
 PERIOD = "_period"
 _FEWEST_PERIODS = 2

@@ -1,14 +1,12 @@
 """Small pieces of English for findings."""
 
-from collections.abc import Sequence
-
 from core.sheets import Column
 from core.sheets.findings._frame import Measure
-from core.sheets.findings._vocabulary import NO_TRUE_ZERO
+from core.sheets.language import short
+from core.sheets.language.words import NO_TRUE_ZERO
 
 LONGEST_NOUN = 22
 _MANY_TIMES = 9
-_LONGEST_NAME = 36
 _COMMON_NOUNS = frozenset(
     """
     sales revenue profit cost costs amount value total net gross spend spending expenses expense income units
@@ -19,14 +17,6 @@ _COMMON_NOUNS = frozenset(
     on hand close headcount operating assets liabilities debits credits
     """.split()  # noqa: SIM905
 )
-
-
-def short(name: str, most: int = _LONGEST_NAME) -> str:
-    name = " ".join(name.split())
-    if len(name) <= most:
-        return name
-    cut = name[: most - 1]
-    return (cut.rpartition(" ")[0] if " " in cut[most // 2 :] else cut).rstrip(" ,(-") + "…"
 
 
 def noun(name: str) -> str:
@@ -49,17 +39,6 @@ def percent(share: float) -> str:
     if 0.995 <= size < 1:
         return f"{min(size, 0.999):.1%}"
     return f"{max(size, 0.001):.1%}" if 0 < size < 0.0095 else f"{size:,.0%}"
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
-
-
-def listed(items: Sequence[str], most: int = 3, count: int = 0) -> str:
-    """`count` is how many there are, where `items` are only the first."""
-    more = max(count, len(items)) - len(items[:most])
-    *others, last = [*items[:most], f"{more:,} more"] if more else items or [""]
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def signed(measure: Measure, value: float) -> str:

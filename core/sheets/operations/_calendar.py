@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from core.errors import UserError
-from core.sheets._years import full_year
+from core.sheets.language import MONTH_NAMES, full_year, month_number
 
 PERIODS = {
     "day": "day", "days": "day", "daily": "day",
@@ -16,10 +16,6 @@ PERIODS = {
     "quarter": "quarter", "quarters": "quarter", "quarterly": "quarter", "qtr": "quarter",
     "year": "year", "years": "year", "yearly": "year", "annual": "year", "annually": "year", "fy": "year",
 }  # fmt: skip
-MONTHS = (
-    "january", "february", "march", "april", "may", "june",
-    "july", "august", "september", "october", "november", "december",
-)  # fmt: skip
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _DAYS_IN = {"day": 1, "week": 7}
 _DAY = timedelta(days=1)
@@ -36,11 +32,6 @@ class Span:
         return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
 
 
-def month_number(name: str) -> int | None:
-    name = name.casefold().rstrip(".")
-    return next((i for i, month in enumerate(MONTHS, 1) if len(name) >= 3 and month.startswith(name)), None)
-
-
 def period_sql(column: str, period: str, fiscal_start: int) -> str:
     """SQL for a period's label. Labels sort in time order."""
     if period in _DAYS_IN:
@@ -54,7 +45,7 @@ def period_sql(column: str, period: str, fiscal_start: int) -> str:
 
 
 def fiscal_note(fiscal_start: int) -> str:
-    return f"Fiscal years start in {MONTHS[fiscal_start - 1].title()} and are named for the year they end in."
+    return f"Fiscal years start in {MONTH_NAMES[fiscal_start - 1]} and are named for the year they end in."
 
 
 def parse_span(typed: str, fiscal_start: int = 1, today: date | None = None) -> Span | None:
@@ -123,7 +114,7 @@ def _fiscal(parts: list[str], fiscal_start: int) -> Span | None:
 
 def _named_month(parts: list[str]) -> Span | None:
     names = [part for part in parts if part.isalpha()]
-    month = month_number(names[0]) if len(names) == 1 else None
+    month = month_number(names[0], english=True) if len(names) == 1 else None
     if month is None:
         return None
     match [part for part in parts if part.isdigit()]:

@@ -7,6 +7,7 @@ from typing import Any
 from core.errors import UserError
 from core.sheets import Tables
 from core.sheets.charts import ChartKind, ChartSpec
+from core.sheets.language import counted
 from core.sheets.operations._grouping import Dimension
 from core.sheets.operations._groups import (
     Group,
@@ -31,7 +32,6 @@ from core.sheets.operations._plot import Plot
 from core.sheets.operations._roles import is_dated
 from core.sheets.operations._task import Outcome
 from core.sheets.operations._totals import add_up
-from core.sheets.operations._words import counted
 from core.sheets.writing import Field, Sheet
 
 _MOST_LABELS = {"bar": 20, "pie": 8, "line": 40}

@@ -7,13 +7,13 @@ from decimal import Decimal
 from core.errors import UserError
 from core.sheets import ROW, Column, TableInfo, Tables
 from core.sheets.charts import ChartSpec
+from core.sheets.language import counted, format_amount, format_number
 from core.sheets.operations._comparisons import Condition
 from core.sheets.operations._output import QueryRows
 from core.sheets.operations._plot import Plot
 from core.sheets.operations._task import Outcome, Preview, caveats, provenance, table_data
 from core.sheets.operations._totals import currencies_in
-from core.sheets.operations._words import counted
-from core.sheets.writing import Field, Sheet, format_amount, format_number
+from core.sheets.writing import Field, Sheet
 
 _MOST_BINS = 12
 _FEWEST_BINS = 5

@@ -6,6 +6,7 @@ from typing import Any
 
 from core.errors import UserError
 from core.sheets import ROW, Column, TableInfo, Tables, literal
+from core.sheets.language import counted, listed
 from core.sheets.operations._currencies import with_units
 from core.sheets.operations._labels import Variant, find_variants
 from core.sheets.operations._output import QueryRows, save, whole_table
@@ -13,7 +14,7 @@ from core.sheets.operations._pairing import plain_digits
 from core.sheets.operations._roles import summable_columns
 from core.sheets.operations._task import Outcome, Preview, Task, caveats, provenance, source_of, stem_of
 from core.sheets.operations._totals import Amount, Sums, Tally, column_list, combined, fields_of
-from core.sheets.operations._words import Phrase, counted, listed
+from core.sheets.operations._words import Phrase
 from core.sheets.writing import Field, Sheet
 
 _WISHES = {

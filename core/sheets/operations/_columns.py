@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from core.errors import UserError
 from core.sheets import Column, TableInfo, Tables
+from core.sheets.language import listed
 from core.sheets.operations._names import exact_column, match_column, spelled_out
 from core.sheets.operations._pairing import Pair, text_of, unpadded
-from core.sheets.operations._words import Phrase, fold, listed
+from core.sheets.operations._words import Phrase, fold
 
 _FEWEST_SHARED_VALUES = 5
 _SHARE_OF_VALUES = 0.6

@@ -6,6 +6,7 @@ from typing import Any
 
 from core.errors import UserError
 from core.sheets import Tables, to_json
+from core.sheets.language import counted, format_cell, listed
 from core.sheets.operations._bridge import Bridge, build_bridge
 from core.sheets.operations._columns import (
     parse_pairs,
@@ -23,8 +24,8 @@ from core.sheets.operations._roles import main_measure
 from core.sheets.operations._sides import Side, assumptions_of, caveats_of, parse_sides, sources_of
 from core.sheets.operations._task import Outcome, Preview, Task, stem_of
 from core.sheets.operations._totals import fields_of, minus
-from core.sheets.operations._words import Phrase, counted, listed
-from core.sheets.writing import Field, Figure, Highlight, Sheet, format_cell
+from core.sheets.operations._words import Phrase
+from core.sheets.writing import Field, Figure, Highlight, Sheet
 
 _IGNORING = ("ignore", "ignoring", "except")
 _MATCHING = ("match", "matching")

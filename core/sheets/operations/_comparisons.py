@@ -8,11 +8,11 @@ from typing import Self
 
 from core.errors import UserError
 from core.sheets import Column, TableInfo, Tables, literal
-from core.sheets.operations._calendar import MONTHS, month_number, parse_span
+from core.sheets.language import MONTH_NAMES, listed, month_number, parse_number
+from core.sheets.operations._calendar import parse_span
 from core.sheets.operations._names import could_be_column, exact_column, match_column
-from core.sheets.operations._numbers import parse_number
 from core.sheets.operations._roles import is_dated
-from core.sheets.operations._words import Phrase, listed
+from core.sheets.operations._words import Phrase
 
 _BLANKS = frozenset({"blank", "empty", "null", "missing", "nothing"})
 _TRUTHS = {
@@ -157,7 +157,7 @@ class Comparer:
         if column.type == "text":
             other = None if self.spellings(column, text) else exact_column(self.table, text)
             return other if other and other.type == "text" and other != column else None
-        if is_dated(column) and (month_number(text) or parse_span(text)):
+        if is_dated(column) and (month_number(text, english=True) or parse_span(text)):
             return None
         other = match_column(self.table, text)
         alike = (other.numeric and column.numeric) or (is_dated(other) and is_dated(column))
@@ -248,8 +248,8 @@ def _number(column: Column, text: str) -> _Value | None:
 
 
 def _date(column: Column, text: str, fiscal_start: int) -> _Value | None:
-    if month := month_number(text):
-        return _point(f"month({column.sql})", str(month), MONTHS[month - 1].title())
+    if month := month_number(text, english=True):
+        return _point(f"month({column.sql})", str(month), MONTH_NAMES[month - 1])
     if ":" in text:
         try:
             moment = datetime.fromisoformat(text)

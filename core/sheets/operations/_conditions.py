@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from core.errors import UserError
 from core.sheets import Column, TableInfo, Tables
-from core.sheets.operations._calendar import month_number, parse_span
+from core.sheets.language import listed, month_number
+from core.sheets.operations._calendar import parse_span
 from core.sheets.operations._comparisons import Comparer, Condition
 from core.sheets.operations._names import could_be_column, exact_column, match_column
 from core.sheets.operations._roles import date_column, is_dated
-from core.sheets.operations._words import Phrase, listed
+from core.sheets.operations._words import Phrase
 
 _SPELLINGS = {
     "=": "= | == | equals | equal to | equals to | in | one of | any of | on | during",
@@ -142,7 +143,7 @@ class _Parser:
         return self._is_date(self.rest[operator.end : _clause_end(self.rest, operator.end)].text)
 
     def _is_date(self, text: str) -> bool:
-        return bool(parse_span(text, self._comparer.fiscal_start) or month_number(text))
+        return bool(parse_span(text, self._comparer.fiscal_start) or month_number(text, english=True))
 
     def _implied_column(self, word: str = "in") -> Column:
         """The column of `and < 500`, of `in 2014` or of `in France`."""
@@ -270,7 +271,9 @@ class _Parser:
         if not length or self.rest.word(length) != "," or not following[:1].isdigit():
             return False
         if is_dated(column):
-            return not self._is_date(self.rest[:length].text) or bool(month_number(self.rest[:length].text))
+            return not self._is_date(self.rest[:length].text) or bool(
+                month_number(self.rest[:length].text, english=True)
+            )
         unspaced = " " not in self.rest[length - 1 : length + 2].text
         return unspaced and column.numeric and (column.type == "decimal" or not in_list)
 

@@ -6,11 +6,12 @@ from pathlib import PurePath
 
 from core.errors import UserError
 from core.sheets import ROW, Column, TableInfo, Tables
+from core.sheets.language import counted, listed
 from core.sheets.operations._currencies import with_units
 from core.sheets.operations._output import FORMATS, QueryRows, save
 from core.sheets.operations._task import Outcome, Preview, Task, assumptions, caveats, source_of, stem_of
 from core.sheets.operations._totals import Amount, Tally, column_list, fields_of
-from core.sheets.operations._words import Phrase, counted, listed
+from core.sheets.operations._words import Phrase
 from core.sheets.writing import Sheet
 
 _FILLERS = frozenset({"to", "into", "as", "a", "an", "file", "format", "this", "it", "please"})

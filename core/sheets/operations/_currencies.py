@@ -6,14 +6,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from core.sheets import ROW, Column, TableInfo, Tables, literal
+from core.sheets.language import CURRENCY_CODES, CURRENCY_SYMBOLS, currency_named
 from core.sheets.operations._derived import derived
 from core.sheets.operations._names import exact_column, words_of
 from core.sheets.operations._roles import is_count
 
-_CURRENCIES = (
-    *("USD", "EUR", "GBP", "JPY", "CNY", "RMB", "CHF", "CAD", "AUD", "NZD", "INR", "SGD", "HKD", "SEK"),
-    *("NOK", "DKK", "PLN", "CZK", "HUF", "BRL", "MXN", "ZAR", "KRW", "AED", "TRY", "RUB", *"$€£¥₹"),
-)
+_CURRENCIES = sorted(CURRENCY_CODES | CURRENCY_SYMBOLS)
 _CURRENCY_NAME = re.compile(r"\b(currency|ccy|curr?|devise|wahrung|moneda|moeda|valuta)\b|币种|货币|通貨")
 
 
@@ -59,7 +57,7 @@ def currency_column(tables: Tables, table: TableInfo, amount: Column) -> Column 
     """The column that gives each row's currency for `amount`, if there is one."""
     words = words_of(amount.name)
     units = next((c for c in table.columns if c.name == _unit_name(amount) and c.type == "text"), None)
-    converted = any(word.upper() in _CURRENCIES for word in words)
+    converted = currency_named(amount.name) in CURRENCY_CODES
     if not amount.numeric or amount.percent or converted or is_count(amount):
         return units if amount.numeric else None
     labels = [column for column in table.columns if column.type == "text"]

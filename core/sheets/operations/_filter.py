@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from core.sheets import ROW, Column, TableInfo
+from core.sheets.language import counted, format_amount, format_cell
 from core.sheets.operations._comparisons import Condition
 from core.sheets.operations._conditions import parse_condition
 from core.sheets.operations._currencies import with_units
@@ -22,8 +23,7 @@ from core.sheets.operations._task import (
     table_data,
 )
 from core.sheets.operations._totals import Amount, Sums, column_list, combined, fields_of
-from core.sheets.operations._words import counted
-from core.sheets.writing import Field, Sheet, format_amount, format_cell
+from core.sheets.writing import Field, Sheet
 
 _ROWS_SHOWN = 8
 _COLUMNS_SHOWN = 3

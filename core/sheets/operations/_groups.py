@@ -8,7 +8,8 @@ from typing import Any
 
 from core.errors import UserError
 from core.sheets import Column, Tables
-from core.sheets.operations._calendar import fiscal_note, month_number
+from core.sheets.language import counted, format_cell, format_number, listed, month_number
+from core.sheets.operations._calendar import fiscal_note
 from core.sheets.operations._currencies import currency_column
 from core.sheets.operations._grouping import BLANK, Dimension
 from core.sheets.operations._labels import label_key
@@ -16,8 +17,6 @@ from core.sheets.operations._pivot_request import Measure, PivotRequest
 from core.sheets.operations._roles import is_level
 from core.sheets.operations._task import caveats, provenance
 from core.sheets.operations._totals import Amount, add_up, combined, currencies_in
-from core.sheets.operations._words import counted, listed
-from core.sheets.writing import format_cell, format_number
 
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _WEEKDAY = re.compile(rf"(?:{'|'.join(_WEEKDAYS)})(?:[a-z]*day)?", re.IGNORECASE | re.ASCII)

@@ -6,14 +6,14 @@ from typing import Any
 
 from core.errors import UserError
 from core.sheets import ROW, Column, Tables
+from core.sheets.language import counted, format_cell, listed
 from core.sheets.operations._columns import renaming_note
 from core.sheets.operations._output import QueryRows, distinct, save_with_checks
 from core.sheets.operations._pairing import LEFT, RIGHT, Pair, first_of_each, key_text, keyed
 from core.sheets.operations._sides import Side, assumptions_of, caveats_of, sources_of
 from core.sheets.operations._task import Outcome, Preview, Task, stem_of
 from core.sheets.operations._totals import Amount, Tally, column_list, fields_of
-from core.sheets.operations._words import counted, listed
-from core.sheets.writing import Field, Sheet, format_cell
+from core.sheets.writing import Field, Sheet
 
 MOST_MULTIPLIED_ROWS = 2_000_000
 _KEYS_SHOWN = 3

@@ -2,6 +2,7 @@
 
 from core.errors import UserError
 from core.sheets import Tables
+from core.sheets.language import listed
 from core.sheets.operations._columns import parse_pairs, renamed_columns, shared_columns
 from core.sheets.operations._lookup import look_up
 from core.sheets.operations._matching import count_repeated
@@ -11,7 +12,6 @@ from core.sheets.operations._roles import is_measure
 from core.sheets.operations._sides import Side, parse_sides
 from core.sheets.operations._stack import stack
 from core.sheets.operations._task import Outcome, Task
-from core.sheets.operations._words import listed
 
 _STACK = "stack"
 _EVERY_MATCH = "all"

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 
 from core.errors import UserError
 from core.sheets import Column, TableInfo
-from core.sheets.operations._words import fold, listed
+from core.sheets.language import listed
+from core.sheets.operations._words import fold
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|[%#]")
 _SHORTEST_TYPO = 4

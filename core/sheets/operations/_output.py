@@ -13,8 +13,8 @@ from typing import Any
 
 from core.errors import UserError
 from core.sheets import Tables
+from core.sheets.language import listed
 from core.sheets.operations._formats import SHEET_WRITERS
-from core.sheets.operations._words import listed
 from core.sheets.writing import Sheet, write_workbook
 
 FORMATS = {"xlsx": "xlsx", "excel": "xlsx", "workbook": "xlsx", **{name: name for name in SHEET_WRITERS}}

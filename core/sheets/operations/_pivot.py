@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from core.sheets import ROW, to_json
+from core.sheets.language import counted, format_amount, listed
 from core.sheets.operations._currencies import with_units
 from core.sheets.operations._examples import pivot_examples
 from core.sheets.operations._grouping import BLANK, Dimension, usual_dimensions
@@ -22,8 +23,7 @@ from core.sheets.operations._output import QueryRows, distinct, save
 from core.sheets.operations._pivot_request import Measure, PivotRequest, parse_pivot
 from core.sheets.operations._task import Outcome, Preview, Task, source_of, stem_of, table_data
 from core.sheets.operations._totals import add_up, column_list, fields_of
-from core.sheets.operations._words import counted, listed
-from core.sheets.writing import Field, PivotSpec, Sheet, format_amount
+from core.sheets.writing import Field, PivotSpec, Sheet
 
 _MOST_ROWS_SHOWN = 16
 _ROWS_SHOWN_OF_MANY = 10

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from core.errors import UserError
 from core.sheets import Column, Result, TableInfo, Tables, literal
+from core.sheets.language import counted, format_cell, listed
 from core.sheets.operations._output import QueryRows, Saved, distinct, save
 from core.sheets.operations._roles import main_dimension, main_measure
 from core.sheets.operations._task import (
@@ -19,8 +20,7 @@ from core.sheets.operations._task import (
     table_data,
 )
 from core.sheets.operations._totals import currencies_in
-from core.sheets.operations._words import counted, listed
-from core.sheets.writing import Field, Sheet, format_cell
+from core.sheets.writing import Field, Sheet
 
 _ROWS_SHOWN = 10
 _COLUMNS_SHOWN = 4

@@ -8,12 +8,10 @@ from core.sheets import Column, TableInfo, Tables
 from core.sheets.findings import Roles, roles_of
 from core.sheets.findings._kinds import is_plain_amount
 from core.sheets.findings._profile import profile
+from core.sheets.language import listed
+from core.sheets.language.words import names_an_identifier
 from core.sheets.operations._names import exact_column, words_of
-from core.sheets.operations._words import listed
 
-_IDENTIFIER_WORDS = frozenset(
-    {"id", "no", "nr", "num", "number", "code", "ref", "reference", "key", "sku", "invoice", "zip", "#"}
-)
 _COUNT_WORDS = frozenset(
     {"qty", "quantity", "units", "count", "hours", "days", "weight", "number", "headcount"}
 )
@@ -27,8 +25,8 @@ def is_dated(column: Column) -> bool:
 def is_identifier(column: Column) -> bool:
     """By its name, as the words of a command are read before any values are."""
     words = words_of(column.name)
-    named = _IDENTIFIER_WORDS.intersection(words[-1:]) and not _CALENDAR_WORDS.intersection(words)
-    return bool(named) and column.type in ("text", "integer") and not column.currency
+    named = names_an_identifier(column.name) and not _CALENDAR_WORDS.intersection(words)
+    return named and column.type in ("text", "integer") and not column.currency
 
 
 def is_measure(column: Column) -> bool:

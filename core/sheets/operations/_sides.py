@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from core.errors import UserError
 from core.sheets import TableInfo, Tables
+from core.sheets.language import counted, listed
 from core.sheets.operations._currencies import with_units
 from core.sheets.operations._names import could_be_column
 from core.sheets.operations._output import distinct
 from core.sheets.operations._task import Task, assumptions, caveats, source_of, stem_of
-from core.sheets.operations._words import Phrase, counted, fold, listed
+from core.sheets.operations._words import Phrase, fold
 
 KEY_WORDS = frozenset({"on", "by", "using", "key"})
 _FILLERS = frozenset(

@@ -7,6 +7,7 @@ from typing import Any
 
 from core.errors import UserError
 from core.sheets import ROW, TableInfo
+from core.sheets.language import counted
 from core.sheets.operations._calendar import fiscal_note
 from core.sheets.operations._currencies import with_units
 from core.sheets.operations._grouping import BY, Dimension, parse_dimensions
@@ -16,7 +17,7 @@ from core.sheets.operations._output import FORMATS, QueryRows, save
 from core.sheets.operations._roles import is_dated, main_dimension
 from core.sheets.operations._task import Outcome, Preview, Task, caveats, provenance, source_of, stem_of
 from core.sheets.operations._totals import Amount, Sums, Tally, column_list, combined, fields_of
-from core.sheets.operations._words import Phrase, counted
+from core.sheets.operations._words import Phrase
 from core.sheets.writing import Sheet
 
 MOST_SHEETS = 100

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from core.sheets import ROW, Column, Tables, literal
+from core.sheets.language import counted, listed
 from core.sheets.operations._columns import renaming_note, shared_columns
 from core.sheets.operations._currencies import currency_column, with_units
 from core.sheets.operations._output import distinct, save_with_checks
@@ -13,7 +14,6 @@ from core.sheets.operations._roles import is_dated, is_identifier, main_measure
 from core.sheets.operations._sides import Side, assumptions_of, caveats_of, sources_of
 from core.sheets.operations._task import Outcome, Preview, Task
 from core.sheets.operations._totals import Amount, Sums, Tally, combined, fields_of
-from core.sheets.operations._words import counted, listed
 from core.sheets.writing import Field, Sheet
 
 

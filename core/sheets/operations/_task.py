@@ -7,9 +7,10 @@ from typing import Any
 
 from core.errors import UserError
 from core.sheets import Column, Note, TableInfo, Tables, to_json
+from core.sheets.language import counted
 from core.sheets.operations._output import Output, Saved
 from core.sheets.operations._roles import is_dated
-from core.sheets.operations._words import Phrase, counted
+from core.sheets.operations._words import Phrase
 
 DATA_ROWS = 1_000
 _MOST_NOTES = 5

@@ -10,11 +10,11 @@ from typing import Any, Self
 
 from core.errors import UserError
 from core.sheets import Column, TableInfo, Tables, literal
+from core.sheets.language import format_amount, format_number, listed
 from core.sheets.operations._currencies import currency_column
 from core.sheets.operations._grouping import BLANK
 from core.sheets.operations._roles import main_measure
-from core.sheets.operations._words import listed
-from core.sheets.writing import Field, format_amount, format_number
+from core.sheets.writing import Field
 
 Sums = dict[str, Any]
 """By currency; the one key is "" where there is only one."""

@@ -134,14 +134,3 @@ def _end_of_name(
         if spelled in names and depth == 0 and (letters or token.word == ")"):
             found = index
     return found
-
-
-def listed(items: Sequence[str], last: str = "and", most: int = 12) -> str:
-    """`a, b and c`, cut short after `most`."""
-    if len(items) > most:
-        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

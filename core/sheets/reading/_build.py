@@ -14,10 +14,11 @@ from core.sheets._engine import connect, use_every_core
 from core.sheets._model import Note
 from core.sheets._options import ReadLimits, ReadOptions
 from core.sheets._sql import literal, sql_name
+from core.sheets.language import counted
 from core.sheets.reading._table import CACHE, store_table
 from core.sheets.reading.cells._lines import column_kinds, kind_of, read_lines
 from core.sheets.reading.cells._stage import Grid, Stage
-from core.sheets.reading.cells._wording import counted, listed
+from core.sheets.reading.cells._wording import listed
 from core.sheets.reading.formats._formats import load_sheets
 from core.sheets.reading.layout._layout import Block, find_blocks
 

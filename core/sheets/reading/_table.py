@@ -7,9 +7,10 @@ from core.sheets._address import Area, cell_address
 from core.sheets._catalog import StoredTable
 from core.sheets._model import ROW, Column, Note, TableInfo
 from core.sheets._options import ReadOptions
+from core.sheets.language import counted
 from core.sheets.reading.cells._lines import among, cell_text
 from core.sheets.reading.cells._stage import Grid, Stage, any_filled
-from core.sheets.reading.cells._wording import MAX_ADDRESSES, counted, listed, row_numbers
+from core.sheets.reading.cells._wording import MAX_ADDRESSES, listed, row_numbers
 from core.sheets.reading.columns._columns import plan_columns
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.columns._survey import Survey, survey_columns

@@ -1,7 +1,7 @@
-"""New workbooks and CSV files, fit to forward, and values as text for people to read."""
+"""New workbooks and CSV files, fit to forward."""
 
+from core.sheets.language import format_number
 from core.sheets.writing._csv import write_csv
-from core.sheets.writing._display import format_amount, format_cell, format_number
 from core.sheets.writing._sheet import Field, Figure, Highlight, PivotSpec, Sheet
 from core.sheets.writing._workbook import write_workbook
 
@@ -11,8 +11,6 @@ __all__ = [
     "Highlight",
     "PivotSpec",
     "Sheet",
-    "format_amount",
-    "format_cell",
     "format_number",
     "write_csv",
     "write_workbook",

@@ -3,20 +3,19 @@
 import contextlib
 import re
 from datetime import date, datetime, time
-from decimal import Decimal
 from typing import NamedTuple
 
 from core.errors import UserError
-from core.sheets._years import full_year
 from core.sheets.editing._types import Typed, Value
+from core.sheets.language import CURRENCY_SIGNS, full_year, read_date, spell_number
 
-_AMOUNT = re.compile(
-    r"(?P<open>\()?(?P<sign>[-−+])?(?P<before>[$€£¥₹])?\s?(?P<inner_sign>[-−])?"
-    r"(?P<digits>[0-9][0-9.,'’\s]*?|[.,][0-9]+)(?P<exponent>[eE][-+][0-9]{1,2})?\s?(?P<after>[%$€£¥₹])?(?(open)\))"
+# Of all that may stand around a number in a file, what Excel takes from the keyboard.
+_AROUND = re.compile(
+    rf"\(?(?P<sign>[-−+])?(?P<before>[{CURRENCY_SIGNS}])?\s?[-−]?0\s?(?P<after>[%{CURRENCY_SIGNS}])?\)?"
 )
 _DATE = re.compile(r"([0-9]{1,4})([-/.])([0-9]{1,2})\2([0-9]{1,4})(?:[ T]([0-9]{1,2}:[0-9:]+))?")
 _TIME = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?")
-_WORDED_DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_WORDED_DATE = re.compile(r"(?:\d\d?\W+[^\W\d]+|[^\W\d]+\W+\d\d?)\W+\d{4}")
 _EXCEL_DIGITS = 15
 
 
@@ -36,42 +35,33 @@ def interpret(typed: Typed) -> Meaning:
 
 
 def _number(text: str, decimal: str) -> Meaning | None:
-    amount = _AMOUNT.fullmatch(text)
-    if not amount:
+    spelling = spell_number(text)
+    amount = spelling and _AROUND.fullmatch(f"{text[: spelling.lead]}0{text[len(text) - spelling.trail :]}")
+    if not spelling or not amount or spelling.exponent[1:2].isdigit():  # 12E3 is a code
         return None
-    written = amount["digits"]
-    mark = _decimal_mark(written, decimal)
+    written = spelling.digits
+    mark = ("," if decimal in ("comma", ",") else ".") if decimal else spelling.marks[0]
+    if mark not in spelling.marks:
+        return None
     whole, _, fraction = written.partition(mark)
-    if not re.fullmatch(r"[0-9]*|[0-9]{1,3}(?:\D[0-9]{2,3})*\D[0-9]{3}", whole) or re.search(r"\D", fraction):
-        return None
     digits = re.sub(r"\D", "", whole)
     # Codes: Excel would drop the zeros of 007, the plus of a phone number and the end of a card number.
     phone = amount["sign"] == "+" and len(digits) > 7 and not re.search("[.,]", written)
     if (len(digits) > 1 and digits[0] == "0") or len(digits) > _EXCEL_DIGITS or phone:
         return None
-    negative = amount["open"] or amount["inner_sign"] or amount["sign"] in ("-", "−")
-    value = Decimal(f"{'-' * bool(negative)}{digits or 0}.{fraction}{amount['exponent'] or ''}")
+    value = spelling.value(mark)
     places = "." + "0" * len(fraction) if fraction else ""
     doubt = ""
-    if not decimal and re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", written):
+    if not decimal and spelling.ambiguous:
         reading = "with three decimals" if fraction else "in thousands"
         doubt = (
             f"I read {written} as a number {reading}. If that is wrong, put decimal=comma before the cell."
         )
     if amount["after"] == "%":
-        return Meaning(value.scaleb(-2), f"0{places}%", doubt)
+        return Meaning(value, f"0{places}%", doubt)
     before, after = (f'"{amount[side]}"' if amount[side] else "" for side in ("before", "after"))
     grouped = before or after or digits != whole
     return Meaning(value, f"{before}#,##0{places}{after}" if grouped else "", doubt)
-
-
-def _decimal_mark(written: str, decimal: str) -> str:
-    if decimal:
-        return "," if decimal in ("comma", ",") else "."
-    if "," in written and "." in written:
-        return max(",.", key=written.rfind)
-    lone_comma = written.count(",") == 1 and not re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", written)
-    return "," if lone_comma or written.count(".") > 1 else "."
 
 
 def _moment(text: str, order: str) -> Meaning | None:
@@ -85,9 +75,8 @@ def _moment(text: str, order: str) -> Meaning | None:
         if day and at and isinstance(at.value, time):
             return Meaning(datetime.combine(day, at.value))
         return Meaning(day) if day and not found[5] else None
-    for pattern in _WORDED_DATES if text[-4:].isdigit() and len(text) > 9 else ():
-        with contextlib.suppress(ValueError):
-            return Meaning(datetime.strptime(re.sub(r"[-,\s]+", " ", text), pattern).date())
+    if _WORDED_DATE.fullmatch(text) and (worded := read_date(text)):
+        return Meaning(worded["dmy"].date())
     return None
 
 

@@ -12,8 +12,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from core.sheets._sql import literal
-from core.sheets.reading.cells._dates import read_clock, read_date
-from core.sheets.reading.cells._numbers import spell_number
+from core.sheets.language import read_clock, read_date, spell_number
 from core.sheets.reading.cells._stage import Grid, Stage, any_filled
 from core.sheets.reading.cells._words import BALANCE, MARKER, PURE_TOTAL, SUMMARY_HINT, TOTAL_WORD
 

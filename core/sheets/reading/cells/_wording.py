@@ -7,10 +7,6 @@ SHOWN = 3
 MAX_ADDRESSES = 50
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(items: Sequence[str], total: int = 0, shown: int = SHOWN) -> str:
     """The first few items, and how many more there are."""
     more = max(total, len(items)) - len(items[:shown])

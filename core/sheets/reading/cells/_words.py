@@ -2,6 +2,8 @@
 
 import re
 
+from core.sheets.language import CURRENCY_SIGNS, FAMILIAR_CODES
+
 UNCALCULATED = "#UNCALCULATED"  # stands for a formula that was saved without its value
 ERRORS = (
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"),
@@ -16,7 +18,8 @@ def _any(pattern: str) -> re.Pattern[str]:
 
 # What people put where a number or date is missing. In a text column these are ordinary values.
 MARKER = _any(
-    r"[$€£¥]?\s*[-–—−.…:*?_/]+\s*[$€£¥]?|: @?[a-z]{1,2}|#\D*|#¡?DIV/0!|\[\w{1,4}\]|\([a-z]{1,2}\)|x+|\\n"
+    rf"[{CURRENCY_SIGNS}]?\s*[-–—−.…:*?_/]+\s*[{CURRENCY_SIGNS}]?"
+    r"|: @?[a-z]{1,2}|#\D*|#¡?DIV/0!|\[\w{1,4}\]|\([a-z]{1,2}\)|x+|\\n"
     r"|n\.?[/ ]?[adpsr]\.?|k\.? ?a\.?|null|none|nan|nat|nil|-?inf|tb[acd]|missing|unknown|pending|suppressed"
     r"|not (available|applicable)|err:\d+|no data|redacted|[~†‡]|\[note \d+\]"
 )
@@ -99,14 +102,10 @@ NOTE_START = _any(
     r"|exported|prepared|approved|confidential|copyright|\(?\d+ (?:rows?|records?)|[(（]?注[)）\d\s]|.*。$"
 )
 UNIT_LABEL = _any(
-    r"[(\[][^1-9]*[)\]]|(?:in )?(?:[$€£¥%]|usd|eur|gbp|chf)?\s*(?:'?000s?|k|m|bn|kg|t|no\.|units?)?"
+    rf"[(\[][^1-9]*[)\]]|(?:in )?(?:[{CURRENCY_SIGNS}%]|{'|'.join(sorted(FAMILIAR_CODES))})?"
+    r"\s*(?:'?000s?|k|m|bn|kg|t|no\.|units?)?"
 )
 
-IDENTIFIER = _any(
-    r"(?:\b|_)(?:id|no|nr|num|number|code|ref|reference|sku|ean|upc|gtin|isbn|iban|zip|postcode|phone|tel|mobile"
-    r"|account|acct|invoice|order|card|barcode|serial|tracking|key)\.?$|(?-i:[a-z]I[Dd]$)|#$|nummer$|^id[ _]"
-    r"|编号|代码|单号|番号|序号|^(?:rank|seq|line|row)$"
-)
 PERIOD_HEADER = _any(
     r"(?:fiscal )?(?:year|month|quarter|week|period)|jahr|monat|année|mois|año|mes|年份?|月份?"
 )

@@ -7,9 +7,10 @@ from datetime import datetime, time, timedelta
 
 from core.sheets._model import Note
 from core.sheets._sql import literal
-from core.sheets.reading.cells._dates import ORDERS, is_year_month, read_clock, read_date
+from core.sheets.language import counted, read_clock, read_date
+from core.sheets.language._dates import ORDERS, is_year_month
 from core.sheets.reading.cells._stage import Stage
-from core.sheets.reading.cells._wording import counted, quoted
+from core.sheets.reading.cells._wording import quoted
 from core.sheets.reading.cells._words import DATE_HEADER
 from core.sheets.reading.columns._plan import Plan, described, first_of, holds, number_as_text, plan_text
 from core.sheets.reading.columns._survey import Form, Survey, day_of, time_of_day

@@ -5,10 +5,12 @@ from collections import Counter
 
 from core.sheets._model import Column, Note
 from core.sheets._sql import literal
-from core.sheets.reading.cells._numbers import NARROW, WIDE, Spelling, spell_number
+from core.sheets.language import Spelling, counted, spell_number
+from core.sheets.language._numbers import NARROW, WIDE
+from core.sheets.language.words import names_an_identifier
 from core.sheets.reading.cells._sheet import FormatRuns
-from core.sheets.reading.cells._wording import counted, listed, quoted
-from core.sheets.reading.cells._words import AMOUNT, IDENTIFIER
+from core.sheets.reading.cells._wording import listed, quoted
+from core.sheets.reading.cells._words import AMOUNT
 from core.sheets.reading.columns._plan import (
     Plan,
     date_as_text,
@@ -72,7 +74,7 @@ def _spell(survey: Survey) -> tuple[Spelled, list[Form]]:
 
 def _is_code(survey: Survey, spelled: Spelled, failed: list[Form]) -> bool:
     """Leading zeros, phone numbers, long identifiers, and references that are only mostly digits."""
-    named = bool(IDENTIFIER.search(survey.name))
+    named = names_an_identifier(survey.name)
     whole = [form for form, _ in spelled if form.low.lstrip("+'").isdigit()]
     if not named and (AMOUNT.search(survey.name) or survey.scale or len(whole) < len(spelled)):
         return False

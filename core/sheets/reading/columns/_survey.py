@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from core.sheets._sql import literal
-from core.sheets.reading.cells._dates import AFTERNOON, CLOCK_SUFFIX, MORNING, has_clock
+from core.sheets.language._dates import AFTERNOON, CLOCK_SUFFIX, MORNING, has_clock
 from core.sheets.reading.cells._lines import Line, kind_of
 from core.sheets.reading.cells._stage import Grid, Stage
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from core.sheets._model import Column
 from core.sheets._sql import literal
-from core.sheets.reading.cells._numbers import Spelling, format_currency, is_percent_format
+from core.sheets.language import Spelling, currency_code, format_currency, is_percent_format
 from core.sheets.reading.cells._sheet import FormatRuns
 from core.sheets.reading.columns._plan import number_as_text
 from core.sheets.reading.columns._survey import Form
@@ -42,10 +42,9 @@ def with_units(column: Column, spelled: Spelled, runs: FormatRuns, scale: int) -
 
 
 def _distinct(symbols: Sequence[str]) -> list[str]:
-    same = {"EUR": "€", "GBP": "£", "￥": "¥", "INR": "₹", "Rs": "₹", "Rs.": "₹", "USD": "$", "US$": "$"}
     first: dict[str, str] = {}
     for symbol in filter(None, symbols):
-        first.setdefault(same.get(symbol, symbol), symbol)
+        first.setdefault(currency_code(symbol), symbol)
     return sorted(first.values())
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 
 from core.sheets._model import Note
-from core.sheets.reading.cells._numbers import spell_number
+from core.sheets.language import spell_number
 from core.sheets.reading.cells._sheet import Facts
 from core.sheets.reading.cells._stage import MAX_LINE_BYTES, Grid, Stage, scan_csv
 from core.sheets.reading.cells._wording import row_numbers

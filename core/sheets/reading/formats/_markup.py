@@ -10,7 +10,7 @@ from typing import Any
 from lxml import etree
 
 from core.sheets._address import Area
-from core.sheets.reading.cells._numbers import SUPERSCRIPTS
+from core.sheets.language._numbers import SUPERSCRIPTS
 from core.sheets.reading.cells._sheet import Facts, Row
 from core.sheets.reading.cells._stage import Grid, Stage
 from core.sheets.reading.cells._words import UNCALCULATED

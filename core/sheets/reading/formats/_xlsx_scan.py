@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from zipfile import ZipFile
 
 from core.sheets._address import Area, column_index, parse_area
-from core.sheets.reading.cells._numbers import format_currency
+from core.sheets.language import format_currency
 from core.sheets.reading.cells._sheet import ColumnSum, Facts, is_sparse
 from core.sheets.reading.cells._words import UNCALCULATED
 from core.sheets.reading.formats._xlsx_package import Book, SheetPart

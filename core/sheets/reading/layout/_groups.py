@@ -3,10 +3,11 @@
 from core.sheets._address import LAST_ROW, Area, column_index
 from core.sheets._model import ROW, Note, RowKind, RowSum
 from core.sheets._sql import literal
+from core.sheets.language import counted
+from core.sheets.language.words import POSITION, names_an_identifier
 from core.sheets.reading.cells._lines import among, cell_text, number_list
 from core.sheets.reading.cells._stage import Grid, Stage
-from core.sheets.reading.cells._wording import counted
-from core.sheets.reading.cells._words import IDENTIFIER, PERIOD_HEADER
+from core.sheets.reading.cells._words import PERIOD_HEADER
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.layout._layout import Block
 from core.sheets.reading.layout._repeats import group_titles, hidden_totals
@@ -17,7 +18,9 @@ from core.sheets.reading.layout._totals import Total, Verdict, judge
 
 def _is_figure(plan: Plan) -> bool:
     name = plan.column.name
-    return plan.column.numeric and not (IDENTIFIER.search(name) or PERIOD_HEADER.fullmatch(name))
+    return plan.column.numeric and not (
+        names_an_identifier(name) or POSITION.is_singular(name) or PERIOD_HEADER.fullmatch(name)
+    )
 
 
 def measures_of(plans: list[Plan]) -> list[int]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from core.sheets._address import Area
+from core.sheets.language._numbers import SUPERSCRIPTS
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, kind_of
-from core.sheets.reading.cells._numbers import SUPERSCRIPTS
 from core.sheets.reading.cells._words import TOTAL_WORD, UNIT_LABEL
 from core.sheets.reading.layout._names import is_numbering, joined
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from core.sheets._address import cell_address, column_letter
 from core.sheets._model import Column, Note
+from core.sheets.language import counted
 from core.sheets.reading.cells._lines import Line, cell_text, kind_of
 from core.sheets.reading.cells._sheet import Facts
-from core.sheets.reading.cells._wording import MAX_ADDRESSES, counted, figure, listed, quoted, row_numbers
+from core.sheets.reading.cells._wording import MAX_ADDRESSES, figure, listed, quoted, row_numbers
 from core.sheets.reading.cells._words import ERRORS, MARKER, UNCALCULATED
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.layout._layout import Block

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from core.sheets.findings import roles_of
-from core.sheets.findings._periods import read_periods
+from core.sheets.language import read_periods
 from tests.support.tables import tables_of, write_csv
 
 ROWS = 40

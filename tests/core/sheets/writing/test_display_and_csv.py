@@ -5,7 +5,8 @@ from decimal import Decimal
 import pytest
 
 from core.sheets import Column
-from core.sheets.writing import Field, format_amount, format_cell, write_csv
+from core.sheets.language import format_amount, format_cell
+from core.sheets.writing import Field, write_csv
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import unicodedata
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from core.sheets._years import full_year
+from core.sheets.language._months import full_year, month_number
 
 ORDERS = ("dmy", "mdy", "ymd")
 # These also run in the engine.
@@ -21,27 +21,6 @@ CLOCK_SUFFIX = (
 )
 _YEARS = range(1000, 10_000)
 
-_MONTH_NAMES = (
-    "january januar janner janvier enero janeiro gennaio januari января январь",
-    "february februar fevrier febrero fevereiro febbraio februari февраля февраль",
-    "march marz maerz mrz mars marzo marco maart mrt марта",
-    "april avril abril aprile апреля апрель",
-    "may mai mayo maio maggio mei maj мая маи",
-    "june juni juin junio junho giugno июня июнь",
-    "july juli juillet julio julho luglio июля июль",
-    "august aout agosto augustus augusti августа",
-    "september septembre septiembre setembro settembre сентября сентябрь",
-    "october oktober octobre octubre outubro ottobre октября октябрь",
-    "november novembre noviembre novembro ноября ноябрь",
-    "december dezember decembre diciembre dezembro dicembre декабря декабрь",
-)
-_MONTHS = {
-    name[:length]: number
-    for number, names in enumerate(_MONTH_NAMES, start=1)
-    for name in names.split()
-    for length in (3, 4, len(name))
-    if name[:length] != "jui"  # juin or juillet
-}
 _CLOCK = re.compile(CLOCK)
 _SUFFIX = re.compile(CLOCK_SUFFIX)
 _NUMERIC = re.compile(r"(\d{1,4})([-/. ]) ?(\d{1,2})\2 ?(\d{1,4})\.?")
@@ -130,9 +109,9 @@ def _with_month_name(text: str) -> Parts | None:
     tokens = re.findall(r"[0-9]+|[^-0-9\s.,/'’]+", _FILLER.sub(" ", plain))
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
     words = [token for token in tokens if token not in numbers]
-    if len(words) != 1 or words[0] not in _MONTHS:
+    month = month_number(words[0]) if len(words) == 1 and words[0].isalpha() else None
+    if month is None:
         return None
-    month = _MONTHS[words[0]]
     match numbers:
         # "Jan-24" is Excel's month and year; "Jan 24" and "24-Jan" are days without a year.
         case [year] if len(year) == 4 or (tokens[0] == words[0] and re.search(r"[-'’/]\d\d$", plain)):

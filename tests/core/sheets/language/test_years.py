@@ -1,6 +1,6 @@
 import pytest
 
-from core.sheets._years import full_year
+from core.sheets.language import full_year
 
 
 @pytest.mark.parametrize(("digits", "year"), [("00", 2000), ("49", 2049), ("50", 1950), ("1949", 1949)])

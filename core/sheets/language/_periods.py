@@ -1,40 +1,22 @@
 """Reads a period out of a header or a label: Jan, Mar-24, Q1 2024, 2023/24, 2024年3月."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
-from core.sheets.findings._vocabulary import words_of
+from core.sheets.language._months import full_year, month_number
+from core.sheets.language.words import words_of
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
 # Stands in where months come with no year. It is never shown.
 NO_YEAR = 1904
 YEARS = range(1900, 2101)
-_MONTH_NAMES = (
-    "january januar janvier enero janeiro gennaio januari январь",
-    "february februar fevrier febrero fevereiro febbraio februari февраль",
-    "march marz maerz mrz mars marzo marco maart mrt март",
-    "april avril abril aprile апрель",
-    "may mai mayo maio maggio mei маи",
-    "june juni juin junio junho giugno июнь",
-    "july juli juillet julio julho luglio июль",
-    "august aout agosto augustus август",
-    "september septembre septiembre setembro settembre сентябрь",
-    "october oktober octobre octubre outubro ottobre октябрь",
-    "november novembre noviembre novembro ноябрь",
-    "december dezember decembre diciembre dezembro dicembre декабрь",
-)
-_MONTHS = {
-    spelling: number
-    for number, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
-    for spelling in (name, name[:3], name[:4])
-} | {f"{numeral}月": number for number, numeral in enumerate([*"一二三四五六七八九十", "十一", "十二"], 1)}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _ANY_YEAR = r"(?:fy ?)?(?P<year>(?:19|20)?\d\d)"
-_NAME = f"(?P<name>{'|'.join(_MONTHS)})"
+_NAME = r"@(?P<name>\S+)"  # as _marked leaves it
 _MONTH = r"(?P<month>0?[1-9]|1[0-2])"
 _PATTERNS: tuple[tuple[Grain, str], ...] = (
     ("day", rf"{_YEAR} {_MONTH} (?P<day>[0-3]\d)(?: 00 00 00)?"),
@@ -73,6 +55,12 @@ def read_periods(labels: Sequence[str]) -> dict[str, Period]:
     # 2003-04 is a year only if its neighbours are: 2004-05, not 2003-05.
     split_years = bool(spans) and all(int(match[2]) == (int(match[1]) + 1) % 100 for match in spans)
     found = {label: period for label in labels if (period := _read(label, split_years))}
+    starts = Counter(rest for rest, _ in {(p.rest, p.start) for p in found.values() if p.grain == "month"})
+    found = {
+        label: period
+        for label, period in found.items()
+        if starts[period.rest] > 1 or not _may_be_a_word(label, period)
+    }
     first: dict[tuple[Grain, str], date] = {}
     for label, period in found.items():
         opening = first.setdefault((period.grain, period.rest), period.start)
@@ -82,22 +70,36 @@ def read_periods(labels: Sequence[str]) -> dict[str, Period]:
 
 
 def _read(label: str, split_years: bool) -> Period | None:
-    text = " ".join(words_of(label))
+    text = _marked(words_of(label))
     for grain, pattern in _PATTERNS:
         if split_years and grain != "year" and _SPLIT_YEAR.search(label):
             continue
         if match := re.search(rf"(?<!\S){pattern}(?!\S)", text):
             parts = match.groupdict()
-            year = int(parts.get("year") or NO_YEAR)
-            month = _MONTHS.get(parts.get("name", "")) or int(parts.get("month", 1))
+            year = full_year(parts.get("year") or str(NO_YEAR))
+            month = month_number(parts.get("name", "")) or int(parts.get("month", 1))
             month += 3 * (int(parts.get("quarter", 1)) - 1)
             try:
-                start = date(year + 2000 * (year < 100), month, int(parts.get("day", 1)))
+                start = date(year, month, int(parts.get("day", 1)))
             except ValueError:
                 return None
             start += timedelta(weeks=int(parts.get("week", 0)))
-            return Period(start, grain, " ".join((text[: match.start()] + text[match.end() :]).split()))
+            rest = (text[: match.start()] + text[match.end() :]).replace("@", "")
+            return Period(start, grain, " ".join(rest.split()))
     return None
+
+
+def _marked(words: Sequence[str]) -> str:
+    """With @ before each month's name. Beside an English one, as in Money out Jan, no other counts."""
+    english = any(month_number(word, english=True) for word in words)
+    return " ".join(f"@{word}" if month_number(word, english=english) else word for word in words)
+
+
+def _may_be_a_word(label: str, period: Period) -> bool:
+    """List price and Money out hold a Polish November and a Portuguese October."""
+    words = [word for word in words_of(label) if month_number(word)]
+    foreign = words and not any(month_number(word, english=True) for word in words)
+    return bool(foreign) and period.grain == "month" and (period.start.year == NO_YEAR or bool(period.rest))
 
 
 def grain_of(periods: Mapping[str, Period]) -> Grain:

@@ -8,15 +8,16 @@ from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import TYPE_CHECKING, Any
 
+from core.sheets.language.words import POSITION, YEAR, names_an_identifier
+
 if TYPE_CHECKING:
-    from core.sheets import Column
+    from core.sheets._model import Column
 
 _SCALES = ((10**12, "T"), (10**9, "B"), (10**6, "M"), (10**3, "K"))
 _SHORTEN_FROM = 10_000
 _YEARS = range(1900, 2101)
 # Halves round up, as in Excel, and any float fits.
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
-_IDENTIFIER = re.compile(r"(\b|_)(id|no|nr|number|code|ref|zip|year|row)\b|#", re.IGNORECASE)
 _AMOUNT = re.compile(
     r"amount|total|sum|count\b|sales|revenue|cost|profit|price|value|spend|budget|actual|"
     r"balance|qty|quantity|units",
@@ -58,7 +59,9 @@ def format_cell(value: Any, column: Column | None = None) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, int) and not (column and (column.currency or column.percent)):
-        named = column is not None and _IDENTIFIER.search(column.name)
+        named = column is not None and (
+            names_an_identifier(column.name) or YEAR.ends(column.name) or POSITION.ends(column.name)
+        )
         amount = column is not None and ("," in column.number_format or _AMOUNT.search(column.name))
         return str(value) if named or (value in _YEARS and not amount) else format_number(value)
     if isinstance(value, int | float | Decimal):

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from core.sheets.language._currencies import FAMILIAR_CODES
+
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?=[%#])|(?<=[%#])|[^\w%#]+|_")
 # A conversion or a share is a rate, but several are a count.
 _COUNTS = re.compile(r"\b(conversions|shares)\b", re.IGNORECASE)
@@ -53,11 +55,14 @@ class Words:
 
 
 IDENTIFIER = Words("""
-    id code zip zipcode postcode postal phone tel telephone mobile fax sku ean upc isbn iban ref
+    id code zip zipcode postcode postal phone tel telephone mobile fax sku ean upc gtin isbn iban ref
     reference key uuid guid serial barcode cost-center cost-centre *nummer *kostenstelle plz codigo
     codice cep siret fips код 编号 編號 代码 代碼 单号 單號 序号 序號 工号 电话 邮编 番号 コード 번호
     코드""")
 NUMBERED = Words("no nr num number # numero n° номер")
+# Last in a header, and in the singular, these stand for their numbers.
+NUMBERED_THING = Words("account acct invoice order card tracking")
+POSITION = Words("rank seq line row")
 COUNT_OF = Words("number-of no-of num-of #-of numero-de nombre-de numero-di")
 # A column of whole numbers under one of these alone names the thing, and doesn't count it.
 THING = Words("""
@@ -181,9 +186,7 @@ ASSET = Words("asset aktiva actif activo 资产 資産")
 LIABILITY = Words("liability liabilities passiva passif pasivo 负债 負債")
 CURRENCY = Words("""
     currency currencies ccy curr cur *wahrung devise moneda moeda valuta валюта 币种 货币 幣別 通貨 통화""")
-CURRENCY_CODE = Words("""
-    usd eur gbp jpy cny rmb chf cad aud nzd sek nok dkk pln czk huf inr brl mxn zar sgd hkd krw aed sar
-    ils rub thb idr myr twd ngn""")
+CURRENCY_CODE = Words(" ".join(FAMILIAR_CODES))
 CONVERTED = Words("base reporting converted functional home equivalent")
 UNIT = Words("""
     unit uom unit-of-measure unit-of-measurement einheit mengeneinheit unite unidad unidade 单位 単位
@@ -202,6 +205,17 @@ FREE_TEXT = Words("""
 SIDE_DATE = Words("""
     birth born dob hire hired joined since start end expiry expires expiration due last updated modified
     founded built renewal *geburt *eintritt *fallig naissance echeance nacimiento vencimiento 出生 入职""")
+
+
+def names_an_identifier(header: str) -> bool:
+    """Customer ID, Invoice, Ref. or Kundennummer, but not Invoices, Number of staff or Cost per order."""
+    words = words_of(header)
+    if not words or "per" in words:
+        return False
+    last = words[-1]
+    inside = IDENTIFIER.found_in(last) and not IDENTIFIER.is_all_of(last)
+    named = inside or any(kind.is_singular(last) for kind in (IDENTIFIER, NUMBERED, NUMBERED_THING))
+    return named or words[0] == "id"
 
 
 def names_a_total(label: str) -> bool:

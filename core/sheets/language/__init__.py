@@ -1,0 +1,74 @@
+"""How people write things: one list and one parser each of currencies, numbers, dates, periods and words."""
+
+from core.sheets.language._currencies import (
+    CURRENCY_CODES,
+    CURRENCY_SIGNS,
+    CURRENCY_SYMBOLS,
+    FAMILIAR_CODES,
+    SYMBOL_PATTERN,
+    currency_code,
+    currency_named,
+    is_currency,
+)
+from core.sheets.language._dates import read_clock, read_date
+from core.sheets.language._display import format_amount, format_cell, format_number
+from core.sheets.language._english import counted, first_few, listed, short
+from core.sheets.language._months import MONTH_NAMES, MONTH_SPELLINGS, full_year, month_number
+from core.sheets.language._numbers import (
+    SCALES,
+    Spelling,
+    decimal_marks,
+    format_currency,
+    is_percent_format,
+    parse_number,
+    spell_number,
+)
+from core.sheets.language._periods import (
+    NO_YEAR,
+    YEARS,
+    Grain,
+    Period,
+    grain_of,
+    month_index,
+    month_start,
+    read_periods,
+)
+
+__all__ = [
+    "CURRENCY_CODES",
+    "CURRENCY_SIGNS",
+    "CURRENCY_SYMBOLS",
+    "FAMILIAR_CODES",
+    "MONTH_NAMES",
+    "MONTH_SPELLINGS",
+    "NO_YEAR",
+    "SCALES",
+    "SYMBOL_PATTERN",
+    "YEARS",
+    "Grain",
+    "Period",
+    "Spelling",
+    "counted",
+    "currency_code",
+    "currency_named",
+    "decimal_marks",
+    "first_few",
+    "format_amount",
+    "format_cell",
+    "format_currency",
+    "format_number",
+    "full_year",
+    "grain_of",
+    "is_currency",
+    "is_percent_format",
+    "listed",
+    "month_index",
+    "month_number",
+    "month_start",
+    "parse_number",
+    "read_clock",
+    "read_date",
+    "read_periods",
+    "short",
+    "spell_number",
+]
