@@ -14,11 +14,10 @@ from core.sheets._engine import connect, use_every_core
 from core.sheets._model import Note
 from core.sheets._options import ReadLimits, ReadOptions
 from core.sheets._sql import literal, sql_name
-from core.sheets.language import counted
+from core.sheets.language import counted, first_few
 from core.sheets.reading._table import CACHE, store_table
 from core.sheets.reading.cells._lines import column_kinds, kind_of, read_lines
 from core.sheets.reading.cells._stage import Grid, Stage
-from core.sheets.reading.cells._wording import listed
 from core.sheets.reading.formats._formats import load_sheets
 from core.sheets.reading.layout._layout import Block, find_blocks
 
@@ -176,14 +175,14 @@ def _asked_for(
         return matches[0], [table for table in found if table.grid is matches[0]]
     if tables := [table for table in found if table.name == sheet.lower()]:
         return tables[0].grid, tables
-    raise UserError(f"{name} has no sheet {sheet}. Its sheets: {listed(names, shown=20)}.")
+    raise UserError(f"{name} has no sheet {sheet}. Its sheets: {first_few(names, most=20)}.")
 
 
 def _file_notes(grids: list[Grid], stored: list[StoredTable]) -> Iterator[Note]:
     main, *others = (table.info for table in stored)
     yield from (note for grid in grids for note in grid.facts.notes)
     if beside := [table for table in others if table.sheet == main.sheet]:
-        places = listed([f"{table.range} ({counted(table.rows, 'row')})" for table in beside])
+        places = first_few([f"{table.range} ({counted(table.rows, 'row')})" for table in beside])
         what = "Another table" if len(beside) == 1 else "Other tables"
         message = f"{what}, not added in: {places}. Choose one with range={beside[0].range}."
         yield Note("other_tables", message, count=len(beside))
@@ -200,5 +199,5 @@ def _file_notes(grids: list[Grid], stored: list[StoredTable]) -> Iterator[Note]:
     ):
         if names:
             advice = " Choose one with sheet=NAME." if names[0] in read else ""
-            shown = listed([str(name) for name in names], shown=_NAMES_SHOWN)
+            shown = first_few([str(name) for name in names], most=_NAMES_SHOWN)
             yield Note(kind, f"{label}: {shown}.{advice}", count=len(names))

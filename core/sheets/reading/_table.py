@@ -7,10 +7,10 @@ from core.sheets._address import Area, cell_address
 from core.sheets._catalog import StoredTable
 from core.sheets._model import ROW, Column, Note, TableInfo
 from core.sheets._options import ReadOptions
-from core.sheets.language import counted
+from core.sheets.language import counted, first_few
 from core.sheets.reading.cells._lines import among, cell_text
 from core.sheets.reading.cells._stage import Grid, Stage, any_filled
-from core.sheets.reading.cells._wording import MAX_ADDRESSES, listed, row_numbers
+from core.sheets.reading.cells._wording import MAX_ADDRESSES, row_numbers
 from core.sheets.reading.columns._columns import plan_columns
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.columns._survey import Survey, survey_columns
@@ -117,7 +117,7 @@ def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[lis
         lines = (*block.header, *block.body)
         cells = tuple(cell_address(line.number, c) for line in lines for c in line.cells if c in strays)
         count = sum(s.filled + (s.column in headed) for s in surveys if s.column in strays)
-        where = f" ({listed(cells, count)})" if cells else ""
+        where = f" ({first_few(cells, count)})" if cells else ""
         message = f"Left out {counted(count, 'cell')} beside the table{where}."
         notes.append(Note("stray_cells", message, cells=cells[:MAX_ADDRESSES], count=count))
     if grid.facts.delimiter and block.header and core[-1] + 1 in sparse:

@@ -1,16 +1,12 @@
 """Pieces of the notes that the reader writes for people."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import groupby
+
+from core.sheets.language import first_few
 
 SHOWN = 3
 MAX_ADDRESSES = 50
-
-
-def listed(items: Sequence[str], total: int = 0, shown: int = SHOWN) -> str:
-    """The first few items, and how many more there are."""
-    more = max(total, len(items)) - len(items[:shown])
-    return ", ".join(items[:shown]) + (f" and {more:,} more" if more else "")
 
 
 def row_numbers(numbers: Iterable[int]) -> str:
@@ -19,7 +15,7 @@ def row_numbers(numbers: Iterable[int]) -> str:
     runs = [[n for _, n in run] for _, run in groupby(enumerate(ordered), lambda pair: pair[1] - pair[0])]
     texts = [f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs]
     more = sum(len(run) for run in runs[SHOWN:])
-    return f"{'rows' if ordered[1:] else 'row'} {listed(texts[:SHOWN], len(texts[:SHOWN]) + more)}"
+    return f"{'rows' if ordered[1:] else 'row'} {first_few(texts[:SHOWN], len(texts[:SHOWN]) + more)}"
 
 
 def quoted(text: str, length: int = 30) -> str:

@@ -5,11 +5,11 @@ from collections import Counter
 
 from core.sheets._model import Column, Note
 from core.sheets._sql import literal
-from core.sheets.language import Spelling, counted, spell_number
+from core.sheets.language import Spelling, counted, first_few, spell_number
 from core.sheets.language._numbers import NARROW, WIDE
 from core.sheets.language.words import names_an_identifier
 from core.sheets.reading.cells._sheet import FormatRuns
-from core.sheets.reading.cells._wording import listed, quoted
+from core.sheets.reading.cells._wording import quoted
 from core.sheets.reading.cells._words import AMOUNT
 from core.sheets.reading.columns._plan import (
     Plan,
@@ -227,7 +227,7 @@ def _raw(survey: Survey, mark: str) -> list[str]:
 def _unit_notes(column: Column, survey: Survey, spelled: Spelled) -> list[Note]:
     notes = []
     if column.mixed_units:
-        message = f"{column.name} mixes {listed(column.mixed_units, shown=5)}, so it can't be totalled."
+        message = f"{column.name} mixes {first_few(column.mixed_units, most=5)}, so it can't be totalled."
         notes.append(Note("mixed_units", message, column.name, severity="warning"))
     if any(spelling.side for _, spelling in spelled):
         notes.append(

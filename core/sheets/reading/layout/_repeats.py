@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from core.sheets._address import column_index
 from core.sheets._countries import groups_among_countries
 from core.sheets._model import ROW, Note
+from core.sheets.language import first_few
 from core.sheets.reading.cells._lines import Line, kind_of, lines_at
 from core.sheets.reading.cells._sheet import ColumnSum
 from core.sheets.reading.cells._stage import Grid, Stage
-from core.sheets.reading.cells._wording import listed, quoted
+from core.sheets.reading.cells._wording import quoted
 from core.sheets.reading.cells._words import PLACE_HEADER
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.layout._hierarchy import subtotal_rows
@@ -83,7 +84,7 @@ def country_group_notes(stage: Stage, target: str, plans: Sequence[Plan]) -> Ite
             labels = [label for (label,) in stage.fetch(f"{places} LIMIT {_MOST_PLACES}")]
             if groups := groups_among_countries(labels):
                 message = (
-                    f"{column.name} has {listed([quoted(group) for group in groups], shown=2)} as well as "
+                    f"{column.name} has {first_few([quoted(group) for group in groups], most=2)} as well as "
                     "countries, so sums count those twice. Filter the groups out."
                 )
                 yield Note("overlapping_groups", message, column.name, count=len(groups), severity="warning")

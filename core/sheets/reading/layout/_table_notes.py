@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from core.sheets._address import cell_address, column_letter
 from core.sheets._model import Column, Note
-from core.sheets.language import counted
+from core.sheets.language import counted, first_few
 from core.sheets.reading.cells._lines import Line, cell_text, kind_of
 from core.sheets.reading.cells._sheet import Facts
-from core.sheets.reading.cells._wording import MAX_ADDRESSES, figure, listed, quoted, row_numbers
+from core.sheets.reading.cells._wording import MAX_ADDRESSES, figure, quoted, row_numbers
 from core.sheets.reading.cells._words import ERRORS, MARKER, UNCALCULATED
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.layout._layout import Block
@@ -50,7 +50,7 @@ def layout_notes(block: Block, facts: Facts, columns: Sequence[int], header_give
     elif block.above:
         yield _left_out("titles", "the lines above the table", block.above)
     if block.sections:
-        names = listed([quoted(cell_text(line.first)) for line in block.sections], shown=2)
+        names = first_few([quoted(cell_text(line.first)) for line in block.sections], most=2)
         yield _left_out("sections", f"section titles {names}", block.sections)
     if block.repeats:
         yield _left_out("repeated_headers", "repeated page headers", block.repeats)
@@ -67,7 +67,7 @@ def layout_notes(block: Block, facts: Facts, columns: Sequence[int], header_give
         message = f"Counted {counted(len(hidden), 'hidden row')} ({row_numbers(hidden)})."
         yield Note("hidden_rows", message, count=len(hidden), severity="warning")
     if letters := [column_letter(column) for column in facts.hidden_columns if column in columns]:
-        message = f"Read {counted(len(letters), 'hidden column')} ({listed(letters)})."
+        message = f"Read {counted(len(letters), 'hidden column')} ({first_few(letters)})."
         yield Note("hidden_columns", message, count=len(letters))
 
 
@@ -92,7 +92,7 @@ def total_notes(verdict: Verdict, measures: Sequence[Column]) -> Iterator[Note]:
     if totals:
         labels = list(dict.fromkeys(quoted(total.suspect.text) for total in totals if total.suspect.text))
         noun = "balance row" if all(t.suspect.label is Label.BALANCE for t in totals) else "total row"
-        what = f"{counted(len(totals), noun)} {listed(labels, shown=2)}".strip()
+        what = f"{counted(len(totals), noun)} {first_few(labels, most=2)}".strip()
         advice = f" To count {'them' if totals[1:] else 'it'}, add totals=keep."
         yield _left_out("totals", what, [total.suspect.line for total in totals], advice)
     mismatches = [note for total in totals if (note := _mismatch(total, measures))]
@@ -131,7 +131,7 @@ def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:
         f"The total in {cells[0]} ({column.name}) says {figure(printed[shown[0]] or 0)}, "
         f"but its rows add up to {figure(check.values[shown[0]])}"
         f"{'' if wrong else ', probably from rounding'}."
-        f"{f' Also off: {listed(cells[1:])}.' if cells[1:] else ''}"
+        f"{f' Also off: {first_few(cells[1:])}.' if cells[1:] else ''}"
     )
     return Note("total_mismatch", message, column.name, cells, len(cells), "warning" if wrong else "info")
 
@@ -176,12 +176,14 @@ def _unusable_note(kind: str, found: list[Unusable], names: list[str]) -> Note:
     count = sum(cells.count for cells in found)
     places = sorted((row, len(c.column.letter), c.column.letter) for c in found for row in c.rows)
     addresses = tuple(f"{letter}{row}" for row, _, letter in places[:MAX_ADDRESSES])
-    texts = listed(
-        list(dict.fromkeys(c.text if kind == "errors" else quoted(c.text) for c in found)), shown=2
+    texts = first_few(
+        list(dict.fromkeys(c.text if kind == "errors" else quoted(c.text) for c in found)), most=2
     )
     short = all(len(name) <= 25 for name in names)
     where = (
-        listed(names, shown=4) if len(names) == 1 or (short and len(names) <= 4) else f"{len(names)} columns"
+        first_few(names, most=4)
+        if len(names) == 1 or (short and len(names) <= 4)
+        else f"{len(names)} columns"
     )
     first = found[0].column
     wanted = f" as a {'number' if first.numeric else first.type.replace('datetime', 'date')}"
@@ -196,5 +198,5 @@ def _unusable_note(kind: str, found: list[Unusable], names: list[str]) -> Note:
     )
     if kind == "uncalculated":
         outcome += " Open and save the file in Excel to fill them in."
-    message = f"{where}: {what} ({listed(addresses, count)}). {outcome}"
+    message = f"{where}: {what} ({first_few(addresses, count)}). {outcome}"
     return Note(kind, message, names[0] if len(names) == 1 else "", addresses, count, "warning")

@@ -73,7 +73,7 @@ def test_every_sheet_is_kept_and_named(read, tmp_path):
         ("費用", "費用"),
         ("t_data", "data"),
     ]
-    assert "費用, data" in file.note("other_sheets").message
+    assert "費用 and data" in file.note("other_sheets").message
     assert "Cover" in file.note("skipped_sheets").message
     chosen = read(path, sheet="費用").main
     assert (chosen.sheet, chosen.position) == ("費用", 1)
