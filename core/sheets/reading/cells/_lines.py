@@ -6,13 +6,15 @@ finds irregular, with its neighbours; the rows in between can only be data.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
+from itertools import islice
 
 from core.sheets._sql import literal
 from core.sheets.language import read_clock, read_date, spell_number
+from core.sheets.reading.cells._sheet import Look
 from core.sheets.reading.cells._stage import Grid, Stage, any_filled
 from core.sheets.reading.cells._words import BALANCE, MARKER, PURE_TOTAL, SUMMARY_HINT, TOTAL_WORD
 
@@ -33,6 +35,20 @@ class Line:
     number: int
     cells: dict[int, Cell]  # filled cells only, left to right
     gap: int = 0  # blank rows just above
+    looks: Mapping[int, Look] = field(default_factory=dict)  # leading spaces count as an indent
+
+    @property
+    def bold(self) -> bool:
+        """Going by its label, which may follow a code."""
+        return bool(self.looks) and any(self.looks[c].bold for c in self._labels() if c in self.looks)
+
+    @property
+    def indent(self) -> int:
+        return sum(self.looks[c].indent for c in self._labels() if c in self.looks) if self.looks else 0
+
+    def _labels(self) -> list[int]:
+        start = list(islice(self.cells, 2))
+        return [column for column in start if kind_of(self.cells[column]) == "text"] or start[:1]
 
     @property
     def first(self) -> Cell:
@@ -92,7 +108,7 @@ def keep_columns(lines: Sequence[Line], wanted: Callable[[int], bool]) -> list[L
     for line in lines:
         cells = {column: cell for column, cell in line.cells.items() if wanted(column)}
         if cells:
-            kept.append(Line(line.number, cells, line.gap + blank))
+            kept.append(replace(line, cells=cells, gap=line.gap + blank))
         blank = 0 if cells else blank + line.gap + 1
     return kept
 
@@ -137,14 +153,19 @@ def among(field: str, numbers: Iterable[int]) -> str:
 def _fetch(stage: Stage, grid: Grid, condition: str, gaps: dict[int, int]) -> list[Line]:
     fields = grid.fields_of(grid.columns)
     columns = [int(field[1:]) for field in fields]
-    lines = []
+    lines, styled = [], grid.facts.looks
     for number, *values in stage.fetch(
         f"SELECT r, {', '.join(fields)} FROM {grid.relation} WHERE {condition}"
     ):
         trimmed = (value.strip() if isinstance(value, str) else value for value in values)
         cells = {c: value for c, value in zip(columns, trimmed, strict=True) if value not in (None, "")}
         if cells:
-            lines.append(Line(number, cells, gaps.get(number, 0)))
+            looks = {c: look for c in cells if (look := styled.get((number, c)))} if styled else {}
+            for column, value in zip(columns, values, strict=True):
+                if isinstance(value, str) and value[:1].isspace() and column in cells:
+                    bold, indent = looks.get(column, Look())
+                    looks[column] = Look(bold, indent + len(value) - len(value.lstrip()))
+            lines.append(Line(number, cells, gaps.get(number, 0), looks))
     return sorted(lines, key=lambda line: line.number)
 
 

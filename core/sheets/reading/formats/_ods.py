@@ -11,14 +11,15 @@ from typing import IO, Any
 
 from lxml import etree
 
-from core.sheets._address import Area
-from core.sheets.reading.cells._sheet import Facts, Row
+from core.sheets._address import Area, column_index
+from core.sheets.reading.cells._sheet import COLUMN_SUM, STYLED_ROWS, ColumnSum, Facts, Look, Row
 from core.sheets.reading.cells._words import UNCALCULATED
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
+_FO = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}"
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _DURATION = re.compile(r"PT(\d+)H(\d+)M([\d.]+)S")
 _MAX_COLUMNS = 16_384
@@ -26,28 +27,57 @@ _MAX_COLUMNS = 16_384
 
 def ods_sheets(content: IO[bytes], check_room: Callable[[int], None]) -> Iterator[tuple[list[Row], Facts]]:
     hidden_styles = set()
+    looks: dict[str, Look] = {}
     rows: list[Row] = []
     facts, number, cells = Facts(), 1, 0
-    tags = (f"{_TABLE}table-row", f"{_TABLE}table", f"{_STYLE}table-properties")
+    tags = (f"{_TABLE}table-row", f"{_TABLE}table", f"{_STYLE}table-properties", f"{_STYLE}style")
     for _, element in etree.iterparse(content, tag=tags, resolve_entities=False, huge_tree=True):
         if element.tag == tags[0]:
             repeats = int(element.get(f"{_TABLE}number-rows-repeated", 1))
             if values := _row_values(element, number, facts):
                 cells += repeats * (len(values) - values.count(""))
                 check_room(cells)
+                if number <= STYLED_ROWS:
+                    _see_looks_and_sums(element, number, facts, looks)
                 rows += [(number + step, values) for step in range(repeats)]
                 if element.get(f"{_TABLE}visibility") in ("collapse", "filter"):
                     facts.hidden_rows += range(number, number + repeats)
             number += repeats
             element.clear()
         elif element.tag == tags[1]:
+            if rows and rows[-1][0] > STYLED_ROWS:
+                facts.looks, facts.sums = {}, {}
             facts.name = element.get(f"{_TABLE}name", "Sheet")
             facts.hidden = element.get(f"{_TABLE}style-name") in hidden_styles
             yield rows, facts
             rows, facts, number, cells = [], Facts(), 1, 0
             element.clear()
+        elif element.tag == tags[3]:
+            if any(look := _look(element)):
+                looks[element.get(f"{_STYLE}name")] = look
         elif element.get(f"{_TABLE}display") == "false":
             hidden_styles.add(element.getparent().get(f"{_STYLE}name"))
+
+
+def _look(style: Any) -> Look:
+    given = {key: value for part in style for key, value in part.items()}
+    margin = re.match(r"[\d.]+", given.get(f"{_FO}margin-left", ""))
+    # Only the order of indents matters, so their unit doesn't.
+    return Look(given.get(f"{_FO}font-weight") == "bold", round(float(margin[0]) * 10) if margin else 0)
+
+
+def _see_looks_and_sums(row: Any, number: int, facts: Facts, looks: dict[str, Look]) -> None:
+    formulas, column = {}, 0
+    for cell in row:
+        if look := looks.get(cell.get(f"{_TABLE}style-name")):
+            facts.looks[number, column] = look
+        if formula := cell.get(f"{_TABLE}formula"):
+            formulas[column] = re.sub(r"^\w+:=|[][.]", "", formula).replace(";", ",")
+        column += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+    for column, formula in formulas.items():
+        if (match := re.fullmatch(COLUMN_SUM, formula)) and column_index(match[1]) == column:
+            facts.sums[number] = ColumnSum.parse(formula, frozenset(formulas))
+            break
 
 
 def _row_values(row: Any, number: int, facts: Facts) -> list[object]:

@@ -5,9 +5,11 @@ from datetime import timedelta
 from typing import Any
 
 from core.sheets._address import Area
-from core.sheets.reading.cells._sheet import Facts, Row
+from core.sheets.reading.cells._sheet import STYLED_ROWS, Facts, Look, Row
 
 ERROR_CODES = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
+_BOLD_WEIGHT = 600
+_LABEL_COLUMNS = 16
 
 
 def open_xls(content: bytes) -> Any:
@@ -25,7 +27,18 @@ def xls_sheet(book: Any, sheet: Any) -> tuple[list[Row], Facts]:
     facts.merges = [Area(top + 1, left, bottom, right - 1) for top, bottom, left, right in sheet.merged_cells]
     known = {key: found.format_str or "General" for key, found in book.format_map.items()}
     formats = [known.get(style.format_key, "General") for style in book.xf_list]
+    if sheet.nrows <= STYLED_ROWS:
+        _see_looks(book, sheet, facts)
     return [(row + 1, _xls_values(sheet, row, formats, facts)) for row in range(sheet.nrows)], facts
+
+
+def _see_looks(book: Any, sheet: Any, facts: Facts) -> None:
+    bold = {index for index, font in enumerate(book.font_list) if font.bold or font.weight >= _BOLD_WEIGHT}
+    looks = [Look(style.font_index in bold, style.alignment.indent_level) for style in book.xf_list]
+    for row in range(sheet.nrows):
+        for column, value in enumerate(sheet.row_values(row, 0, _LABEL_COLUMNS)):
+            if value != "" and any(look := looks[sheet.cell_xf_index(row, column)]):
+                facts.looks[row + 1, column] = look
 
 
 def _xls_values(sheet: Any, row: int, formats: list[str], facts: Facts) -> list[object]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+from core.sheets.reading.cells._sheet import Look
+
 BUILT_IN_FORMATS = {
     # Dates and times are shown in the reader's own style, so only their kind matters.
     **dict.fromkeys((14, 15, 16, 17, 22), "yyyy-mm-dd"),
@@ -34,6 +36,7 @@ class Book:
     sheets: list[SheetPart]
     formats: list[str]  # by cell style
     dates_1904: bool
+    looks: dict[int, Look]  # the cell styles that are bold or indented
 
 
 def related_parts(package: ZipFile, part: str) -> dict[str, tuple[str, str]]:
@@ -60,11 +63,24 @@ def read_book(package: ZipFile) -> Book:
             sheets.append(SheetPart(sheet.get("name", ""), path, sheet.get("state", "visible") != "visible"))
     styles = next((path for kind, path in parts.values() if kind == "styles"), "")
     dates_1904 = any(found.get("date1904") in ("1", "true") for found in root.iterfind("{*}workbookPr"))
-    return Book(sheets, _number_formats(package.read(styles)) if styles else [], dates_1904)
+    style_sheet = ElementTree.fromstring(package.read(styles) if styles else "<styleSheet/>")
+    return Book(sheets, _number_formats(style_sheet), dates_1904, _looks(style_sheet))
 
 
-def _number_formats(styles: bytes) -> list[str]:
-    root = ElementTree.fromstring(styles)
+def _looks(root: ElementTree.Element) -> dict[int, Look]:
+    bold = {
+        str(index)
+        for index, font in enumerate(root.iterfind("{*}fonts/{*}font"))
+        if any(flag.get("val") not in ("0", "false") for flag in font.iterfind("{*}b"))
+    }
+    looks = {}
+    for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
+        indent = next((found.get("indent", "") for found in style.iterfind("{*}alignment")), "")
+        looks[index] = Look(style.get("fontId") in bold, int(indent) if indent.isdecimal() else 0)
+    return {index: look for index, look in looks.items() if any(look)}
+
+
+def _number_formats(root: ElementTree.Element) -> list[str]:
     own = {int(f.get("numFmtId", 0)): f.get("formatCode", "") for f in root.iterfind("{*}numFmts/{*}numFmt")}
     codes = BUILT_IN_FORMATS | own
     return [

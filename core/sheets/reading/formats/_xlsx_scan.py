@@ -4,11 +4,12 @@ import html
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from zipfile import ZipFile
 
 from core.sheets._address import Area, column_index, parse_area
 from core.sheets.language import format_currency
-from core.sheets.reading.cells._sheet import ColumnSum, Facts, is_sparse
+from core.sheets.reading.cells._sheet import COLUMN_SUM, ColumnSum, Facts, is_sparse
 from core.sheets.reading.cells._words import UNCALCULATED
 from core.sheets.reading.formats._xlsx_package import Book, SheetPart
 
@@ -20,11 +21,9 @@ _NUMBER_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: s="(\d+)")?(?: t="n")?>')
 _FAR_CELL = re.compile(rb' r="([A-Z][A-Z]+)\d+"[^>/]*>')
 _ERROR = re.compile(rb' t="e"[^>]*(?<!/)>(?:<f[^>]*/>|<f.*?</f>)?\s*(?:<v>([^<]*))?', re.DOTALL)
 _NO_VALUE = re.compile(rb"<f(?:[ ][^>]*)?(?:/>|(?<!/)>[^<]*</f>)\s*(<v\s*/>|<v></v>)?\s*</c>")
-_COLUMN_SUM = re.compile(
-    rb"<f[^>]*>\+?(?:SUM\(|SUBTOTAL\((?:10)?9,)?(\$?([A-Z]+)\$?\d+(?:[:,+]\$?\2\$?\d+)+)\)?</f>"
-)
+_COLUMN_SUM = re.compile(rf"<f[^>]*>{COLUMN_SUM}</f>".encode())
 _FORMULA_CELL = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*><f')
-_MAX_SUMS = 20_000
+_MAX_SUMS, _MAX_SUMS_IN_A_CHUNK = 20_000, 2000
 _HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"[^>]*>')
 
 
@@ -66,6 +65,8 @@ def scan_sheet(
     for index, chunk in enumerate(_chunks(package, sheet.path)):
         if not index:
             _see_start(scan, chunk)
+            if book.looks and package.getinfo(sheet.path).file_size < _CHUNK:
+                _see_looks(scan.facts, chunk, book)
         if every_format or not index:
             _see_formats(scan, chunk if every_format else chunk[:_FORMAT_SAMPLE_BYTES], book.formats)
         scan.cells += count_cells(chunk)
@@ -122,6 +123,13 @@ def _see_formats(scan: Scan, xml: bytes, formats: list[str]) -> None:
             scan.facts.see_format(int(row), column_index(letters.decode()), number_format)
 
 
+def _see_looks(facts: Facts, xml: bytes, book: Book) -> None:
+    styles = "|".join(map(str, book.looks))
+    cell = rf'<c r="([A-Z]+)(\d+)"(?: t="\w+")? s="({styles})"[^>/]*>'
+    for letters, row, style in re.findall(cell.encode(), xml):
+        facts.looks[int(row), column_index(letters.decode())] = book.looks[int(style)]
+
+
 def _see_extent(scan: Scan, xml: bytes, known_width: int) -> None:
     end = xml.rfind(b"</v>")
     end = max(end, xml.rfind(b"</is>", max(end, 0)))
@@ -139,12 +147,13 @@ def _cell_at(xml: bytes, position: int) -> tuple[int, int] | None:
 
 
 def _see_sums(facts: Facts, xml: bytes) -> None:
-    for match in _COLUMN_SUM.finditer(xml) if b"f" in xml and len(facts.sums) < _MAX_SUMS else ():
-        place, rows = _cell_at(xml, match.start()), [int(row) for row in re.findall(rb"\d+", match[1])]
-        if place and place[0] not in facts.sums and place[1] == column_index(match[2].decode()):
+    found = _COLUMN_SUM.finditer(xml) if b"f" in xml and len(facts.sums) < _MAX_SUMS else iter(())
+    for match in islice(found, _MAX_SUMS_IN_A_CHUNK):
+        place = _cell_at(xml, match.start())
+        if place and place[0] not in facts.sums and place[1] == column_index(match[1].decode()):
             row = xml[xml.rfind(b"<row", 0, match.start()) : xml.find(b"</row>", match.end())]
             formulas = frozenset(column_index(letters.decode()) for letters in _FORMULA_CELL.findall(row))
-            facts.sums[place[0]] = ColumnSum(place[1], min(rows), max(rows), formulas)
+            facts.sums[place[0]] = ColumnSum.parse(match[0].partition(b">")[2].decode(), formulas)
 
 
 def _see_faults(facts: Facts, xml: bytes) -> list[int]:
