@@ -29,7 +29,7 @@ def hidden_totals(
     if lines := _summing(stage, grid, span, figures):
         ends: dict[int, int] = {}
         for line in reversed(lines):  # the last member may head a group of its own
-            bottom = grid.facts.sums[line.number].bottom
+            bottom = max(last for _, last, _ in grid.facts.sums[line.number].spans)
             ends[line.number] = ends.get(bottom, bottom)
         return lines, ends
     ends = _by_shape(stage, target, span, plans, measures)
@@ -50,7 +50,7 @@ def _summing(stage: Stage, grid: Grid, span: range, figures: set[int]) -> list[L
     sums = {
         row: found
         for row, found in grid.facts.sums.items()
-        if row in span and found.column in figures and found.top in span and found.bottom in span
+        if row in span and found.column in figures and all(a in span and b in span for a, b, _ in found.spans)
     }
     lines = lines_at(stage, grid, sums) if 2 * len(sums) <= len(span) else []
     return [line for line in lines if _is_total(line, sums[line.number], figures)]
