@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from core.agent._briefing import Briefer
+from core.agent._checkup import check_model
 from core.agent._ending import result_of
 from core.agent._figures import warm_up
 from core.agent._history import turn_of
 from core.agent._loop import Loop
 from core.agent._markdown import to_parts
-from core.agent._models import Model, ModelError, Said
-from core.agent._tools import TOOLS
+from core.agent._models import Model
 from core.agent._types import AgentConfig, AgentResult, AgentTask
 from core.chat import Check, Reply
 from core.errors import UserError
@@ -22,6 +22,7 @@ class Agent:
     def __init__(self, config: AgentConfig, runner: Runner, loader: SkillLoader) -> None:
         self._config = config
         self._model = Model(config)
+        self._loader = loader
         self._briefer = Briefer(config, runner, loader)
         self._starting: Awaitable[object] | None = None
 
@@ -45,25 +46,7 @@ class Agent:
         return await asyncio.to_thread(result_of, ending, briefing, task)
 
     async def check(self) -> Check:
-        """One short call with a tool on offer, since many servers answer but refuse tools."""
-        name = f"{self._config.model} by {self._config.effective_api}"
-        ask = Said("user", "Call the query tool with: SELECT 1")
-        try:
-            completion = await self._model.complete(
-                "This is a connection test.", [ask], [TOOLS["query"].schema]
-            )
-        except ModelError as error:
-            return Check(
-                "Model",
-                False,
-                f"{name}: {error}",
-                "Check OPENAI_API_KEY, OPENAI_BASE_URL and SLASHSHEET_MODEL.",
-            )
-        return Check(
-            "Model",
-            True,
-            f"{name} answers" + (" and calls tools" if completion.calls else ", but made no tool call"),
-        )
+        return await check_model(self._config, self._model, self._loader)
 
     async def close(self) -> None:
         if self._starting:

@@ -1,5 +1,6 @@
 """What the agent is given, and what it hands back."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 OPENAI_URL = "https://api.openai.com/v1"
+_OPENAI_HOSTS = re.compile(
+    r"(?:.+\.)?api\.openai\.com|.+\.(?:openai|services\.ai|cognitiveservices)\.azure\.(?:com|us|cn)"
+)
+_OLLAMA_PORT = ":11434"
 
 Json = dict[str, Any]
 Step = Mapping[str, Any]
@@ -25,7 +30,7 @@ class AgentConfig:
     api_key: str = field(repr=False)
     base_url: str = ""
     api: str = ""
-    """`responses` or `chat`. Empty means Responses for OpenAI itself and Chat Completions elsewhere."""
+    """`responses` or `chat`. Empty leaves it to the server's address, and then to its answers."""
     send_samples: bool = True
     max_steps: int = 12
     """Model calls in one run."""
@@ -50,8 +55,10 @@ class AgentConfig:
 
     @property
     def effective_api(self) -> str:
-        is_openai = urlsplit(self.url).hostname == urlsplit(OPENAI_URL).hostname
-        return self.api or ("responses" if is_openai else "chat")
+        address = urlsplit(self.url)
+        if self.api or _OPENAI_HOSTS.fullmatch(address.hostname or ""):
+            return self.api or "responses"
+        return "ollama" if address.netloc.endswith(_OLLAMA_PORT) else "chat"
 
 
 @dataclass(frozen=True)

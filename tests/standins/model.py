@@ -119,6 +119,7 @@ class ModelServer:
         app = web.Application(client_max_size=2**26)
         app.router.add_post("/v1/chat/completions", self._handle)
         app.router.add_post("/v1/responses", self._handle)
+        self.add_routes(app)
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1, access_log=None)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -128,6 +129,9 @@ class ModelServer:
     async def __aexit__(self, kind, *_):
         await self._runner.cleanup()
         assert kind or not self.faults, self.faults
+
+    def add_routes(self, app):
+        """A vendor's own."""
 
     def env(self):
         return {"OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": KEY, "SLASHSHEET_MODEL": MODEL}
@@ -140,16 +144,20 @@ class ModelServer:
     async def _handle(self, request):
         if request.headers.get("Authorization") != f"Bearer {KEY}":
             given = request.headers.get("Authorization", "").removeprefix("Bearer ")
-            return _respond(error(401, f"Incorrect API key provided: {given}", "invalid_api_key"))
+            return respond(error(401, f"Incorrect API key provided: {given}", "invalid_api_key"))
         text = await request.text()
-        seen = Seen("chat" if "chat" in request.path else "responses", json.loads(text), text)
+        return await self.answer(
+            Seen("chat" if "chat" in request.path else "responses", json.loads(text), text)
+        )
+
+    async def answer(self, seen):
         self.requests.append(seen)
         try:
             self._validate(seen)
             assert self._moves, "the script has ended"
         except (AssertionError, KeyError) as fault:
             self.faults.append(repr(fault))
-            return _respond(error(400, repr(fault)))
+            return respond(error(400, repr(fault)))
         move = self._moves.popleft()
         move = move(seen) if callable(move) else move
         if isinstance(move, Hang):
@@ -159,7 +167,7 @@ class ModelServer:
             finally:
                 move.dropped.set()
         if isinstance(move, Raw):
-            return _respond(move)
+            return respond(move)
         return web.json_response(self._completion(move) if seen.api == "chat" else self._response(move))
 
     def _validate(self, seen):
@@ -266,5 +274,5 @@ class ModelServer:
         }
 
 
-def _respond(raw):
+def respond(raw):
     return web.Response(text=raw.body, status=raw.status, content_type=raw.content_type, headers=raw.headers)

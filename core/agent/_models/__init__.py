@@ -1,4 +1,4 @@
-"""Two model APIs behind one small interface."""
+"""Three model APIs behind one small interface."""
 
 from core.agent._models._client import Model
 from core.agent._models._transcript import (

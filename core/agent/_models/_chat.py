@@ -1,9 +1,9 @@
 """Chat Completions, as compatible servers speak it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from uuid import uuid4
 
+from core.agent._models._dialect import Dialect
 from core.agent._models._transcript import (
     Answered,
     Call,
@@ -21,7 +21,7 @@ from core.agent._types import Json
 _ID_LENGTH = 9
 
 
-def request(system: str, entries: Sequence[Entry], tools: Sequence[ToolSchema]) -> Json:
+def request(system: str, entries: Sequence[Entry], tools: Sequence[ToolSchema], dialect: Dialect) -> Json:
     messages: list[Json] = [{"role": "system", "content": system}]
     for entry in entries:
         if isinstance(entry, Said):
@@ -30,8 +30,18 @@ def request(system: str, entries: Sequence[Entry], tools: Sequence[ToolSchema]) 
             messages.append({"role": "tool", "tool_call_id": entry.call_id, "content": entry.text})
         else:
             messages.extend(entry.items)
-    schemas = [{"type": "function", "function": asdict(tool)} for tool in tools]
+    messages = [_with_reasoning(message, dialect) for message in messages]
+    schemas = [{"type": "function", "function": tool.to_json()} for tool in tools]
     return {"messages": messages} | ({"tools": schemas} if schemas else {})
+
+
+def _with_reasoning(message: Json, dialect: Dialect) -> Json:
+    """Stored turns keep no reasoning. DeepSeek wants it on each, and some hosts refuse it empty."""
+    if message["role"] != "assistant" or dialect.reasoning_content == "as sent":
+        return message
+    if dialect.reasoning_content == "always":
+        return {**message, "reasoning_content": message.get("reasoning_content") or " "}
+    return {key: value for key, value in message.items() if key != "reasoning_content"}
 
 
 def parse(body: Json) -> Completion:

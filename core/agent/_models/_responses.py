@@ -1,8 +1,8 @@
 """The Responses API, with nothing stored at the vendor."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
+from core.agent._models._dialect import Dialect
 from core.agent._models._transcript import (
     Answered,
     Call,
@@ -17,7 +17,7 @@ from core.agent._models._transcript import (
 from core.agent._types import Json
 
 
-def request(system: str, entries: Sequence[Entry], tools: Sequence[ToolSchema]) -> Json:
+def request(system: str, entries: Sequence[Entry], tools: Sequence[ToolSchema], dialect: Dialect) -> Json:
     items: list[Json] = []
     for entry in entries:
         if isinstance(entry, Said):
@@ -27,13 +27,10 @@ def request(system: str, entries: Sequence[Entry], tools: Sequence[ToolSchema]) 
         else:
             items.extend(entry.items)
     # Strict schemas would make every optional argument required.
-    schemas = [{"type": "function", **asdict(tool), "strict": False} for tool in tools]
-    body = {
-        "instructions": system,
-        "input": items,
-        "store": False,
-        "include": ["reasoning.encrypted_content"],
-    }
+    schemas = [{"type": "function", **tool.to_json(), "strict": False} for tool in tools]
+    body: Json = {"instructions": system, "input": items, "store": False}
+    if dialect.encrypted_reasoning:
+        body["include"] = ["reasoning.encrypted_content"]
     return body | ({"tools": schemas} if schemas else {})
 
 

@@ -1,4 +1,4 @@
-"""A conversation with a model, in a form that suits both APIs."""
+"""A conversation with a model, in a form that suits every API."""
 
 import json
 from collections.abc import Sequence
@@ -22,6 +22,9 @@ class ToolSchema:
     name: str
     description: str
     parameters: Json
+
+    def to_json(self) -> Json:
+        return {"name": self.name, "description": self.description, "parameters": _portable(self.parameters)}
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Completion:
     input_tokens: int = 0
     output_tokens: int = 0
     cut_off: bool = False
+    api: str = ""
+    """The API whose form `items` have."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,23 @@ class Answered:
 
 
 Entry = Said | Completion | Answered
+
+
+def _portable(schema: Json) -> Json:
+    """Gemini refuses a whole request for one `type` that is a list. Like the others, it takes `anyOf`."""
+    schema = dict(schema)
+    if "properties" in schema:
+        schema["properties"] = {name: _portable(each) for name, each in schema["properties"].items()}
+    if "items" in schema:
+        schema["items"] = _portable(schema["items"])
+    if not isinstance(schema.get("type"), list):
+        return schema
+    own = {"array": ("items",), "object": ("properties", "required")}
+    kinds = [
+        {"type": kind, **{key: schema.pop(key) for key in own.get(kind, ()) if key in schema}}
+        for kind in schema.pop("type")
+    ]
+    return {**schema, "anyOf": kinds}
 
 
 def parse_arguments(sent: Any) -> Json | None:

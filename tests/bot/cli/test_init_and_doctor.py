@@ -14,7 +14,7 @@ from bot._settings import VARIABLES, settings_from
 from bot._setup import set_up
 from bot._sources import read_variables
 from core.errors import UserError
-from tests.standins.model import KEY, MODEL, ModelServer, call
+from tests.standins.model import KEY, MODEL, ModelServer, call, say
 from tests.standins.slack import SlackServer
 from tests.standins.slack_api import APP_TOKEN, BOT_TOKEN, SIGNING_SECRET
 from tests.standins.telegram import TelegramServer
@@ -49,7 +49,7 @@ async def report(home, *groups, **variables):
 
 async def test_init_checks_the_answers_and_keeps_the_rest_of_the_file(folder, init, capsys):
     async with SlackServer() as slack, TelegramServer() as telegram, ModelServer() as model:
-        model.script(call("query", sql="SELECT 1"))
+        model.script(call("query", sql="SELECT 1"), say("Done."))
         earlier = f"# Ours\nSLACK_API_URL={slack.url}/api/\n\nTELEGRAM_API_URL='{telegram.url}'\n"
         (folder / ".env").write_text(f"{earlier}SLASHSHEET_ADMINS=telegram:1")
         assert await init(BOT_TOKEN, APP_TOKEN, "U024", telegram.token, "7", MODEL, KEY, model.url)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
-from core.agent import AgentConfig, explain_steps, replay_step, turn_of
+from core.agent import explain_steps, replay_step, turn_of
 from core.chat import Button, Reply, Table, Text, UserError
 from tests.standins.model import call, say, together
 from tests.support.agent import BY_REGION, SALES, TOTAL
@@ -187,16 +187,3 @@ async def test_an_unreadable_file_is_named_and_costs_no_tokens(chat, tmp_path):
     (tmp_path / "broken.xlsx").write_bytes(b"PK\x03\x04 not a workbook")
     result = await chat.ask("", skill="report", files=[input_file(tmp_path / "broken.xlsx")])
     assert not result.reply.ok and "broken.xlsx" in result.reply.text and not chat.model.requests
-
-
-@pytest.mark.parametrize(
-    ("url", "api"),
-    [
-        ("", "responses"),
-        ("https://api.openai.com/v1/", "responses"),
-        ("https://api.openai.com.example/v1", "chat"),
-        ("http://127.0.0.1:1/v1", "chat"),
-    ],
-)
-async def test_the_default_api_follows_the_host(url, api):
-    assert AgentConfig("m", "k", url).effective_api == api

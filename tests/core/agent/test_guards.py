@@ -168,8 +168,11 @@ async def test_an_answer_that_was_cut_off_says_so(either):
 
 async def test_the_doctors_check(either):
     agent = Agent(either.config(), either.runner, either.loader)
-    either.model.script(call("query", sql="SELECT 1"), error(404))
+    either.model.script(call("query", sql="SELECT 1"), say("Done."), error(404))
     good, bad = await agent.check(), await agent.check()
     await agent.close()
     assert good.ok and "calls tools" in good.detail
+    first, second, _ = either.model.requests
+    assert "<tables>" in first.user and "<skills>" in first.system and "edit_workbook" in first.tools
+    assert first.said("assistant") and second.results
     assert not bad.ok and "SLASHSHEET_MODEL" in bad.detail
