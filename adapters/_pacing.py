@@ -52,14 +52,15 @@ class Quota:
     def spare(self, key: str) -> int:
         return self._calls - len(self._counting(key))
 
-    def reserve(self, key: str) -> float:
-        """Take the key's next turn, and return the seconds until it."""
+    def delay(self, key: str) -> float:
+        """Seconds until the key has a turn to spare."""
+        turns = self._counting(key)
+        return turns[-self._calls] + self._seconds - self._clock() if len(turns) >= self._calls else 0.0
+
+    def take(self, key: str) -> None:
         if len(self._turns) > _PRUNE_ABOVE:
             self._turns = {name: turns for name in self._turns if (turns := self._counting(name))}
-        turns, now = self._counting(key), self._clock()
-        turn = turns[-self._calls] + self._seconds if len(turns) >= self._calls else now
-        self._turns[key] = [*turns, turn]
-        return turn - now
+        self._turns[key] = [*self._counting(key), self._clock()]
 
     def _counting(self, key: str) -> list[float]:
         since = self._clock() - self._seconds

@@ -13,6 +13,7 @@ from adapters.telegram._config import PLATFORM, WEBHOOK_PATH, TelegramConfig, up
 from adapters.telegram._downloading import download
 from adapters.telegram._inbox import Inbox
 from adapters.telegram._menus import Menus
+from adapters.telegram._place import Place
 from adapters.telegram._polling import Poller
 from adapters.telegram._sending import Sender
 from adapters.telegram._webhook import Webhook
@@ -41,7 +42,7 @@ class TelegramAdapter:
         self._client = client = Client(self._config)
         self._sender = Sender(client, host)
         self._menus = Menus(client, host.state)
-        self._inbox = inbox = Inbox(client, host, self._menus.chat_seen)
+        self._inbox = inbox = Inbox(client, host, self._sender, self._menus.chat_seen)
         self._menu_retries = asyncio.create_task(self._menus.run())
         self._idle_health = Health(True, "sending only")
         if receive:
@@ -88,6 +89,10 @@ class TelegramAdapter:
 
     async def show_status(self, to: Message, text: str, receipts: Notes, status: Posted | None) -> Posted:
         return await self._sender.show_status(to, text, receipts, status)
+
+    async def withdraw_status(self, to: Message, status: Posted) -> None:
+        with self._client.delivery_errors():
+            await self._client.bot.delete_message(Place.of(to, status).chat_id, int(status.id))
 
     async def send(self, to: Message, reply: Reply, receipts: Notes, status: Posted | None) -> Posted:
         return await self._sender.send(to, reply, receipts, status)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +11,7 @@ from telegram.error import TelegramError
 
 from adapters.telegram._buttons import pressed_command
 from adapters.telegram._client import Client
+from adapters.telegram._comments import Comments
 from adapters.telegram._config import PLATFORM
 from adapters.telegram._incoming import (
     is_from_a_person,
@@ -19,19 +20,26 @@ from adapters.telegram._incoming import (
     replies_to_us,
     to_message,
 )
+from adapters.telegram._joining import privacy_advice, was_added
+from adapters.telegram._sending import Sender
+from adapters.telegram._typed import typed_text
 from adapters.telegram._words import Words, read_words
-from core.chat import Chat, Host
+from core.chat import Chat, Host, holds_sheet
 
-ALLOWED_UPDATES = ("message", "callback_query")
+ALLOWED_UPDATES = ("message", "callback_query", "my_chat_member")
 # These would recur on every delivery of the update. Anything else is taken for a failing store.
 _DATA_FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
 _log = logging.getLogger(__name__)
 
 
 class Inbox:
-    def __init__(self, client: Client, host: Host, on_chat_seen: Callable[[int], None]) -> None:
+    def __init__(
+        self, client: Client, host: Host, sender: Sender, on_chat_seen: Callable[[int], None]
+    ) -> None:
         self._client = client
         self._host = host
+        self._sender = sender
+        self._comments = Comments(host)
         self._on_chat_seen = on_chat_seen
         self._answers: set[asyncio.Task[None]] = set()
         self.identified = False
@@ -50,6 +58,8 @@ class Inbox:
                 await self._accept_message(update.message)
             elif update.callback_query:
                 await self._accept_press(update.callback_query)
+            elif update.my_chat_member and was_added(update.my_chat_member):
+                self._spawn(self._explain_privacy(update.my_chat_member.chat.id))
         except _DATA_FAULTS:
             _log.exception("Skipped a Telegram update that could not be read")
 
@@ -64,11 +74,13 @@ class Inbox:
             new = source.migrate_to_chat_id or source.chat.id
             await self._host.chat_moved(Chat(PLATFORM, str(old)), Chat(PLATFORM, str(new)))
         elif is_from_a_person(source):
-            words = read_words(source.text or source.caption or "", self._client.bot.username)
+            words = read_words(typed_text(source), self._client.bot.username)
             addressed = await self._is_addressed(source, words)
-            message = to_message(source, words.text if addressed else "", addressed=addressed)
+            # A link to a sheet, or pasted cells, is newer than the chat's files even when only overheard.
+            kept = addressed or (not source.document and holds_sheet(words.text))
+            message = to_message(source, words.text if kept else "", addressed=addressed)
             if message.files or message.text or words.names_us:
-                await self._host.submit(message)
+                await self._host.submit(await self._comments.paired(message, source, words.command))
             self._on_chat_seen(source.chat.id)
 
     async def _is_addressed(self, source: telegram.Message, words: Words) -> bool:
@@ -87,7 +99,18 @@ class Inbox:
         if source and (command := await pressed_command(self._host.state, source.chat.id, press.data or "")):
             await self._host.submit(press_to_message(press, source, command))
             notice = None
-        task = asyncio.create_task(self._stop_spinner(press, notice))
+        self._spawn(self._stop_spinner(press, notice))
+
+    async def _explain_privacy(self, chat_id: int) -> None:
+        try:
+            me = await self._client.bot.get_me()
+            if not me.can_read_all_group_messages:
+                await self._sender.say(chat_id, privacy_advice(self._client.bot.username))
+        except TelegramError as error:
+            _log.info("Could not explain privacy mode: %s", self._client.explain(error))
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
         self._answers.add(task)
         task.add_done_callback(self._answers.discard)
 

@@ -1,6 +1,7 @@
 """Telegram's messages as the core's."""
 
 import mimetypes
+from dataclasses import replace
 
 import telegram
 
@@ -69,9 +70,33 @@ def _identity(source: telegram.Message) -> str:
 
 def _replied_files(source: telegram.Message, text: str) -> tuple[FileRef, ...]:
     """A question in reply to our own workbook is a follow-up about the file behind it."""
+    if source.external_reply:
+        return _distant_file(source, source.external_reply)
     replied = _replied_to(source)
     follow_up = replies_to_us(source) and not text.startswith("/")
     return _documents(replied) if replied and not follow_up else ()
+
+
+def _distant_file(source: telegram.Message, replied: telegram.ExternalReplyInfo) -> tuple[FileRef, ...]:
+    """The file replied to in another topic or chat. A group sees only the name of another chat's file."""
+    document, origin = replied.document, replied.origin
+    if document is None or replied.animation:
+        return ()
+    is_here = replied.chat is not None and replied.chat.id == source.chat.id
+    author = origin.sender_user if isinstance(origin, telegram.MessageOriginUser) else None
+    if is_here and author and author.id == source.get_bot().id and not (source.text or "").startswith("/"):
+        return ()
+    file = _file(source, document, _name(source, document))
+    if is_here:
+        identity = (
+            f"{source.get_bot().id}-{replied.message_id or source.message_id}-{document.file_unique_id}"
+        )
+        sharer = _person(author) if author else file.shared_by
+        return (replace(file, id=identity, shared_by=sharer, shared_at=origin.date.timestamp()),)
+    if is_private(source.chat):
+        return (file,)
+    why = f"{file.name} is in another chat, so I won't show its contents in this one. Forward it here first."
+    return (replace(file, locator="", unavailable=why),)
 
 
 def _replied_to(source: telegram.Message) -> telegram.Message | None:
@@ -109,11 +134,13 @@ def _documents(source: telegram.Message) -> tuple[FileRef, ...]:
     document = source.document
     if document is None or source.animation:
         return ()
+    return (_file(source, document, _name(source, document)),)
+
+
+def _name(source: telegram.Message, document: telegram.Document) -> str:
     kind = document.mime_type or ""
-    name = document.file_name
-    if not name:
-        name = f"file-{source.message_id}{_EXTENSIONS.get(kind) or mimetypes.guess_extension(kind) or ''}"
-    return (_file(source, document, name),)
+    suffix = _EXTENSIONS.get(kind) or mimetypes.guess_extension(kind) or ""
+    return document.file_name or f"file-{source.message_id}{suffix}"
 
 
 def _media(source: telegram.Message) -> tuple[FileRef, ...]:

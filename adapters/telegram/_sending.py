@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,10 +17,13 @@ from adapters.telegram._config import MEGABYTE, PLATFORM, upload_limit
 from adapters.telegram._place import Place
 from adapters.telegram._rendering import Page, caption, pages, status_page
 from adapters.telegram._throttle import Throttle
-from core.chat import Chat, File, Host, Image, Message, Notes, Posted, Reply, Text
+from core.chat import Chat, DeliveryError, File, Host, Image, Message, Notes, Posted, Reply, Text
 
+_REFUSED = "refused:"
+"""Marks the receipt of a message that stands for a file."""
 _MAX_PHOTO = 10 * MEGABYTE
 _UPLOAD_ANSWER_SECONDS = 120
+_BUSY_SECONDS = 60
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
 
@@ -35,7 +39,10 @@ class Sender:
         if status is None:
 
             async def post(place: Place, _: Posted | None) -> Posted:
-                return place.posted(await once(receipts, "status", partial(self._post, place, page)))
+                if await receipts.get("status") is None and not self._throttle.allows_status(place):
+                    raise DeliveryError("the chat is too busy for a progress line", retry_after=_BUSY_SECONDS)
+                hurried = partial(self._post, place, page, patient=False)
+                return place.posted(await once(receipts, "status", hurried))
 
             return await self._following_moves(to, None, post)
         place = Place.of(to, status)
@@ -70,9 +77,16 @@ class Sender:
             markup = buttons if number == len(texts) else None
             write = partial(self._replace, status.id) if status and number == 1 else self._post
             ids.append(await once(receipts, f"text:{number}", partial(write, place, page, markup)))
+        refused = []
         for number, attachment in enumerate(reply.attachments, 1):
             ids.append(await once(receipts, f"file:{number}", partial(self._attach, place, attachment)))
-        return place.posted(ids[0])
+            if ids[-1].startswith(_REFUSED):
+                refused.append(attachment.name)
+        return replace(place.posted(ids[0].removeprefix(_REFUSED)), undelivered=tuple(refused))
+
+    async def say(self, chat_id: int, text: str) -> None:
+        """Words that belong to no job, so they are tried once."""
+        await self._post(Place(chat_id), pages([Text(text)])[0])
 
     async def _replace(
         self, status_id: str, place: Place, page: Page, markup: InlineKeyboardMarkup | None
@@ -87,9 +101,11 @@ class Sender:
                 return await self._post(place, page, markup)
         return status_id
 
-    async def _post(self, place: Place, page: Page, markup: InlineKeyboardMarkup | None = None) -> str:
+    async def _post(
+        self, place: Place, page: Page, markup: InlineKeyboardMarkup | None = None, *, patient: bool = True
+    ) -> str:
         send = partial(self._bot.send_message, reply_markup=markup, **place.arguments())
-        sent: telegram.Message = await self._write(place, page, send, patient=True)
+        sent: telegram.Message = await self._write(place, page, send, patient=patient)
         return str(sent.message_id)
 
     async def _edit(
@@ -141,7 +157,8 @@ class Sender:
                 if not (isinstance(error, BadRequest) or says(error, "too large")):
                     raise
                 reason = f"Telegram refused it ({self._client.explain(error)})"
-        return await self._post(place, pages([Text(f"I couldn't send {attachment.name}: {reason}.")])[0])
+        apology = pages([Text(f"I couldn't send {attachment.name}: {reason}.")])[0]
+        return _REFUSED + await self._post(place, apology)
 
     async def _upload(self, place: Place, attachment: Image | File, size: int) -> str:
         async def send(method: Callable[..., Awaitable[telegram.Message]], field: str) -> str:

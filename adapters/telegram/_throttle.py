@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from telegram.error import RetryAfter
 
@@ -21,6 +22,7 @@ _PROGRESS_SHARE = 1 / 3
 _KEPT_FOR_ANSWERS = 10
 _PATIENCE_SECONDS = 10
 _PATIENT_TRIES = 3
+_STATUS_PATIENCE_SECONDS = 0.25
 
 
 class Throttle:
@@ -31,16 +33,14 @@ class Throttle:
         self._progress = Pacer(chat / _PROGRESS_SHARE)
         self._groups = Quota(_GROUP_CALLS, group)
         self._overall = Pacer(overall, _BURST)
+        self._lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def call(self, place: Place, request: Callable[[], Awaitable[_T]], *, patient: bool = True) -> _T:
         """Make a request in its turn. A short 429 is waited out; a long one is left to the core."""
         key = str(place.chat_id)
         tries_left = _PATIENT_TRIES if patient else 0
         while True:
-            await self._turns.wait(key)
-            if place.is_group and (delay := self._groups.reserve(key)):
-                await asyncio.sleep(delay)
-                await self._turns.wait(key)
+            await self._take_turn(key, place.is_group)
             await self._overall.wait("")
             try:
                 return await request()
@@ -51,11 +51,25 @@ class Throttle:
                     raise
                 tries_left -= 1
 
+    async def _take_turn(self, key: str, is_group: bool) -> None:
+        """Nothing is booked ahead, so a send that is stopped while it waits costs the others nothing."""
+        async with self._lines.setdefault(key, asyncio.Lock()):
+            while delay := max(self._turns.delay(key), self._groups.delay(key)):
+                await asyncio.sleep(delay)
+            self._turns.reserve(key)
+            if is_group:
+                self._groups.take(key)
+
+    def allows_status(self, place: Place) -> bool:
+        """Whether a first progress line can go without a wait, and without taking a turn from an answer."""
+        key = str(place.chat_id)
+        is_busy = self._turns.delay(key) or self._overall.delay("") > _STATUS_PATIENCE_SECONDS
+        return not is_busy and self._groups.spare(key) > _KEPT_FOR_ANSWERS
+
     def allows_progress(self, place: Place) -> bool:
         """Whether to show a progress line now. It is not worth a wait."""
         key = str(place.chat_id)
-        is_busy = self._progress.delay(key) or self._turns.delay(key) or self._overall.delay("")
-        if is_busy or self._groups.spare(key) <= _KEPT_FOR_ANSWERS:
+        if self._progress.delay(key) or self._overall.delay("") or not self.allows_status(place):
             return False
         self._progress.reserve(key)
         return True

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from adapters._typing import with_narrow_command
+
 # Telegram's own command entity ends at a hyphen, which would turn /analyze-x into /analyze.
 _COMMAND = re.compile(r"/(?P<name>\w[\w-]*)(?:@(?P<bot>\w+))?")
 # Clients turn "--flag" into "—flag". Quoted text is matched only so that it is left alone.
@@ -21,9 +23,10 @@ class Words:
 def read_words(text: str, username: str) -> Words:
     """Read a text or a caption, taking the bot's name out of it."""
     name = rf"@{re.escape(username)}\b"
-    text = storable(text).strip()
+    text = with_narrow_command(storable(text).strip())
     names_us = bool(re.search(rf"(?i)(?:(?<!\w)|/[\w-]+){name}", text))
     text = re.sub(rf"(?i)^{name}[\s,:]*|(?<=\s){name}$", "", text).strip()
+    text = with_narrow_command(text)
     command = _COMMAND.match(text)
     if command is None:
         return Words(re.sub(rf"(?i)(/[\w-]+){name}|,? ?(?<!\w){name}", r"\1", text), names_us=names_us)

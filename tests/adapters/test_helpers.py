@@ -65,7 +65,9 @@ async def test_only_a_successful_action_is_recorded():
 def test_a_quota_is_spent_at_once_and_comes_back_as_calls_age():
     now = 0.0
     quota = Quota(3, 60, lambda: now)
-    assert [quota.reserve("a") for _ in range(7)] == [0, 0, 0, 60, 60, 60, 120]
-    assert (quota.spare("a"), quota.spare("b")) == (-4, 3)
-    now = 121.0
-    assert (quota.spare("a"), quota.reserve("a")) == (2, 0)
+    for now in (0.0, 10.0, 20.0):  # noqa: B007
+        assert quota.delay("a") == 0
+        quota.take("a")
+    assert (quota.spare("a"), quota.delay("a"), quota.spare("b")) == (0, 40, 3)
+    now = 71.0
+    assert (quota.spare("a"), quota.delay("a")) == (2, 0)

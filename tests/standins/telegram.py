@@ -18,6 +18,8 @@ from tests.standins.telegram_rules import utf16_length
 
 USER = 7
 _ENTITY = re.compile(r"(?<![\w/])(?:(?P<bot_command>/\w+(?:@\w+)?)|(?P<mention>@\w+))", re.ASCII)
+_MARKS = {"||": "spoiler", "**": "bold", "__": "italic", "~~": "strikethrough"}
+_PAIRED = re.compile(r"(\|\||\*\*|__|~~)(.+?)\1", re.DOTALL)
 
 
 class TelegramServer(BotApi):
@@ -57,6 +59,37 @@ class TelegramServer(BotApi):
 
     def send_text(self, text, **where):
         return self.send(text=text, entities=_entities(text), **where)
+
+    def type_text(self, typed, **where):
+        """As Telegram's apps send it: paired marks are taken out, and what lay between is formatted."""
+        text, formats = "", []
+        while pair := _PAIRED.search(typed):
+            text += typed[: pair.start()]
+            formats.append(
+                {"type": _MARKS[pair[1]], "offset": utf16_length(text), "length": utf16_length(pair[2])}
+            )
+            text, typed = text + pair[2], typed[pair.end() :]
+        return self.send(text=text + typed, entities=[*_entities(text + typed), *formats], **where)
+
+    def forward_document(self, name, data, caption="", **where):
+        """A comment on a forward is a message of its own, which is sent first."""
+        origin = {"type": "user", "date": int(time.time()) - 3600, "sender_user": _person(4242)}
+        return self.send_document(name, data, caption, forward_origin=origin, **where)
+
+    def reply_from_elsewhere(self, message, text, **where):
+        """Reply in another topic or chat than the one that holds `message`."""
+        replied = {"origin": {"type": "user", "date": message["date"], "sender_user": message["from"]}}
+        if message["chat"]["type"] == "supergroup":
+            replied |= {"chat": message["chat"], "message_id": message["message_id"]}
+        return self.send_text(text, external_reply={**replied, "document": message["document"]}, **where)
+
+    def add_bot(self, chat, user=USER, status="member"):
+        self.known_chats.add(chat)
+        change = {"old_chat_member": {"user": BOT, "status": "left"}, "new_chat_member": _member(status)}
+        if "my_chat_member" in self.allowed_updates:
+            common = {"chat": chat_json(chat), "from": _person(user), "date": int(time.time())}
+            self.push(my_chat_member=common | change)
+        return self.send(chat=chat, user=user, new_chat_members=[BOT])
 
     def send_document(self, name, data, caption="", **where):
         document = self._keep_file(data, f"file{len(self._files)}") | ({"file_name": name} if name else {})
@@ -106,7 +139,7 @@ class TelegramServer(BotApi):
     def _hidden_by_privacy_mode(self, message):
         if not self.privacy_mode or message["chat"]["type"] == "private":
             return False
-        if "migrate_to_chat_id" in message or "migrate_from_chat_id" in message:
+        if message.keys() & {"migrate_to_chat_id", "migrate_from_chat_id", "new_chat_members"}:
             return False
         named = re.match(rf"/\w+@{BOT['username']}\b", message.get("text", ""), re.IGNORECASE)
         return not named and message.get("reply_to_message", {}).get("from") != BOT
@@ -114,6 +147,17 @@ class TelegramServer(BotApi):
 
 def _person(user):
     return {"id": user, "is_bot": False, "first_name": "User", "last_name": str(user)}
+
+
+def _member(status):
+    rights = ("can_be_edited", "is_anonymous", "can_manage_chat", "can_delete_messages", "can_change_info")
+    rights += ("can_manage_video_chats", "can_restrict_members", "can_promote_members", "can_invite_users")
+    rights += ("can_post_stories", "can_edit_stories", "can_delete_stories")
+    return {
+        "user": BOT,
+        "status": status,
+        **dict.fromkeys(rights if status == "administrator" else (), False),
+    }
 
 
 def _entities(text):

@@ -65,6 +65,7 @@ class BotApi:
         self.confirmed_at = {}  # Update id to time.monotonic().
         self.menus = {}  # ("default",), ("chat", 7) and so on, to {command: description}.
         self.webhook = {}
+        self.allowed_updates = ()
         self.migrated = {}
         self.known_chats = set()  # A bot can't write to a person who has not written to it.
         self.messages = defaultdict(list)  # Chat id to Sent.
@@ -150,6 +151,7 @@ class BotApi:
 
     async def _api_get_updates(self, offset=0, limit=100, timeout=0, allowed_updates=None):
         require(allowed_updates is not None, "allowed_updates persists, so it must always be given")
+        self.allowed_updates = allowed_updates
         if self.webhook:
             raise Refusal("Conflict: can't use getUpdates method while webhook is active", 409)
         self._confirm([update for update in self.pending if update["update_id"] < offset])
@@ -172,6 +174,7 @@ class BotApi:
         require(URL(url).host == "127.0.0.1", "the stand-in only calls loopback")
         require(re.fullmatch(r"[A-Za-z0-9_-]{1,256}", secret_token), "secret token is missing or invalid")
         require(allowed_updates is not None, "allowed_updates persists, so it must always be given")
+        self.allowed_updates = allowed_updates
         self.webhook = {"url": url, "secret": secret_token}
         return True
 
@@ -282,6 +285,12 @@ class BotApi:
         require((sent.html, sent.buttons) != (text, content["buttons"]), "message is not modified", Refusal)
         vars(sent).update(content, at=time.monotonic())
         return self.as_json(sent)
+
+    async def _api_delete_message(self, chat_id, message_id):
+        sent = next((sent for sent in self.messages[chat_id] if sent.id == message_id), None)
+        require(sent, "message to delete not found", Refusal)
+        self.messages[chat_id].remove(sent)
+        return True
 
     def _post_file(self, kind, upload, caption="", parse_mode="", **place):
         name, data = upload

@@ -146,7 +146,9 @@ async def test_each_file_that_cannot_be_sent_is_named_and_the_rest_go(telegram, 
         with (tmp_path / name).open("wb") as file:
             file.truncate(size)
     telegram.fail("sendDocument", 413, "Request Entity Too Large")
-    await adapter.send(TO, Reply([File(tmp_path / name) for name in ("gone.csv", *sizes)]), FakeNotes(), None)
+    reply = Reply([File(tmp_path / name) for name in ("gone.csv", *sizes)])
+    posted = await adapter.send(TO, reply, FakeNotes(), None)
+    assert posted.undelivered == ("gone.csv", "huge.csv", "empty.csv", "refused.csv") and posted.id.isdigit()
     gone, huge, empty, refused, fine = telegram.replies(7)
     assert "gone.csv: it is no longer stored" in gone.text
     assert "51.0 MB, and Telegram lets bots send 50 MB" in huge.text
@@ -162,3 +164,23 @@ async def test_a_server_without_edits_or_photos_still_gets_the_whole_answer(tele
     await adapter.send(TO, report, FakeNotes(), status)
     _, text, chart, workbook = telegram.replies(7)
     assert (text.text, chart.file_name, workbook.data) == ("Findings", "chart.png", b"workbook")
+
+
+async def test_a_busy_group_gets_no_status_and_a_stopped_send_gives_up_its_turn(telegram, host, monkeypatch):
+    monkeypatch.setattr(_throttle, "_CHAT_SECONDS", 0)
+    monkeypatch.setattr(_throttle, "_OVERALL_SECONDS", 0)
+    monkeypatch.setattr(_throttle, "_GROUP_SECONDS", 2)
+    telegram.known_chats |= {7, GROUP}
+    to = Message("", Chat("telegram", str(GROUP)), User("7"))
+    async with started(telegram, host, receive=False, pace=True) as adapter:
+        sends = [
+            asyncio.create_task(adapter.send(to, Reply.of(str(n)), FakeNotes(), None)) for n in range(200)
+        ]
+        await asyncio.gather(*sends[:20])
+        for send in sends[20:-1]:
+            send.cancel()
+        with pytest.raises(DeliveryError):
+            await adapter.show_status(to, "Reading…", FakeNotes(), None)
+        await adapter.withdraw_status(TO, await adapter.show_status(TO, "Queued…", FakeNotes(), None))
+        await asyncio.wait_for(sends[-1], 10)
+    assert telegram.replies(GROUP)[-1].text == "199" and telegram.replies(7) == []
