@@ -70,6 +70,17 @@ class HttpAdapter:
         """Erase the messages, with their uploads and replies, that have not changed since that moment."""
         await asyncio.to_thread(self._exchanges.prune, before)
 
+    async def forget(self, chat: Chat, files: Sequence[FileRef], requests: Sequence[Message]) -> None:
+        def erase() -> None:
+            for file in files:
+                if file.locator:
+                    (self._config.upload_dir / file.locator).unlink(missing_ok=True)
+            for request in requests:
+                if request.route:
+                    self._exchanges.get(chat, request.route).erase_replies()
+
+        await asyncio.to_thread(erase)
+
     def spell(self, command: str) -> str:
         return f"/{command.removeprefix('/')}"
 

@@ -64,6 +64,12 @@ class Exchange:
         status = "running" if reply.ask_agent else "ok" if reply.ok else "error"
         _write(self.folder / "state.json", {**state, "status": status, "progress": "", "replies": replies})
 
+    def erase_replies(self) -> None:
+        shutil.rmtree(self.folder / "replies", ignore_errors=True)
+        if (state := _read(self.folder / "state.json")) and state["replies"]:
+            erased = Reply.of("This reply was erased, with the file that it was made from.").to_json()
+            _write(self.folder / "state.json", {**state, "replies": [erased] * len(state["replies"])})
+
     def attachment(self, reply: int, index: int) -> Path:
         return self.folder / "replies" / str(reply) / str(index)
 

@@ -16,7 +16,7 @@ from adapters.slack._bolt import build_app
 from adapters.slack._checks import run_checks
 from adapters.slack._config import EVENTS_PATH, SlackConfig
 from adapters.slack._download import download
-from adapters.slack._events import message_from_event
+from adapters.slack._events import message_from_event, report_deletions
 from adapters.slack._files import Library
 from adapters.slack._interactions import Interactions
 from adapters.slack._outbox import Outbox
@@ -69,7 +69,7 @@ class SlackAdapter:
         await self._registry.adopt(await host.commands(), host)
         if receive:
             interactions = Interactions(api, workspace, library, host, self._config)
-            self._app = build_app(api, self._config, self._on_message, interactions)
+            self._app = build_app(api, self._config, self._on_event, interactions)
         if self._config.can_sync:
             self._spawn(self._registry.keep_synced(api, host))
         self._connecting = self._spawn(self._connect())
@@ -104,11 +104,17 @@ class SlackAdapter:
     async def recent_files(self, chat: Chat) -> Sequence[FileRef]:
         return await self._started.library.recent_files(chat)
 
+    async def still_shared(self, chat: Chat, file: FileRef) -> bool:
+        return await self._started.library.still_shared(file)
+
     async def fetch(self, file: FileRef, target: Path, max_bytes: int) -> None:
         await download(self._started.api, file, target, max_bytes)
 
     async def show_status(self, to: Message, text: str, receipts: Notes, status: Posted | None) -> Posted:
         return await self._started.outbox.show_status(to, text, receipts, status)
+
+    async def withdraw_status(self, to: Message, status: Posted) -> None:
+        await self._started.outbox.withdraw_status(to, status)
 
     async def send(self, to: Message, reply: Reply, receipts: Notes, status: Posted | None) -> Posted:
         return await self._started.outbox.send(to, reply, receipts, status)
@@ -155,6 +161,14 @@ class SlackAdapter:
         if self._app is None:
             return web.Response(status=503, text="not receiving")
         return await to_aiohttp_response(await self._app.async_dispatch(await to_bolt_request(request)))
+
+    async def _on_event(self, body: Json) -> None:
+        session, event = self._started, body["event"]
+        await report_deletions(event, session.workspace, session.host)
+        if event["type"] == "file_shared":
+            session.outbox.shares.announce(event["file_id"])
+        elif event["type"] in ("message", "app_mention"):
+            await self._on_message(body)
 
     async def _on_message(self, body: Json) -> None:
         session = self._started

@@ -25,7 +25,7 @@ def sdk_logger() -> logging.Logger:
     return logger
 
 
-def build_app(api: Api, config: SlackConfig, on_message: Handler, interactions: Interactions) -> AsyncApp:
+def build_app(api: Api, config: SlackConfig, on_event: Handler, interactions: Interactions) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         return AuthorizeResult(enterprise_id=None, team_id=None, bot_token=config.bot_token)
 
@@ -40,7 +40,7 @@ def build_app(api: Api, config: SlackConfig, on_message: Handler, interactions: 
         ignoring_self_events_enabled=False,
         attaching_conversation_kwargs_enabled=False,
     )
-    app.event(re.compile("^(message|app_mention)$"))(_then_ack(on_message))
+    app.event(re.compile("^(message|app_mention|file_(shared|unshared|deleted))$"))(_then_ack(on_event))
     app.command(_ANY)(_then_ack(interactions.slash_command))
     app.block_action(re.compile(f"^({RUN_ACTION}|{UPLOAD_ACTION})"))(_then_ack(interactions.button))
     app.message_shortcut(SHORTCUT_ID)(_then_ack(interactions.shortcut))

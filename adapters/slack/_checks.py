@@ -8,6 +8,8 @@ from adapters.slack._manifest import SCOPES
 from adapters.slack._workspace import Workspace
 from core.chat import Check
 
+_GUESTS_NAMED = 5
+_MEMBER_PAGES = 10
 _NETWORK_FIX = "Check the network, HTTPS_PROXY and SLACK_API_URL."
 _BOT_TOKEN_FIX = "Set SLACK_BOT_TOKEN to the Bot User OAuth Token (xoxb-…) on the app's Install App page."
 _APP_TOKEN_FIX = (
@@ -20,7 +22,7 @@ async def run_checks(config: SlackConfig) -> list[Check]:
     async with aclosing(Api(config)) as api:
         checks = [await _bot_token(api)]
         if checks[0].ok:
-            checks.append(_scopes(api.scopes))
+            checks += [_scopes(api.scopes), await _guest_check(api)]
         checks.append(await _connection(api, config))
     if config.config_token and not config.config_refresh_token:
         detail = "it lasts 12 hours; set SLACK_CONFIG_REFRESH_TOKEN to have it renewed"
@@ -37,6 +39,31 @@ async def _bot_token(api: Api) -> Check:
     if not me.bot_id:
         return Check(name, False, "this token is not a bot's", _BOT_TOKEN_FIX)
     return Check(name, True, f"workspace {me.team_name or me.team_id}")
+
+
+async def _guest_check(api: Api) -> Check:
+    name, rule = "Slack guests", "count as members, so they are admitted unless SLASHSHEET_ALLOW names who is"
+    try:
+        guests = await _guests(api)
+    except SlackError:
+        return Check(name, True, f"any guests {rule}")
+    if not guests:
+        return Check(name, True, f"none now; they would {rule}")
+    named = ", ".join(guests[:_GUESTS_NAMED]) + (", …" if len(guests) > _GUESTS_NAMED else "")
+    fix = "To keep one out, type `/sheet deny @name`."
+    return Check(name, True, f"guests {rule}. The workspace has {len(guests):,}: {named}", fix)
+
+
+async def _guests(api: Api) -> list[str]:
+    guests, cursor = [], None
+    for _ in range(_MEMBER_PAGES):
+        page = await api.call("users.list", limit=1000, cursor=cursor, patience=0)
+        for user in page.get("members") or ():
+            if (user.get("is_restricted") or user.get("is_ultra_restricted")) and not user.get("deleted"):
+                guests.append(f"{user.get('real_name') or user.get('name')} slack:{user['id']}")
+        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+            return guests
+    raise SlackError("users.list", "too many to list", permanent=True)
 
 
 def _scopes(granted: frozenset[str] | None) -> Check:

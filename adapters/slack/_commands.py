@@ -11,6 +11,10 @@ UMBRELLA = "sheet"
 HELP = "help"
 SLOTS = 25
 """Slack's schema allows 50, but apps have been refused at 25."""
+_HELP_COMMAND = Command(HELP, "List Slashsheet's commands", "[command]", control=True)
+_FLAGSHIP = "analyze"
+_BUILT_IN_SLOTS = 12
+"""So many of the commonest built-in commands come before the team's own skills, and the rest after."""
 
 _VALID_NAME = re.compile(r"[a-z0-9_-]{1,31}")
 # Slack publishes no list, and one reserved name voids a manifest, so doubtful names are here too.
@@ -61,12 +65,13 @@ def plan_commands(
 ) -> Plan:
     """Give out the slots. `refused` holds names that Slack's own validation turned down."""
     wanted, notes = _wanted(commands, config)
-    native: dict[str, Command] = {}
     if with_help and HELP not in refused:
-        native[HELP] = Command(HELP, "List Slashsheet's commands", "[command]", control=True)
-    for command in wanted:
+        wanted.insert(0, _HELP_COMMAND)
+    native: dict[str, Command] = {}
+    common = [] if config.commands else [command for command in wanted if command.builtin][:_BUILT_IN_SLOTS]
+    for command in sorted(wanted, key=lambda command: (command.name != _FLAGSHIP, command not in common)):
         name = slash_name(command.name, config)
-        if name in _RESERVED or name in refused or name == UMBRELLA:
+        if (name in _RESERVED and command is not _HELP_COMMAND) or name in refused or name == UMBRELLA:
             reason = "the name is reserved"
         elif not _VALID_NAME.fullmatch(name):
             reason = "Slack takes up to 31 letters, digits, - and _"
@@ -76,7 +81,7 @@ def plan_commands(
             native[name] = command
             continue
         notes.append(f"Left out /{name}: {reason}. Type /{UMBRELLA} {command.name} instead.")
-    return Plan(native, tuple(notes))
+    return Plan(dict(sorted(native.items(), key=lambda entry: wanted.index(entry[1]))), tuple(notes))
 
 
 def typed_command(name: str, arguments: str, config: SlackConfig) -> str:
@@ -90,7 +95,14 @@ def typed_command(name: str, arguments: str, config: SlackConfig) -> str:
 def _wanted(commands: Sequence[Command], config: SlackConfig) -> tuple[list[Command], list[str]]:
     if not config.commands:
         skills = [command for command in commands if not command.control and not command.admin]
-        return sorted(skills, key=lambda skill: (bool(skill.unavailable), skill.builtin)), []
+        off = [
+            f"Left out /{slash_name(skill.name, config)}: it {skill.unavailable}."
+            for skill in skills
+            if skill.unavailable
+        ]
+        return sorted(
+            (skill for skill in skills if not skill.unavailable), key=lambda skill: skill.builtin
+        ), off
     table = {canonical(command.name): command for command in commands}
     chosen = [name for name in dict.fromkeys(map(canonical, config.commands)) if name not in (HELP, UMBRELLA)]
     notes = [

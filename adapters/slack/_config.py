@@ -22,8 +22,8 @@ class SlackConfig:
     pace: bool = True
     ping_seconds: float = 5.0
     """How often a quiet socket is tested."""
-    share_seconds: float = 12.0
-    """How long an upload may take to appear before it is sent again."""
+    share_seconds: float = 20.0
+    """How long an upload may take to appear before a second copy is sent. Both then get twice as long."""
 
     @property
     def can_sync(self) -> bool:

@@ -7,7 +7,7 @@ import aiohttp
 from yarl import URL
 
 from adapters.slack._api import NETWORK_ERRORS, TRANSFER_TIMEOUT, Api, SlackError, refused, unreachable
-from adapters.slack._files import file_ref
+from adapters.slack._files import file_ref, linked_advice
 from core.chat import FileRef, UserError
 
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -49,10 +49,7 @@ async def _looked_up(api: Api, file: FileRef) -> FileRef:
 async def _open(api: Api, file: FileRef) -> aiohttp.ClientResponse:
     url = URL(file.locator)
     if not api.is_slack(url):
-        raise UserError(
-            f"Slack holds only a link to {file.name}, or hides it, so I can't download it. "
-            "Export it as .xlsx or .csv and share that file here."
-        )
+        raise UserError(linked_advice(file.name))
     for _ in range(_MOST_REDIRECTS):
         headers = {"Authorization": f"Bearer {api.bot_token}"} if api.is_slack(url) else {}
         response = await api.session.get(

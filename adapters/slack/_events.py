@@ -7,10 +7,10 @@ from adapters.slack._api import Json
 from adapters.slack._commands import UMBRELLA, typed_command
 from adapters.slack._config import SlackConfig
 from adapters.slack._files import files_on
-from adapters.slack._markup import mentions_anyone, plain_text, without_mention
+from adapters.slack._markup import mentions_anyone, pasted_cells, plain_text, without_mention
 from adapters.slack._route import Route
-from adapters.slack._workspace import Workspace
-from core.chat import Host, Message
+from adapters.slack._workspace import PLATFORM, Workspace
+from core.chat import Host, Message, holds_sheet
 
 _TWIN_SECONDS = 1.0
 """How long a mention that has no files waits for its `message` twin, which may have them."""
@@ -58,8 +58,35 @@ async def message_from_event(
     if from_person and (
         direct or await _is_command(message, host) or await _follows_up(message, event, host)
     ):
-        return await in_its_conversation(message, host)
-    return replace(message, text="", addressed=False) if files else None
+        return await in_its_conversation(_with_cells(message, event), host)
+    if files:
+        return replace(message, text="", addressed=False)
+    message = _with_cells(message, event)
+    return replace(message, addressed=False) if from_person and holds_sheet(message.text) else None
+
+
+async def report_deletions(event: Json, workspace: Workspace, host: Host) -> None:
+    """Tell the core of the files that an event takes out of Slack, or out of one conversation."""
+    me = await workspace.identity()
+    if event["type"] == "file_deleted":
+        await host.file_deleted(PLATFORM, event["file_id"])
+    elif event["type"] == "file_unshared" and event.get("channel_id"):
+        await host.file_deleted(PLATFORM, event["file_id"], me.chat(event["channel_id"]))
+    elif event.get("subtype") in ("message_deleted", "message_changed"):
+        # A deleted message that has replies, or one whose file is deleted, is changed into a tombstone.
+        kept = {file.id for file in files_on(event.get("message") or {}, me)}
+        before = event.get("previous_message") or {}
+        # A file that was forwarded within one conversation is still on its first message there.
+        forwards = [
+            held for held in before.get("attachments") or () if held.get("channel_id") != event["channel"]
+        ]
+        for file in files_on({**before, "attachments": forwards}, me):
+            if file.id not in kept:
+                await host.file_deleted(PLATFORM, file.id, me.chat(event["channel"]))
+
+
+def _with_cells(message: Message, event: Json) -> Message:
+    return replace(message, text="\n".join(filter(None, (message.text, pasted_cells(event)))))
 
 
 async def in_its_conversation(message: Message, host: Host) -> Message:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,17 +21,23 @@ _RECENT_THREADS = 3
 _REMEMBERED_THREADS = 500
 _LOOKUP_PATIENCE = 2
 """History may be limited to a call a minute, which no request should wait for."""
+_SHEET_KIND = re.compile(r"gsheet|spreadsheet|excel|\b(?:xls[xmb]?|ods|csv|tsv)\b")
+_GONE = ("file_deleted", "file_not_found")
 
 
 def files_on(message: Json, me: Identity, *, own: bool = False) -> tuple[FileRef, ...]:
-    """The files on a Slack message, less deleted ones and, unless `own`, the bot's uploads."""
+    """The files on a message or one that it forwards, less deleted ones and, unless `own`, the bot's."""
     author = message.get("user") or message.get("bot_id") or ""
     if author in (me.user_id, me.bot_id) and not own:
         return ()
     shared_at = float(message["ts"]) if message.get("ts") else None
-    files = [
-        file for file in message.get("files") or () if file.get("id") and file.get("mode") != "tombstone"
-    ]
+    holders = (message, *(message.get("attachments") or ()))
+    files = {
+        file["id"]: file
+        for holder in reversed(holders)
+        for file in holder.get("files") or ()
+        if file.get("id") and file.get("mode") != "tombstone"
+    }.values()
     teams = [file.get("user_team") for file in files if file.get("user") == author]
     team = next(filter(None, (message.get("user_team"), message.get("team"), *teams)), me.team_id)
     sharer = User(author, member=me.is_home(team))
@@ -42,7 +49,19 @@ def file_ref(file: Json) -> FileRef:
     url = "" if file.get("is_external") else file.get("url_private_download") or file.get("url_private")
     # The `t` parameter, where Slack adds one, is a token.
     locator = str(URL(url).without_query_params("t")) if url else ""
-    return FileRef(file["id"], file.get("name") or file.get("title") or file["id"], file.get("size"), locator)
+    name = file.get("name") or file.get("title") or file["id"]
+    is_linked_sheet = file.get("is_external") and _SHEET_KIND.search(
+        f"{file.get('filetype')} {file.get('mimetype')}"
+    )
+    why = linked_advice(name) if is_linked_sheet else ""
+    return FileRef(file["id"], name, file.get("size"), locator, unavailable=why)
+
+
+def linked_advice(name: str) -> str:
+    return (
+        f"Slack holds only a link to {name}, or hides it, so I can't download it. "
+        "Export it as .xlsx or .csv and share that file here."
+    )
 
 
 class Library:
@@ -68,6 +87,7 @@ class Library:
             and not replied
         ):
             replied = await self._files_of(message.chat, message.thread, message.thread)
+            message = replace(message, replies_to_root=True)
         user = await self._workspace.named(message.user)
         return replace(
             message, user=user, files=await self.complete(files), replied_files=await self.complete(replied)
@@ -86,6 +106,15 @@ class Library:
         for file in sorted(found, key=lambda file: file.shared_at or 0, reverse=True):
             newest.setdefault(file.id, file)
         return await self.complete(list(newest.values())[:_RECENT_FILES])
+
+    async def still_shared(self, file: FileRef) -> bool:
+        try:
+            found = (await self._api.call("files.info", file=file.id, patience=0)).get("file") or {}
+        except SlackError as error:
+            if error.code not in _GONE:
+                raise
+            return False
+        return found.get("mode") != "tombstone"
 
     async def complete(self, files: Sequence[FileRef]) -> tuple[FileRef, ...]:
         """The same files, with stubs filled in and with their sharers' names."""
@@ -117,7 +146,9 @@ class Library:
         except SlackError as error:
             _log.warning("%s", error)
             return file
-        return replace(file, name=full.name, size=full.size, locator=full.locator)
+        return replace(
+            file, name=full.name, size=full.size, locator=full.locator, unavailable=full.unavailable
+        )
 
     async def _files_of(self, chat: Chat, ts: str, thread: str) -> tuple[FileRef, ...]:
         # A thread's root always comes first, so a reply is the second of two.

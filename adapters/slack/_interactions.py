@@ -82,15 +82,17 @@ class Interactions:
         user = await self._actor(body, me.team_id if asked.get("member") else "")
         inputs = [field for block in view["state"]["values"].values() for field in block.values()]
         uploads = [file for field in inputs for file in field.get("files") or ()]
+        files = files_on({"user": user.id, "ts": time.time(), "files": uploads}, me)
         message = Message(
             id=_request_id({"view": view["id"]}),
             chat=me.chat(asked["channel"]),
             user=user,
             text=asked["text"],
             thread=asked["thread"],
-            files=files_on({"user": user.id, "ts": time.time(), "files": uploads}, me),
+            files=tuple(replace(file, private=True) for file in files),
             opens_thread=asked["opens_thread"],
             route=asked["route"],
+            confidential=any(field.get("selected_options") for field in inputs),
         )
         await self._host.submit(message)
 
@@ -133,7 +135,7 @@ class Interactions:
                 recent = await self._library.recent_files(message.chat)
         except TimeoutError:
             return False
-        return not any(file.name.lower().endswith(_SPREADSHEETS) for file in recent)
+        return not any(file.unavailable or file.name.lower().endswith(_SPREADSHEETS) for file in recent)
 
     async def _open_dialog(self, message: Message, body: Json) -> bool:
         view = _dialog(message)
@@ -176,6 +178,17 @@ def _dialog(message: Message) -> Json:
         ),
         "element": {"type": "file_input", "action_id": "files", "max_files": 10},
     }
+    only_me = {"text": plain("Show the answer only to me"), "value": "confidential"}
+    audience = {
+        "type": "input",
+        "block_id": "audience",
+        "optional": True,
+        "label": plain("Who sees the answer"),
+        "hint": plain(
+            "Otherwise the answer and its files are posted here, if I can. Your upload stays yours."
+        ),
+        "element": {"type": "checkboxes", "action_id": "audience", "options": [only_me]},
+    }
     return {
         "type": "modal",
         "callback_id": DIALOG_ID,
@@ -183,5 +196,5 @@ def _dialog(message: Message) -> Json:
         "submit": plain("Run"),
         "close": plain("Cancel"),
         "private_metadata": json.dumps(asked, ensure_ascii=False),
-        "blocks": [picker],
+        "blocks": [picker, audience],
     }

@@ -25,7 +25,10 @@ SCOPES = {
     "mpim:history": "see files and follow-ups in group messages",
     "users:read": "say who shared a file, and tell members from external users",
 }
-_EVENTS = ("app_mention", "message.channels", "message.groups", "message.im", "message.mpim")
+_EVENTS = (
+    *("app_mention", "message.channels", "message.groups", "message.im", "message.mpim"),
+    *("file_shared", "file_unshared", "file_deleted"),
+)
 _DESCRIPTION_LIMIT = 2000
 _HINT_LIMIT = 1000
 _NEW_APP = {

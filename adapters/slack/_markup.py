@@ -2,6 +2,9 @@
 
 import re
 
+from adapters._typing import with_narrow_command
+from adapters.slack._api import Json
+
 _TAG = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _ENTITY = re.compile("&(amp|lt|gt);")
 _CHARACTERS = {"amp": "&", "lt": "<", "gt": ">"}
@@ -26,6 +29,7 @@ def mentions_anyone(text: str) -> bool:
 
 def plain_text(text: str) -> str:
     """What the person typed: links and mentions unwrapped, entities undone, code fences taken off."""
+    text = with_narrow_command(text.strip())
     by_id = _TAKES_IDS.match(text) is not None
     unwrapped = _TAG.sub(lambda tag: _unwrap(tag, by_id), text)
     plain = _unfenced(_ENTITY.sub(lambda entity: _CHARACTERS[entity[1]], unwrapped).strip())
@@ -60,3 +64,24 @@ def _unwrap(tag: re.Match[str], by_id: bool) -> str:
     # Slack links whatever looks like a domain, such as `data.zip`. A real link keeps its address.
     guessed = label and (target in (f"http://{label}", f"mailto:{label}") or target.startswith("tel:"))
     return label if guessed else target
+
+
+def pasted_cells(message: Json) -> str:
+    """Cells pasted into Slack arrive as table blocks, and not in the text. Here they are lines with tabs."""
+    holders = (message, *(message.get("attachments") or ()))
+    tables = [
+        block for holder in holders for block in holder.get("blocks") or () if block.get("type") == "table"
+    ]
+    return "\n\n".join(
+        "\n".join(
+            "\t".join(" ".join(_words(cell).split()) for cell in row) for row in table.get("rows") or ()
+        )
+        for table in tables
+    )
+
+
+def _words(element: Json | None) -> str:
+    if not element:
+        return ""
+    shown = (element[key] for key in ("text", "value", "url") if element.get(key) not in (None, ""))
+    return str(next(shown, "")) + "".join(map(_words, element.get("elements") or ()))

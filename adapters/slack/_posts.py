@@ -23,7 +23,12 @@ class Poster:
         self._api = api
         self._pacer = Pacer(_POST_INTERVAL if pace else 0, _POST_BURST)
 
-    async def post(self, channel: str, thread: str, page: Page, receipts: Notes, key: str) -> str:
+    def is_busy(self, channel: str) -> bool:
+        return self._pacer.delay(channel) > 0
+
+    async def post(
+        self, channel: str, thread: str, page: Page, receipts: Notes, key: str, *, patience: float = 30
+    ) -> str:
         """Post once, and return the message's timestamp."""
 
         async def find_or_post() -> str:
@@ -32,12 +37,12 @@ class Poster:
             if marker is None:
                 marker = f"slashsheet-{int(time.time())}-{uuid.uuid4().hex}"
                 await receipts.put(f"{key}:marker", marker)
-            elif found := await self._find(channel, thread, marker):
+            elif found := await self._find(channel, thread, marker, patience):
                 return found
             await self._pacer.wait(channel)
             marked = Page(page.text, ({**page.blocks[0], "block_id": marker}, *page.blocks[1:]))
             metadata = {"event_type": "slashsheet_message", "event_payload": {"marker": marker}}
-            extras = {"thread_ts": thread or None, "metadata": metadata, **_NO_PREVIEWS}
+            extras = {"thread_ts": thread or None, "metadata": metadata, "patience": patience, **_NO_PREVIEWS}
             return str((await self._write("chat.postMessage", channel, marked, extras))["ts"])
 
         return await once(receipts, key, find_or_post)
@@ -66,12 +71,14 @@ class Poster:
         # The text holds the whole answer too.
         return await self._api.call_in_channel(method, channel, blocks=[], **arguments)
 
-    async def _find(self, channel: str, thread: str, marker: str) -> str | None:
+    async def _find(self, channel: str, thread: str, marker: str, patience: float) -> str | None:
         since = int(marker.split("-")[1]) - _CLOCK_SKEW_SECONDS
         method = "conversations.replies" if thread else "conversations.history"
         window: Json = {"ts": thread or None, "oldest": since, "limit": _SEARCH_MESSAGES}
         try:
-            answer = await self._api.call(method, channel=channel, include_all_metadata="1", **window)
+            answer = await self._api.call(
+                method, channel=channel, include_all_metadata="1", patience=patience, **window
+            )
         except SlackError as error:
             if not error.permanent:
                 raise

@@ -15,6 +15,8 @@ class Route:
     """The thread's root is the bot's, so nobody's file is on it."""
     outside: bool = False
     """The bot can't post in this chat."""
+    flat: bool = False
+    """This chat has no threads."""
 
     def encode(self) -> str:
         return json.dumps({"format": 1, **{name: value for name, value in asdict(self).items() if value}})

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from adapters.slack._api import Api, SlackError
+from adapters.slack._api import Api, Json, SlackError
 from core.chat import Chat, User
 
 PLATFORM = "slack"
@@ -24,11 +24,18 @@ class Identity:
     def is_home(self, team: str | None) -> bool:
         return bool(team) and team in (self.team_id, self.enterprise_id)
 
+    def includes(self, user: Json) -> bool | None:
+        """Whether someone from `users.info` is of this workspace or of its organisation."""
+        organisation = (user.get("enterprise_user") or user).get("enterprise_id")
+        teams = [team for team in (user.get("team_id"), organisation) if team]
+        return any(map(self.is_home, teams)) if teams else None
+
 
 @dataclass(frozen=True)
 class _Profile:
     name: str = ""
-    team: str = ""
+    member: bool | None = None
+    """None where Slack did not say."""
 
 
 class Workspace:
@@ -48,16 +55,18 @@ class Workspace:
     async def sender(
         self, user_id: str, team: str | None, *, name: str = "", shared: bool = False, likely_team: str = ""
     ) -> User:
-        """The author of a payload. Slack is asked only in a shared channel, if the payload names no team.
+        """The author of a payload. Slack is asked if a shared channel's payload names no team, or if on
+        Enterprise Grid it names another: a person has one team in payloads, whichever workspace they act in.
 
-        If it won't say, their last payload that did name one decides, and failing that `likely_team`.
+        If it won't say, what was last known of them decides, and failing that `likely_team`.
         """
-        if not team and shared:
-            team = (await self._profile(user_id)).team
         me = await self.identity()
-        if team:
-            self._members[user_id] = me.is_home(team)
-        member = self._members.get(user_id, not shared or me.is_home(likely_team))
+        known = me.is_home(team) if team else None
+        if not known and (bool(me.enterprise_id) if team else shared):
+            known = (await self._profile(user_id)).member
+        if known is not None:
+            self._members[user_id] = known
+        member = self._members.get(user_id, not team and (not shared or me.is_home(likely_team)))
         return User(user_id, self._profiles.get(user_id, _Profile()).name or name, member)
 
     async def named(self, user: User) -> User:
@@ -66,9 +75,8 @@ class Workspace:
 
     async def sharer(self, user: User) -> User:
         """As `named`. A message with a file often names no team, so membership is checked here too."""
-        team = (await self._profile(user.id)).team
-        external = bool(team) and not (await self.identity()).is_home(team)
-        return replace(await self.named(user), member=user.member and not external)
+        known = (await self._profile(user.id)).member
+        return replace(await self.named(user), member=user.member if known is None else known)
 
     async def _profile(self, user_id: str) -> _Profile:
         if user_id not in self._profiles:
@@ -83,5 +91,5 @@ class Workspace:
                 user = {}
             profile = user.get("profile") or {}
             name = profile.get("display_name") or user.get("real_name") or user.get("name") or ""
-            self._profiles[user_id] = _Profile(name, user.get("team_id") or "")
+            self._profiles[user_id] = _Profile(name, (await self.identity()).includes(user))
         return self._profiles[user_id]

@@ -75,9 +75,9 @@ class SlackServer(SlackHttp):
     async def connected(self):
         await eventually(lambda: self.courier.sockets, timeout=60)
 
-    def channel(self, kind="channel", member=True, shared=False):
+    def channel(self, kind="channel", member=True, shared=False, rule=""):
         """A new public "channel", private "group", or "im" between two other people; returns its id."""
-        channel = Channel(self.new_id("D" if kind == "im" else "C"), kind, member, shared)
+        channel = Channel(self.new_id("D" if kind == "im" else "C"), kind, member, shared, rule)
         self.channels[channel.id] = channel
         return channel.id
 
@@ -92,6 +92,7 @@ class SlackServer(SlackHttp):
         events=None,
         wait=True,
         missed=0,
+        attachments=None,
         **file,
     ):
         """Post a message. `files` maps names to bytes; `file` overrides fields of each.
@@ -104,7 +105,7 @@ class SlackServer(SlackHttp):
         shared = [self.add_file(name, content, user, **file) for name, content in (files or {}).items()]
         team = self.teams.get(user, TEAM)
         fields = {"subtype": "file_share", "files": shared} if shared else {"team": team, "user_team": team}
-        message = self.add_message(channel, user=user, thread_ts=thread, **fields)
+        message = self.add_message(channel, user=user, thread_ts=thread, attachments=attachments, **fields)
         message["text"] = text
         request.ts = message["ts"]
         request.thread = thread or ("" if self.channels[channel].kind == "im" else message["ts"])
@@ -124,14 +125,51 @@ class SlackServer(SlackHttp):
     async def dm(self, text, files=None, *, user=MEMBER, **options):
         return await self.say(self.direct(user), text, files, user=user, **options)
 
+    async def forward(self, request, channel, text="", **options):
+        """Forward the message that `request` posted. Its files travel inside an attachment."""
+        first = self.find(request.channel, request.ts)
+        held = {"is_share": True, "is_msg_unfurl": True, "channel_id": request.channel, "ts": first["ts"]}
+        held |= {"author_id": first["user"], "text": first["text"], "files": first.get("files", [])}
+        return await self.say(channel, text, attachments=[held], **options)
+
+    async def paste(self, channel, text, rows, **options):
+        """Cells pasted from a spreadsheet become a table block, which is not in the message's text."""
+        table = {"type": "table", "rows": [list(map(_cell, row)) for row in rows]}
+        held = {"id": 1, "fallback": "[no preview available]", "blocks": [table]}
+        return await self.say(channel, text, attachments=[held], **options)
+
+    async def share_google_sheet(self, channel, title, text="", **options):
+        url = "https://docs.google.com/spreadsheets/d/1AbC/edit"
+        link = {"mode": "external", "is_external": True, "external_type": "gdrive", "url_private": url}
+        link |= {"filetype": "gsheet", "mimetype": "application/vnd.google-apps.spreadsheet"}
+        return await self.say(channel, text, {title: b""}, url_private_download=None, **link, **options)
+
+    async def delete_file(self, name, *, heard=True):
+        """Delete the newest file of this name. Unless `heard`, the app misses the event."""
+        file_id = next(id_ for id_, file in reversed(self.files.items()) if file["name"] == name)
+        self._files_delete(file_id)
+        if heard:
+            await self.courier.deliver(self._envelope(None, {"type": "file_deleted", "file_id": file_id}))
+
+    async def delete_message(self, request):
+        message = self.find(request.channel, request.ts)
+        self.channels[request.channel].messages.remove(message)
+        event = {"type": "message", "subtype": "message_deleted", "hidden": True, "ts": request.ts}
+        await self.event(request.channel, {**event, "deleted_ts": request.ts, "previous_message": message})
+
+    def announce(self, channel_id, event):
+        self.courier.post(self._envelope(self.channels[channel_id], event))
+
     async def event(self, channel, event, wait=True, missed=0):
-        place = self.channels[channel]
-        event = {**event, "channel": channel}
+        envelope = self._envelope(self.channels[channel], {**event, "channel": channel}, missed)
+        return await self.courier.deliver(envelope, wait)
+
+    def _envelope(self, place, event, missed=0):
         if event["type"] == "message":
             event["channel_type"] = place.kind
         payload = {"type": "event_callback", "team_id": TEAM, "api_app_id": api.APP_ID, "event": event}
-        payload.update(event_id=self.new_id("Ev"), is_ext_shared_channel=place.shared)
-        return await self.courier.deliver(Envelope("events_api", payload, attempts=missed), wait)
+        payload.update(event_id=self.new_id("Ev"), is_ext_shared_channel=bool(place and place.shared))
+        return Envelope("events_api", payload, attempts=missed)
 
     async def redeliver(self, request):
         for envelope in request.envelopes:
@@ -162,12 +200,15 @@ class SlackServer(SlackHttp):
         payload["message"] = copy.deepcopy(self.find(request.channel, request.ts))
         return await self._trigger("interactive", request.channel, payload)
 
-    async def submit_dialog(self, request, files, *, user=MEMBER):
-        """Choose files in the latest dialog, which `request` opened."""
+    async def submit_dialog(self, request, files, *, user=MEMBER, tick=False):
+        """Choose files in the latest dialog, which `request` opened. With `tick`, tick its boxes too."""
         view = self.views[-1]
         block = next(block for block in view["blocks"] if block["type"] == "input")
         chosen = {"type": "file_input", "files": [self.add_file(*file, user) for file in files.items()]}
         state = {"values": {block["block_id"]: {block["element"]["action_id"]: chosen}}}
+        for boxes in (node for node in walk(view) if node.get("type") == "checkboxes"):
+            ticked = {"type": "checkboxes", "selected_options": boxes["options"] if tick else []}
+            state["values"][boxes["action_id"]] = {boxes["action_id"]: ticked}
         payload = {"type": "view_submission", "view": {**view, "state": state}, **self._actor(user)}
         request.envelopes.append(await self.courier.deliver(Envelope("interactive", payload)))
         return request
@@ -178,7 +219,8 @@ class SlackServer(SlackHttp):
             for message in self.channels[channel].messages[after:]
             if message["user"] == BOT_USER and thread in ("", message.get("thread_ts"))
         ]
-        files = [(file["name"], self.contents[file["id"]]) for m in messages for file in m.get("files", ())]
+        shown = [file for m in messages for file in m.get("files", ()) if file["mode"] != "tombstone"]
+        files = [(file["name"], self.contents[file["id"]]) for file in shown]
         return Answer(messages, list(self.responses.get(response_url, ())), files)
 
     def answer(self, request):
@@ -212,6 +254,13 @@ class SlackServer(SlackHttp):
         envelope = Envelope(kind, {**payload, "response_url": request.response_url, "trigger_id": trigger_id})
         request.envelopes.append(await self.courier.deliver(envelope, wait))
         return request
+
+
+def _cell(value):
+    if not isinstance(value, str):
+        return None if value is None else {"type": "raw_number", "value": value}
+    section = {"type": "rich_text_section", "elements": [{"type": "text", "text": value}]}
+    return {"type": "rich_text", "elements": [section]}
 
 
 def _as_event(kind, message):

@@ -1,5 +1,6 @@
 """The workspace behind the Slack stand-in, and its Web API methods."""
 
+import asyncio
 import itertools
 import json
 import time
@@ -18,6 +19,8 @@ SCOPES = (
 )
 HISTORY_SCOPES = {"channel": "channels:history", "group": "groups:history", "im": "im:history"}
 TRIGGER_SECONDS = 3
+THREAD_ONLY = "restricted_action_thread_only_channel"
+NO_THREADS = "restricted_action_non_threadable_channel"
 
 
 @dataclass
@@ -26,6 +29,8 @@ class Channel:
     kind: str = "channel"
     member: bool = True
     shared: bool = False
+    rule: str = ""
+    """An error code of Slack's that an admin's setting causes here, such as `ekm_access_denied`."""
     messages: list = field(default_factory=list)
 
 
@@ -48,12 +53,18 @@ class Workspace:
         self.channels = {}
         self.terse_actors = False  # Name only the id of whoever presses or submits something.
         self.teams = {}  # User id to team id, for external users.
+        self.enterprise = ""  # Set it, before the bot starts, for Enterprise Grid.
+        self.sister_teams = set()  # The organisation's other workspaces.
+        self.guests = set()
         self.files = {}
+        self.deleted = set()
         self.contents = {}
         self.triggers = {}
         self.trigger_seconds = TRIGGER_SECONDS
         self.views = []
         self.lose_shares = 0  # So many completed uploads answer ok and never appear.
+        self.scan_seconds = 0  # An upload appears only after Slack's malware scan.
+        self.announces_shares = True  # The app subscribes to `file_shared`.
         self.keeps_metadata = False
         self.manifest = {"display_information": {"name": "Slashsheet"}}
         self.reserved = set(rules.RESERVED)
@@ -121,9 +132,18 @@ class Workspace:
         require(channel.member, "not_in_channel")
         return channel
 
+    def _writable(self, channel_id, thread_ts):
+        rule = self._joined(channel_id).rule
+        exempt = {THREAD_ONLY: bool(thread_ts), NO_THREADS: not thread_ts}.get(rule, not rule)
+        require(exempt, rule)
+
+    def announce(self, channel_id, event):
+        """Send the app an event."""
+
     @method()
     def _auth_test(self, **_):
-        return {"team": "Stand-in", "team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT_ID}
+        grid = {"enterprise_id": self.enterprise} if self.enterprise else {}
+        return {"team": "Stand-in", "team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT_ID, **grid}
 
     @method("users:read")
     def _bots_info(self, **_):
@@ -131,10 +151,19 @@ class Workspace:
 
     @method("users:read")
     def _users_info(self, user, **_):
-        name = user.removeprefix("U0").capitalize()
-        return {
-            "user": {"id": user, "team_id": self.teams.get(user, TEAM), "profile": {"display_name": name}}
-        }
+        name, team = user.removeprefix("U0").capitalize(), self.teams.get(user, TEAM)
+        found = {"id": user, "name": name.lower(), "team_id": team, "profile": {"display_name": name}}
+        if self.enterprise:
+            ours = team in (TEAM, *self.sister_teams)
+            found["enterprise_user"] = {
+                "id": user,
+                "enterprise_id": self.enterprise if ours else "E0ELSEWHERE",
+            }
+        return {"user": {**found, "is_restricted": user in self.guests}}
+
+    @method("users:read")
+    def _users_list(self, **_):
+        return {"members": [self._users_info(user)["user"] for user in ("U0MEMBER", *sorted(self.guests))]}
 
     @method(token="app")
     def _apps_connections_open(self, **_):
@@ -143,7 +172,7 @@ class Workspace:
 
     @method("chat:write")
     def _chat_postMessage(self, channel, text="", blocks=(), thread_ts=None, metadata=None, **_):
-        self._joined(channel)
+        self._writable(channel, thread_ts)
         rules.check_message(text, blocks := _parsed(blocks), 40_000)
         kept = {"text": text, "blocks": blocks, "metadata": self.keeps_metadata and _parsed(metadata)}
         message = self.add_message(channel, user=BOT_USER, bot_id=BOT_ID, thread_ts=thread_ts, **kept)
@@ -157,6 +186,13 @@ class Workspace:
         blocks = message.get("blocks", []) if blocks is None else _parsed(blocks)
         rules.check_message(text, blocks, 4000)
         message.update(text=text, blocks=blocks)
+        return {"channel": channel, "ts": ts}
+
+    @method("chat:write")
+    def _chat_delete(self, channel, ts, **_):
+        require(message := self.find(self._joined(channel).id, ts), "message_not_found")
+        require(message["user"] == BOT_USER, "cant_delete_message")
+        self.channels[channel].messages.remove(message)
         return {"channel": channel, "ts": ts}
 
     @method("channels:join")
@@ -189,23 +225,28 @@ class Workspace:
 
     @method("files:read")
     def _files_info(self, file, **_):
-        require(file in self.files, "file_not_found")
+        require(file in self.files, "file_deleted" if file in self.deleted else "file_not_found")
         return {"file": self.files[file]}
 
     @method("files:write")
     def _files_delete(self, file, **_):
         require(self.files.pop(file, None), "file_not_found")
+        self.deleted.add(file)
+        for message in (message for channel in self.channels.values() for message in channel.messages):
+            if "files" in message:
+                tombstone = {"id": file, "mode": "tombstone"}
+                message["files"] = [tombstone if held["id"] == file else held for held in message["files"]]
         return {}
 
     @method("files:write")
-    def _files_getUploadURLExternal(self, filename, length, **_):
+    def _files_getUploadURLExternal(self, filename, length, alt_txt=None, **_):
         require(int(length) > 0, "invalid_arguments")
-        file = self.add_file(filename, None, BOT_USER, size=int(length))
+        file = self.add_file(filename, None, BOT_USER, size=int(length), alt_txt=alt_txt)
         return {"file_id": file["id"], "upload_url": f"{self.url}/upload/{file['id']}"}
 
     @method("files:write")
     def _files_completeUploadExternal(self, files, channel_id, thread_ts=None, initial_comment="", **_):
-        self._joined(channel_id)
+        self._writable(channel_id, thread_ts)
         ids = [file["id"] for file in _parsed(files)]
         require(0 < len(ids) <= 10, "invalid_arguments")
         require(all(self.contents.get(id_) and id_ in self.files for id_ in ids), "file_not_found")
@@ -215,12 +256,25 @@ class Workspace:
             file["completed"] = True
         if self.lose_shares:
             self.lose_shares -= 1
+        elif self.scan_seconds:
+            later = asyncio.get_running_loop().call_later
+            later(self.scan_seconds, self._share, ids, channel_id, thread_ts, initial_comment)
         else:
-            fields = {"text": initial_comment, "files": shared, "thread_ts": thread_ts}
-            message = self.add_message(channel_id, user=BOT_USER, subtype="file_share", **fields)
-            for file in shared:
-                file["shares"] = {"public": {channel_id: [{"ts": message["ts"]}]}}
+            self._share(ids, channel_id, thread_ts, initial_comment)
         return {"files": [{"id": id_} for id_ in ids]}
+
+    def _share(self, ids, channel_id, thread_ts, comment):
+        """Slack has been seen to drop an upload that has `alt_txt`."""
+        shared = [self.files[id_] for id_ in ids if id_ in self.files and not self.files[id_]["alt_txt"]]
+        if not shared:
+            return
+        fields = {"text": comment, "files": shared, "thread_ts": thread_ts}
+        message = self.add_message(channel_id, user=BOT_USER, subtype="file_share", **fields)
+        for file in shared:
+            file["shares"] = {"public": {channel_id: [{"ts": message["ts"]}]}}
+            if self.announces_shares:
+                event = {"type": "file_shared", "file_id": file["id"], "file": {"id": file["id"]}}
+                self.announce(channel_id, {**event, "user_id": BOT_USER, "channel_id": channel_id})
 
     @method()
     def _views_open(self, trigger_id, view, **_):

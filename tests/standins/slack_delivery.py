@@ -47,10 +47,14 @@ class Courier:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self._http.close()
 
-    async def deliver(self, envelope, wait=True):
+    def post(self, envelope):
         task = asyncio.create_task(self._until_acknowledged(envelope))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def deliver(self, envelope, wait=True):
+        task = self.post(envelope)
         if wait:
             await asyncio.wait_for(task, 60)
         return envelope

@@ -55,6 +55,7 @@ class FakeHost:
         self.holds_lease = True
         self.leases_asked = 0
         self.moves = []
+        self.deletions = []  # File id, and the chat's id or None.
 
     async def submit(self, message):
         if self.store_down:
@@ -83,6 +84,9 @@ class FakeHost:
 
     async def chat_moved(self, old, new):
         self.moves.append((old, new))
+
+    async def file_deleted(self, platform, file_id, chat=None):
+        self.deletions.append((file_id, chat and chat.id))
 
     async def received(self, count=1):
         """Wait for the `count`th message and return it."""

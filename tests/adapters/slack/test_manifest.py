@@ -153,3 +153,15 @@ async def test_a_failed_sync_shows_in_health_without_taking_the_bot_down(slack, 
         await adapter.publish_commands([Menu(COMMANDS)])
         await eventually(lambda: "out of date" in adapter.health().detail)
         assert adapter.health().connected
+
+
+def test_analyze_and_the_common_commands_outlast_any_number_of_team_skills():
+    theirs = [Command(f"team{n}", "x", builtin=False) for n in range(40)]
+    off = Command("webtable", "x", unavailable="needs a browser")
+    manifest = build([off, *MANY, *theirs, *COMMANDS])
+    names = slashes(manifest.content)
+    assert len(names) == 25 and {"/analyze", "/skill0", "/skill11", "/team0", "/team10"} <= set(names)
+    assert "Left out /webtable: it needs a browser." in manifest.notes
+    assert "/webtable" not in slashes(build([off, *COMMANDS]).content)
+    chosen = (*(skill.name for skill in theirs), "analyze")
+    assert "/analyze" in slashes(build([*theirs, *COMMANDS], commands=chosen).content)

@@ -14,8 +14,6 @@ from core.chat import (
     Chat,
     Command,
     DeliveryError,
-    File,
-    Image,
     Menu,
     Message,
     Reply,
@@ -32,13 +30,6 @@ from tests.support.host import COMMANDS, FakeNotes
 HOSTILE = "<!channel> <@U0OTHER> @here *bold* _it_ `code` ``` ~x~ :tada: <https://example.com|click> &amp;"
 
 
-@pytest.fixture
-def report(tmp_path):
-    (tmp_path / "chart.png").write_bytes(b"png")
-    (tmp_path / "売上 report.xlsx").write_bytes(b"xlsx")
-    return Reply.of("Findings", Image(tmp_path / "chart.png", "Sales"), File(tmp_path / "売上 report.xlsx"))
-
-
 FILES = [("chart.png", b"png"), ("売上 report.xlsx", b"xlsx")]
 
 
@@ -49,12 +40,6 @@ async def run_job(adapter, message, reply):
     return await adapter.send(message, reply, FakeNotes(), status)
 
 
-@pytest.fixture
-async def asked(slack, host, adapter):
-    request = await slack.mention(slack.channel(), "/analyze")
-    return request, host.messages[0]
-
-
 async def test_one_message_is_edited_and_the_files_go_in_its_thread(slack, host, adapter, report):
     request = await slack.slash(slack.channel(), "/analyze")
     posted = await run_job(adapter, host.messages[0], report)
@@ -62,7 +47,7 @@ async def test_one_message_is_edited_and_the_files_go_in_its_thread(slack, host,
     root, files = answer.messages
     assert (on_screen(root), root["text"]) == (f"@{MEMBER} /analyze\nFindings", "Findings")
     assert files["thread_ts"] == root["ts"] == posted.thread and answer.files == FILES
-    assert len(slack.called("chat.update")) == len(slack.called("files.info")) == 2
+    assert len(slack.called("chat.update")) == 2 and slack.called("files.info") == []
 
 
 async def test_a_mention_is_answered_in_its_thread(slack, adapter, asked, report):
@@ -232,7 +217,7 @@ async def test_pacing_thins_out_progress_but_not_the_answer(slack, host, adapter
 )
 async def test_a_send_that_is_cut_short_anywhere_repeats_nothing(slack, adapter, asked, report, step, fault):
     request, message = asked
-    receipts = FakeNotes()
+    receipts, slack.announces_shares = FakeNotes(), False
     slack.fail(step, **fault)
     with pytest.raises(DeliveryError) as caught:
         await adapter.send(message, report, receipts, None)
@@ -251,53 +236,6 @@ async def test_a_status_whose_answer_was_lost_is_found_again(slack, host, adapte
         await adapter.show_status(host.messages[0], "Reading…", receipts, None)
     status = await adapter.show_status(host.messages[0], "Reading…", receipts, None)
     assert [shown["ts"] for shown in slack.answer(request).messages] == [status.id]
-
-
-async def test_an_upload_that_never_appears_is_sent_again(slack, adapter, asked, report):
-    slack.lose_shares = 1
-    await adapter.send(asked[1], report, FakeNotes(), None)
-    answer = slack.answer(asked[0])
-    assert (answer.text, answer.files) == ("Findings", FILES) and len(slack.called("files.delete")) == 2
-
-
-async def test_an_upload_that_keeps_vanishing_is_reported_once(slack, adapter, asked, report):
-    slack.lose_shares = 99
-    receipts = FakeNotes()
-    for _ in range(2):
-        await adapter.send(asked[1], report, receipts, None)
-    assert slack.answer(asked[0]).text.count("I couldn't attach chart.png: Slack accepted it, but") == 1
-    assert len(slack.called("upload")) == 4
-
-
-async def test_one_refused_file_does_not_hold_back_the_others(slack, adapter, asked, report):
-    slack.fail("files.getUploadURLExternal", "file_type_not_allowed")
-    await adapter.send(asked[1], report, FakeNotes(), None)
-    answer = slack.answer(asked[0])
-    assert len(answer.files) == 1 and "does not allow that type of file" in answer.text
-
-
-@pytest.mark.parametrize("fault", [{"error": "unknown_method"}, {"status": 404}, {"error": "missing_scope"}])
-async def test_where_a_share_cannot_be_confirmed_it_is_trusted(slack, adapter, asked, report, fault):
-    slack.fail("files.info", times=math.inf, **fault)
-    await adapter.send(asked[1], report, FakeNotes(), None)
-    answer = slack.answer(asked[0])
-    assert (answer.text, answer.files) == ("Findings", FILES)
-
-
-async def test_a_file_that_is_in_the_thread_is_never_deleted(slack, adapter, asked, report):
-    slack.fail("files.info", "file_not_found", times=math.inf)
-    await adapter.send(asked[1], report, FakeNotes(), None)
-    assert slack.answer(asked[0]).files == FILES and slack.called("files.delete") == []
-
-
-async def test_many_files_and_an_empty_one(slack, adapter, asked, tmp_path):
-    paths = [tmp_path / f"part{n}.csv" for n in range(13)]
-    for n, path in enumerate(paths):
-        path.write_bytes(b"x" * n)
-    await adapter.send(asked[1], Reply([File(path) for path in paths]), FakeNotes(), None)
-    answer = slack.answer(asked[0])
-    assert [name for name, _ in answer.files] == [path.name for path in paths[1:]]
-    assert "part0.csv: it is empty" in answer.text
 
 
 async def test_a_change_to_the_whole_chat_is_announced_as_it_can_be_typed(slack, host, adapter):
