@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from core.errors import UserError
-from core.sheets.editing._text_file import TextFile
 from core.sheets.editing._types import Typed, Value
 from core.sheets.editing.cells._typed import interpret
 from core.sheets.editing.package._book import Book
 from core.sheets.editing.package._package import DamagedError
 from core.sheets.editing.package._values import natural_format
+from core.sheets.editing.text._file import TextFile
 
 Format = Literal["xlsx", "xls", "xlsb", "ods", "text"]
 
@@ -99,6 +99,11 @@ def open_books(source: Path, count: int = 1) -> Iterator[list[Book]]:
         raise DamagedError("its text is not valid UTF-8") from error
 
 
+def typed_copy(file: TextFile, columns: Container[int]) -> Book:
+    """Some columns of a text file as a workbook, in which formulas can be worked out."""
+    return Book(_values_as_xlsx([("Sheet1", False, _typed_rows(file, columns))]))
+
+
 def _grids(source: Path, kind: Format) -> Sequence[_Grid]:
     from core.sheets.reading import stored_sheets  # It imports DuckDB, which an xlsx has no need of.
 
@@ -107,11 +112,13 @@ def _grids(source: Path, kind: Format) -> Sequence[_Grid]:
     )
 
 
-def _typed_rows(file: TextFile) -> Iterator[tuple[int, list[Value]]]:
+def _typed_rows(file: TextFile, columns: Container[int] | None = None) -> Iterator[tuple[int, list[Value]]]:
     mark = file.decimal_mark()
     orders = [file.date_format(column)[1] for column in range(len(file.fields(file.height // 2 + 1)))]
 
     def value(column: int, text: str) -> Value:
+        if columns is not None and column not in columns:
+            return None
         order = {"d": "dmy", "m": "mdy"}.get("".join(orders[column : column + 1]), "")
         try:
             return interpret(Typed(text, mark, order)).value

@@ -1,9 +1,10 @@
 """The edits that can be asked for, and what comes back."""
 
 import datetime
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Literal
 
 from core.errors import UserError
 from core.sheets.editing.package._box import qualified
@@ -49,6 +50,47 @@ class FillColumn:
     data_range: str = ""
     """The table's rows without header or totals, such as A2:F90. Found from the sheet when empty."""
     number_format: str = ""
+    rows: Sequence[int] = ()
+    """The rows to fill, where the table has others among them, such as subtotals."""
+    before: str = ""
+    """A column's letter, to insert it there. The formula is written for the sheet as it was."""
+
+
+@dataclass(frozen=True)
+class PutValues:
+    """Give some cells of one column each its own value. Text is never taken for a formula."""
+
+    sheet: str
+    column: str
+    values: Mapping[int, Value | Typed]
+    """By row."""
+    only_text: bool = False
+    """Leave the cells that hold anything but text."""
+
+
+@dataclass(frozen=True)
+class TransformCells:
+    """Change values where they stand."""
+
+    sheet: str
+    range: str
+    how: str
+    """`trim`, `upper`, `lower`, `proper`, `text`, `fill_down`, `values` (results in place of formulas),
+    or a formula written for the first cell, which may read that cell and whose results are stored."""
+    rows: Sequence[int] = ()
+    """Only these rows of the range."""
+
+
+@dataclass(frozen=True)
+class ReplaceText:
+    sheet: str
+    """`*` for every sheet."""
+    find: str
+    replacement: Typed
+    range: str = ""
+    match: Literal["word", "part", "cell"] = "word"
+    """`word` looks inside words only if the text stands nowhere on its own."""
+    match_case: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +100,109 @@ class FormatCells:
     number_format: str = ""
     highlight: str = ""
     """A colour's name, a hex colour such as FFF2CC, or `none`."""
+    bold: bool | None = None
+    italic: bool | None = None
+    colour: str = ""
+    """Of the text."""
+    align: str = ""
+    """`left`, `center` or `right`."""
+    wrap: bool | None = None
+    rows: Sequence[int] = ()
+    """Only these rows of the range."""
+
+
+@dataclass(frozen=True)
+class SetWidths:
+    sheet: str
+    range: str = ""
+    """Its columns count; all that are used if it is empty."""
+    width: float = 0
+    """In characters; 0 fits each column to what it shows."""
+
+
+@dataclass(frozen=True)
+class FreezePanes:
+    sheet: str
+    rows: int = 0
+    columns: int = 0
+
+
+@dataclass(frozen=True)
+class AddRule:
+    """A conditional format."""
+
+    sheet: str
+    range: str
+    rule: str
+    """A formula written for the first cell, `duplicates`, `top 10`, `bottom 10`, `scale` or `bars`."""
+    highlight: str = ""
+    colour: str = ""
+    bold: bool = False
+
+
+@dataclass(frozen=True)
+class AddChart:
+    sheet: str
+    labels: str
+    """One column or row of cells."""
+    series: Sequence[str]
+    """A range as long as `labels` for each. The cell before it names it."""
+    kind: str = "column"
+    """Or `bar`, `line`, `area`, `pie` or `scatter`."""
+    title: str = ""
+    at: str = ""
+    """The cell of its corner; by default a free place right of the cells."""
+
+
+@dataclass(frozen=True)
+class InsertRows:
+    sheet: str
+    at: int
+    """The number that the first new row gets."""
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class InsertColumns:
+    sheet: str
+    at: str
+    """The letter that the first new column gets."""
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class DeleteRows:
+    sheet: str
+    rows: Sequence[int]
+    data_range: str = ""
+    """The table that they are records of, so that anything beside it stays. Without it, whole rows go."""
+
+
+@dataclass(frozen=True)
+class DeleteColumns:
+    sheet: str
+    columns: Sequence[str]
+
+
+@dataclass(frozen=True)
+class ReorderRows:
+    """Put rows in another order, in the places that they take up between them."""
+
+    sheet: str
+    order: Sequence[int]
+    data_range: str = ""
+    """As for `DeleteRows`."""
+
+
+@dataclass(frozen=True)
+class RenameSheet:
+    sheet: str
+    name: str
+
+
+@dataclass(frozen=True)
+class RemoveSheet:
+    sheet: str
 
 
 @dataclass(frozen=True)
@@ -68,7 +213,10 @@ class AddSheet:
     rows: Sequence[Sequence[Value]]
 
 
-Edit = SetCells | FillColumn | FormatCells | AddSheet
+LineEdit = InsertRows | InsertColumns | DeleteRows | DeleteColumns
+Reshaping = LineEdit | ReorderRows | RenameSheet | RemoveSheet
+Styling = FormatCells | SetWidths | FreezePanes | AddRule | AddChart
+Edit = SetCells | FillColumn | PutValues | TransformCells | ReplaceText | AddSheet | Styling | Reshaping
 
 
 @dataclass(frozen=True)
@@ -109,6 +257,24 @@ class EditReport:
     stale: int = 0
     """How many formulas have no result until the workbook is opened."""
     notes: tuple[str, ...] = ()
+
+    def then(self, later: "EditReport", moved: bool) -> "EditReport":
+        """Both as one. If the later one `moved` cells, the addresses in this one no longer hold."""
+        earlier = replace(self, changes=(), effects=()) if moved else self
+        effects = {(effect.sheet, effect.address): effect for effect in earlier.effects}
+        for effect in later.effects:
+            first = effects.get((effect.sheet, effect.address), effect)
+            effects[effect.sheet, effect.address] = replace(effect, before=first.before)
+        repeated = len(earlier.effects) + len(later.effects) - len(effects)
+        return EditReport(
+            self.summaries + later.summaries,
+            earlier.changes + later.changes,
+            tuple(effect for effect in effects.values() if effect.before != effect.after),
+            self.changed + later.changed,
+            self.recalculated + later.recalculated - repeated,
+            max(self.stale, later.stale),
+            tuple(dict.fromkeys(self.notes + later.notes)),
+        )
 
     @property
     def lines(self) -> list[str]:

@@ -1,6 +1,7 @@
 """A workbook while it is being edited, with the record of what was done to it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, time
 
@@ -11,6 +12,7 @@ from core.sheets.editing.package._book import Book
 from core.sheets.editing.package._box import Box, Place, address, qualified
 from core.sheets.editing.package._cell_xml import XmlCell, inline_string
 from core.sheets.editing.package._formula import Template
+from core.sheets.editing.package._holders import Holder
 from core.sheets.editing.package._sheet import Sheet
 from core.sheets.editing.package._styles import format_kind
 from core.sheets.editing.package._values import natural_format, number_text, to_serial
@@ -18,6 +20,8 @@ from core.sheets.editing.package._values import natural_format, number_text, to_
 MOST_CELLS = 1_000_000
 CHANGES_LISTED = 8
 _LONGEST_TEXT = 32_767
+
+At = tuple[str, int, int]
 
 
 def limited(box: Box) -> Box:
@@ -35,6 +39,16 @@ class Draft:
     changes: list[Change] = field(default_factory=list)
     changed: int = 0
     notes: list[str] = field(default_factory=list)
+    disturbed: set[At] = field(default_factory=set)
+    """The formulas that may give another result because cells moved."""
+    origin: Callable[[At], At] = lambda at: at
+    """Where a cell was when the draft was opened."""
+    reshaped: list[Place] = field(default_factory=list)
+    """Pivot sources that gained or lost lines."""
+    redrawn: list[Holder] = field(default_factory=list)
+    """References of charts that were rewritten."""
+    renamed: bool = False
+    deleted_cells: bool = False
 
     def note(self, text: str) -> None:
         if text and text not in self.notes:
@@ -47,7 +61,11 @@ class Draft:
         self.note(loss)
 
     def area(self, sheet_name: str, text: str) -> tuple[Sheet, Box]:
-        """The sheet and cells that a range or a defined name stands for."""
+        """The sheet and cells that a range or a defined name stands for, if one edit may change so many."""
+        sheet, box = self.any_area(sheet_name, text)
+        return sheet, limited(box)
+
+    def any_area(self, sheet_name: str, text: str) -> tuple[Sheet, Box]:
         if (name := self.book.names.get(("", text.strip().lower()))) is not None:
             if not re.fullmatch(r"(?:'.+'|\w+)!\$[A-Z]+\$\d+(?::\$[A-Z]+\$\d+)?", name.text or ""):
                 raise UserError(f"The name {text} stands for ={name.text}, not for a fixed range of cells.")
@@ -55,7 +73,7 @@ class Draft:
         named, _, cells = text.rpartition("!")
         sheet = self.book.sheet(unquoted(named) or sheet_name)
         box = Box.parse(cells)
-        return sheet, limited(box.within(sheet.used()) if box.size > box.within(Box.at(1, 0)).size else box)
+        return sheet, box.within(sheet.used()) if box.size > box.within(Box.at(1, 0)).size else box
 
     def require_unlocked(self, sheet: Sheet, box: Box) -> None:
         if sheet.protected and any(self.book.styles.locked(sheet.style_at(*at)) for at in box.cells()):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from core.errors import UserError
-from core.sheets.editing._types import Change, FormatCells, SetCells, Typed, Value
+from core.sheets.editing._types import Change, SetCells, Typed, Value
 from core.sheets.editing.cells._cautions import check_validation
 from core.sheets.editing.cells._draft import CHANGES_LISTED, Draft, limited
 from core.sheets.editing.cells._table_edits import follow_cells
@@ -15,7 +15,7 @@ from core.sheets.editing.package._book import Book, Formula
 from core.sheets.editing.package._box import Box, Place, address, qualified
 from core.sheets.editing.package._formula import as_shown
 from core.sheets.editing.package._sheet import Sheet
-from core.sheets.editing.package._styles import FormatKind, colour_code, format_kind, number_format_code
+from core.sheets.editing.package._styles import FormatKind, format_kind
 from core.sheets.editing.package._values import show
 
 Writer = Callable[[int, int], None]
@@ -24,12 +24,12 @@ Writer = Callable[[int, int], None]
 def set_cells(draft: Draft, edit: SetCells) -> str:
     sheet, box = draft.area(edit.sheet, edit.range)
     box, grid = fit_grid(edit.value, box)
-    hidden = _hidden_by_merges(sheet, box)
+    hidden = hidden_by_merges(sheet, box)
     draft.require_unlocked(sheet, box)
     formulas = {(formula.row, formula.column): formula for formula in draft.book.formulas(sheet)}
     listed = [at for _, at in zip(range(CHANGES_LISTED), box.cells(), strict=False) if at not in hidden]
-    before = [_describe(draft.book, sheet, *at, formulas.get(at)) for at in listed]
-    replaced = _release_formulas(draft, sheet, box, formulas)
+    before = [describe_cell(draft.book, sheet, *at, formulas.get(at)) for at in listed]
+    replaced = release_formulas(draft, sheet, box, formulas)
 
     writer = None if len(grid) * len(grid[0]) > 1 else _writer(draft, sheet, box.top, box.left, grid[0][0])
     for row, column in box.cells():
@@ -39,7 +39,7 @@ def set_cells(draft: Draft, edit: SetCells) -> str:
     follow_cells(draft, sheet, box)
     draft.edited.append(Place(sheet.name, box))
     draft.changed += box.size - len(hidden)
-    after = [_describe(draft.book, sheet, *at) for at in listed]
+    after = [describe_cell(draft.book, sheet, *at) for at in listed]
     draft.changes += map(Change, [sheet.name] * len(listed), [address(*at) for at in listed], before, after)
     if lost := sum(sheet.get(*at).formula is None for at in replaced):
         draft.note("This replaced a formula." if lost == 1 else f"This replaced {lost:,} formulas.")
@@ -68,24 +68,6 @@ def summary_of_set(sheet: str, box: Box, before: str, after: Sequence[str]) -> s
     if len(after) == 1:
         return f"{qualified(sheet, box)}: {before} → {after[0]}"
     return f"{qualified(sheet, box)} set to {after[0]}{'' if len(set(after)) == 1 else ' and so on'}"
-
-
-def format_cells(draft: Draft, edit: FormatCells) -> str:
-    sheet, box = draft.area(edit.sheet, edit.range)
-    if not (edit.number_format or edit.highlight):
-        raise UserError("Give a number format or a highlight colour.")
-    code = number_format_code(edit.number_format) if edit.number_format else ""
-    colour = colour_code(edit.highlight) if edit.highlight else None
-    draft.require_unlocked(sheet, box)
-    for row, column in box.cells():
-        style = draft.book.styles.derive(sheet.style_at(row, column), code, colour)
-        sheet.put(row, column, sheet.get(row, column).with_style(style))
-    if format_kind(code) == "date":
-        for column in range(box.left, box.right + 1):
-            sheet.widen(column, len(code) + 2)
-    done = [f"formatted as {code}"] if code else []
-    done += [] if colour is None else [f"highlighted {edit.highlight}" if colour else "no longer highlighted"]
-    return f"{qualified(sheet.name, box)} {' and '.join(done)}"
 
 
 def _writer(draft: Draft, sheet: Sheet, row: int, column: int, value: Value | Typed) -> Writer:
@@ -123,7 +105,7 @@ def meaning_of(value: Value | Typed) -> Meaning:
     return interpret(value) if isinstance(value, Typed) else Meaning(None if value == "" else value)
 
 
-def _hidden_by_merges(sheet: Sheet, box: Box) -> set[tuple[int, int]]:
+def hidden_by_merges(sheet: Sheet, box: Box) -> set[tuple[int, int]]:
     """A merged area shows only its first cell; a value in another would be counted but never seen."""
     hidden = set()
     for merged in sheet.merged:
@@ -135,7 +117,7 @@ def _hidden_by_merges(sheet: Sheet, box: Box) -> set[tuple[int, int]]:
     return hidden
 
 
-def _release_formulas(
+def release_formulas(
     draft: Draft, sheet: Sheet, box: Box, formulas: Mapping[tuple[int, int], Formula]
 ) -> list[tuple[int, int]]:
     """Free the formulas in `box` from the cells that rely on their XML, and say where they are."""
@@ -164,7 +146,7 @@ def _clear_spill(draft: Draft, sheet: Sheet, box: Box, formula: Formula, filled:
     draft.edited.append(Place(sheet.name, filled))
 
 
-def _describe(book: Book, sheet: Sheet, row: int, column: int, formula: Formula | None = None) -> str:
+def describe_cell(book: Book, sheet: Sheet, row: int, column: int, formula: Formula | None = None) -> str:
     cell = sheet.get(row, column)
     if text := formula.text if formula else cell.formula:
         return show(as_shown(text))

@@ -8,12 +8,12 @@ from core.sheets.editing.cells._draft import Draft
 from core.sheets.editing.package._box import Box, Place, address
 from core.sheets.editing.package._cell_xml import encode_text
 from core.sheets.editing.package._formula import TOKEN
+from core.sheets.editing.package._holders import holders
 from core.sheets.editing.package._package import Element, local_name, new_child
 from core.sheets.editing.package._sheet import Sheet
 from core.sheets.editing.package._tables import ExcelTable, Selection
 
 _LONGEST_HEADER = 255
-_TABLE_FORMULAS = ("{*}calculatedColumnFormula", "{*}totalsRowFormula")
 
 
 def follow_cells(draft: Draft, sheet: Sheet, box: Box) -> None:
@@ -43,6 +43,11 @@ def add_column(draft: Draft, table: ExcelTable, header: str) -> Element:
     return new_child(columns, "tableColumn", id=str(new_id), name=_column_name(header))
 
 
+def name_column(draft: Draft, table: ExcelTable, column: int, header: str) -> None:
+    draft.book.package.change(table.part)
+    table.columns[column - table.box.left].set("name", _column_name(header))
+
+
 def require_usable_header(header: str, others: list[str]) -> None:
     if not header.strip() or len(header) > _LONGEST_HEADER:
         raise UserError(f"A column's header must be text of up to {_LONGEST_HEADER} characters.")
@@ -67,8 +72,7 @@ def _rename_column(draft: Draft, sheet: Sheet, table: ExcelTable, column: int) -
         return
     if pivots := pivots_reading(book, [Place(sheet.name, table.box)]):
         draft.risk(f"When {pivots} is next refreshed, it will lose the field {old} if it uses it.")
-    book.package.change(table.part)
-    table.columns[position].set("name", _column_name(new))
+    name_column(draft, table, column, new)
     _rename_in_formulas(draft, table, old, new)
     draft.note(f"The column {old} of the table {table.name} is now {new}, in formulas too.")
 
@@ -92,16 +96,10 @@ def _rename_in_formulas(draft: Draft, table: ExcelTable, old: str, new: str) -> 
                 text := renamed(cell.formula, book.table_at(tab.name, row, column))
             ):
                 sheet.put(row, column, replace(cell, formula=text))
-    holders: list[tuple[str, Element, ExcelTable | None]] = [
-        (book.part, n, None) for n in book.names.values()
-    ]
-    holders += [
-        (other.part, item, other) for other in book.tables for item in other.tree.iter(*_TABLE_FORMULAS)
-    ]
-    for part, element, within in holders:
-        if element.text and (text := renamed(element.text, within)) != element.text:
-            book.package.change(part)
-            element.text = text
+    for holder in holders(book):
+        within = book.table_at(holder.sheet, *holder.cells[0][:2]) if holder.cells else None
+        if (text := renamed(holder.text, within)) != holder.text:
+            holder.write(text)
 
 
 def _follow_total(draft: Draft, sheet: Sheet, table: ExcelTable, column: int) -> None:

@@ -1,7 +1,7 @@
 """After an edit, every formula that it reaches has a true result or none at all, never an old one."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.errors import UserError
@@ -19,6 +19,8 @@ _BEFORE_CALC_SETTINGS = frozenset({"sheets", "functionGroups", "externalReferenc
 _TOLERANCE = 1e-9
 _MOST_ROUNDS = 5
 
+At = tuple[str, int, int]
+
 
 class _UnprovenError(Exception):
     """Its message says why the engine can't be trusted here."""
@@ -34,8 +36,19 @@ class Outcome:
     """Why they were left for Excel."""
 
 
-def recalculate(original: Book, book: Book, edited: Sequence[Place], *, only_new: bool = False) -> Outcome:
-    """With `only_new`, just the formulas in `edited` are worked out, for a book that will not be saved."""
+def recalculate(
+    original: Book,
+    book: Book,
+    edited: Sequence[Place],
+    *,
+    only_new: bool = False,
+    disturbed: Collection[At] = (),
+    origin: Callable[[At], At] = lambda at: at,
+) -> Outcome:
+    """With `only_new`, just the formulas in `edited` are worked out, for a book that will not be saved.
+
+    Where cells moved, `disturbed` formulas may have another result, and `origin` finds each in `original`.
+    """
     changed = list(edited)
     outcome = Outcome()
     # An array that spills into new cells may reach further formulas, so go round again.
@@ -44,12 +57,13 @@ def recalculate(original: Book, book: Book, edited: Sequence[Place], *, only_new
         new = set().union(*map(graph.inside, edited))
         _refuse_new_circle(book, graph, new)
         affected = new if only_new else graph.affected_by(changed)
+        affected |= graph.downstream({graph.at[at] for at in disturbed if at in graph.at})
         formulas = [graph.formulas[number] for number in sorted(affected)]
         outcome.places = [formula.place for formula in formulas]
         try:
             if not rounds_left:
                 raise _UnprovenError("its arrays keep changing size")
-            results = _trusted_results(original, book, graph, affected, new) if affected else None
+            results = _trusted_results(original, book, graph, affected, new, origin) if affected else None
             spills = _store(book, formulas, results, outcome) if results else []
         except _UnprovenError as error:
             _clear(book, formulas)
@@ -59,7 +73,7 @@ def recalculate(original: Book, book: Book, edited: Sequence[Place], *, only_new
         changed += spills
     for sheet, row, column in outcome.effects.keys() & {graph.formulas[number][:3] for number in new}:
         if any(tab.name == sheet for tab in original.tabs):
-            before = _shown(original, original.sheet(sheet).get(row, column))
+            before = _shown(original, original.sheet(sheet).get(*origin((sheet, row, column))[1:]))
             outcome.effects[sheet, row, column] = replace(outcome.effects[sheet, row, column], before=before)
     return outcome
 
@@ -71,7 +85,9 @@ def _refuse_new_circle(book: Book, graph: Graph, new: set[int]) -> None:
             raise UserError(f"That formula would depend on its own result (a circular reference in {cells}).")
 
 
-def _trusted_results(original: Book, book: Book, graph: Graph, affected: set[int], new: set[int]) -> Results:
+def _trusted_results(
+    original: Book, book: Book, graph: Graph, affected: set[int], new: set[int], origin: Callable[[At], At]
+) -> Results:
     """The engine must first reproduce what Excel stored for these formulas and all that they depend on."""
     needed = graph.upstream(affected)
     if any(graph.traits(number).external for number in affected):
@@ -84,7 +100,7 @@ def _trusted_results(original: Book, book: Book, graph: Graph, affected: set[int
     sheets = {read.place.sheet for number in live for read in graph.reads[number]}
     if any(graph.traits(number).opaque for number in live):
         sheets = {tab.name for tab in book.worksheets}
-    _prove(original, {graph.formulas[number][:3] for number in live if number not in new}, sheets)
+    _prove(original, {origin(graph.formulas[number][:3]) for number in live if number not in new}, sheets)
     return _calculate(book, [graph.formulas[number] for number in live], sheets)
 
 

@@ -16,7 +16,15 @@ from core.sheets.editing._types import Value
 from core.sheets.editing.package._box import Box, Place
 from core.sheets.editing.package._cell_xml import XmlCell, decode_text, rich_text
 from core.sheets.editing.package._formula import Template, parse_formula
-from core.sheets.editing.package._package import DamagedError, Element, Link, Package, is_on, link_id
+from core.sheets.editing.package._package import (
+    DamagedError,
+    Element,
+    Link,
+    Package,
+    is_on,
+    link_id,
+    new_child,
+)
 from core.sheets.editing.package._sheet import Sheet
 from core.sheets.editing.package._styles import Styles, format_kind
 from core.sheets.editing.package._tables import ExcelTable
@@ -223,6 +231,12 @@ class Book:
         if sheet and new:
             sheet.name, self._sheets[new.name] = new.name, sheet
         self.forget_lists()
+
+    def require_window(self) -> None:
+        """A sheet's view belongs to the first window, which must then exist."""
+        if self.tree.find("{*}bookViews") is None:
+            (sheets,) = self.package.change(self.part).findall("{*}sheets")
+            new_child(new_child(self.tree, "bookViews", self.tree.index(sheets)), "workbookView")
 
     def forget_lists(self) -> None:
         """Call after a name or a table was added or removed."""

@@ -93,6 +93,9 @@ class Box(NamedTuple):
                 yield row, column
 
 
+WHOLE_SHEET = Box(1, 0, LAST_ROW, LAST_COLUMN)
+
+
 class Place(NamedTuple):
     sheet: str
     box: Box

@@ -85,6 +85,7 @@ def is_on(value: str | None) -> bool:
 
 class Package:
     def __init__(self, data: bytes) -> None:
+        self.data = data
         try:
             self._archive = zipfile.ZipFile(io.BytesIO(data))
         except zipfile.BadZipFile as error:

@@ -23,6 +23,7 @@ _CELL = re.compile(
 _NO_ADDRESS_FIRST = re.compile(rb"c(?<=[<:]c)(?! r=)[\s>/]")
 _COMMENT_OR_CDATA = re.compile(rb"<!--.*?-->|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 _UP_TO_ROW_NUMBER = re.compile(rb"""(<(?:\w+:)?(?:c|row)\s(?:[^>]*?\s)??r\s*=\s*["'][A-Za-z]*)[0-9]+""")
+_FINAL_CELL = re.compile(rb'<c r="([A-Z]+)(?!.*<c[\s>/])', re.DOTALL)
 _ADDRESS = re.compile(r"""\sr\s*=\s*["']\w+["']""")
 _EMPTY = XmlCell()
 
@@ -98,6 +99,18 @@ class Sheet:
         """The columns in which this row has a value or a formula."""
         return [c for c, xml in self._open(row).items() if xml[-2] != "/" and not XmlCell.parse(xml).is_empty]
 
+    def filled_beside(self, row: int, box: Box) -> list[int]:
+        """The same, left and right of `box`."""
+        beside = ((c, xml) for c, xml in self._open(row).items() if not box.left <= c <= box.right)
+        return [column for column, xml in beside if not XmlCell.parse(xml).is_empty]
+
+    def cells(self, box: Box) -> Iterator[tuple[int, int, XmlCell]]:
+        """Those of `box` that hold something."""
+        for row in self.row_numbers():
+            for column, xml in list(self._open(row).items()) if box.top <= row <= box.bottom else ():
+                if box.left <= column <= box.right and not (cell := XmlCell.parse(xml)).is_empty:
+                    yield row, column, cell
+
     def find(self, marker: str) -> Iterator[tuple[int, int, XmlCell]]:
         """The cells whose XML contains `marker`."""
         for row in self.row_numbers(marker.encode()):
@@ -108,7 +121,16 @@ class Sheet:
     def used(self) -> Box:
         rows = self.row_numbers()
         bottom = next((row for row in reversed(rows) if self.filled(row)), 1)
-        return Box(1, 0, bottom, max((max(self._open(row), default=0) for row in rows), default=0))
+        return Box(1, 0, bottom, self.last_column())
+
+    def last_column(self) -> int:
+        """Of any cell that the sheet holds, be it empty."""
+        last = 0
+        for row in self.row_numbers():
+            xml = self._rows[row]
+            final = _FINAL_CELL.match(xml, max(xml.rfind(b"<c "), 0))
+            last = max(last, index_of(final[1].decode()) if final else max(self._open(row), default=0))
+        return last
 
     def style_at(self, row: int, column: int) -> int:
         """An absent cell takes its row's style, or else its column's."""

@@ -1,21 +1,14 @@
-"""Editing a CSV as text: only the fields that are set change, in the file's own dialect."""
+"""A CSV file as its records and fields, each as it was written."""
 
 import codecs
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Sequence
-from datetime import date, datetime
-from decimal import Decimal
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from pathlib import Path
 
 from core.errors import UserError
-from core.sheets.editing._types import Change, Edit, EditReport, FillColumn, SetCells, Typed, Value
-from core.sheets.editing.cells._draft import CHANGES_LISTED, limited
-from core.sheets.editing.cells._set import fit_grid, meaning_of, summary_of_set
-from core.sheets.editing.cells._table_edits import require_usable_header
-from core.sheets.editing.package._box import Box, address
-from core.sheets.editing.package._values import number_text, show
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
@@ -36,9 +29,6 @@ _DATE_FORMATS = (
     "%m/%d/%y",
 )
 _DECIMAL = re.compile(r"\D*\d[\d ]*(?:[.,]\d{3})*([.,])(?:\d\d?|\d{4,})\D*")
-_ONLY_VALUES = (
-    "A CSV file holds only values: no formulas, formats or further sheets. Run /convert xlsx first."
-)
 
 
 class TextFile:
@@ -96,6 +86,30 @@ class TextFile:
         fields[column] = text
         self._records[row - 1] = self.delimiter.join(fields), self._records[row - 1][1]
 
+    @property
+    def width(self) -> int:
+        rows = (*range(1, min(self.height, _SAMPLE_ROWS) + 1), self.height)
+        return max(len(self.fields(row)) for row in rows)
+
+    def arrange_rows(self, rows: Sequence[int | None]) -> None:
+        """Keep these rows in this order. None is a new, empty one."""
+        usual = self._records[0][1] or "\n"
+        empty = self.delimiter * (self.width - 1)
+        texts = [self._records[row - 1] if row else (empty, usual) for row in rows]
+        if not texts:
+            raise UserError("That would leave nothing in the file.")
+        last_ending = self._records[-1][1]
+        self._records = [(text, ending or usual) for text, ending in texts]
+        self._records[-1] = texts[-1][0], last_ending
+
+    def arrange_columns(self, change: Callable[[list[str]], list[str]]) -> None:
+        if self.delimiter == _NO_DELIMITER:
+            raise UserError("This file has one column and no delimiter. Run /convert xlsx first.")
+        self._records = [
+            (self.delimiter.join(change(_split(text, self._field))) if text else "", ending)
+            for text, ending in self._records
+        ]
+
     def _append(self, text: str) -> None:
         last, ending = self._records.pop() if self._records else (None, "\n")
         if last is not None:
@@ -132,72 +146,6 @@ class TextFile:
                     fits[pattern] += bool(datetime.strptime(text, pattern))
         best = [pattern for pattern, count in fits.items() if count == max(fits.values())]
         return best[0] if len(best) == 1 else _DATE_FORMATS[0]
-
-
-def edit_text(file: TextFile, edits: Sequence[Edit]) -> EditReport:
-    summaries, changes, notes, changed = [], [], [], 0
-    for edit in edits:
-        if isinstance(edit, FillColumn):
-            edit = _as_set(file, edit)
-        if not isinstance(edit, SetCells):
-            raise UserError(_ONLY_VALUES)
-        used = Box(1, 0, file.height, max(len(file.fields(1)), len(file.fields(file.height))) - 1)
-        box, grid = fit_grid(edit.value, limited(Box.parse(edit.range.rpartition("!")[2]).within(used)))
-        listed = [at for _, at in zip(range(CHANGES_LISTED), box.cells(), strict=False)]
-        before = [show(file.get(*at) or None) for at in listed]
-        notes += _write(file, box, grid)
-        after = [show(file.get(*at) or None) for at in listed]
-        changes += [Change("", address(*at), *pair) for at, *pair in zip(listed, before, after, strict=True)]
-        summaries.append(summary_of_set("", box, before[0], after))
-        changed += box.size
-    return EditReport(tuple(summaries), tuple(changes), changed=changed, notes=tuple(dict.fromkeys(notes)))
-
-
-def _as_set(file: TextFile, edit: FillColumn) -> SetCells:
-    values = edit.formula_or_values
-    if isinstance(values, str):
-        raise UserError(_ONLY_VALUES)
-    last = next((row for row in range(file.height, 1, -1) if any(file.values(row))), 2)
-    data = Box.parse(edit.data_range or f"2:{last}")
-    if isinstance(values, Typed):
-        values = [meaning_of(values).value] * data.height
-    if len(values) != data.height or data.top == 1:
-        raise UserError(f"There are {len(values):,} values for {data.height:,} rows under a header.")
-    require_usable_header(edit.header, file.values(data.top - 1))
-    column = max(len(file.fields(row)) for row in range(data.top - 1, data.bottom + 1))
-    literal = [[f"'{value}" if isinstance(value, str) else value] for value in (edit.header, *values)]
-    return SetCells("", address(data.top - 1, column), literal)
-
-
-def _write(file: TextFile, box: Box, grid: Sequence[Sequence[Value | Typed]]) -> list[str]:
-    """Returns what was assumed."""
-    doubts = set()
-    for across, column in enumerate(range(box.left, box.right + 1)):
-        mark, dates = file.decimal_mark(column), file.date_format(column)
-        for down, row in enumerate(range(box.top, box.bottom + 1)):
-            value = grid[down % len(grid)][across % len(grid[0])]
-            text = value.text.strip() if isinstance(value, Typed) else value
-            if isinstance(text, str) and text.startswith("="):
-                raise UserError(_ONLY_VALUES)
-            if isinstance(value, Typed) and not value.dates and not dates.startswith("%Y"):
-                value = Typed(value.text, value.decimal, "dmy" if dates.startswith("%d") else "mdy")
-            meaning = meaning_of(value)
-            doubts.add(meaning.doubt)
-            file.put(row, column, _spelled(meaning.value, meaning.number_format, mark, dates))
-    return sorted(doubts - {""})
-
-
-def _spelled(value: Value, number_format: str, mark: str, dates: str) -> str:
-    if isinstance(value, str):
-        # A spreadsheet would run this as a formula.
-        return f"'{value}" if re.match(r"\s*(?:[=@]|[-+].*[A-Za-z(])", value) else value
-    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
-        percent = number_format.endswith("%")
-        number = Decimal(number_text(value)).scaleb(2 * percent)
-        return f"{number:f}".replace(".", mark) + "%" * percent
-    if isinstance(value, date):
-        return value.strftime(dates + " %H:%M:%S" * isinstance(value, datetime))
-    return "" if value is None else show(value)
 
 
 def _field_pattern(delimiter: str) -> str:

@@ -1,0 +1,1 @@
+"""How a sheet looks: styles, widths, frozen panes, conditional formats and charts."""

@@ -1,0 +1,35 @@
+"""What can't follow an edit, gathered so that one message names it all."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from core.sheets.editing.cells._draft import Draft
+
+Fault = Literal["broken", "torn", "spelled"]
+
+_NAMED = 4
+_MESSAGES: dict[Fault, str] = {
+    "broken": "What this deletes is used by {places}, which would be left with #REF!.",
+    "torn": "This parts cells that are read as one range by {places}, which would then read other cells.",
+    "spelled": "An address that is written as text, for INDIRECT or a link, can't follow this in {places}.",
+}
+
+
+@dataclass
+class Losses:
+    places: dict[Fault, dict[str, None]] = field(default_factory=dict)
+
+    def add(self, fault: Fault | None, place: object) -> None:
+        if fault:
+            self.places.setdefault(fault, {})[str(place)] = None
+
+    def stop_unless_accepted(self, draft: Draft) -> None:
+        sentences = [_MESSAGES[fault].format(places=some(list(at))) for fault, at in self.places.items()]
+        if sentences:
+            draft.risk(" ".join(sentences))
+
+
+def some(names: list[str]) -> str:
+    """The first few, and how many more."""
+    shown = names if len(names) <= _NAMED else [*names[: _NAMED - 1], f"{len(names) - _NAMED + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
