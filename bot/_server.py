@@ -22,7 +22,7 @@ from bot._platforms import configured_adapters
 from bot._settings import Settings
 from bot._wiring import open_services
 from core.chat import Menu, UserError
-from core.dispatch import Dispatcher, Pipeline, Services, erase_expired
+from core.dispatch import Dispatcher, Pipeline, Services, erase_expired, finish_erasures
 from core.jobs import JobQueue, Scheduler
 from core.store import StoreUnavailable
 
@@ -80,7 +80,9 @@ class _Server:
         metrics = Metrics()
         self._pipeline = Pipeline(services, metrics.record)
         workers = settings.workers if self._works else 0
-        self._queue = JobQueue(services.store, self._pipeline, self._process_id, workers)
+        self._queue = JobQueue(
+            services.store, self._pipeline, self._process_id, workers, settings.person_share
+        )
         self._dispatcher = Dispatcher(services, self._queue.start_job, self._process_id)
         self._scheduler = Scheduler(services.store, self._dispatcher)
         self._monitor = Monitor(services, self._queue, metrics)
@@ -153,7 +155,7 @@ class _Server:
             _every(_SKILL_SCAN_SECONDS, self._refresh_commands),
             _every(_SCHEDULE_SECONDS, self._scheduler.reconcile),
         ]
-        if self._works and self._settings.retention_days:
+        if self._works:
             chores.append(_every(_RETENTION_SECONDS, self._erase_expired))
         return chores
 
@@ -173,10 +175,14 @@ class _Server:
 
     async def _erase_expired(self) -> None:
         if await self._dispatcher.lease("retention", _RETENTION_SECONDS):
-            await erase_expired(self._services.store, self._settings.retention_days)
-            for adapter in self._services.adapters.values():
-                if prune := getattr(adapter, "prune", None):
-                    await prune(time.time() - self._settings.retention_days * _DAY)
+            await finish_erasures(self._services)
+            if days := self._settings.retention_days:
+                await erase_expired(self._services.store, days)
+                for adapter in self._services.adapters.values():
+                    if prune := getattr(adapter, "prune", None):
+                        await prune(time.time() - days * _DAY)
+            else:
+                await self._services.store.database.scrub()
 
 
 async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:

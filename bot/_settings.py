@@ -148,6 +148,7 @@ class Settings(BaseModel):
     port: int = _setting(8080, "Its port; 0 picks a free one", ge=0, le=65535)
     public_url: str = _setting("", "Its address as Slack reaches it, for the manifest")
     workers: int = _setting(8, "Jobs that one process runs at once for each platform", gt=0)
+    person_workers: int = _setting(0, "How many of those one person may use; by default, a quarter", ge=0)
     drain_seconds: float = _setting(25, "How long SIGTERM waits for running jobs", ge=0)
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = _setting(
         "info", "`debug`, `info`, `warning` or `error`"
@@ -156,6 +157,10 @@ class Settings(BaseModel):
 
     variables: Mapping[str, str] = Field({}, repr=False, exclude=True)
     """Everything that was set, for skills' requirements and for other packages' adapters."""
+
+    @property
+    def person_share(self) -> int:
+        return self.person_workers or max(1, self.workers // 4)
 
 
 VARIABLES = {str(field.alias): field for field in Settings.model_fields.values() if not field.exclude}

@@ -85,7 +85,8 @@ class Message:
     """Set by the core on a reply's destination: it tells of a private file, so only `user` may see it."""
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        """As it arrived: who may see an answer is decided afresh for each."""
+        return {key: value for key, value in asdict(self).items() if key != "confidential"}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:

@@ -4,81 +4,134 @@ import asyncio
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from core.agent import AgentTask, turn_of
-from core.chat import File, FileRef, Reply, Text, UserError
-from core.dispatch._fetching import build_request
+from core.chat import Reply, Text, UserError
+from core.dispatch._recording import build_request, origin_of, recording_reads
+from core.dispatch._results import Input
+from core.dispatch._routing import is_saved
 from core.dispatch._work import Work
+from core.dispatch.files._audience import may_recall
+from core.dispatch.files._downloading import download_others
+from core.dispatch.files._fetching import input_of
+from core.dispatch.files._keeping import keep_files
 from core.dispatch.saved._recipe import read_recipe
 from core.dispatch.saved._replaying import Stage, replay_recipe
 from core.runs import Request
 from core.skillpacks import Skillpack
-from core.store import Tokens, Version
+from core.store import Tokens
 
 _HISTORY_TURNS = 30
 _DAY = 86400
 _JOINED_RESULTS = ("tables", "findings", "warnings")
+_NO_SUCH_TABLE = "There is no table"
 
 Progress = Callable[[str], None]
 
 
-async def run_code(work: Work, skill: Skillpack, progress: Progress) -> Reply:
-    """A skill that takes one file runs once for each of several."""
-    files = work.result("fetch")["files"]
-    if skill.files != "one" or skill.tables == "chat" or len(files) == 1:
-        reply = await _run_once(work, skill, files, progress)
+@dataclass(frozen=True)
+class _Answer:
+    reply: Reply
+    read: Sequence[Input] = ()
+    others: Sequence[Input] = ()
+    """The other files that were within its reach."""
+
+
+async def run_code(work: Work, skill: Skillpack, progress: Progress) -> tuple[Reply, Sequence[Input]]:
+    """The reply, and the files that it comes from. A skill that takes one file runs once for each."""
+    if work.is_several:
+        answer = await _run_each(work, skill, progress)
     else:
-        reply = _joined(
-            [await _run_among_others(work, skill, i, file, progress) for i, file in enumerate(files)]
-        )
-    if reply.ok:
-        steps = (await asyncio.to_thread(read_recipe, skill.path)).steps if _is_saved(skill) else ()
-        turn = turn_of(work.message.text, reply)
-        await _record_turn(work, "saved" if steps else "code", turn, steps)
-    return reply
+        answer = await _run_widening(work, skill, progress)
+    if answer.reply.ok and not work.trial:
+        steps = (await asyncio.to_thread(read_recipe, skill.path)).steps if is_saved(skill) else ()
+        turn = turn_of(work.message.text, answer.reply)
+        await _record_turn(work, "saved" if steps else "code", turn, steps, answer)
+    return answer.reply, answer.read
+
+
+async def _run_widening(work: Work, skill: Skillpack, progress: Progress) -> _Answer:
+    fetched = work.results.fetch
+    others = fetched.others
+    for wider in fetched.spare:
+        try:
+            return await _run_once(work, skill, fetched.files, others, progress)
+        except UserError as error:
+            if not str(error).startswith(_NO_SUCH_TABLE):
+                raise
+        found = [file for file in await work.store.files.get_many(wider) if not file.erased]
+        others = [input_of(work, file) for file in await download_others(work, found)]
+    return await _run_once(work, skill, fetched.files, others, progress)
 
 
 async def _run_once(
-    work: Work, skill: Skillpack, files: Sequence[Mapping[str, Any]], progress: Progress, suffix: str = ""
-) -> Reply:
-    request = await build_request(work, files)
-    run = await asyncio.to_thread(work.open_run, suffix)
-    await asyncio.to_thread(run.begin, request, skill)
-    reply = await run_without_model(skill, request, Stage(work.services.runner, run, _usable(work), progress))
+    work: Work,
+    skill: Skillpack,
+    files: Sequence[Input],
+    others: Sequence[Input],
+    progress: Progress,
+    index: int = 0,
+) -> _Answer:
+    request = await build_request(work, files, others)
+    run = await asyncio.to_thread(work.open_run, index)
+    await asyncio.to_thread(run.begin, request, skill, origin_of(work, files))
+    stage = Stage(work.services.runner, run, _usable(work), progress)
+    async with recording_reads(work, run, request, files, others) as read:
+        reply = await run_without_model(skill, request, stage)
+        read += others if is_saved(skill) else ()
+    if work.trial:
+        return _Answer(reply, read, others)
     # The bot's own keys have no colon, which keeps them from skills.
     if reply.ok and (kept := {key: value for key, value in reply.remember.items() if ":" in key}):
         await work.store.preferences.update(work.chat_key, kept)
-    if suffix:
-        await asyncio.to_thread(run.finish, reply)
-    return await _keep_files(work, reply, files)
+    return _Answer(await keep_files(work, reply, _sources(files, read)), read, others)
+
+
+def _sources(files: Sequence[Input], read: Sequence[Input]) -> list[Input]:
+    return [*files, *(file for file in read if file not in files)]
 
 
 async def run_without_model(skill: Skillpack, request: Request, stage: Stage) -> Reply:
-    if _is_saved(skill):
+    if is_saved(skill):
         return await replay_recipe(
             skill.name, await asyncio.to_thread(read_recipe, skill.path), request, stage
         )
     return await stage.runner.run_code(stage.run, skill, request, stage.progress)
 
 
-def _is_saved(skill: Skillpack) -> bool:
-    return skill.replays and not skill.entry
-
-
 def _usable(work: Work) -> list[Skillpack]:
     """The skills that an agent or a saved command may run on the caller's behalf."""
-    return [skill for skill in work.services.table.skills(work.caller) if not _is_saved(skill)]
+    return [skill for skill in work.services.table.skills(work.caller) if not is_saved(skill)]
 
 
-async def _run_among_others(
-    work: Work, skill: Skillpack, index: int, file: Mapping[str, Any], progress: Progress
-) -> Reply:
-    try:
-        return await _run_once(work, skill, [file], progress, f"-{index + 1}" if index else "")
-    except UserError as error:
-        return Reply.of(f"{file['name']}: {error}", ok=False)
+async def _run_each(work: Work, skill: Skillpack, progress: Progress) -> _Answer:
+    """Each file is an agent of the run, with a result of its own."""
+    fetched = work.results.fetch
+    replies, read = [], []
+    for index, file in enumerate(fetched.files):
+        try:
+            answer = await _run_once(work, skill, [file], fetched.others, progress, index)
+        except UserError as error:
+            answer = _Answer(_failure_of(file.name, work.services.redact(str(error))), [file])
+        await _finish(work, index, answer.reply)
+        replies.append(answer.reply)
+        read += [each for each in answer.read if each not in read]
+    for index, unusable in enumerate(fetched.unusable, len(replies)):
+        replies.append(_failure_of(unusable.name, unusable.reason))
+        run, origin = await asyncio.to_thread(work.open_run, index), origin_of(work, (), [unusable.name])
+        await asyncio.to_thread(run.begin, await build_request(work, ()), skill, origin)
+        await _finish(work, index, replies[-1])
+    return _Answer(_joined(replies), read, fetched.others)
+
+
+def _failure_of(name: str, reason: str) -> Reply:
+    return Reply.of(reason if reason.startswith(name) else f"{name}: {reason}", ok=False)
+
+
+async def _finish(work: Work, index: int, reply: Reply) -> None:
+    await asyncio.to_thread(lambda: work.open_run(index).finish(reply, "" if reply.ok else reply.text))
 
 
 def _joined(replies: Sequence[Reply]) -> Reply:
@@ -90,14 +143,16 @@ def _joined(replies: Sequence[Reply]) -> Reply:
     return Reply(parts, data, all(reply.ok for reply in replies), any(reply.ask_agent for reply in replies))
 
 
-async def run_agent(work: Work, code_reply: Reply | None, progress: Progress) -> Reply:
-    agent, store = work.services.agent, work.store
+async def run_agent(
+    work: Work, code_reply: Reply | None, progress: Progress
+) -> tuple[Reply, Sequence[Input]]:
+    agent, store, fetched = work.services.agent, work.store, work.results.fetch
     if agent is None:
         raise UserError("The language model was switched off before I got to this. Commands still work.")
-    request = await build_request(work)
+    request = await build_request(work, fetched.files, fetched.others)
     run = await asyncio.to_thread(work.open_run)
     if code_reply is None:
-        await asyncio.to_thread(run.begin, request, work.route.skill)
+        await asyncio.to_thread(run.begin, request, work.route.skill, origin_of(work, fetched.files))
     turns = await store.conversations.turns(work.job.conversation, _HISTORY_TURNS, skip_job=work.job.id)
     task = AgentTask(
         run=run,
@@ -106,23 +161,26 @@ async def run_agent(work: Work, code_reply: Reply | None, progress: Progress) ->
         skill=work.route.skill,
         instructions=work.route.instructions,
         code_reply=code_reply,
-        history=[turn["turn"] for turn in turns],
+        history=[turn["turn"] for turn in turns if may_recall(work, turn)],
         definitions=request.preferences.get("definitions") or (),
         skills=_usable(work),
         token_budget=await tokens_left(work),
     )
     spent: list[Tokens] = []
     try:
-        result = await agent.answer(task, progress, lambda used, made: spent.append(Tokens(used, made)))
+        async with recording_reads(work, run, request, fetched.files, fetched.others) as read:
+            result = await agent.answer(task, progress, lambda used, made: spent.append(Tokens(used, made)))
+            names = {place["file"] for step in result.steps for place in step.get("reads", ())}
+            read += [file for file in fetched.others if file.name in names]
     finally:
         # Tokens count even when the run is stopped, and again when a crash makes it run again.
         total = Tokens(sum(call.input for call in spent), sum(call.output for call in spent))
         if total.total:
             await store.usage.record(uuid.uuid4().hex, work.chat_key, work.caller.key, total)
-    reply = await _keep_files(work, result.reply, work.result("fetch")["files"])
+    reply = await keep_files(work, result.reply, _sources(fetched.files, read))
     if reply.ok:
-        await _record_turn(work, "agent", result.turn, result.steps)
-    return reply
+        await _record_turn(work, "agent", result.turn, result.steps, _Answer(reply, read, fetched.others))
+    return reply, read
 
 
 def start_of_day() -> float:
@@ -138,46 +196,27 @@ async def tokens_left(work: Work) -> int | None:
 
 
 async def _record_turn(
-    work: Work, answered_by: str, turn: Mapping[str, Any], steps: Sequence[Mapping[str, Any]]
+    work: Work, answered_by: str, turn: Mapping[str, Any], steps: Sequence[Mapping[str, Any]], answer: _Answer
 ) -> None:
     """History for the model, and the trace that `/why` shows."""
-    fetched = work.result("fetch")
+    fetched = work.results.fetch
+    sources = _sources(fetched.files, answer.read)
     content = {
         "turn": turn,
         "answered_by": answered_by,
         "steps": list(steps),
         "command": work.route.name,
-        "rest": fetched["rest"],
-        "overrides": fetched["overrides"],
-        "files": fetched["files"],
-        "others": fetched["others"],
+        "rest": fetched.rest,
+        "overrides": fetched.overrides,
+        "files": [asdict(file) for file in fetched.files],
+        "others": [asdict(file) for file in answer.others],
+        "read": [asdict(file) for file in answer.read],
+        "used": [file.id for file in sources],
+        "owner": work.caller.key if work.confidential or any(file.private for file in sources) else "",
+        "confidential": work.confidential,
         "run_id": work.run_id,
         "agent_id": work.job.request.get("agent_id") or "main",
     }
     await work.store.conversations.record_turn(work.job.id, work.chat_key, work.job.conversation, content)
-
-
-async def _keep_files(work: Work, reply: Reply, inputs: Sequence[Mapping[str, Any]]) -> Reply:
-    """Store the files that the reply marks as current or as a version. Repeating this changes nothing."""
-    marked = [part for part in reply.parts if isinstance(part, File) and part.role != "attachment"]
-    versions = [part for part in marked if part.role == "version" and inputs]
-    for part in marked:
-        if part not in versions:
-            await _add_file(work, part)
-    if not versions:
-        return reply
-    sha256 = await asyncio.to_thread(work.store.blobs.copy_in, work.chat_key, versions[-1].path)
-    note = "; ".join(dict.fromkeys(part.note for part in versions if part.note))
-    version = Version(0, versions[-1].name, sha256, work.author, note)
-    number = await work.store.files.add_version(inputs[0]["id"], work.job.id, version)
-    saved = f"Saved as version {number} by {work.author}. {work.adapter.spell('undo')} goes back."
-    return replace(reply, parts=[*reply.parts, Text(saved, "note")])
-
-
-async def _add_file(work: Work, part: File) -> None:
-    store, chat = work.store, work.chat_key
-    sha256 = await asyncio.to_thread(store.blobs.copy_in, chat, part.path)
-    reference = FileRef(f"job:{work.job.id}:{part.name}", part.name, shared_by=work.message.user)
-    (file,) = await store.files.note(chat, [(asdict(reference), time.time())])
-    await store.files.record_upload(chat, file, sha256)
-    await store.conversations.set_current(work.job.conversation, file.id)
+    if work.schedule_id and (names := [file.name for file in answer.read if file not in fetched.files]):
+        await work.store.schedules.amend(work.schedule_id, reads=names)

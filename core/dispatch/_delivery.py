@@ -4,9 +4,9 @@ import asyncio
 import logging
 import time
 import zipfile
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from core.chat import DeliveryError, File, Image, Part, Posted, Reply, Text, UserError
@@ -17,10 +17,19 @@ _log = logging.getLogger(__name__)
 _R = TypeVar("_R")
 
 _SEND_PATIENCE_SECONDS = 24 * 3600
-_STATUS_PATIENCE_SECONDS = 5
-_FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.25, 30
+_STATUS_PATIENCE_SECONDS = 1
+_FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 0.25, 30
 _SECONDS_BETWEEN_EDITS = 1.5
 _MEGABYTE = 10**6
+
+
+@dataclass(frozen=True)
+class Delivery:
+    posted: Posted | None
+    cause: str = ""
+    """Why the reply did not all arrive."""
+    missing: Sequence[str] = ()
+    """The attachments that did not, or may not have."""
 
 
 async def retrying(call: Callable[[], Awaitable[_R]], patience: float) -> _R:
@@ -34,7 +43,7 @@ async def retrying(call: Callable[[], Awaitable[_R]], patience: float) -> _R:
                 raise
             _log.warning("The platform failed (%s); trying again in %.2g s", error, pause)
         await asyncio.sleep(pause)
-        wait = min(wait * 2, _LONGEST_WAIT_SECONDS)
+        wait = min(wait * 2, LONGEST_WAIT_SECONDS)
 
 
 async def show_status(work: Work, text: str, send: str, status: Posted | None = None) -> Posted | None:
@@ -57,7 +66,7 @@ async def progress_line(work: Work, status: Posted | None) -> AsyncIterator[Call
     closed = asyncio.Event()
 
     async def edit() -> None:
-        while status and (text := await texts.get()) is not None:
+        while status and not work.confidential and (text := await texts.get()) is not None:
             with suppress(TimeoutError):
                 await asyncio.wait_for(
                     closed.wait(), 0 if work.job.lane == "local" else _SECONDS_BETWEEN_EDITS
@@ -81,14 +90,24 @@ async def progress_line(work: Work, status: Posted | None) -> AsyncIterator[Call
         await asyncio.gather(editor, return_exceptions=True)
 
 
-async def deliver(work: Work, reply: Reply, send: str, status: Posted | None) -> Posted | None:
-    """Wait out an outage. If the platform refuses the reply for good, say so, and return None."""
-    limit = work.adapter.capabilities.max_upload_bytes
-    if reply.attachments:
+async def deliver(
+    work: Work, reply: Reply, send: str, status: Posted | None, patience: float = _SEND_PATIENCE_SECONDS
+) -> Delivery:
+    """Wait out an outage. If the platform refuses the reply for good, say so."""
+    limit, names, left_out = (
+        work.adapter.capabilities.max_upload_bytes,
+        [part.name for part in reply.attachments],
+        [],
+    )
+    if names:
         parts = await asyncio.to_thread(lambda: [_sendable(part, limit) for part in reply.parts])
+        pairs = zip(reply.parts, parts, strict=True)
+        left_out = [old.name for old, new in pairs if isinstance(old, File | Image) and isinstance(new, Text)]
         reply = replace(reply, parts=parts)
     try:
-        return await _send(work, reply, send, status)
+        posted = await _send(work, reply, send, status, patience)
+        missing = [*left_out, *posted.undelivered]
+        return Delivery(posted, f"the platform did not take {', '.join(missing)}" if missing else "", missing)
     except Superseded:
         raise
     except (DeliveryError, UserError) as error:
@@ -99,11 +118,11 @@ async def deliver(work: Work, reply: Reply, send: str, status: Posted | None) ->
         cause = "something went wrong on my side"
     with suppress(DeliveryError, UserError):
         apology = f"I could not send all of my answer ({cause}). An admin can find it as run {work.run_id}."
-        await _send(work, Reply.of(apology, ok=False), f"{send}-failed", None)
-    return None
+        await _send(work, Reply.of(apology, ok=False), f"{send}-failed", None, patience)
+    return Delivery(None, cause, names)
 
 
-async def _send(work: Work, reply: Reply, send: str, status: Posted | None) -> Posted:
+async def _send(work: Work, reply: Reply, send: str, status: Posted | None, patience: float) -> Posted:
     receipts = work.store.receipts(work.job.id, send)
 
     async def send_once() -> Posted:
@@ -111,10 +130,10 @@ async def _send(work: Work, reply: Reply, send: str, status: Posted | None) -> P
             return await work.adapter.send(work.destination, reply, receipts, status)
         except DeliveryError:
             # Restarts during an outage must not add up to a job that keeps crashing.
-            await work.store.jobs.record(work.job, {})
+            await work.store.jobs.not_crashed(work.job)
             raise
 
-    return await retrying(send_once, _SEND_PATIENCE_SECONDS)
+    return await retrying(send_once, patience)
 
 
 def _sendable(part: Part, limit: int | None) -> Part:

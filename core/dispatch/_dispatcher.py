@@ -10,10 +10,11 @@ from weakref import WeakValueDictionary
 from core.chat import Chat, Command, Menu, Message, Notes, User
 from core.dispatch._arguments import read_arguments
 from core.dispatch._intake import Arrival, accept
-from core.dispatch._names import is_spreadsheet
 from core.dispatch._routing import route
 from core.dispatch._scheduling import timed_message, timetable_of, upload_messages
 from core.dispatch._work import Services
+from core.dispatch.files._choosing import is_data
+from core.dispatch.files._erasing import erase_files
 from core.dispatch.saved._shelf import HAS_SAVED
 from core.store import Job, Schedule
 
@@ -51,14 +52,18 @@ class Dispatcher:
     async def fire(self, schedule: Schedule, moment: datetime) -> None:
         """Run a timed schedule, once for each moment."""
         timetable = timetable_of(schedule)
-        if timetable and Chat.from_key(schedule.chat).platform in self._services.adapters:
+        if (
+            timetable
+            and not schedule.paused
+            and Chat.from_key(schedule.chat).platform in self._services.adapters
+        ):
             await self._submit(timed_message(schedule, timetable, moment), schedule.id)
             await self._store.schedules.mark_fired(schedule.id, moment.timestamp())
 
     async def _submit(self, message: Message, schedule_id: int | None = None) -> Arrival:
         # A chat's messages pass one at a time, so that they reach the queue in the order they came.
         async with self._doors.setdefault(message.chat.key, asyncio.Lock()):
-            arrival = replace(await self._arrival(message), schedule_id=schedule_id)
+            arrival = await self._arrival(message, schedule_id)
             if message.addressed or not arrival.refusal:
                 config = self._services.config
                 job = await self._store.receive(
@@ -68,10 +73,11 @@ class Dispatcher:
                     await self._start_job(job)
         return arrival
 
-    async def _arrival(self, message: Message) -> Arrival:
+    async def _arrival(self, message: Message, schedule_id: int | None = None) -> Arrival:
         services = self._services
         caller = await services.access.caller(message.chat, message.user)
-        if caller.admitted:
+        # A schedule whose creator is shut out is paused by its own job.
+        if caller.admitted or schedule_id:
             # PostgreSQL can store neither NUL nor half of a surrogate pair.
             text = services.redact(message.text).replace("\0", "").encode(errors="replace").decode()
             message, refusal = replace(message, text=text), None
@@ -82,7 +88,7 @@ class Dispatcher:
             )
         spell = services.adapters[message.chat.platform].spell
         chosen = route(message, caller, services.table, spell, services.agent is not None)
-        return Arrival(message, caller, chosen, refusal, self._local_options)
+        return Arrival(message, caller, chosen, refusal, self._local_options, schedule_id)
 
     async def admits(self, chat: Chat, user: User) -> bool:
         return (await self._services.access.caller(chat, user)).admitted
@@ -95,9 +101,7 @@ class Dispatcher:
         arguments = read_arguments(arrival.route.arguments, skill, ())
         if arguments.names or arguments.links:
             return False
-        return not any(
-            is_spreadsheet(file.name) for file in await self._store.files.of_chat(message.chat.key)
-        )
+        return not any(map(is_data, await self._store.files.of_chat(message.chat.key, arrival.caller.key)))
 
     async def commands(self, chat: Chat | None = None, user: User | None = None) -> Sequence[Command]:
         caller = await self._services.access.caller(chat, user) if chat and user else None
@@ -136,4 +140,6 @@ class Dispatcher:
         await store.eraser.move_chat(old.key, new.key)
 
     async def file_deleted(self, platform: str, file_id: str, chat: Chat | None = None) -> None:
-        await self._store.eraser.erase_shared(chat.key if chat else f"{platform}:", file_id)
+        for holder in await self._store.files.chats_holding(platform, file_id):
+            if chat is None or holder == chat.key:
+                await erase_files(self._services, holder, [file_id])

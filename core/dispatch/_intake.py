@@ -1,18 +1,22 @@
 """Turning an arriving message into a job, once."""
 
 import time
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from core.chat import Message, Reply
 from core.dispatch._access import Caller
-from core.dispatch._choosing import reference_of
 from core.dispatch._config import DispatchConfig
-from core.dispatch._names import is_spreadsheet
 from core.dispatch._routing import Route
+from core.dispatch.files._audience import UNPOSTED
+from core.dispatch.files._choosing import attachments_of, reference_of, spreadsheets_among
+from core.dispatch.files._texts import sheet_in_text
 from core.runs import new_run_id
-from core.store import Inbox, Job, Lane, Place
+from core.store import REFUSED, Inbox, Job, Lane, Place
+
+_SHARES_OF_A_CHAT = 3
 
 
 @dataclass(frozen=True)
@@ -30,16 +34,16 @@ class Arrival:
     def place(self) -> Place:
         message = self.message
         # Until the bot has posted, a slash command's thread has no id of its own.
-        thread = f"~{message.id}" if message.opens_thread else message.thread
+        thread = f"{UNPOSTED}{message.id}" if message.opens_thread else message.thread
         return Place(thread, message.user.id if message.personal else "")
 
 
 def accept(inbox: Inbox, arrival: Arrival, config: DispatchConfig) -> Job | None:
     """The job to start, which may have been started already; None if there is nothing to answer."""
     message = arrival.message
-    for file in message.files:
-        overheard = not message.addressed and is_spreadsheet(file.name)
-        inbox.note_file(reference_of(file), current_at=arrival.place if overheard else None)
+    _note_files(inbox, arrival)
+    if not message.addressed:
+        arrival = replace(arrival, message=replace(message, text=""))
     if not (message.addressed or message.batch):
         return None
     if inbox.seen(message.id):
@@ -51,7 +55,23 @@ def accept(inbox: Inbox, arrival: Arrival, config: DispatchConfig) -> Job | None
         inbox.record_arrival(message.id, job)
         _merge(inbox, job, arrival)
         return job
+    # In an outage one run waits for the platform. More would only send the same report many times over.
+    if arrival.schedule_id and not message.files and inbox.has_run_of(arrival.schedule_id):
+        return None
     return _new_job(inbox, arrival, config)
+
+
+def _note_files(inbox: Inbox, arrival: Arrival) -> None:
+    message, now = arrival.message, time.time()
+    files = attachments_of(message, now)
+    if not (message.addressed or spreadsheets_among(files)) and (in_text := sheet_in_text(message, now)):
+        files.append(in_text)
+    overheard = [] if message.addressed else spreadsheets_among(files)
+    if overheard and message.thread not in ("", message.id) and not message.personal:
+        # Or the first command in this thread would take the file at its root for the newest.
+        inbox.conversation(arrival.place, "")
+    for file in files:
+        inbox.note_file(reference_of(file), current_at=arrival.place if file in overheard else None)
 
 
 def _merge(inbox: Inbox, job: Job, arrival: Arrival) -> None:
@@ -81,13 +101,15 @@ def _new_job(inbox: Inbox, arrival: Arrival, config: DispatchConfig) -> Job | No
         lane = "local"
     elif arrival.refusal or (message.addressed and arrival.route.name != "stop"):
         load = inbox.load(person)
-        too_fast = 0 < config.rate_limit <= load.recent and not arrival.schedule_id
+        # Refusals are counted only to stop answering a stranger: a steady sender must get through again.
+        recent = load.refused if arrival.refusal else load.recent
+        too_fast = 0 < config.rate_limit <= recent and not arrival.schedule_id
         if too_fast and arrival.refusal:
             return None
         too_busy = lane == "queue" and 0 < config.queue_limit <= load.unfinished
         if refusal := arrival.refusal or _limit_reply(config, too_fast, too_busy):
             lane, request["refusal"] = "direct", refusal.to_json()
-    command = "refused" if "refusal" in request else arrival.route.name
+    command = REFUSED if "refusal" in request else arrival.route.name
     conversation = "" if "refusal" in request else _conversation(inbox, arrival)
     job = Job(
         new_run_id(),
@@ -99,8 +121,19 @@ def _new_job(inbox: Inbox, arrival: Arrival, config: DispatchConfig) -> Job | No
         message.batch,
         _ready_at(message),
         conversation,
+        share=_share(inbox, person) if lane == "queue" and (arrival.route.runs or message.batch) else "",
     )
     return inbox.add(message.id, job)
+
+
+def _share(inbox: Inbox, person: str) -> str:
+    """A person's own, unless their chat has all the shares that it may: then the least busy of those."""
+    waiting: Counter[str] = Counter()
+    for share, sender, count in inbox.shares():
+        if sender == person:
+            return share
+        waiting[share] += count
+    return person if len(waiting) < _SHARES_OF_A_CHAT else min(waiting, key=waiting.__getitem__)
 
 
 def _limit_reply(config: DispatchConfig, too_fast: bool, too_busy: bool) -> Reply | None:

@@ -11,16 +11,19 @@ from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from core.chat import Message, Reply, UserError
 from core.dispatch._access import Caller
+from core.dispatch._attempt import Attempt
 from core.dispatch._delivery import deliver
+from core.dispatch._results import Result, Sent
 from core.dispatch._routing import Route, route
-from core.dispatch._steps import SENDING_STEPS, STEPS, first_reply
-from core.dispatch._watching import Stopped, Suspended, Watcher
+from core.dispatch._steps import SENDING_STEPS, STEPS, say_queued, stop_sending, to_send
+from core.dispatch._watching import Postponed, Stopped, Suspended, Watcher
 from core.dispatch._work import Finished, Services, Work
-from core.store import Job, Superseded
+from core.dispatch.controls import pausing_route
+from core.errors import DISK_FULL
+from core.store import REFUSED, Job, Superseded
 
 _log = logging.getLogger(__name__)
 
@@ -30,7 +33,7 @@ MAX_ATTEMPTS = 5
 _APOLOGY_ATTEMPTS = 2
 _BATCH_POLL_SECONDS = 0.1
 _APOLOGY = "Sorry, something went wrong on my side. An admin can look up run {}."
-_UNDELIVERED = {"posted": None, "ok": False}
+_NOTICE_SECONDS = 10
 
 
 class Pipeline:
@@ -47,12 +50,26 @@ class Pipeline:
     def platforms(self) -> list[str]:
         return list(self._services.adapters)
 
-    async def attempt(self, job_id: str, server: str = "", *, unless_owned: bool = False) -> "Attempt":
+    async def attempt(self, job_id: str, server: str = "", *, unless_owned: bool = False) -> Attempt:
         """Take the job over from whoever ran it before. Its owner then starts with `server` and a slash."""
         await self._watcher.may_run.wait()
         with self._store.database.patience():
             job = await self._store.jobs.claim(job_id, f"{server}/{uuid.uuid4().hex}", unless_owned)
             return Attempt(self, await self._prepare(job) if job else None)
+
+    async def say_queued(self, job_id: str) -> None:
+        """Tell the sender, if the job has not started. It can't start meanwhile, so it finds this line."""
+        job = await self._store.jobs.hold_back(job_id, _NOTICE_SECONDS)
+        if job is None:
+            return
+        results = {}
+        try:
+            work = None if "queued" in job.results or "schedule" in job.request else await self._work_of(job)
+            # A slash command that runs no skill is answered to its sender alone, with no status line.
+            if work and (work.route.runs or not work.message.opens_thread):
+                results["queued"] = (await say_queued(work)).to_json()
+        finally:
+            await self._store.jobs.record_waiting(job, results)
 
     async def warmed(self) -> None:
         with suppress(UserError, OSError):
@@ -75,10 +92,22 @@ class Pipeline:
                 try:
                     return replace(work, job=await self._advance(work, step))
                 except Suspended:
-                    # Recording says that this was no crash, and afterwards that the job is still ours.
-                    await self._store.jobs.record(work.job, {})
+                    await self._store.jobs.not_crashed(work.job)
                     await self._watcher.may_run.wait()
-                    await self._store.jobs.record(work.job, {})
+                    # This fails if the job is no longer ours.
+                    await self._store.jobs.not_crashed(work.job)
+
+    async def pause(self, work: Work, seconds: float) -> Work:
+        """Wait before a postponed step, unless the job is stopped."""
+        with self._store.database.patience():
+            await self._store.jobs.not_crashed(work.job)
+            try:
+                await self._watcher.run(work.job, asyncio.sleep(seconds), stoppable=True)
+            except Stopped:
+                return replace(work, job=replace(work.job, stop=True))
+            except Suspended:
+                await self._watcher.may_run.wait()
+        return work
 
     async def _prepare(self, job: Job) -> Work | None:
         """None if nobody is waiting for an answer."""
@@ -86,14 +115,19 @@ class Pipeline:
         with suppress(Superseded):
             try:
                 job = await self._gather(job)
-                message = Message.from_json(job.request["message"])
-                if message.addressed:
-                    caller = await self._services.access.caller(message.chat, message.user)
-                    return Work(self._services, job, message, caller, self._route(job, message, caller))
+                if work := await self._work_of(job):
+                    return work
             except (KeyError, TypeError, ValueError):
                 _log.exception("Dropped a job whose stored message can't be read")
             await self._store.jobs.record(job, {}, done=True)
         return None
+
+    async def _work_of(self, job: Job) -> Work | None:
+        message = Message.from_json(job.request["message"])
+        if not message.addressed:
+            return None
+        caller = await self._services.access.caller(message.chat, message.user)
+        return Work(self._services, job, message, caller, self._route(job, message, caller))
 
     async def _gather(self, job: Job) -> Job:
         """Wait for the rest of an album. After a restart, the platform first has to send it again."""
@@ -109,66 +143,78 @@ class Pipeline:
     def _route(self, job: Job, message: Message, caller: Caller) -> Route:
         services = self._services
         if "refusal" in job.request:
-            return Route("refused", answer=Reply.from_json(job.request["refusal"]))
+            return Route(REFUSED, answer=Reply.from_json(job.request["refusal"]))
+        if "schedule" in job.request and (pausing := pausing_route(message, caller, services.table)):
+            return pausing
         if not caller.admitted:
-            return Route("refused", answer=services.access.refusal(caller))
+            return Route(REFUSED, answer=services.access.refusal(caller))
         spell = services.adapters[message.chat.platform].spell
         try:
             return route(message, caller, services.table, spell, services.agent is not None)
         except Exception:
             _log.exception("Could not route a message")
-            return Route("refused", answer=Reply.of(_APOLOGY.format(job.id), ok=False))
+            return Route(REFUSED, answer=Reply.of(_APOLOGY.format(job.id), ok=False))
 
     async def _advance(self, work: Work, step: str) -> Job:
         job, result = work.job, await self._perform(work, step)
-        results = {**job.results, step: result}
-        reply = first_reply(work) if step == "deliver" else None
-        if step == self.step_names[-1] or (reply and not reply.ask_agent):
+        stored = {step: result.to_json()} if result else {}
+        reply = work.results.first.reply if step == "deliver" else None
+        if step == self.step_names[-1] or (reply and (not reply.ask_agent or (result and result.stopped))):
             job = await self._store.jobs.record(job, {}, done=True)
-            self._report(work, [results[name] for name in SENDING_STEPS if results.get(name)])
+            earlier = [work.results.deliver] if step != "deliver" and "deliver" in work.job.results else []
+            self._report(work, [*earlier, *([result] if isinstance(result, Sent) else [])])
             return job
-        if result and job.lane != "direct":
-            return await self._store.jobs.record(job, {step: result})
+        if stored and job.lane != "direct":
+            return await self._store.jobs.record(job, stored)
         # An empty step has no effect, and nor has repeating a command that skips the queue.
-        return replace(job, results=results) if result else job
+        return replace(job, results={**job.results, **stored})
 
-    async def _perform(self, work: Work, step: str) -> dict[str, Any]:
-        sending, reply = step in SENDING_STEPS, first_reply(work)
+    async def _perform(self, work: Work, step: str) -> Result | None:
+        sending, reply = step in SENDING_STEPS, work.results.first.reply
         if not sending and reply and not reply.ask_agent:
-            return {}
-        action = _give_up(work, sending) if work.job.attempts > MAX_ATTEMPTS else None
+            return None
         try:
-            if work.job.stop and not sending and not action:
-                raise Stopped
-            stoppable = not sending and step != "status"
-            return await self._watcher.run(work.job, action or _call(step, work), stoppable)
-        except (Superseded, Suspended):
+            if work.job.attempts > MAX_ATTEMPTS:
+                return await self._watcher.run(work.job, _give_up(work, sending), stoppable=False)
+            return await self._run_unless_stopped(work, step)
+        except (Superseded, Suspended, Postponed):
             raise
         except Exception as error:
             failure = self._explain(work, error)
-            return _UNDELIVERED if sending else failure
+            return Sent() if sending else failure
 
-    def _explain(self, work: Work, error: Exception) -> dict[str, Any]:
+    async def _run_unless_stopped(self, work: Work, step: str) -> Result | None:
+        outgoing = to_send(work, step)
+        # The reply to a stop must itself get through.
+        stoppable = not outgoing.stopped if outgoing else step not in ("status", *SENDING_STEPS)
+        try:
+            if work.job.stop and stoppable:
+                raise Stopped
+            return await self._watcher.run(work.job, _call(step, work), stoppable)
+        except Stopped:
+            if outgoing:
+                return await self._watcher.run(work.job, stop_sending(work, step), stoppable=False)
+            return replace(_failure("Stopped."), stopped=True)
+
+    def _explain(self, work: Work, error: Exception) -> Result:
         redact = self._services.redact
-        if isinstance(error, Stopped):
-            return _failure("Stopped.")
         if isinstance(error, UserError):
             return _failure(redact(str(error)))
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             _log.error("The disk is full")
-            return _failure("My server's disk is full, so I could not do this. Please tell an admin.")
+            return _failure(DISK_FULL)
         # The error's own text may quote a cell, so it goes to the run's folder and not to the log.
         _log.error("%s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
         detail = redact("".join(traceback.format_exception(error)))
-        return {**_failure(_APOLOGY.format(work.run_id)), "error": detail}
+        return replace(_failure(_APOLOGY.format(work.run_id)), error=detail)
 
-    def _report(self, work: Work, sends: list[dict[str, Any]]) -> None:
-        run_dir = next((send["run_dir"] for send in sends if send.get("run_dir")), None)
+    def _report(self, work: Work, sends: list[Sent]) -> None:
+        run_dir = next((send.run_dir for send in sends if send.run_dir), None)
         finished = Finished(
             platform=work.message.chat.platform,
             command=work.route.name,
-            ok=all(send["ok"] for send in sends),
-            delivered=all(send["posted"] for send in sends),
+            ok=all(send.ok for send in sends),
+            delivered=all(send.stopped or (send.posted and send.whole) for send in sends),
             seconds=time.time() - work.job.created_at,
             run_id=work.run_id,
             run_dir=Path(run_dir) if run_dir else None,
@@ -178,32 +224,11 @@ class Pipeline:
         self._on_finished(finished)
 
 
-class Attempt:
-    """One worker's try at a job. It ends quietly if another worker takes over."""
-
-    def __init__(self, pipeline: Pipeline, work: Work | None) -> None:
-        self._pipeline = pipeline
-        self._work = work
-
-    async def step(self, name: str) -> bool:
-        """Run a step, and return whether the job has more to do."""
-        try:
-            work = self._work and await self._pipeline.advance(self._work, name)
-        except Superseded:
-            work = None
-        self._work = work if work and work.job.state != "done" else None
-        return self._work is not None
-
-    async def run_all(self) -> None:
-        for name in self._pipeline.step_names:
-            await self.step(name)
-
-
-async def _call(step: str, work: Work) -> dict[str, Any]:
+async def _call(step: str, work: Work) -> Result | None:
     return await STEPS[step](work)
 
 
-async def _give_up(work: Work, sending: bool) -> dict[str, Any]:
+async def _give_up(work: Work, sending: bool) -> Result:
     """If it is the sending that crashes, plain words may still get through; at last nothing is tried."""
     _log.error("Giving up on a job that crashed %d times", work.job.attempts - 1)
     words = f"Sorry, I crashed each time that I tried this, so I gave up. (Run {work.run_id})"
@@ -211,8 +236,8 @@ async def _give_up(work: Work, sending: bool) -> dict[str, Any]:
         return _failure(words)
     if work.job.attempts <= MAX_ATTEMPTS + _APOLOGY_ATTEMPTS:
         await deliver(work, Reply.of(words, ok=False), "gave-up", None)
-    return _UNDELIVERED
+    return Sent()
 
 
-def _failure(text: str) -> dict[str, Any]:
-    return {"reply": Reply.of(text, ok=False).to_json()}
+def _failure(text: str) -> Result:
+    return Result(Reply.of(text, ok=False))

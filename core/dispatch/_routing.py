@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from core.chat import Message, Reply
+from core.chat import Message, Reply, holds_sheet
 from core.dispatch._access import Caller
 from core.dispatch._table import CommandTable, Control
 from core.skillpacks import Skillpack, has_placeholder, substitute_arguments
@@ -30,6 +30,10 @@ class Route:
     def runs(self) -> bool:
         """Whether a skill or the agent has work to do."""
         return self.control is None and self.answer is None
+
+    @property
+    def replays(self) -> bool:
+        return bool(self.skill and is_saved(self.skill))
 
     @property
     def instructions(self) -> str:
@@ -58,7 +62,7 @@ def route(message: Message, caller: Caller, table: CommandTable, spell: Spell, h
     if command is None:
         if has_model:
             return Route("agent", message.text.strip())
-        if not message.files:
+        if not (message.files or holds_sheet(message.text)):
             return Route("agent", answer=_pointer(spell))
         command = _BARE_FILE_COMMAND, message.text.strip()
     name, arguments = command
@@ -83,6 +87,10 @@ def route(message: Message, caller: Caller, table: CommandTable, spell: Spell, h
 
 def needs_model(skill: Skillpack) -> bool:
     return not (skill.entry or skill.replays)
+
+
+def is_saved(skill: Skillpack) -> bool:
+    return skill.replays and not skill.entry
 
 
 def unknown_command(name: str, caller: Caller, table: CommandTable, spell: Spell) -> Reply:

@@ -7,7 +7,7 @@ from datetime import datetime
 from core.chat import Chat, Message
 from core.dispatch._names import is_spreadsheet, matches
 from core.dispatch._timetable import Timetable
-from core.store import ChatFile, Schedule
+from core.store import Schedule
 
 
 def timetable_of(schedule: Schedule) -> Timetable | None:
@@ -33,22 +33,9 @@ def upload_messages(schedules: Sequence[Schedule], upload: Message) -> Iterator[
     for schedule in schedules:
         order = _order_of(schedule)
         for file in upload.files:
-            if not schedule.cron and _wants(schedule, file.name):
+            if not (schedule.cron or schedule.paused or file.private) and _wants(schedule, file.name):
                 here = replace(order, thread=upload.thread, opens_thread=upload.opens_thread)
                 yield schedule, replace(here, id=f"upload-{schedule.id}-{file.id}", files=(file,))
-
-
-def files_needed(schedule: Schedule, files: Sequence[ChatFile]) -> list[int]:
-    """Those that the next run would use. `files` is newest first."""
-    if not schedule.cron:
-        return []
-    spreadsheets = [file for file in files if is_spreadsheet(file.name)]
-    fitting = (
-        [file for file in spreadsheets if matches(pattern, file.name)]
-        for pattern in schedule.patterns or ("*",)
-    )
-    # A comparison uses the latest two.
-    return [file.id for found in fitting for file in found[:2]]
 
 
 def _order_of(schedule: Schedule) -> Message:

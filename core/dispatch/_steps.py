@@ -1,32 +1,59 @@
-"""The steps of every job. Each returns JSON for those after it, and may be run again after a crash."""
+"""The steps of every job. Each may be run again after a crash, and returns None if it had nothing to do."""
 
-import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, replace
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
 
-from core.chat import DeliveryError, Posted, Reply, Text, UserError
+from core.chat import DeliveryError, Posted, Reply, Text, UserError, WithdrawsStatus
 from core.dispatch._answering import run_agent, run_code
-from core.dispatch._delivery import deliver, progress_line, show_status
-from core.dispatch._fetching import build_request, fetch_inputs
+from core.dispatch._delivery import Delivery, deliver, progress_line, show_status
+from core.dispatch._recording import close_run, record_undelivered
+from core.dispatch._results import Answered, Fetched, Result, Sent, Shown
 from core.dispatch._routing import needs_model
 from core.dispatch._work import Work
+from core.dispatch.files._fetching import fetch_inputs
+from core.dispatch.files._options import options_notices
+from core.runs import Run
 
 _log = logging.getLogger(__name__)
 
-Json = dict[str, Any]
-
 _UNCHANGED = "⚠ The file has not changed since this schedule last ran."
+_STOPPED_SENDING = "Stopped before I had sent all of my answer."
+_STOP_PATIENCE_SECONDS = 60
 
 
-async def _status(work: Work) -> Json:
-    if not work.route.runs or work.job.stop:
-        return {}
-    text = f"Working on {work.adapter.spell(work.route.name)}…" if work.route.skill else "Thinking…"
-    posted = await show_status(work, text, "status")
+async def say_queued(work: Work) -> Shown:
+    """No step: it is said while the job waits for its first."""
+    head = await work.store.jobs.head_of_line(work.job)
+    behind = bool(head and head.id != work.job.id)
+    text = "Queued behind an earlier request here…" if behind else "Queued: I am busy, and will start soon…"
+    posted = await show_status(work, text, "queued")
     await _follow_thread(work, posted)
-    return {"posted": asdict(posted) if posted else None}
+    return Shown(posted=posted, behind_others=behind)
+
+
+async def _status(work: Work) -> Shown | None:
+    started, line = time.time(), work.results.queued.posted
+    if line and work.results.queued.behind_others and not work.job.stop:
+        await _withdraw(work, line)
+        line = None
+    if not work.route.runs or work.job.stop:
+        return Shown(posted=line) if work.results.queued.posted else None
+    text = f"Working on {work.adapter.spell(work.route.name)}…" if work.route.skill else "Thinking…"
+    posted = await show_status(work, text, "status", line)
+    await _follow_thread(work, posted)
+    return Shown(posted=posted, started=started)
+
+
+async def _withdraw(work: Work, line: Posted) -> None:
+    """An answer in its place would stand above the attachments of the answers before it."""
+    if isinstance(work.adapter, WithdrawsStatus):
+        with suppress(DeliveryError, UserError):
+            await work.adapter.withdraw_status(work.message, line)
+            return
+    await show_status(work, "This was queued. Its answer is below.", "queued", line)
 
 
 async def _follow_thread(work: Work, posted: Posted | None) -> None:
@@ -35,9 +62,9 @@ async def _follow_thread(work: Work, posted: Posted | None) -> None:
         await work.store.conversations.move_to_thread(work.job.conversation, posted.thread)
 
 
-async def _fetch(work: Work) -> Json:
+async def _fetch(work: Work) -> Fetched | None:
     if not work.route.runs:
-        return {}
+        return None
     try:
         work = replace(work, message=await work.adapter.resolve(work.message))
     except DeliveryError as error:
@@ -45,79 +72,110 @@ async def _fetch(work: Work) -> Json:
     return await fetch_inputs(work)
 
 
-async def _code(work: Work) -> Json:
+async def _code(work: Work) -> Answered | None:
     route = work.route
     if route.control:
-        reply = await route.control.handle(work, route.arguments)
-    elif route.answer:
-        reply = route.answer
-    elif route.skill and not needs_model(route.skill):
-        async with progress_line(work, work.posted("status")) as progress:
-            reply = await run_code(work, route.skill, progress)
-        can_go_on = bool(work.services.agent and route.skill.instructions)
-        reply = replace(reply, ask_agent=reply.ask_agent and can_go_on)
-    else:
-        return {}
-    return {"reply": reply.to_json(), "begun": route.runs}
+        answer = await route.control.run(work, route.arguments)
+        return Answered(answer) if isinstance(answer, Reply) else answer
+    if route.answer:
+        return Answered(route.answer)
+    if not route.skill or needs_model(route.skill):
+        return None
+    async with progress_line(work, work.results.status.posted) as progress:
+        reply, read = await run_code(work, route.skill, progress)
+    can_go_on = bool(work.services.agent and route.skill.instructions)
+    return Answered(replace(reply, ask_agent=reply.ask_agent and can_go_on), read=read)
 
 
-def first_reply(work: Work) -> Reply | None:
-    """The answer, or the failure, that came before the agent's turn."""
-    stored = next(
-        filter(None, (work.result(step).get("reply") for step in ("status", "fetch", "code"))), None
-    )
-    return Reply.from_json(stored) if stored else None
+async def _deliver(work: Work) -> Sent | None:
+    return await _send(work, work.results.first, "deliver", work.results.status.posted)
 
 
-async def _deliver(work: Work) -> Json:
-    reply = first_reply(work)
-    if reply is None:
-        return {}
-    return await _record_and_send(work, _with_notices(work, reply), "deliver", work.posted("status"))
-
-
-async def _agent(work: Work) -> Json:
-    code_reply = first_reply(work)
-    if code_reply and not code_reply.ask_agent:
-        return {}
+async def _agent(work: Work) -> Answered:
     async with progress_line(work, await _agent_status(work)) as progress:
-        reply = await run_agent(work, code_reply, progress)
-    return {"reply": replace(reply, ask_agent=False).to_json(), "begun": True}
+        reply, read = await run_agent(work, work.results.first.reply, progress)
+    return Answered(replace(reply, ask_agent=False), read=read)
 
 
 async def _agent_status(work: Work) -> Posted | None:
     """After the code's reply has taken the first status message, the agent needs its own."""
-    if first_reply(work) is None:
-        return work.posted("status")
+    if work.results.first.reply is None:
+        return work.results.status.posted
+    if work.confidential:
+        return None
     receipts = work.store.receipts(work.job.id, "agent")
     if (known := await receipts.get("status")) is not None:
-        return replace(work.posted("deliver") or Posted(""), id=known)
+        return replace(work.results.deliver.posted or Posted(""), id=known)
     if posted := await show_status(work, "Thinking…", "agent-status"):
         await receipts.put("status", posted.id)
     return posted
 
 
-async def _deliver_agent(work: Work) -> Json:
-    stored = work.result("agent").get("reply")
-    if not stored:
-        return {}
-    reply = Reply.from_json(stored)
-    if first_reply(work) is None:
-        reply = _with_notices(work, reply)
-    return await _record_and_send(work, reply, "deliver_agent", await _agent_status(work))
+async def _deliver_agent(work: Work) -> Sent | None:
+    if work.results.agent.reply is None:
+        return None
+    return await _send(work, work.results.agent, "deliver_agent", await _agent_status(work))
 
 
-def _with_notices(work: Work, reply: Reply) -> Reply:
-    notices = list(work.result("fetch").get("notices", ()))
+def to_send(work: Work, step: str) -> Result | None:
+    """The result whose reply this step sends, if it sends any."""
+    result = {"deliver": work.results.first, "deliver_agent": work.results.agent}.get(step)
+    return result if result and result.reply else None
+
+
+async def _send(work: Work, result: Result, step: str, status: Posted | None) -> Sent | None:
+    if result.reply is None:
+        return None
+    reply = _with_notices(work, result.reply, result)
+    runs = await _close(work, reply, result, step)
+    delivery = await deliver(work, reply, step, status)
+    if status is None and step == "deliver":
+        await _follow_thread(work, delivery.posted)
+    return await _sent(runs, reply, delivery)
+
+
+async def stop_sending(work: Work, step: str) -> Sent:
+    """In place of a sending step that was stopped."""
+    result = to_send(work, step) or Result()
+    reply = result.reply or Reply()
+    runs = await _close(work, reply, result, step)
+    sent = await _sent(
+        runs, reply, Delivery(None, "it was stopped", [part.name for part in reply.attachments])
+    )
+    await deliver(work, Reply.of(_STOPPED_SENDING, ok=False), f"{step}-stopped", None, _STOP_PATIENCE_SECONDS)
+    return replace(sent, stopped=True)
+
+
+async def _close(work: Work, reply: Reply, result: Result, step: str) -> list[Run]:
+    if "refusal" in work.job.request:
+        return []
+    return await close_run(work, reply, result.error, by_agent=step == "deliver_agent")
+
+
+async def _sent(runs: list[Run], reply: Reply, delivery: Delivery) -> Sent:
+    if delivery.cause:
+        await record_undelivered(runs, delivery.cause, delivery.missing, whole=delivery.posted is None)
+    run_dir = str(runs[0].dir) if runs else ""
+    return Sent(posted=delivery.posted, ok=reply.ok, run_dir=run_dir, whole=not delivery.cause)
+
+
+def _with_notices(work: Work, reply: Reply, result: Result) -> Reply:
+    fetched = work.results.fetch
+    files = (result.read if isinstance(result, Answered) else ()) or fetched.files
+    notices = [] if fetched.reply or result.stopped else options_notices(files, fetched.saved_options)
+    if result is work.results.agent and work.results.first.reply:
+        return replace(reply, parts=[*reply.parts, *(Text(notice, "note") for notice in notices)])
+    used_the_chosen = fetched.provenance and any(file in files for file in fetched.files)
+    notices = [*fetched.notices, *([fetched.provenance] if used_the_chosen else []), *notices]
     skill = work.route.skill
     typed_bare = not (work.route.arguments or work.message.files or work.schedule_id)
     if skill and skill.argument_hint and typed_bare and _hint_helps(work, reply, skill.argument_hint):
         notices.append(
             f"{'Tip' if reply.ok else 'Usage'}: {work.adapter.spell(skill.name)} {skill.argument_hint}"
         )
-    if work.schedule_id:
+    if work.schedule_id and not work.route.control:
         notices.append(f"Run by schedule {work.schedule_id} of {work.author}.")
-    unchanged = [Text(_UNCHANGED)] if work.result("fetch").get("unchanged") else []
+    unchanged = [Text(_UNCHANGED)] if fetched.unchanged else []
     return replace(reply, parts=[*unchanged, *reply.parts, *(Text(notice, "note") for notice in notices)])
 
 
@@ -125,40 +183,13 @@ def _hint_helps(work: Work, reply: Reply, hint: str) -> bool:
     """Not under a fault of the file's, nor where every argument is optional, so that none was missing."""
     if reply.ok or not work.route.runs:
         return True
-    return not (work.job.stop or work.result("fetch").get("reply") or hint.startswith("["))
-
-
-async def _record_and_send(work: Work, reply: Reply, step: str, status: Posted | None) -> Json:
-    run_dir = await _close_run(work, reply) if "refusal" not in work.job.request else None
-    posted = await deliver(work, reply, step, status)
-    if status is None and step == "deliver":
-        await _follow_thread(work, posted)
-    return {"posted": asdict(posted) if posted else None, "ok": reply.ok, "run_dir": run_dir}
-
-
-async def _close_run(work: Work, reply: Reply) -> str | None:
-    """The answer matters more than its record, so a full disk here does not hold it back."""
-    results = [work.result(step) for step in STEPS]
-    begun = any(result.get("begun") for result in results)
-    error = next((result["error"] for result in results if "error" in result), "" if reply.ok else reply.text)
-    request = None if begun else await build_request(work)
-
-    def write() -> str:
-        run = work.open_run()
-        if request:
-            run.begin(request, work.route.skill)
-        run.finish(reply, error)
-        return str(run.dir)
-
-    try:
-        return await asyncio.to_thread(write)
-    except (OSError, UserError) as problem:
-        _log.error("Could not write the run's folder: %s", problem)
-        return None
+    return not (
+        work.job.stop or work.results.first.stopped or work.results.fetch.reply or hint.startswith("[")
+    )
 
 
 # Unfinished jobs hold their results under these names, so later releases must keep them.
-STEPS: dict[str, Callable[[Work], Awaitable[Json]]] = {
+STEPS: dict[str, Callable[[Work], Awaitable[Result | None]]] = {
     "status": _status,
     "fetch": _fetch,
     "code": _code,

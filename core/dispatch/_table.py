@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
-from core.chat import Command, Part, Reply
+from core.chat import Command, Part, Reply, UserError
 from core.dispatch._access import Caller
 from core.dispatch._config import DispatchConfig
+from core.dispatch._results import Answered
 from core.dispatch.saved._shelf import SAVED_GROUP, Shelf
 from core.skillpacks import SkillLoader, Skillpack, canonical_name
 
@@ -27,12 +28,26 @@ class Control:
 
     name: str
     description: str
-    handle: Callable[["Work", str], Awaitable[Reply]]
+    handle: Callable[["Work", str], Awaitable[Reply | Answered]]
     argument_hint: str = ""
     example: str = ""
     group: str = FILES_GROUP
     admin: bool = False
     skips_queue: bool = False
+    reads_arguments: bool = False
+    """Though it has no hint. Otherwise a command with no hint refuses any."""
+
+    async def run(self, work: "Work", arguments: str) -> Reply | Answered:
+        if arguments and not (self.argument_hint or self.reads_arguments):
+            raise not_understood(work, arguments)
+        return await self.handle(work, arguments)
+
+
+def not_understood(work: "Work", words: str) -> UserError:
+    """Doing the rest of a command could be the very thing that these words were meant to prevent."""
+    hint = work.route.control.argument_hint if work.route.control else ""
+    usage = f"{work.adapter.spell(work.route.name)} {hint}".strip()
+    return UserError(f"I don't understand “{words[:80]}”, so I did nothing. Usage: {usage}")
 
 
 Entry = Control | Skillpack

@@ -20,6 +20,13 @@ class Suspended(Exception):
     """This worker is stopping or has lost its heartbeat, so another may be running the job by now."""
 
 
+class Postponed(Exception):
+    """The step can't go on yet. It is run again later, and holds no worker meanwhile."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
 class Watcher:
     def __init__(self, store: Store) -> None:
         self._store = store

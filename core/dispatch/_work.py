@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from core.agent import Agent
-from core.chat import Adapter, Message, Posted
+from core.chat import Adapter, Message
 from core.dispatch._access import Access, Caller
 from core.dispatch._config import DispatchConfig
-from core.dispatch._routing import Route
+from core.dispatch._results import Input, Results
+from core.dispatch._routing import Route, needs_model
 from core.dispatch._table import CommandTable
-from core.runs import Run, Runner
+from core.runs import InputFile, Run, Runner
+from core.sheets import ReadOptions
 from core.store import Job, Store
 
 
@@ -50,6 +52,12 @@ class Work:
     message: Message
     caller: Caller
     route: Route
+    trial: bool = False
+    """A new schedule's command is being tried, so nothing that it makes is kept."""
+
+    @cached_property
+    def results(self) -> Results:
+        return Results.from_json(self.job.results)
 
     @property
     def store(self) -> Store:
@@ -66,7 +74,7 @@ class Work:
     @property
     def author(self) -> str:
         """The caller's name, which on some platforms only the fetch step looks up."""
-        return self.result("fetch").get("author") or self.caller.name
+        return self.results.fetch.author or self.caller.name
 
     @property
     def schedule_id(self) -> int | None:
@@ -76,23 +84,38 @@ class Work:
     def run_id(self) -> str:
         return self.job.request.get("run_id") or self.job.id
 
-    def open_run(self, agent_suffix: str = "") -> Run:
+    @property
+    def confidential(self) -> bool:
+        return self.results.fetch.confidential or self.results.code.confidential
+
+    @property
+    def runs_each_alone(self) -> bool:
+        """Whether the command takes one file, and so runs once for each of several."""
+        skill = self.route.skill
+        return bool(skill and skill.files == "one" and skill.tables != "chat" and not needs_model(skill))
+
+    @property
+    def is_several(self) -> bool:
+        fetched = self.results.fetch
+        return self.runs_each_alone and len(fetched.files) + len(fetched.unusable) > 1
+
+    def open_run(self, index: int = 0) -> Run:
+        """The record of the job, or of one of its several files."""
         agent_id = self.job.request.get("agent_id") or "main"
-        return Run.open(self.store.home, self.route.name, self.run_id, agent_id + agent_suffix)
+        suffix = f"-{index + 1}" if index else ""
+        return Run.open(self.store.home, self.route.name, self.run_id, agent_id + suffix)
 
-    def result(self, step: str) -> Mapping[str, Any]:
-        result: Mapping[str, Any] = self.job.results.get(step) or {}
-        return result
-
-    def posted(self, step: str) -> Posted | None:
-        posted = self.result(step).get("posted")
-        return Posted(**posted) if posted else None
+    def input_file(self, file: Input) -> InputFile:
+        path = self.store.blobs.path(self.chat_key, file.sha256)
+        return InputFile(
+            file.name, path, file.sha256, ReadOptions(**file.options), file.version, file.private
+        )
 
     @property
     def destination(self) -> Message:
         """The message, in the thread that the bot's last post for it went to."""
-        posted = self.posted("deliver") or self.posted("status")
+        results, message = self.results, replace(self.message, confidential=self.confidential)
+        posted = results.deliver.posted or results.status.posted or results.queued.posted
         if posted is None:
-            return self.message
-        thread, route = posted.thread or self.message.thread, posted.route or self.message.route
-        return replace(self.message, thread=thread, route=route)
+            return message
+        return replace(message, thread=posted.thread or message.thread, route=posted.route or message.route)

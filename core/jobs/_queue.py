@@ -13,12 +13,12 @@ from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 from dbos import error as dbos_errors
 from filelock import Timeout
 
-from core.dispatch import Pipeline
+from core.dispatch import Attempt, Pipeline
 from core.errors import UserError
 from core.jobs._engine import configure_dbos
 from core.jobs._heartbeat import Heartbeat
-from core.jobs._sweeping import JOB_WORKFLOW, Sweeper, platform_of
-from core.store import Job, Store
+from core.jobs._sweeping import JOB_WORKFLOW, Sweeper, platform_of, workflow_of
+from core.store import Job, Store, Superseded
 
 _log = logging.getLogger(__name__)
 _R = TypeVar("_R")
@@ -36,19 +36,23 @@ _SUSPECT_AFTER_CRASHES = 2
 _BURST_JOBS = 8
 _LULL_SECONDS = 0.3
 _ACKNOWLEDGE_SECONDS = 3
+_QUEUED_AFTER_SECONDS = 2
 
 
 class JobQueue:
     """A workflow holds only its job's id. What users sent, and each step's result, stay in our own tables.
 
-    Each platform has a queue of its own, so jobs that wait out one's outage don't hold up another's.
+    Each platform has a queue, partitioned by share, and DBOS limits the workers of each partition. Only a
+    conversation's first unfinished job is in the queue. A workflow ends as soon as its job has to wait for
+    the platform; the job goes on in this process, and queues again if it has more to compute.
     """
 
-    def __init__(self, store: Store, pipeline: Pipeline, process_id: str, workers: int) -> None:
+    def __init__(self, store: Store, pipeline: Pipeline, process_id: str, workers: int, share: int) -> None:
         """With 0 `workers` this is a gateway, which runs only the jobs that skip the queue."""
         self._store = store
         self._pipeline = pipeline
         self._workers = workers
+        self._share = min(share, workers) or 1
         self._alone = store.database.is_sqlite
         # SQLite has one server, whose fixed id lets it recover its own jobs as soon as it restarts.
         self._server = "local" if self._alone else process_id
@@ -61,7 +65,9 @@ class JobQueue:
         self._draining = False
         self._held = ExitStack()
         self._upkeep: list[asyncio.Task[None]] = []
-        self._started: set[asyncio.Task[None]] = set()
+        self._arriving = 0
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._notices = asyncio.Semaphore(2)
 
         async def workflow(job_id: str) -> None:
             await self._take_turn(job_id)
@@ -89,7 +95,7 @@ class JobQueue:
             await DBOS.register_queue_async(
                 platform,
                 worker_concurrency=self._workers or 1,
-                partition_concurrency=1,
+                partition_worker_concurrency=self._share,
                 polling_interval_sec=_LONE_POLL_SECONDS if self._alone else _POLL_SECONDS,
                 on_conflict="always_update" if self._workers else "never_update",
             )
@@ -115,15 +121,13 @@ class JobQueue:
         The platform's acknowledgement need not wait for this: if the process dies, a sweep finds the job.
         """
         self._last_arrival = time.monotonic()
-        task = _apart(self._run_direct(job) if job.lane == "direct" else self._feed(job))
-        self._started.add(task)
-        task.add_done_callback(self._started.discard)
+        self._spawn(self._run_direct(job) if job.lane == "direct" else self._feed(job), job)
 
     async def drain(self, seconds: float) -> None:
         """Let running jobs finish. The rest stay stored, for another worker or the next start."""
         self._draining = True
         deadline = time.monotonic() + seconds
-        while (self._active or self._started) and time.monotonic() < deadline:
+        while self._active and time.monotonic() < deadline:
             await asyncio.sleep(_SETTLE_SECONDS / 4)
         for task in self._upkeep:
             task.cancel()
@@ -137,60 +141,115 @@ class JobQueue:
         self._held.close()
 
     async def _enqueue(self, job: Job) -> None:
-        partition = job.conversation if job.lane == "queue" else job.id
+        # Commands that run no skill are quick, and must not wait for their sender's slow ones.
+        partition = (job.share or f"{job.person} commands") if job.lane == "queue" else job.id
         # Ties in DBOS's order fall to the id, and SQLite may stamp whole seconds.
-        with SetWorkflowID(job.id), SetEnqueueOptions(queue_partition_key=partition, priority=job.seq):
+        with (
+            SetWorkflowID(workflow_of(job)),
+            SetEnqueueOptions(queue_partition_key=partition, priority=job.seq),
+        ):
             await DBOS.enqueue_workflow_async(platform_of(job), self._workflow, job.id)
         self._wake(platform_of(job))
 
     async def _feed(self, job: Job) -> None:
         """One at a time, which keeps their order. A burst is acknowledged before any more of it is run."""
-        deadline = time.monotonic() + _ACKNOWLEDGE_SECONDS
-        with self._holding(job.id):
+        arrived = time.monotonic()
+        self._arriving += 1
+        try:
             async with self._feeding:
-                while len(self._started) > _BURST_JOBS:
-                    if (wait := min(deadline, self._last_arrival + _LULL_SECONDS) - time.monotonic()) <= 0:
+                while self._arriving > _BURST_JOBS:
+                    lull = min(arrived + _ACKNOWLEDGE_SECONDS, self._last_arrival + _LULL_SECONDS)
+                    if (wait := lull - time.monotonic()) <= 0:
                         break
                     await asyncio.sleep(wait)
-                try:
-                    await self._enqueue(job)
-                except Exception as error:
-                    _log.warning("Could not queue job %s yet: %s", job.id, type(error).__name__)
+                head = await self._store.jobs.head_of_line(job)
+                if head and head.id == job.id and not head.owner:
+                    await self._enqueue(head)
+        finally:
+            self._arriving -= 1
+            self._spawn(self._say_queued(job, arrived + _QUEUED_AFTER_SECONDS))
+
+    async def _say_queued(self, job: Job, moment: float) -> None:
+        await asyncio.sleep(moment - time.monotonic())
+        # A few at a time: in a burst, most jobs then start before their notice is due.
+        async with self._notices:
+            if not self._draining:
+                with self._holding(job.id):
+                    await self._pipeline.say_queued(job.id)
 
     async def _run_direct(self, job: Job) -> None:
-        with self._holding(job.id):
-            await (await self._pipeline.attempt(job.id, self._server, unless_owned=True)).run_all()
+        await (await self._pipeline.attempt(job.id, self._server, unless_owned=True)).run_all()
+        await self._follow(job)
 
     async def _take_turn(self, job_id: str) -> None:
+        workflow_id = DBOS.workflow_id
         if self._draining:
-            await _apart(self._hand_back(job_id))
+            await _apart(self._hand_back(job_id, workflow_id))
             await asyncio.Event().wait()
         with self._holding(job_id):
             with self._store.database.patience():
-                line = await self._store.jobs.line_up_to(job_id)
+                job = await self._store.jobs.get(job_id)
             if task := asyncio.current_task():
-                # The conversation's next job is free only once DBOS has written this one's outcome.
-                platforms = [platform_of(line[-1])] if line else self._pipeline.platforms
+                # The worker is free only once DBOS has written this workflow's outcome.
+                platforms = [platform_of(job)] if job else self._pipeline.platforms
                 task.add_done_callback(lambda _: self._wake(*platforms))
-            await _apart(self._run_line(line))
+            if job and job.state != "done" and workflow_of(job) == workflow_id:
+                await _apart(self._work_on(job))
 
-    async def _run_line(self, line: list[Job]) -> None:
-        """Our table sets the order, so an earlier job that the queue has lost still goes first."""
-        for job in line:
-            # One at a time, so that a job that crashes the process is not blamed on its neighbours.
-            turn = self._one_suspect if job.attempts >= _SUSPECT_AFTER_CRASHES else nullcontext()
-            with self._holding(job.id):
-                async with turn:
-                    if job.attempts >= _SUSPECT_AFTER_CRASHES:
-                        # Or a crash while the server is still warming up would count against it.
-                        await self._pipeline.warmed()
-                    await (await self._pipeline.attempt(job.id, self._server)).run_all()
+    async def _work_on(self, job: Job) -> None:
+        with self._store.database.patience():
+            head = await self._store.jobs.head_of_line(job) if job.lane == "queue" else job
+        if head and head.id != job.id:
+            # An earlier release queued all of a conversation's jobs at once.
+            await self._give_back(job)
+            return
+        # One at a time, so that a job that crashes the process is not blamed on its neighbours.
+        async with self._one_suspect if job.attempts >= _SUSPECT_AFTER_CRASHES else nullcontext():
+            if job.attempts >= _SUSPECT_AFTER_CRASHES:
+                # Or a crash while the server is still warming up would count against it.
+                await self._pipeline.warmed()
+            attempt = await self._pipeline.attempt(job.id, self._server)
+            await attempt.work()
+        self._spawn(self._wait_for_platform(job, attempt), job)
 
-    async def _hand_back(self, job_id: str) -> None:
+    async def _wait_for_platform(self, job: Job, attempt: Attempt) -> None:
+        await (attempt.wait() if job.lane == "queue" else attempt.run_all())
+        await (self._give_back(attempt.job) if attempt.job else self._follow(job))
+
+    async def _give_back(self, job: Job) -> None:
+        with self._store.database.patience(), suppress(Superseded):
+            await self._store.jobs.give_back(job)
+        await self._follow(job)
+
+    async def _follow(self, job: Job) -> None:
+        """Start what was waiting for this job. Should that fail, a sweep does it."""
+        for due in await self._store.jobs.after(job) if job.conversation else ():
+            if due.lane == "queue":
+                await self._enqueue(due)
+            else:
+                self._spawn(self._run_direct(due), due)
+
+    async def _hand_back(self, job_id: str, workflow_id: str | None) -> None:
         """DBOS can't be told to stop taking jobs, so those that it takes while draining go back."""
-        if not self._alone and (job := await self._store.jobs.get(job_id)):
-            await DBOS.delete_workflow_async(job.id)
+        if not self._alone and workflow_id and (job := await self._store.jobs.get(job_id)):
+            await DBOS.delete_workflow_async(workflow_id)
             await self._enqueue(job)
+
+    def _spawn(self, work: Coroutine[Any, Any, None], job: Job | None = None) -> None:
+        """The job, if one is given, is in hand from now until the work is over."""
+        held = ExitStack()
+        if job:
+            held.enter_context(self._holding(job.id))
+
+        def release(task: asyncio.Task[None]) -> None:
+            held.close()
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                _log.warning("Could not see to a job yet: %s", type(error).__name__)
+
+        task = _apart(work)
+        self._tasks.add(task)
+        task.add_done_callback(release)
 
     @contextmanager
     def _holding(self, job_id: str) -> Iterator[None]:

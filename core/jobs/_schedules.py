@@ -33,7 +33,9 @@ class Scheduler:
 
     async def reconcile(self) -> None:
         wanted = {
-            f"{_PREFIX}{each.id}": each for each in await self._store.schedules.everywhere() if each.cron
+            f"{_PREFIX}{each.id}": each
+            for each in await self._store.schedules.everywhere()
+            if each.cron and not each.paused
         }
         known = {each["schedule_name"]: each for each in await DBOS.list_schedules_async()}
         for name in known.keys() - wanted.keys():

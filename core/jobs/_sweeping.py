@@ -23,6 +23,10 @@ def platform_of(job: Job) -> str:
     return job.chat.partition(":")[0]
 
 
+def workflow_of(job: Job) -> str:
+    return f"{job.id}+{job.turn}" if job.turn else job.id
+
+
 class Sweeper:
     def __init__(
         self,
@@ -43,35 +47,38 @@ class Sweeper:
     async def recover(self) -> None:
         """For the only server, as it starts. DBOS itself recovers the workflows that were running."""
         open_workflows = await _open_workflows()
-        for job in await self._unfinished():
-            if job.id not in open_workflows:
+        for job in await self._due():
+            if workflow_of(job) not in open_workflows:
                 await self._revive(job)
 
     async def sweep(self) -> None:
         """Only what two sweeps running find amiss is mended: one may catch it mid-move."""
-        jobs, open_workflows = await self._unfinished(), await _open_workflows()
+        jobs, open_workflows = await self._due(), await _open_workflows()
         others = await self._store.leases.live_servers() - {self._server} if jobs else set()
         # A workflow whose outcome could not be written would hold its conversation for ever.
-        stuck = {id_ for id_, server in open_workflows.items() if server == self._server}
+        own = (id_ for id_, server in open_workflows.items() if server == self._server)
+        stuck = {id_ for id_ in own if id_.partition("+")[0] not in self._active}
         unqueued = {
-            job.id
+            workflow_of(job)
             for job in jobs
-            if job.id not in open_workflows and job.owner.rpartition("/")[0] not in others
+            if workflow_of(job) not in open_workflows
+            and job.owner.rpartition("/")[0] not in others
+            and job.id not in self._active
         }
-        amiss = (stuck | unqueued).difference(self._active)
+        amiss = stuck | unqueued
         confirmed, self._suspects = amiss & self._suspects, amiss - self._suspects
         for workflow_id in confirmed & stuck:
             await DBOS.delete_workflow_async(workflow_id)
         for job in jobs:
-            if job.id in confirmed and await self._is_ours_to_mend(job):
+            if workflow_of(job) in confirmed and await self._is_ours_to_mend(job):
                 await self._revive(job)
 
     async def _revive(self, job: Job) -> None:
-        workflow = await DBOS.get_workflow_status_async(job.id)
+        workflow = await DBOS.get_workflow_status_async(workflow_of(job))
         if workflow and workflow.status in _OPEN:
             return
         if workflow:
-            await DBOS.delete_workflow_async(job.id)
+            await DBOS.delete_workflow_async(workflow_of(job))
         _log.info("Queued job %s, which nobody was running", job.id)
         await self._enqueue(job)
 
@@ -83,9 +90,13 @@ class Sweeper:
             await DBOS.delete_workflows_async([workflow.workflow_id for workflow in ended])
         await self._store.leases.forget_lapsed()
 
-    async def _unfinished(self) -> list[Job]:
-        jobs = await self._store.jobs.unfinished()
-        return [job for job in jobs if job.lane != "local" and platform_of(job) in self._platforms]
+    async def _due(self) -> list[Job]:
+        """The unfinished jobs that wait for no other."""
+        firsts: dict[str, Job] = {}
+        for job in await self._store.jobs.unfinished():
+            if job.lane != "local" and platform_of(job) in self._platforms:
+                firsts.setdefault(job.conversation if job.lane == "queue" else job.id, job)
+        return list(firsts.values())
 
     async def _is_ours_to_mend(self, job: Job) -> bool:
         return await self._store.leases.take(f"requeue:{job.id}", self._server, _REQUEUE_LEASE_SECONDS)

@@ -9,14 +9,16 @@ if TYPE_CHECKING:
     from core.runs._history import RunRecord, delete_runs, find_run, list_runs
     from core.runs._outline import OUTLINE
     from core.runs._prestart import prestart
+    from core.runs._ranges import relation_names
     from core.runs._runner import Runner
     from core.runs._search import diff_runs, search_events
-    from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptResult, SkillError
+    from core.runs._types import InputFile, Origin, Request, RunLimits, RunPolicy, ScriptResult, SkillError
 
 __all__ = [
     "OUTLINE",
     "Context",
     "InputFile",
+    "Origin",
     "Request",
     "Run",
     "RunLimits",
@@ -32,6 +34,7 @@ __all__ = [
     "list_runs",
     "new_run_id",
     "prestart",
+    "relation_names",
     "search_events",
 ]
 
@@ -42,9 +45,10 @@ _MODULES = {
     "_history": ("RunRecord", "delete_runs", "find_run", "list_runs"),
     "_outline": ("OUTLINE",),
     "_prestart": ("prestart",),
+    "_ranges": ("relation_names",),
     "_runner": ("Runner",),
     "_search": ("diff_runs", "search_events"),
-    "_types": ("InputFile", "Request", "RunLimits", "RunPolicy", "ScriptResult", "SkillError"),
+    "_types": ("InputFile", "Origin", "Request", "RunLimits", "RunPolicy", "ScriptResult", "SkillError"),
 }
 
 if not TYPE_CHECKING:

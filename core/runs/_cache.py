@@ -27,13 +27,23 @@ class TableCache:
         # An unreadable file among a chat's others would otherwise be read again for every query.
         self._refusals: dict[Path, str] = {}
 
-    def folder(self, chat_key: str) -> Path:
-        return self._home / "chats" / chat_folder(chat_key) / "cache"
+    def folder(self, chat_key: str, file: InputFile | None = None) -> Path:
+        name = f"cache-{file.sha256}" if file and file.private else "cache"
+        return self._home / "chats" / chat_folder(chat_key) / name
+
+    def make_folders(self, request: Request) -> list[Path]:
+        """Those that hold the request's tables, or will. A child can be given only what exists."""
+        folders = {
+            self.folder(request.chat_key, file) for file in (None, *request.files, *request.other_files)
+        }
+        for folder in folders:
+            folder.mkdir(parents=True, exist_ok=True)
+        return list(folders)
 
     async def read(self, chat_key: str, file: InputFile, meanwhile: Sequence[str] = ()) -> Path:
         """`meanwhile` names modules for the fork server to import while the reader works."""
         variant = hashlib.sha256(encode([file.name, file.options, READER_VERSION])).hexdigest()[:16]
-        target = self.folder(chat_key) / f"{file.sha256}-{variant}.duckdb"
+        target = self.folder(chat_key, file) / f"{file.sha256}-{variant}.duckdb"
         async with self._building.setdefault(target, asyncio.Lock()):
             if target in self._refusals:
                 raise UserError(self._refusals[target])

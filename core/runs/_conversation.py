@@ -1,12 +1,14 @@
 """One job from start to end: answering the child's calls, and putting its fate into words."""
 
 import asyncio
+import errno
+import os
 import signal
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.errors import UserError
+from core.errors import DISK_FULL, UserError
 from core.runs._lines import Handlers, answer, decode, encode
 from core.runs._process import Child
 from core.runs._types import RunLimits
@@ -92,6 +94,9 @@ def _failure(failure: Mapping[str, Any], limits: RunLimits, output: str) -> Outc
     kind, message = failure.get("kind"), str(failure.get("message", ""))
     if kind == "user":
         return Outcome(refusal=message or "That could not be done.", output=output)
+    # Each library wraps this error in one of its own, but all quote the system's words.
+    if any(os.strerror(number).lower() in message.lower() for number in (errno.ENOSPC, errno.EDQUOT)):
+        return Outcome(refusal=DISK_FULL, traceback=str(failure.get("traceback", "")), output=output)
     fault = _out_of_memory(limits) if kind == "memory" else f"failed: {_brief(message)}"
     return Outcome(fault=fault, traceback=str(failure.get("traceback", "")), output=output)
 

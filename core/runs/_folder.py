@@ -3,7 +3,8 @@
 import hashlib
 import os
 import re
-from collections.abc import Mapping
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -24,7 +25,7 @@ from core.runs._files import (
     write_json,
 )
 from core.runs._lines import DirectLink, Handlers
-from core.runs._types import FORMAT, Request
+from core.runs._types import FORMAT, Origin, Request
 
 if TYPE_CHECKING:
     from core.skillpacks import Skillpack
@@ -93,11 +94,13 @@ class Run:
             "shared.swap": self._swap_shared,
         }
 
-    def begin(self, request: Request, skill: "Skillpack | None") -> None:
-        about = {**self._header(), "skill_version": skill.version if skill else "", "started": _now()}
+    def begin(self, request: Request, skill: "Skillpack | None", origin: Origin | None = None) -> None:
+        started = _now(origin.started if origin else None)
+        about = {**self._header(), "skill_version": skill.version if skill else "", "started": started}
         config = merged_config(skill, request)
         write_json(self.agent_dir / "agent.json", {**about, "config": config})
-        write_json(self.agent_dir / "work" / "request.json", {**about, **request.to_json(), "config": config})
+        asked = _asked(request, origin)
+        write_json(self._request_path, {**about, **asked, "config": config})
         with self._lock():
             # A result left by an earlier attempt would make this one look finished.
             (self.agent_dir / "result.json").unlink(missing_ok=True)
@@ -105,7 +108,26 @@ class Run:
             first = {"run_id": self.id, "skill": self.skill_name, "started": about["started"]}
             summary = {"format": FORMAT, **first, **read_json(path)}
             write_json(path, {**summary, "agents": sorted({*summary.get("agents", ()), self.agent_id})})
-        self.events.emit("run_started", text=request.text, files=[file.name for file in request.files])
+        self.events.emit("run_started", text=request.text, files=asked["file_names"])
+
+    @property
+    def begun(self) -> bool:
+        return self._request_path.exists()
+
+    @property
+    def finished(self) -> bool:
+        return (self.agent_dir / "result.json").exists()
+
+    def amend(self, request: Request, origin: Origin) -> None:
+        """Record the files that the request turned out to read."""
+        write_json(self._request_path, {**read_json(self._request_path), **_asked(request, origin)})
+
+    def names_read(self, names: Iterable[str]) -> list[str]:
+        """Those of these files from whose tables some query has selected."""
+        events = (each for each in read_lines(self.agent_dir / "events.jsonl") if each.get("type") == "query")
+        ranges = [event["data"].get("ranges") for event in events]
+        places = [str(place) for each in ranges if isinstance(each, list) for place in each]
+        return [name for name in names if any(place.startswith(f"{name} ") for place in places)]
 
     def finish(self, reply: Reply, error: str = "") -> None:
         """Record the result. A later call replaces it."""
@@ -121,6 +143,16 @@ class Run:
         self.index_artifacts()
         self.events.emit("run_finished", status=status, error=error)
         write_json(self.agent_dir / "result.json", {**self._header(), **result})
+
+    def mark_undelivered(self, cause: str, attachments: Sequence[str]) -> None:
+        """The result stands, but it did not all reach the chat."""
+        result, fault = (
+            read_json(self.agent_dir / "result.json"),
+            {"cause": cause, "attachments": attachments},
+        )
+        status = "error" if result.get("status") == "error" else "undelivered"
+        self.events.emit("undelivered", **fault)
+        write_json(self.agent_dir / "result.json", {**result, "status": status, "undelivered": fault})
 
     def index_artifacts(self) -> None:
         """Hash new and changed artifacts into this agent's index, and merge all agents' into the run's."""
@@ -140,6 +172,10 @@ class Run:
             agents = sorted((self.dir / "agents").iterdir())
             merged = [entry for agent in agents for entry in artifact_index(agent).values()]
             write_json(merged_path, {"format": FORMAT, "artifacts": merged})
+
+    @property
+    def _request_path(self) -> Path:
+        return self.agent_dir / "work" / "request.json"
 
     def _header(self) -> dict[str, Any]:
         return {"format": FORMAT, "skill": self.skill_name, "run_id": self.id, "agent_id": self.agent_id}
@@ -177,8 +213,14 @@ class Run:
             return unchanged
 
 
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+def _asked(request: Request, origin: Origin | None) -> dict[str, Any]:
+    names = (origin and origin.file_names) or [file.name for file in request.files]
+    known = {"user_id": origin.user_id, "file_ids": origin.file_ids} if origin else {}
+    return {**request.to_json(), "file_names": names, **known}
+
+
+def _now(moment: float | None = None) -> str:
+    return datetime.fromtimestamp(moment or time.time(), UTC).isoformat(timespec="microseconds")
 
 
 def _sha256(path: Path) -> str | None:

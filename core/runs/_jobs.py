@@ -88,9 +88,9 @@ def skill_access(skill: Skillpack, policy: RunPolicy) -> Access:
     )
 
 
-def with_run(access: Access, run: Run, files: Sequence[InputFile], cache: Path) -> Access:
+def with_run(access: Access, run: Run, files: Sequence[InputFile], caches: Sequence[Path]) -> Access:
     inputs = (file.path.absolute() for file in files)
-    read = [*access.read, run.dir / "agents", run.dir / "shared", cache, *inputs]
+    read = [*access.read, run.dir / "agents", run.dir / "shared", *caches, *inputs]
     return replace(access, read=read, write=[run.artifacts.folder])
 
 

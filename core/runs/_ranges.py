@@ -18,7 +18,7 @@ _TOKEN = re.compile(
 
 def ranges_read(sql: str, tables: Sequence[TableInfo]) -> list[str]:
     """The place of each table that the SQL selects from, such as `sales.xlsx Sheet1!A1:P701`."""
-    names = _relation_names(sql)
+    names = relation_names(sql)
     if "data" in names and tables:
         names.add(tables[0].name.casefold())
     return [
@@ -28,7 +28,7 @@ def ranges_read(sql: str, tables: Sequence[TableInfo]) -> list[str]:
     ]
 
 
-def _relation_names(sql: str) -> set[str]:
+def relation_names(sql: str) -> set[str]:
     names = set()
     for token in _TOKEN.finditer(sql):
         relation = token["keyword"] and _RELATION.match(sql, token.end())

@@ -191,11 +191,10 @@ class Runner:
             if progress:
                 progress(text)
 
-        cache = self._cache.folder(request.chat_key)
-        await asyncio.to_thread(cache.mkdir, parents=True, exist_ok=True)
+        caches = await asyncio.to_thread(self._cache.make_folders, request)
         values = context_values(run, skill, request, self._policy)
         services = Services(run.handlers, {"progress": report_progress, "tables.open": lambda: tables.open()})
-        access = with_run(access, run, [*request.files, *request.other_files], cache)
+        access = with_run(access, run, [*request.files, *request.other_files], caches)
         async with self._child(first=modules) as child:
             outcome = await self._converse(child, {**job, "ctx": values}, access, services)
         await asyncio.to_thread(run.index_artifacts)

@@ -29,6 +29,8 @@ class InputFile:
     sha256: str
     options: ReadOptions = field(default_factory=ReadOptions)
     version: int = 1
+    private: bool = False
+    """It was never posted, so its tables are kept where other people's runs can't read them."""
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -39,7 +41,14 @@ class InputFile:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         options = ReadOptions(**data["options"])
-        return cls(data["name"], Path(data["path"]), data["sha256"], options, data["version"])
+        return cls(
+            data["name"],
+            Path(data["path"]),
+            data["sha256"],
+            options,
+            data["version"],
+            data.get("private", False),
+        )
 
 
 @dataclass(frozen=True)
@@ -94,6 +103,18 @@ class Request:
         for key in ("files", "other_files"):
             values[key] = tuple(map(InputFile.from_json, data.get(key, ())))
         return cls(**values)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a run's record says of its request, beyond what a skill is told."""
+
+    user_id: str = ""
+    file_names: Sequence[str] = ()
+    """The files that were meant, even if they could not be fetched."""
+    file_ids: Sequence[int] = ()
+    """The chat's files that the run tells of. Erasing any of them erases the run."""
+    started: float | None = None
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from core.sheets._address import cell_address, column_index, column_letter
 from core.sheets._engine import warm_up
 from core.sheets._model import READER_VERSION, ROW, CachedFile, Column, Note, Result, RowSum, TableInfo
 from core.sheets._options import ReadLimits, ReadOptions
-from core.sheets._sql import literal, quote, to_json
+from core.sheets._sql import literal, quote, sql_name, to_json
 from core.sheets._tables import Tables
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "column_letter",
     "literal",
     "quote",
+    "sql_name",
     "to_json",
     "warm_up",
 ]

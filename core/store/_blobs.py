@@ -54,10 +54,25 @@ class Blobs:
         if self.chat_dir(chat).exists():
             shutil.rmtree(self.chat_dir(chat))
 
+    def erase(self, chat: str, sha256: str) -> None:
+        """Remove a content and the table caches that were built from it."""
+        folder = self.chat_dir(chat)
+        for path in (self.path(chat, sha256), *folder.glob(f"cache/{sha256}*"), folder / f"cache-{sha256}"):
+            _remove(path)
+
     def erase_before(self, moment: float, in_use: Collection[tuple[str, str]]) -> None:
         """Remove old contents that no version needs, and old table caches, which can be rebuilt."""
         needed = {self.path(chat, sha256) for chat, sha256 in in_use}
-        for path in (*self.root.glob("*/files/*"), *self.root.glob("*/cache/*")):
+        for path in (
+            *self.root.glob("*/files/*"),
+            *self.root.glob("*/cache/*"),
+            *self.root.glob("*/cache-*"),
+        ):
             with suppress(FileNotFoundError):
                 if path not in needed and path.lstat().st_mtime < moment:
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                    _remove(path)
+
+
+def _remove(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -33,6 +33,7 @@ class Place:
 @dataclass(frozen=True)
 class Conversation:
     id: str
+    thread: str = ""
     current_file: int | None = None
     since: float = 0.0
     """When it last started afresh. Files from before are not picked for it."""
@@ -57,7 +58,9 @@ def set_current_at(db: sa.Connection, chat: str, place: Place, file_id: int) -> 
 class Conversations(Records):
     @transaction
     def get(self, db: sa.Connection, conversation: str) -> Conversation:
-        columns = sa.select(conversations.c.id, conversations.c.current_file, conversations.c.since)
+        columns = sa.select(
+            conversations.c.id, conversations.c.thread, conversations.c.current_file, conversations.c.since
+        )
         row = db.execute(columns.filter_by(id=conversation)).first()
         return Conversation(*row) if row else Conversation(conversation)
 

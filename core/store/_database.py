@@ -6,7 +6,7 @@ import sqlite3
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, wraps
 from pathlib import Path
@@ -26,6 +26,7 @@ _Self = TypeVar("_Self", bound="Records")
 _POSTGRES_THREADS = 6
 _BUSY_SECONDS = 30
 _CONNECT_SECONDS = 5
+_SCRUB_SECONDS = 2
 _RETRY_SECONDS = 0.5
 _LARGEST_GROUP = 32
 _OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
@@ -137,6 +138,22 @@ class Database:
     def transact_now(self, work: Callable[[sa.Connection], _R]) -> _R:
         with self.errors(), self.engine.begin() as db:
             return work(db)
+
+    async def scrub(self) -> None:
+        """Rewrite SQLite's files, whose log and half-empty pages go on holding rows that were deleted."""
+        if self.is_sqlite:
+            await asyncio.wrap_future(self._threads.submit(self._scrub))
+
+    def _scrub(self) -> None:
+        try:
+            with closing(
+                sqlite3.connect(self.url.database or "", _SCRUB_SECONDS, isolation_level=None)
+            ) as db:
+                db.execute("VACUUM")
+                if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                    raise sqlite3.OperationalError("another process is reading it")
+        except sqlite3.OperationalError as error:
+            _log.warning("Erased rows stay in the database's files until the next hourly try: %s", error)
 
     @contextmanager
     def errors(self) -> Iterator[None]:

@@ -15,6 +15,9 @@ from core.store._schema import arrivals, jobs
 Lane = Literal["queue", "direct", "local"]
 """In its conversation's order; at once, beside the queue; or inside a terminal's own process."""
 
+REFUSED = "refused"
+"""The `command` of a job that only says no."""
+
 _MINUTE = 60
 _JOBS_LOOKED_BACK = 100
 _UNFINISHED = sa.or_(jobs.c.state == "waiting", jobs.c.state == "running")
@@ -22,12 +25,25 @@ _UNFINISHED = sa.or_(jobs.c.state == "waiting", jobs.c.state == "running")
 # Every message runs these, and building a statement takes longer than running it.
 _SEEN = sa.select(arrivals.c.job).filter_by(chat=sa.bindparam("chat"), message=sa.bindparam("message"))
 _COUNT = sa.select(sa.func.count()).select_from(jobs)
+_RECENT = _COUNT.where(jobs.c.person == sa.bindparam("person"), jobs.c.created_at > sa.bindparam("since"))
 _LOAD = sa.select(
-    _COUNT.where(
-        jobs.c.person == sa.bindparam("person"), jobs.c.created_at > sa.bindparam("since")
-    ).scalar_subquery(),
+    _RECENT.where(jobs.c.command != REFUSED, jobs.c.command != "stop").scalar_subquery(),
+    _RECENT.where(jobs.c.command == REFUSED).scalar_subquery(),
     _COUNT.where(_UNFINISHED, jobs.c.lane == "queue").scalar_subquery(),
 )
+_OPEN_IN_CHAT = _UNFINISHED, jobs.c.chat == sa.bindparam("chat")
+_SHARES = (
+    sa.select(jobs.c.share, jobs.c.person, sa.func.count())
+    .where(*_OPEN_IN_CHAT, jobs.c.lane == "queue", jobs.c.share != "")
+    .group_by(jobs.c.share, jobs.c.person)
+)
+_HEAD = (
+    jobs.select()
+    .where(*_OPEN_IN_CHAT, jobs.c.lane == "queue", jobs.c.conversation == sa.bindparam("conversation"))
+    .order_by(jobs.c.seq)
+    .limit(1)
+)
+_STOPPED = jobs.select().where(*_OPEN_IN_CHAT, jobs.c.lane == "direct", jobs.c.stop).order_by(jobs.c.seq)
 _ADD_JOB = jobs.insert().returning(jobs.c.seq)
 _ADD_ARRIVAL = arrivals.insert()
 _UPDATE_OWN = jobs.update().filter_by(id=sa.bindparam("job_id"), owner=sa.bindparam("job_owner"))
@@ -52,6 +68,10 @@ class Job:
     stop: bool = False
     created_at: float = 0.0
     results: Mapping[str, Any] = field(default_factory=dict)
+    share: str = ""
+    """Whose share of the workers it runs in. Empty if it runs neither a skill nor the model."""
+    turn: int = 0
+    """How often it has gone back to the queue."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +79,9 @@ class Load:
     """How busy the bot is as a message arrives."""
 
     recent: int
-    """The sender's messages in the last minute."""
+    """The sender's messages that were taken in the last minute."""
+    refused: int
+    """Those that were not."""
     unfinished: int
 
 
@@ -88,6 +110,17 @@ class Inbox:
 
     def load(self, person: str) -> Load:
         return Load(*self._db.execute(_LOAD, {"person": person, "since": time.time() - _MINUTE}).one())
+
+    def shares(self) -> list[tuple[str, str, int]]:
+        """Each share that this chat's unfinished jobs are in, with a person and a count of their jobs."""
+        return [
+            (share, person, count) for share, person, count in self._db.execute(_SHARES, {"chat": self._chat})
+        ]
+
+    def has_run_of(self, schedule_id: int) -> bool:
+        """Whether a run of that schedule is still unfinished."""
+        requests = self._db.scalars(sa.select(jobs.c.request).where(*_OPEN_IN_CHAT), {"chat": self._chat})
+        return any(request.get("schedule") == schedule_id for request in requests)
 
     def latest_conversation(self, person: str) -> str:
         """Where they last asked for something themselves: a schedule's runs don't count."""
@@ -126,14 +159,38 @@ class Jobs(Records):
         return _first(db, jobs.c.id == job_id)
 
     @transaction
-    def line_up_to(self, db: sa.Connection, job_id: str) -> list[Job]:
-        """The job, after any of its conversation that should have run before it. Empty if it is over."""
-        job = _first(db, jobs.c.id == job_id, _UNFINISHED)
-        if job is None or job.lane != "queue":
-            return [job] if job else []
-        ahead = jobs.select().filter_by(chat=job.chat, conversation=job.conversation, lane="queue")
-        rows = db.execute(ahead.where(_UNFINISHED, jobs.c.seq < job.seq).order_by(jobs.c.seq))
-        return [*map(_job, rows), job]
+    def head_of_line(self, db: sa.Connection, job: Job) -> Job | None:
+        """The job whose turn it is in this one's conversation."""
+        return _job(row) if (row := db.execute(_HEAD, vars(job)).first()) else None
+
+    @transaction
+    def after(self, db: sa.Connection, job: Job) -> list[Job]:
+        """What can start now and has no owner: the conversation's next job, and the chat's stopped ones."""
+        rows = [*db.execute(_HEAD, vars(job)), *db.execute(_STOPPED, vars(job))]
+        return [_job(row) for row in rows if not row.owner]
+
+    @transaction
+    def give_back(self, db: sa.Connection, job: Job) -> Job:
+        """Let go of a job, so that it queues again."""
+        lane = sa.case((jobs.c.stop, "direct"), else_=jobs.c.lane)
+        release = jobs.update().filter_by(id=job.id, owner=job.owner)
+        release = release.values(owner="", attempts=0, turn=jobs.c.turn + 1, lane=lane)
+        if row := db.execute(release.returning(jobs)).first():
+            return _job(row)
+        raise Superseded
+
+    @transaction
+    def hold_back(self, db: sa.Connection, job_id: str, seconds: float) -> Job | None:
+        """Keep a job that has not started from starting, until `record_waiting`. None if it is too late."""
+        now = time.time()
+        hold = jobs.update().filter_by(id=job_id, state="waiting", owner="", stop=False)
+        hold = hold.where(jobs.c.ready_at <= now).values(ready_at=now + seconds)
+        return _job(row) if (row := db.execute(hold.returning(jobs)).first()) else None
+
+    @transaction
+    def record_waiting(self, db: sa.Connection, job: Job, results: Mapping[str, Any]) -> None:
+        values = {"results": {**job.results, **results}, "ready_at": 0}
+        db.execute(jobs.update().filter_by(id=job.id, state="waiting").values(values))
 
     @transaction
     def claim(self, db: sa.Connection, job_id: str, owner: str, unless_owned: bool = False) -> Job | None:
@@ -170,6 +227,12 @@ class Jobs(Records):
         return replace(job, **values)
 
     @transaction
+    def not_crashed(self, db: sa.Connection, job: Job) -> None:
+        """Start counting its attempts afresh."""
+        if not db.execute(_UPDATE_OWN, {"job_id": job.id, "job_owner": job.owner, "attempts": 1}).rowcount:
+            raise Superseded
+
+    @transaction
     def abandon(self, db: sa.Connection, job_id: str) -> None:
         db.execute(jobs.update().where(jobs.c.id == job_id, jobs.c.state != "done").values(state="done"))
 
@@ -185,7 +248,14 @@ class Jobs(Records):
 
     @transaction
     def flag_stop(self, db: sa.Connection, job_ids: Collection[str]) -> None:
-        db.execute(jobs.update().where(jobs.c.id.in_(job_ids)).values(stop=True))
+        """Those that are still in the queue leave it: saying that they stopped takes no worker."""
+        chosen = jobs.update().where(jobs.c.id.in_(job_ids))
+        db.execute(chosen.values(stop=True))
+        db.execute(chosen.filter_by(lane="queue", owner="").values(lane="direct", turn=jobs.c.turn + 1))
+
+    @transaction
+    def of_chat(self, db: sa.Connection, chat: str) -> list[Job]:
+        return [_job(row) for row in db.execute(jobs.select().filter_by(chat=chat).order_by(jobs.c.seq))]
 
     @transaction
     def flags(self, db: sa.Connection, job_ids: Collection[str]) -> dict[str, tuple[str, bool]]:

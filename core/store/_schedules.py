@@ -25,6 +25,9 @@ class Schedule:
     id: int = 0
     fired_at: float = 0.0
     """Its last moment, or when it was made."""
+    paused: bool = False
+    reads: Sequence[str] = ()
+    """The names of the files that its last run read besides those it was given."""
 
 
 class Schedules(Records):
@@ -54,6 +57,13 @@ class Schedules(Records):
     @transaction
     def remove(self, db: sa.Connection, schedule_id: int) -> None:
         db.execute(schedules.delete().filter_by(id=schedule_id))
+
+    @transaction
+    def amend(self, db: sa.Connection, /, schedule_id: int, **changes: Any) -> None:
+        lock(db, f"schedule:{schedule_id}")
+        if content := db.scalar(sa.select(schedules.c.content).filter_by(id=schedule_id)):
+            changed = stamped(schedule={**content["schedule"], **changes})
+            db.execute(schedules.update().filter_by(id=schedule_id).values(content=changed))
 
     @transaction
     def mark_fired(self, db: sa.Connection, schedule_id: int, moment: float) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-REVISION = "0001"
+REVISION = "0002"
 JSON_FORMAT = 1
 
 metadata = sa.MetaData()
@@ -49,6 +49,8 @@ jobs = sa.Table(
     _time("ready_at"),
     _json("request"),
     _json("results"),
+    _text("share", server_default=""),
+    _count("turn", server_default="0"),
     sa.Index("ix_jobs_person_created_at", "person", "created_at"),
     # A sequence number is a job's place in its queue, so SQLite must never reuse one.
     sqlite_autoincrement=True,
@@ -105,6 +107,8 @@ files = sa.Table(
     _time("noted_at"),
     _time("used_at"),
     _json("details"),
+    _text("owner", server_default=""),
+    _time("erased_at", server_default="0"),
     sa.UniqueConstraint("chat", "source", name="uq_files_chat_source"),
     sqlite_autoincrement=True,
 )

@@ -1,16 +1,13 @@
 """`/allow`, `/deny` and `/purge`."""
 
 import asyncio
-import re
 
 from core.chat import Reply, Text, UserError
-from core.dispatch._access import entry_of
-from core.dispatch._table import ADMIN_GROUP, Control, announcement
+from core.dispatch._access import entry_of, read_entry
+from core.dispatch._table import ADMIN_GROUP, Control, announcement, not_understood
 from core.dispatch._work import Work
+from core.dispatch.files._erasing import stop_jobs
 from core.runs import delete_runs
-
-_ENTRY = re.compile(r"(?:(?P<platform>[a-z][\w-]*):)?(?P<id>-?\w[\w.-]*)")
-_STOP_WAIT_SECONDS = 1
 
 
 async def _allow(work: Work, arguments: str) -> Reply:
@@ -38,15 +35,13 @@ async def _deny(work: Work, arguments: str) -> Reply:
 def _entries(work: Work, arguments: str) -> list[str]:
     chat, entries = work.message.chat, []
     for word in arguments.replace(",", " ").split():
-        match = _ENTRY.fullmatch(chat.id if word.lower() == "here" else word)
-        if match is None:
+        entry = entry_of(chat, chat.id) if word.lower() == "here" else read_entry(word, chat.platform)
+        if entry is None:
             raise UserError(
                 f"“{word}” is not an id. Use one such as telegram:7 or slack:U024, or “here” for this chat. "
                 "I tell people their id when I refuse them."
             )
-        entries.append(
-            f"{match['platform']}:{match['id']}" if match["platform"] else entry_of(chat, match["id"])
-        )
+        entries.append(entry)
     return entries
 
 
@@ -67,19 +62,25 @@ async def _purge(work: Work, arguments: str) -> Reply:
     command = work.adapter.spell("purge")
     if not (work.caller.admin or work.message.chat.private):
         raise UserError(f"In a shared chat, {command} is for admins.")
-    if arguments.lower() not in ("confirm", "yes"):
+    if arguments.lower() not in ("", "confirm", "yes"):
+        advice = (
+            f"{command} erases this whole chat. To erase one file: {work.adapter.spell('files')} remove NAME"
+        )
+        raise UserError(f"{not_understood(work, arguments)}\n{advice}")
+    if not arguments:
         return Reply.of(
             "This erases everything that I hold for this chat: files and their versions, history, "
             "definitions, saved commands, schedules and run records. It can't be undone.",
             f"To go ahead, send: {command} confirm",
         )
     store, chat = work.store, work.chat_key
-    if others := [job.id for job in await store.jobs.unfinished(chat) if job.seq < work.job.seq]:
-        await store.jobs.flag_stop(others)
-        await asyncio.sleep(_STOP_WAIT_SECONDS)
-    await store.eraser.erase_chat(chat)
+    await stop_jobs(
+        store, chat, [job.id for job in await store.jobs.unfinished(chat) if job.seq < work.job.seq]
+    )
+    await store.eraser.erase_chat(chat, before_job=work.job.seq)
     await asyncio.to_thread(store.blobs.erase_chat, chat)
     await asyncio.to_thread(delete_runs, store.home, chat_key=chat)
+    await store.database.scrub()
     return announcement("Erased everything that I held for this chat. The chat's own messages are untouched.")
 
 

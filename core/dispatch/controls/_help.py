@@ -6,7 +6,7 @@ from itertools import groupby
 
 from core.chat import Button, Command, Part, Reply, Text
 from core.dispatch._routing import Spell, needs_model, unknown_command
-from core.dispatch._table import Control
+from core.dispatch._table import Control, not_understood
 from core.dispatch._work import Work
 from core.skillpacks import Skillpack
 
@@ -15,8 +15,11 @@ _READ_OPTIONS = "If I misread a file, add sheet=Name, range=A1:F99, header=3, de
 
 
 async def _help(work: Work, arguments: str) -> Reply:
-    if arguments:
-        return _explain(work, work.services.table.name_of(arguments.split()[0], work.adapter.spell))
+    # On Slack, a command may be spelled in two words.
+    if words := re.sub(r"^[/!]?sheet\s+(?=\S)", "", arguments, flags=re.IGNORECASE).split():
+        if words[1:]:
+            raise not_understood(work, arguments)
+        return _explain(work, work.services.table.name_of(words[0], work.adapter.spell))
     spell = work.adapter.spell
     commands = work.services.table.commands(work.caller, with_unavailable=work.caller.admin)
     parts: list[Part | str] = []
@@ -70,14 +73,17 @@ def _default(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-async def _start(work: Work, _arguments: str) -> Reply:
+async def _start(work: Work, arguments: str) -> Reply:
     spell = work.adapter.spell
+    # A link that starts the bot can add a word of its own, and its reader still needs the welcome.
+    unread = [Text(f"I don't know what “{arguments[:80]}” means here.", "note")] if arguments else []
     questions = " You can also ask about it in your own words." if work.services.agent else ""
     return Reply.of(
         Text("Welcome. I am Slashsheet, and I analyse spreadsheets.", "bold"),
         f"Share an Excel or CSV file and send {spell('analyze')}: you get its key figures, "
         f"any problems in it, a chart and a workbook.{questions}",
         f"No file to hand? {spell('sample')} gives you a sample. {spell('help')} lists everything I do.",
+        *unread,
         Button("Get a sample file", "/sample"),
     )
 
@@ -86,5 +92,7 @@ CONTROLS = (
     Control(
         "help", "List the commands, or explain one.", _help, "[command]", "/help pivot", skips_queue=True
     ),
-    Control("start", "Say what I do, and offer a sample file.", _start, skips_queue=True),
+    Control(
+        "start", "Say what I do, and offer a sample file.", _start, skips_queue=True, reads_arguments=True
+    ),
 )

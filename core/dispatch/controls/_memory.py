@@ -13,6 +13,7 @@ _FISCAL_START = "fiscal_start"
 _MOST_DEFINITIONS = 20
 _LONGEST_DEFINITION = 300
 _MONTHS = tuple(calendar.month_name)[1:]
+_BEFORE_A_MONTH = ("our", "the", "fiscal", "year", "start", "starts", "begins", "in", "from", "is")
 _MONTH_SECONDS = 30 * 86400
 
 
@@ -75,7 +76,8 @@ async def _fiscal(work: Work, arguments: str) -> Reply:
 
 
 def _month(text: str) -> int:
-    word = text.split()[-1].lower().rstrip(".").lstrip("0")
+    words = [word for word in text.lower().rstrip(".").split() if word not in _BEFORE_A_MONTH]
+    word = " ".join(words).lstrip("0")
     for number, name in enumerate(_MONTHS, 1):
         if word == str(number) or (len(word) >= 3 and name.lower().startswith(word)):
             return number

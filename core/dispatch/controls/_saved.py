@@ -9,9 +9,10 @@ from dataclasses import replace
 from typing import Any
 
 from core.chat import Part, Reply, Text, UserError
-from core.dispatch._fetching import input_file
-from core.dispatch._table import Control, announcement
+from core.dispatch._results import Input
+from core.dispatch._table import Control, announcement, not_understood
 from core.dispatch._work import Work
+from core.dispatch.files._audience import is_posted, last_turn
 from core.dispatch.saved._capturing import capture, inputs_of, steps_of
 from core.dispatch.saved._recipe import COMMAND, Recipe, read_recipe
 from core.dispatch.saved._replaying import fixed_values
@@ -28,12 +29,16 @@ _DESCRIPTION_CHARACTERS = 100
 async def _save(work: Work, arguments: str) -> Reply:
     typed, _, description = " ".join(arguments.split()).partition(" ")
     name, spell = _free_name(work, typed), work.adapter.spell
-    turns = await work.store.conversations.turns(work.job.conversation, limit=1)
-    if not turns:
+    turn, shelf = await last_turn(work), work.services.table.shelf
+    if turn is None:
         raise UserError(
             "There is no answer in this conversation to save yet. Run a command or ask a question."
         )
-    turn, shelf = turns[0], work.services.table.shelf
+    if turn.get("confidential") or (turn.get("owner") and not await is_posted(work)):
+        raise UserError(
+            "That answer came from a file that was never posted here, and a saved command would show "
+            "its columns and values to the whole chat. Post the file, ask again, and save that."
+        )
     recipe = replace(await _recipe_of(work, turn), saved_by=work.caller.key, saved_in_run=work.job.id)
     version = _next_version(work, shelf.get(work.chat_key, name))
     description = textwrap.shorten(description or _describe(turn), _DESCRIPTION_CHARACTERS, placeholder="…")
@@ -75,8 +80,8 @@ async def _recipe_of(work: Work, turn: Mapping[str, Any]) -> Recipe:
     inputs = inputs_of(turn, steps)
     tables = []
     if inputs and _reads_tables(work, turn):
-        others = tuple(input_file(work, file) for file in turn["others"] if file not in inputs)
-        files = tuple(input_file(work, file) for file in inputs)
+        others = tuple(work.input_file(Input(**file)) for file in turn["others"] if file not in inputs)
+        files = tuple(work.input_file(Input(**file)) for file in inputs)
         request = Request(work.message.text, files=files, other_files=others, chat_key=work.chat_key)
         run = await asyncio.to_thread(work.open_run)
         tables = await work.services.runner.call(run, OUTLINE, None, request)
@@ -132,6 +137,9 @@ def _check_owner(work: Work, skill: Skillpack, verb: str) -> None:
 
 async def _saved(work: Work, arguments: str) -> Reply:
     action, *rest = arguments.split() or [""]
+    most_words = {"remove": 1, "delete": 1, "show": 1, "publish": 2}.get(action.lower(), 0)
+    if len(rest) > most_words:
+        raise not_understood(work, " ".join(rest[most_words:]))
     if action.lower() in ("", "list"):
         return _listing(work)
     if action.lower() in ("remove", "delete") and rest:

@@ -1,17 +1,22 @@
 """`/schedule`."""
 
 import re
+import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from core.chat import Reply, Text, UserError
+from core.chat import DeliveryError, Message, Reply, Text, UserError
+from core.dispatch._access import Caller
 from core.dispatch._arguments import read_arguments
-from core.dispatch._choosing import known_files
-from core.dispatch._routing import route
+from core.dispatch._results import Answered
+from core.dispatch._routing import Route, parse_command, route
 from core.dispatch._scheduling import standing_order, timetable_of
-from core.dispatch._table import Control, announcement
+from core.dispatch._table import CommandTable, Control, announcement
 from core.dispatch._timetable import read_timetable
 from core.dispatch._work import Work
+from core.dispatch.controls._trial import try_once
+from core.dispatch.files._choosing import known_files
 from core.dispatch.saved._shelf import SAVED_GROUP
 from core.store import Schedule
 
@@ -21,24 +26,45 @@ _WHEN_AND_COMMAND = re.compile(
 )
 _ON_UPLOAD = re.compile(r"(?:on\s+)?upload", re.IGNORECASE)
 _REMOVAL = re.compile(r"(?:remove|delete|cancel|rm)\s+#?(\d{1,9})", re.IGNORECASE)
+_RESUMING = re.compile(r"resume\s+#?(\d{1,9})", re.IGNORECASE)
 _EXAMPLE = "weekdays 9:00 Europe/Berlin /analyze sales*.xlsx"
 
 
-async def _schedule(work: Work, arguments: str) -> Reply:
+async def _schedule(work: Work, arguments: str) -> Reply | Answered:
     schedules = await work.store.schedules.of_chat(work.chat_key)
     if arguments.lower() in ("", "list"):
         return _listing(work, schedules)
     if removal := _REMOVAL.fullmatch(arguments):
-        return await _remove(work, schedules, int(removal[1]))
+        return await _remove(work, _own(work, schedules, int(removal[1])))
+    if resuming := _RESUMING.fullmatch(arguments):
+        return await _resume(work, _own(work, schedules, int(resuming[1])))
     typed = _WHEN_AND_COMMAND.fullmatch(arguments)
     if typed is None:
         raise UserError(_usage(work))
     if len(schedules) >= _MOST_SCHEDULES:
         raise UserError(f"A chat can have {_MOST_SCHEDULES} schedules. Remove one first.")
     command = f"/{work.services.table.name_of(typed['name'], work.adapter.spell)}{typed['rest']}"
-    schedule = await work.store.schedules.add(await _new_schedule(work, typed["when"], command), work.job.id)
-    removing = f"It runs with your rights. To end it: {work.adapter.spell('schedule')} remove {schedule.id}"
-    return announcement(Text("Scheduled.", "bold"), _line(work, schedule), Text(removing, "note"))
+    return await _add(work, typed["when"], command)
+
+
+async def _add(work: Work, when: str, command: str) -> Answered:
+    services = work.services
+    with suppress(DeliveryError):  # The list shows its creator's name, which may need looking up.
+        user = (await work.adapter.resolve(work.message)).user
+        work = replace(work, message=replace(work.message, user=user))
+    order = standing_order(work.message, command)
+    chosen = route(order, work.caller, services.table, work.adapter.spell, services.agent is not None)
+    schedule = await _new_schedule(work, when, order, chosen)
+    trial = await try_once(work, order, chosen)
+    # One that runs on upload is meant for other files than today's.
+    if trial.failed and schedule.cron:
+        reply = Reply.of("Nothing was scheduled.", trial.report, ok=False)
+    else:
+        schedule = await work.store.schedules.add(replace(schedule, reads=trial.reads), work.job.id)
+        ending = f"It runs with your rights. To end it: {work.adapter.spell('schedule')} remove {schedule.id}"
+        report = f"⚠ {trial.report}" if trial.failed else trial.report
+        reply = announcement(Text("Scheduled.", "bold"), _line(work, schedule), report, Text(ending, "note"))
+    return Answered(reply, tells_of=trial.file_ids if trial.failed else (), confidential=trial.confidential)
 
 
 def _usage(work: Work) -> str:
@@ -48,9 +74,7 @@ def _usage(work: Work) -> str:
     return "\n".join(["Say when, and then the command:", *(f"{command} {example}" for example in examples)])
 
 
-async def _new_schedule(work: Work, when: str, command: str) -> Schedule:
-    order, services = standing_order(work.message, command), work.services
-    chosen = route(order, work.caller, services.table, work.adapter.spell, services.agent is not None)
+async def _new_schedule(work: Work, when: str, order: Message, chosen: Route) -> Schedule:
     if chosen.answer or chosen.skill is None:
         raise UserError(
             chosen.answer.text if chosen.answer else "Only a skill or a saved command can be scheduled."
@@ -75,9 +99,17 @@ def _command(work: Work, schedule: Schedule) -> str:
     return " ".join([work.adapter.spell(name.removeprefix("/")), *arguments])
 
 
+def _creator(schedule: Schedule) -> str:
+    user = Message.from_json(schedule.message).user
+    return user.name or user.id
+
+
 def _line(work: Work, schedule: Schedule) -> str:
     line = f"{schedule.id}. {schedule.when}: {_command(work, schedule)}"
-    if timetable := timetable_of(schedule):
+    line += f"\n   Set up by {_creator(schedule)}"
+    if schedule.paused:
+        line += f"\n   Paused. To go on: {work.adapter.spell('schedule')} resume {schedule.id}"
+    elif timetable := timetable_of(schedule):
         line += f"\n   Next: {timetable.next_after(datetime.now(UTC)):%a %d %b %Y, %H:%M} {timetable.zone}"
     elif schedule.patterns:
         line += f"\n   For each file named {schedule.patterns[-1]}"
@@ -90,16 +122,55 @@ def _listing(work: Work, schedules: list[Schedule]) -> Reply:
     return Reply.of(Text("Schedules in this chat", "bold"), *(_line(work, item) for item in schedules))
 
 
-async def _remove(work: Work, schedules: list[Schedule], number: int) -> Reply:
+def _own(work: Work, schedules: list[Schedule], number: int) -> Schedule:
     schedule = next((schedule for schedule in schedules if schedule.id == number), None)
     if schedule is None:
         raise UserError(
             f"This chat has no schedule {number}. {work.adapter.spell('schedule')} list shows them."
         )
     if not (work.caller.admin or schedule.creator == work.caller.key):
-        raise UserError("Only the person who set it up, or an admin, can remove a schedule.")
-    await work.store.schedules.remove(number)
-    return announcement(f"Removed schedule {number}: {_command(work, schedule)}")
+        raise UserError("Only the person who set it up, or an admin, can remove or resume a schedule.")
+    return schedule
+
+
+async def _remove(work: Work, schedule: Schedule) -> Reply:
+    await work.store.schedules.remove(schedule.id)
+    return announcement(f"Removed schedule {schedule.id}: {_command(work, schedule)}")
+
+
+async def _resume(work: Work, schedule: Schedule) -> Reply:
+    if not schedule.paused:
+        raise UserError(f"Schedule {schedule.id} is not paused.")
+    order = Message.from_json(schedule.message)
+    creator = await work.services.access.caller(work.message.chat, order.user)
+    if pausing_route(order, creator, work.services.table):
+        raise UserError(
+            f"{_creator(schedule)}, whose rights it runs with, still may not run it. "
+            "Allow them first, or remove it and set it up again yourself."
+        )
+    # The times that it missed are not made up for.
+    await work.store.schedules.mark_fired(schedule.id, time.time())
+    await work.store.schedules.amend(schedule.id, paused=False)
+    return announcement(Text("Resumed.", "bold"), _line(work, replace(schedule, paused=False)))
+
+
+def pausing_route(order: Message, creator: Caller, table: CommandTable) -> Route | None:
+    """In place of a schedule's command, if its creator may no longer run that."""
+    name, _ = parse_command(order) or ("", "")
+    entry = table.find(name, order.chat.key)
+    if creator.admitted and (entry is None or table.permits(entry, creator)):
+        return None
+    return Route("schedule", control=Control("schedule", "", _pause))
+
+
+async def _pause(work: Work, _arguments: str) -> Reply:
+    number, command = work.schedule_id or 0, work.adapter.spell("schedule")
+    await work.store.schedules.amend(number, paused=True)
+    return announcement(
+        f"I have paused schedule {number}: {work.author}, who set it up, is not allowed to run its command.",
+        f"An admin can end it with {command} remove {number}, "
+        f"or allow them and send {command} resume {number}.",
+    )
 
 
 CONTROLS = (
@@ -107,7 +178,7 @@ CONTROLS = (
         "schedule",
         "Run a command at set times, or on each upload.",
         _schedule,
-        "WHEN /command | list | remove N",
+        "WHEN /command | list | remove N | resume N",
         f"/schedule {_EXAMPLE}",
         SAVED_GROUP,
     ),

@@ -7,9 +7,13 @@ from typing import Any
 
 from core.agent import explain_steps
 from core.chat import Part, Reply, Text, UserError
+from core.dispatch._results import Answered
 from core.dispatch._table import Control
 from core.dispatch._work import Work
+from core.dispatch.files._audience import last_turn
+from core.dispatch.files._erasing import erase_deleted
 from core.runs import find_run
+from core.store import FileErased
 
 _QUERIES_SHOWN = 3
 _FINDINGS_SHOWN = 4
@@ -21,17 +25,21 @@ _GROUNDWORK = re.compile(
 )
 
 
-async def _why(work: Work, _arguments: str) -> Reply:
-    turns = await work.store.conversations.turns(work.job.conversation, limit=1)
-    if not turns:
+async def _why(work: Work, _arguments: str) -> Answered:
+    turn = await last_turn(work)
+    if turn is None:
         raise UserError("There is no answer in this conversation to explain yet.")
-    turn = turns[0]
-    parts: list[Part | str] = [Text("Behind the last answer", "bold"), *map(_file_line, turn["files"])]
+    files = turn.get("read") or turn["files"]
+    ids = [file["id"] for file in files]
+    if await erase_deleted(work, await work.store.files.get_many(ids)):
+        raise FileErased
+    parts: list[Part | str] = [Text("Behind the last answer", "bold"), *map(_file_line, files)]
     if turn["answered_by"] != "code":
         parts += explain_steps(turn["steps"]) or ["No query or cell lies behind it."]
     else:
         parts += await asyncio.to_thread(_explain_code, work, turn)
-    return Reply.of(*parts, Text(f"Run {turn['run_id']}", "note"))
+    reply = Reply.of(*parts, Text(f"Run {turn['run_id']}", "note"))
+    return Answered(reply, tells_of=ids, confidential=bool(turn.get("confidential")))
 
 
 def _file_line(file: Mapping[str, Any]) -> str:

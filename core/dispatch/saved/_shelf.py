@@ -22,6 +22,7 @@ _INSTRUCTIONS_FILE = "SKILL.md"
 class Shelf:
     def __init__(self, home: Path) -> None:
         self._blobs = Blobs(home)
+        self._published = home / "skills"
 
     def _folder(self, chat: str, name: str = "") -> Path:
         return self._blobs.chat_dir(chat) / "skills" / canonical_name(name)
@@ -31,6 +32,11 @@ class Shelf:
             if canonical_name(name) and (folder := self._folder(chat, name)).is_dir():
                 return load_skill(folder, "chat")
         return None
+
+    def folder_of(self, chat: str, name: str) -> Path | None:
+        """Where the steps of a saved command are, whether or not it has been published."""
+        folders = self._published / canonical_name(name), self._folder(chat, name)
+        return next((folder for folder in folders if (folder / STEPS_FILE).is_file()), None)
 
     def of_chat(self, chat: str) -> list[Skillpack]:
         root = self._folder(chat)

@@ -129,9 +129,10 @@ async def test_options_work_with_any_dash_and_only_for_declared_keys(desk, dashe
 
 async def test_read_options_stick_to_the_file_once_they_work(desk):
     content = "Item;Amount\na;1,500\nb;2,250\n"
-    assert (await desk.ask("/total decimal=point", desk.file("a.csv", content))).text == "a.csv: 3750"
+    named = "a.csv: 3750\nRead a.csv with decimal=point. To drop an option, give it as auto: decimal=auto."
+    assert (await desk.ask("/total decimal=point", desk.file("a.csv", content))).text == named
     assert not (await desk.ask("/total decimal=banana")).ok
-    assert (await desk.ask("/total a.csv")).text == "a.csv: 3750"
+    assert (await desk.ask("/total a.csv")).text == named
     assert (await desk.ask("/total a.csv decimal=comma")).text.startswith("a.csv: 3.75")
     assert (await desk.ask("/total", desk.file("again.csv", content))).text.startswith("again.csv: 3.75")
 

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
 
-from core.chat import DeliveryError, FileRef, UserError
+from core.chat import DeliveryError, FileRef, Message, UserError
 from core.dispatch._arguments import Arguments, read_arguments
 from core.dispatch._names import is_pattern, is_spreadsheet, matches, safe_name
 from core.dispatch._work import Work
+from core.dispatch.files._texts import LINK_ADVICE, sheet_in_text, text_source
 from core.store import ChatFile
 
 _log = logging.getLogger(__name__)
@@ -18,10 +19,6 @@ _log = logging.getLogger(__name__)
 _HISTORY_SECONDS = 5
 _CANDIDATES = 5
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
-_LINK_ADVICE = (
-    "I can't open links. Export the sheet as a file (in Google Sheets: File > Download > Microsoft Excel; "
-    "in Excel online: File > Create a Copy > Download a Copy) and share that here."
-)
 
 
 @dataclass(frozen=True)
@@ -31,41 +28,101 @@ class Choice:
     picked: bool = False
     """Nobody pointed at these files, so the reply says where they came from."""
     others: Sequence[ChatFile] = ()
+    becomes_current: bool = True
+    notices: Sequence[str] = ()
 
 
 def reference_of(file: FileRef) -> dict[str, object]:
     return asdict(replace(file, name=safe_name(file.name) if file.name else ""))
 
 
+def attachments_of(message: Message, arrived: float) -> list[FileRef]:
+    """Each with a sharer, who may remove it, and a time."""
+    return [
+        replace(file, shared_by=file.shared_by or message.user, shared_at=file.shared_at or arrived)
+        for file in message.files
+    ]
+
+
 async def choose_files(work: Work) -> Choice:
-    """Attached, named, replied to, current, latest: the first that applies."""
-    skill = work.route.skill
+    """Attached, named, in the text, replied to, current, latest: the first that applies."""
+    skill, message = work.route.skill, work.message
     if skill and skill.files == "none":
         return Choice(read_arguments(work.route.arguments, skill, ()))
     many = bool(skill and skill.files == "many")
-    attached = await _note(work, _spreadsheets(work.message.files) or work.message.files)
+    brought = attachments_of(message, work.job.created_at)
+    attached = await _note(work, spreadsheets_among(brought) or brought)
     known = await known_files(work, ask_platform=not attached)
     arguments = read_arguments(work.route.arguments, skill, [file.name for file in known])
     choice = Choice(arguments, others=_distinct([file for file in known if is_data(file)]))
     if attached:
-        return replace(choice, files=_with_named(attached, arguments.names, known, many))
+        return replace(choice, files=_with_named(work, attached, arguments.names, known, many))
+    # A skill that reaches the web may open a link, and raw arguments are the skill's own business.
+    is_its_own = skill and (skill.capabilities or (skill.raw_arguments and not arguments.links))
+    in_text = None if is_its_own else sheet_in_text(message, work.job.created_at)
     if arguments.links and not (skill and skill.capabilities):
-        raise UserError(_LINK_ADVICE)
-    if named := named_files(arguments.names, known, strict=skill is not None):
+        for file in await _note(work, [in_text] if in_text and not work.schedule_id else []):
+            await work.store.conversations.set_current(work.job.conversation, file.id)
+        raise UserError(LINK_ADVICE)
+    if named := named_files(work, arguments.names, known, strict=skill is not None):
         if many and len(arguments.names) == 1 and is_pattern(arguments.names[0]):
             named = _all_fitting(work, arguments.names[0], known)
         return replace(choice, files=named, picked=any(map(is_pattern, arguments.names)))
-    if replied := await _note(work, _spreadsheets(work.message.replied_files)):
-        return replace(choice, files=replied)
-    return replace(choice, files=await _current_or_latest(work, choice.others, many), picked=True)
+    if in_text and not work.schedule_id:
+        files = await _note(work, [in_text])
+        await work.store.conversations.set_current(work.job.conversation, files[0].id)
+        return replace(choice, files=files, picked=True)
+    return await _unnamed(work, choice, many)
 
 
-def _spreadsheets(files: Sequence[FileRef]) -> list[FileRef]:
-    return [file for file in files if is_spreadsheet(file.name)]
+async def _unnamed(work: Work, choice: Choice, many: bool) -> Choice:
+    message = work.message
+    # A schedule has no current file: it always takes the chat's latest.
+    conversation = await work.store.conversations.get("" if work.schedule_id else work.job.conversation)
+    current = await work.store.files.get(conversation.current_file) if conversation.current_file else None
+    if replied := await _note(work, spreadsheets_among(message.replied_files)):
+        is_newer = current and current not in replied and current.noted_at > replied[-1].noted_at
+        if not (message.replies_to_root and is_newer):
+            return replace(choice, files=replied)
+    root = next((file for file in choice.others if file.reference["id"] == text_source(message.thread)), None)
+    latest = [file for file in choice.others if file.noted_at >= conversation.since]
+    if work.schedule_id and latest and not is_usable(latest[0]) and any(map(is_usable, latest)):
+        # Nobody is there to name a file, and any link in the chat would end the schedule's runs.
+        choice = replace(choice, notices=[f"⚠ Something newer can't be read: {provenance(latest[0])}."])
+    latest = ([*filter(is_usable, latest)] or latest) if work.schedule_id else latest
+    ranked = _distinct([*filter(None, [current or root]), *latest])
+    files = sorted(ranked[:2], key=lambda file: (file.noted_at, file.id)) if many else ranked[:1]
+    return replace(choice, files=files, picked=True)
+
+
+def spreadsheets_among(files: Sequence[FileRef]) -> list[FileRef]:
+    return [file for file in files if is_spreadsheet(file.name) or file.unavailable]
 
 
 def is_data(file: ChatFile) -> bool:
-    return is_spreadsheet(file.name) or bool(file.versions and file.name.lower().endswith((".txt", ".json")))
+    was_read = file.versions and file.name.lower().endswith((".txt", ".json"))
+    return bool(is_spreadsheet(file.name) or was_read or file.reference.get("unavailable"))
+
+
+def is_usable(file: ChatFile) -> bool:
+    return is_data(file) and bool(file.versions or not file.reference.get("unavailable"))
+
+
+def obstacle(work: Work, file: ChatFile) -> str:
+    """Why this person can't use the file that was meant, or nothing."""
+    if file.erased and file.name:
+        return f"{file.name} was deleted from this chat, so I have erased my copy. Share it again to use it."
+    if file.erased:
+        return "The file that was used here has been deleted or removed. Share it again to use it."
+    if file.owner not in ("", work.caller.key):
+        return "The file used here was never posted, so only its owner can use it. Ask them to share it."
+    if (reason := file.reference.get("unavailable")) and not file.versions:
+        attached = file.reference["id"] in {
+            text_source(work.message.id),
+            *(each.id for each in work.message.files),
+        }
+        return str(reason) if attached else f"The latest here is {provenance(file)}. {reason}"
+    return ""
 
 
 async def _note(work: Work, files: Sequence[FileRef]) -> list[ChatFile]:
@@ -80,7 +137,7 @@ async def known_files(work: Work, ask_platform: bool) -> list[ChatFile]:
     if ask_platform:
         await _note(work, await _recent_on_platform(work))
     attached = {file.id for file in work.message.files}
-    files = await work.store.files.of_chat(work.chat_key)
+    files = await work.store.files.of_chat(work.chat_key, work.caller.key)
     return [
         file
         for file in files
@@ -92,7 +149,7 @@ async def _recent_on_platform(work: Work) -> list[FileRef]:
     chat, access = work.message.chat, work.services.access
     try:
         async with asyncio.timeout(_HISTORY_SECONDS):
-            recent = _spreadsheets(await work.adapter.recent_files(chat))
+            recent = spreadsheets_among(await work.adapter.recent_files(chat))
     except (TimeoutError, DeliveryError, UserError) as error:
         _log.warning("Could not list the chat's recent files: %s", type(error).__name__)
         return []
@@ -109,12 +166,12 @@ def _distinct(files: Sequence[ChatFile]) -> list[ChatFile]:
     return list(unique.values())
 
 
-def named_files(names: Sequence[str], known: Sequence[ChatFile], strict: bool) -> list[ChatFile]:
+def named_files(work: Work, names: Sequence[str], known: Sequence[ChatFile], strict: bool) -> list[ChatFile]:
     chosen: list[ChatFile] = []
     for name in names:
         fitting = [file for file in known if matches(name, file.name)]
         if not fitting and strict:
-            raise UserError(_no_such_file(name, known))
+            raise UserError(_no_such_file(work, name, known))
         chosen += [file for file in fitting if file not in chosen][:1]
     return chosen
 
@@ -128,30 +185,22 @@ def _all_fitting(work: Work, pattern: str, known: Sequence[ChatFile]) -> list[Ch
 
 
 def _with_named(
-    attached: Sequence[ChatFile], names: Sequence[str], known: Sequence[ChatFile], many: bool
+    work: Work, attached: Sequence[ChatFile], names: Sequence[str], known: Sequence[ChatFile], many: bool
 ) -> list[ChatFile]:
     """`/compare old.xlsx` on an attached file means both. Otherwise names choose among those attached."""
     if not many:
-        return named_files(names, attached, strict=False) or list(attached)
-    named = named_files(names, [*attached, *known], strict=True)
+        return named_files(work, names, attached, strict=False) or list(attached)
+    named = named_files(work, names, [*attached, *known], strict=True)
     return [*named, *(file for file in attached if file.id not in {other.id for other in named})]
 
 
-def _no_such_file(name: str, known: Sequence[ChatFile]) -> str:
-    names = list(dict.fromkeys(file.name for file in known if is_data(file)))
+def _no_such_file(work: Work, name: str, known: Sequence[ChatFile]) -> str:
+    listed = [file for file in known if is_usable(file) and (work.message.chat.private or not file.owner)]
+    names = list(dict.fromkeys(file.name for file in listed))
     if not names:
         return f"I can't find {name}: this chat has no spreadsheets yet. Share it and try again."
     candidates = list(dict.fromkeys([*get_close_matches(name, names), *names]))[:_CANDIDATES]
     return f"I can't find {name} in this chat. It has: {', '.join(candidates)}."
-
-
-async def _current_or_latest(work: Work, spreadsheets: Sequence[ChatFile], many: bool) -> list[ChatFile]:
-    # A schedule has no current file: it always takes the chat's latest.
-    conversation = await work.store.conversations.get("" if work.schedule_id else work.job.conversation)
-    current = await work.store.files.get(conversation.current_file) if conversation.current_file else None
-    latest = [file for file in spreadsheets if file.noted_at >= conversation.since]
-    ranked = _distinct([current, *latest] if current else latest)
-    return sorted(ranked[:2], key=lambda file: (file.noted_at, file.id)) if many else ranked[:1]
 
 
 def provenance(file: ChatFile) -> str:
