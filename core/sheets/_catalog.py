@@ -44,14 +44,20 @@ def _notes(stored: list[dict[str, Any]]) -> tuple[Note, ...]:
     return tuple(replace(Note(**note), cells=tuple(note["cells"])) for note in stored)
 
 
+def _column(stored: dict[str, Any]) -> Column:
+    column = Column(**stored)
+    shifts = tuple((start, minutes) for start, minutes in column.clock_shifts)
+    return replace(column, mixed_units=tuple(column.mixed_units), clock_shifts=shifts)
+
+
 def _row_sum(stored: dict[str, Any]) -> RowSum:
-    spans = {side: tuple(map(tuple, stored[side])) for side in ("added", "subtracted")}
-    return RowSum(**stored | spans | {"columns": tuple(stored["columns"])})
+    spans: dict[str, Any] = {side: tuple(map(tuple, stored[side])) for side in ("added", "subtracted")}
+    return replace(RowSum(**stored | spans), columns=tuple(stored["columns"]))
 
 
 def _info(stored: dict[str, Any]) -> TableInfo:
     parts: dict[str, Any] = {
-        "columns": tuple(Column(**c | {"mixed_units": tuple(c["mixed_units"])}) for c in stored["columns"]),
+        "columns": tuple(map(_column, stored["columns"])),
         "notes": _notes(stored["notes"]),
         "sections": tuple((row, title) for row, title in stored["sections"]),
         "tree": tuple(map(_row_sum, stored["tree"])),

@@ -7,9 +7,10 @@ from typing import Any, Literal
 from core.sheets._sql import quote
 
 # Part of every cache's key: raise it whenever the same file would be read differently.
-READER_VERSION = 4
+READER_VERSION = 5
 ROW = "_row"
 INTERNAL_SCHEMA = "_read"
+HOURS = "h"  # the unit of every duration
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Column:
     percent: bool = False  # values are fractions: 65% is 0.65
     unusable: int = 0  # markers, error cells and text that isn't of the column's type
     mixed_units: tuple[str, ...] = ()  # several currencies or units in the column: its sum means nothing
+    hidden: bool = False  # in its sheet, unless read with hidden=keep
+    utc_offset: int | None = None  # minutes east of UTC of every stored time, where the file says
+    # From each stored time on, the minutes that turn it back into the time as written, as in summer.
+    clock_shifts: tuple[tuple[str, int], ...] = ()
 
     @property
     def numeric(self) -> bool:
@@ -32,6 +37,17 @@ class Column:
     @property
     def sql(self) -> str:
         return quote(self.name)
+
+    def as_written(self, sql: str = "") -> str:
+        """SQL for the time that days and months go by. `sql` is the column, if its name won't do."""
+        sql = sql or self.sql
+        steps = [f"WHEN {sql} >= '{start}' THEN {minutes}" for start, minutes in reversed(self.clock_shifts)]
+        return f"({sql} + to_minutes(CASE {' '.join(steps)} ELSE 0 END))" if steps else sql
+
+    def in_utc(self, sql: str = "") -> str:
+        """SQL for the moment, to set against a column of another table."""
+        sql = sql or self.sql
+        return f"({sql} - to_minutes({self.utc_offset}))" if self.utc_offset else sql
 
 
 @dataclass(frozen=True)
@@ -81,6 +97,7 @@ class TableInfo:
     sections: tuple[tuple[int, str], ...] = ()  # each title, with the row after which it holds
     position: int = 0  # its place in the file, by sheet and then by row
     tree: tuple[RowSum, ...] = ()  # every row that was left out, in file order
+    hidden: bool = False  # on a hidden sheet that neither sheet= nor hidden=keep asked for
 
     @property
     def sql(self) -> str:

@@ -15,7 +15,13 @@ def run(ctx: Context) -> Reply:
     edits = parse_edits(ctx.rest, file.options, _number_format(ctx), _highlight(ctx))
     target = ctx.artifacts.path(edited_name(file.path, file.name))
     try:
-        report = edit_workbook(file.path, target, edits, accept_losses=ctx.config["force"] in (True, "yes"))
+        report = edit_workbook(
+            file.path,
+            target,
+            edits,
+            accept_losses=ctx.config["force"] in (True, "yes"),
+            encoding=file.options.encoding,
+        )
     except WouldLoseError as loss:
         return _ask_first(ctx, str(loss))
     parts = [*_describe(report), Text(f"Edited a copy of {file.name}.", "note")]

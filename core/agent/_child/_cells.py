@@ -74,7 +74,11 @@ def edit_workbook(ctx: Context, payload: Json) -> Json:
     # The source may be an earlier edit of the same name.
     target = ctx.artifacts.path(f"version-{file.version + 1}/{editing.edited_name(file.path, file.name)}")
     report = editing.edit_workbook(
-        file.path, target, edits, accept_losses=payload.get("accept_losses", False)
+        file.path,
+        target,
+        edits,
+        accept_losses=payload.get("accept_losses", False),
+        encoding=file.options.encoding,
     )
     reads = [
         read_of(file.name, edit.sheet, getattr(edit, "range", "")) for edit in edits if hasattr(edit, "sheet")

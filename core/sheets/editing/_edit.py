@@ -60,7 +60,7 @@ _EDITORS: dict[type, Callable[[Draft, Any], str]] = {
 
 
 def edit_workbook(
-    source: Path, target: Path, edits: Sequence[Edit], *, accept_losses: bool = False
+    source: Path, target: Path, edits: Sequence[Edit], *, accept_losses: bool = False, encoding: str = ""
 ) -> EditReport:
     """Write an edited copy of `source`; if any edit fails, write nothing.
 
@@ -70,7 +70,7 @@ def edit_workbook(
         raise UserError("There is nothing to change.")
     kind = format_of(source)
     if kind == "text":
-        file = TextFile(source)
+        file = TextFile(source, encoding)
         report = edit_text(file, edits)
         target.write_bytes(file.to_bytes())
         return report

@@ -10,8 +10,9 @@ from core.sheets.language._currencies import (
     currency_named,
     is_currency,
 )
-from core.sheets.language._dates import read_clock, read_date
+from core.sheets.language._dates import read_date, utc_offset
 from core.sheets.language._display import format_amount, format_cell, format_number
+from core.sheets.language._durations import read_clock, read_duration, read_time_of_day
 from core.sheets.language._english import counted, first_few, listed, short
 from core.sheets.language._months import MONTH_NAMES, MONTH_SPELLINGS, full_year, month_number
 from core.sheets.language._numbers import (
@@ -68,7 +69,10 @@ __all__ = [
     "parse_number",
     "read_clock",
     "read_date",
+    "read_duration",
     "read_periods",
+    "read_time_of_day",
     "short",
     "spell_number",
+    "utc_offset",
 ]

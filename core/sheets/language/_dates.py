@@ -5,23 +5,31 @@ import unicodedata
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+from core.sheets.language._durations import AFTERNOON, HALF, MORNING, clock_time
 from core.sheets.language._months import full_year, month_number
 
 ORDERS = ("dmy", "mdy", "ymd")
-# These also run in the engine.
-MORNING, AFTERNOON = "上午|午前|오전", "下午|午後|오후"
-_GAP = "[ \u00a0\u202f]"
-_HALF = rf"(?:{_GAP}?([AaPp])\.?{_GAP}?[Mm]?\.?)??"  # lazy, as the P of PST is no half of the day
-_ZONE = r"(?:Z|UTC|[A-Z]{1,3}T)?(?: ?[+-]\d\d(?::?\d\d)?)?(?: UTC| \(\D+\))?"
-CLOCK = rf"(\d{{1,2}}):(\d\d)(?::(\d\d(?:\.\d+)?))?{_HALF}"
-# SAS puts a colon after the date, and Oracle writes 10.15.00.
+_ZONE = r"((?:Z|UTC|[A-Z]{1,3}T)?(?: ?[+-]\d\d?(?::?\d\d)?)?(?: UTC)?)(?: ?[(\[]\D+[)\]]| Uhr)?"
+# It also runs in the engine. SAS puts a colon after the date, and Oracle writes 10.15.00.
 CLOCK_SUFFIX = (
-    rf"(?:[T:]|,? +| *(?:{MORNING}|{AFTERNOON}) ?)"
-    rf"([01]?\d|2[0-4])[:.]([0-5]\d)(?:[:.](\d\d(?:\.\d+)?))?{_HALF} ?{_ZONE}$"
+    rf"(?:[T:]|,? +(?:(?:at|um|à|às|klo?\.?|[-|/]) )?| *(?:{MORNING}|{AFTERNOON}) ?)"
+    rf"([01]?\d|2[0-4])[:.h]([0-5]\d)(?:[:.](\d\d(?:\.\d+)?))?{HALF} ?{_ZONE}$"
+)
+# Hours east of UTC. CST is taken as America's; IST, which names three zones, is left out.
+_ZONES = {
+    "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3,
+    "SAST": 2, "SGT": 8, "HKT": 8, "AWST": 8, "JST": 9, "KST": 9, "ACST": 9.5, "ACDT": 10.5, "AEST": 10,
+    "AEDT": 11, "NZST": 12, "NZDT": 13, "BRT": -3, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6,
+    "CST": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10,
+}  # fmt: skip
+# What banks and people add to a date: a second one from which it counts, a footnote's mark, a comment.
+_REMARK = re.compile(
+    r" +(?:as (?:of|at)|w\.e\.f\.?|effective|valuta|value|valeur)\b.*"
+    r"| *(?:\*+|\([^()]*\))$",
+    re.I,
 )
 _YEARS = range(1000, 10_000)
 
-_CLOCK = re.compile(CLOCK)
 _SUFFIX = re.compile(CLOCK_SUFFIX)
 _NUMERIC = re.compile(r"(\d{1,4})([-/. ]) ?(\d{1,2})\2 ?(\d{1,4})\.?")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d{1,2}) ?[月월](?: ?(\d{1,2}) ?[日일])?")
@@ -39,8 +47,9 @@ Parts = tuple[int, int, int]
 def read_date(text: str) -> dict[str, datetime]:
     """The text's meaning under each order in which it has one. An unmistakable date has all three."""
     text, clock = unicodedata.normalize("NFKC", text).strip(), timedelta()
+    text = _REMARK.sub("", text)
     if suffix := _SUFFIX.search(text):
-        text, clock = text[: suffix.start()], _duration(suffix)
+        text, clock = text[: suffix.start()], clock_time(suffix)
     found = {}
     for order, (year, month, day) in _readings(text).items():
         try:
@@ -51,27 +60,20 @@ def read_date(text: str) -> dict[str, datetime]:
     return found
 
 
-def has_clock(text: str) -> bool:
-    return bool(_SUFFIX.search(text))
+def clock_suffix(text: str) -> re.Match[str] | None:
+    """The time after a date: hours, minutes, seconds, A or P, and the zone."""
+    return _SUFFIX.search(text)
 
 
-def read_clock(text: str) -> timedelta | None:
-    """A time of day or a duration."""
-    match = _CLOCK.fullmatch(text) or re.fullmatch(r"(\d{3,5}):(\d\d):(\d\d)()", text)
-    return _duration(match) if match and int(match[2]) < 60 else None
+def utc_offset(zone: str) -> int | None:
+    """Minutes east of UTC, for Z, +02:00, GMT-5 or PST."""
+    if match := re.search(r"([+-])(\d\d?):?(\d\d)?(?!\d)", zone):
+        return int(f"{match[1]}1") * (int(match[2]) * 60 + int(match[3] or 0))
+    return int(_ZONES[zone.strip()] * 60) if zone.strip() in _ZONES else None
 
 
 def is_year_month(text: str) -> bool:
     return bool(_YEAR_MONTH.fullmatch(text))
-
-
-def _duration(match: re.Match[str]) -> timedelta:
-    hours = int(match[1])
-    if match[4] in ("p", "P") or re.search(AFTERNOON, match[0]):
-        hours = hours % 12 + 12
-    elif match[4] or re.search(MORNING, match[0]):
-        hours %= 12
-    return timedelta(hours=hours, minutes=int(match[2]), seconds=float(match[3] or 0))
 
 
 def _in_common_era(text: str) -> str:

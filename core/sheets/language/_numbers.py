@@ -30,17 +30,18 @@ SCALES = {
     word: tuple(power for power, words in _SCALE_WORDS.items() if word in words.split())
     for word in " ".join(_SCALE_WORDS.values()).split()
 }
-_UNIT = r"kg|mg|g|lbs?|oz|km|cm|mm|ml|kWh|MWh|pcs|units?|hrs?|hours?|days?"
+_UNIT = r"kg|mg|g|lbs?|oz|km|cm|mm|ml|kWh|MWh|pcs|units?|(?i:hrs?|hours?)|days?"
 _MINUS = "-−–"
 WIDE, NARROW = "０１２３４５６７８９．，－（）", "0123456789.,-()"
+INVISIBLE = "\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"  # mostly marks of direction
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _TO_NARROW = str.maketrans(WIDE, NARROW)
 _NUMBER = re.compile(
-    rf"""'?(?P<before>(?:[-−–+(△▲]|{_CURRENCY}|\s|Â(?=£)|\\)*)  # £ and ¥ in the wrong encoding
+    rf"""'?(?P<before>(?:[-−–+(△▲]|{_CURRENCY}|[\s{INVISIBLE}]|Â(?=£)|[Ł\\])*)  # £, ¥ in the wrong encoding
     (?P<digits>[0-9](?:[0-9.,'’ \u00a0\u202f\u2009]*[0-9])?|[.,][0-9]+)
     (?P<exponent>[eE][-+]?[0-9]{{1,3}})?
     (?P<scale>[kKM]\b|m\b|bn\b|B\b|[万萬亿億])?
-    (?P<after>(?:[.,][-–]|(?<=[.,]\d\d)\+|[-−)%％]|{_CURRENCY}|\s)*)
+    (?P<after>(?:[.,][-–]|(?<=[.,]\d\d)\+|[-−)%％]|{_CURRENCY}|[\s{INVISIBLE}])*)
     (?:(?P<side>(?i:CR|DR)|(?:(?<=,\d\d)|(?<=,\d\d\s)|(?<=€\s))[SH])\.?|(?P<unit>{_UNIT}))?
     (?:(?<![-−])(?:[*†‡{SUPERSCRIPTS}]+|\([a-z]\)|\[(?:[a-z]{{1,2}}|note\ \d+)\]  # a footnote's mark
     |(?<=\d\s)[bdepru]{{1,3}}))?""",
@@ -102,7 +103,7 @@ def spell_number(text: str) -> Spelling | None:
         return None
     marks = decimal_marks(match["digits"])
     around = match["before"] + " " + re.sub(r"^[.,][-–]", "", match["after"])  # 12.– is twelve francs
-    currencies = _CURRENCIES.findall(around)
+    currencies = _CURRENCIES.findall(around.replace("Ł", "£"))
     minuses = sum(around.count(sign) for sign in _MINUS + "△▲")
     scale = (match["scale"] or "").lower()
     if not marks or minuses > 1 or len(currencies) > 1 or around.count("(") != around.count(")"):

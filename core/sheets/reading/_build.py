@@ -59,7 +59,7 @@ def build_cache(source: Path, name: str, target: Path, options: ReadOptions, lim
 
 
 def _read(stage: Stage, source: Path, draft: Path, options: ReadOptions) -> None:
-    grids = load_sheets(stage, source)
+    grids = load_sheets(stage, source, options.encoding)
     found = [table for grid in grids for table in _tables_on(stage, grid, ReadOptions())]
     found = _main_first(stage, grids, found, options)
     if len(found) > _MAX_TABLES:
@@ -74,7 +74,10 @@ def _read(stage: Stage, source: Path, draft: Path, options: ReadOptions) -> None
     sheets = [grid.facts.name for grid in grids]
     places = [(sheets.index(table.grid.facts.name), table.block.body[0].number) for table in found]
     for position, index in enumerate(sorted(range(len(found)), key=places.__getitem__)):
-        stored[index] = replace(stored[index], info=replace(stored[index].info, position=position))
+        grid = found[index].grid
+        hidden = grid.facts.hidden and grid is not found[0].grid and options.hidden != "keep"
+        info = replace(stored[index].info, position=position, hidden=hidden)
+        stored[index] = replace(stored[index], info=info)
     catalog = Catalog(stored, list(_file_notes(grids, stored)))
     stage.db.execute(f"CREATE TABLE {CACHE}.catalog AS SELECT {literal(catalog.dumps())} AS json")
     stage.db.execute(f"CHECKPOINT {CACHE}")

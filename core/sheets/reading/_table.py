@@ -9,7 +9,7 @@ from core.sheets._model import ROW, Column, Note, TableInfo
 from core.sheets._options import ReadOptions
 from core.sheets.language import counted, first_few
 from core.sheets.reading.cells._lines import among, cell_text
-from core.sheets.reading.cells._stage import Grid, Stage, any_filled
+from core.sheets.reading.cells._stage import Grid, Stage, any_filled, trimmed
 from core.sheets.reading.cells._wording import MAX_ADDRESSES, row_numbers
 from core.sheets.reading.columns._columns import plan_columns
 from core.sheets.reading.columns._plan import Plan
@@ -44,7 +44,7 @@ def store_table(
     span = range(block.body[0].number, block.body[-1].number + 1)
     surveys, notes = _survey(stage, grid, block, keep_all=bool(options.range))
     columns = [survey.column for survey in surveys]
-    plans = plan_columns(stage, surveys, facts, span, options)
+    plans = plan_columns(surveys, facts, span, options)
     raws = tuple(index for index, plan in enumerate(plans) if plan.raw)
     fields = [f"{plan.value} AS c{index}" for index, plan in enumerate(plans)]
     fields += [f"{plans[index].raw} AS raw{index}" for index in raws]
@@ -145,7 +145,7 @@ def _unusable(stage: Stage, target: str, plans: list[Plan], indexes: list[int]) 
     texts = ", ".join(f"CASE WHEN c{index} IS NULL THEN raw{index} END" for index in indexes)
     cells = f"SELECT {ROW}, unnest({indexes}) AS place, unnest([{texts}]) AS cell FROM {target}"
     found = stage.fetch(
-        f"SELECT place, trim(cell), count(*), min({ROW}, {MAX_ADDRESSES}) FROM ({cells}) "
+        f"SELECT place, {trimmed('cell')}, count(*), min({ROW}, {MAX_ADDRESSES}) FROM ({cells}) "
         "WHERE cell IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 3 DESC, 2"
     )
     return [Unusable(plans[index].column, text, count, rows) for index, text, count, rows in found]

@@ -21,7 +21,7 @@ from core.sheets.writing._native import CHART_ROWS, ChartCells, add_pivot, find_
 from core.sheets.writing._sheet import Field, Sheet
 from core.sheets.writing._styles import Styles
 from core.sheets.writing._table import TableWriter
-from core.sheets.writing._values import stored
+from core.sheets.writing._values import cut, stored
 
 if TYPE_CHECKING:
     from core.sheets.charts import ChartSpec
@@ -46,6 +46,7 @@ class Book(ExitStack):
         self._splices: list[Splice] = []
         self._charts_without_cells: list[tuple[ChartSpec, Any, int, int]] = []
         self._source_shown = not source
+        self.cut_cells: list[str] = []
 
     def add(self, sheet: Sheet) -> None:
         """Rows past Excel's limit go on to further worksheets."""
@@ -133,6 +134,8 @@ class Book(ExitStack):
             after_row = table.header_row + len(table.head) + 1
             last_cell = xl_rowcol_to_cell(table.end_row, width - 1)
             self._splices.append(Splice(table.page.index + 1, after_row, last_cell, rest))
+        cells = sorted(table.too_long)
+        self.cut_cells += [f"{table.page.name}!{xl_rowcol_to_cell(row, column)}" for row, column in cells]
 
     def _spool(self) -> IO[bytes]:
         return self.enter_context(tempfile.TemporaryFile(dir=self._path.parent))
@@ -176,5 +179,5 @@ class Book(ExitStack):
 
 
 def _cut(name: str, length: int) -> str:
-    """Excel counts in UTF-16 units, and refuses an apostrophe at the end."""
-    return name.encode("utf-16-le")[: 2 * length].decode("utf-16-le", "ignore").rstrip("' ")
+    """Excel refuses an apostrophe at the end."""
+    return cut(name, length).rstrip("' ")

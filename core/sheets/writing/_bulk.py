@@ -73,7 +73,7 @@ def _uniform_cells(
     kinds = set(map(type, values)) - {_NOTHING}
     filled = [value for value in values if value is not None]
     opening, closing = f'" s="{style}"><v>', "</v></c>"
-    if kinds == {str} and max(map(len, filled)) <= LONGEST_TEXT:
+    if kinds == {str} and max(map(len, filled)) <= LONGEST_TEXT // 2:
         opening, closing = f'" s="{style}"{_TEXT_OPEN}', _TEXT_CLOSE
         if _NEEDS_CARE.search("".join(filled)):
             escaped = {value: _escape(str(stored(value))) for value in set(filled)}

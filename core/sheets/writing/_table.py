@@ -21,7 +21,7 @@ from core.sheets.writing._styles import (
     number_format,
     text_width,
 )
-from core.sheets.writing._values import stored
+from core.sheets.writing._values import LONGEST_TEXT, is_too_long, stored
 
 HEAD_ROWS = 1_000
 _HEAD_CELLS = 20_000
@@ -46,6 +46,8 @@ class TableWriter:
     """The first rows, which XlsxWriter writes and which settle formats."""
     formats: list[str] = field(default_factory=list)
     widths: list[float] = field(default_factory=list)
+    too_long: list[tuple[int, int]] = field(default_factory=list)
+    """The row and column of each cell whose text was cut."""
     _sums: dict[int, Decimal] = field(default_factory=dict)
 
     @property
@@ -87,9 +89,13 @@ class TableWriter:
         self, columns: Sequence[Sequence[Any]], sample: Callable[[Sequence[Any]], Sequence[Any]]
     ) -> None:
         """Counts a batch of rows towards the totals and the widths."""
+        first_row = self.last_row + 1
         self.count += len(columns[0])
         for index, (spec, values) in enumerate(zip(self.sheet.fields, columns, strict=True)):
-            self._widen(index, sample(values))
+            widest = sample(values)
+            self._widen(index, widest)
+            if any(map(_is_cut, widest)):
+                self.too_long += [(row, index) for row, v in enumerate(values, first_row) if _is_cut(v)]
             if spec.total and values:
                 self._sums[index] = self._sums.get(index, Decimal()) + _exact_sum(values)
 
@@ -192,6 +198,10 @@ class TableWriter:
         self.page.set_row(self.header_row, _LINE_POINTS * min(lines, _MOST_HEADER_LINES) + 5)
 
 
+def _is_cut(value: Any) -> bool:
+    return type(value) is str and is_too_long(value)
+
+
 def _exact_sum(values: Sequence[Any]) -> Decimal:
     numbers = [value.value if type(value) is Figure else value for value in values]
     floats = math.fsum(value for value in numbers if type(value) is float and math.isfinite(value))
@@ -203,5 +213,8 @@ def _extremes(values: Sequence[Any]) -> Sequence[Any]:
     filled = [value for value in values if value is not None]
     kinds = set(map(type, filled))
     if kinds == {str}:
-        return [max(filled, key=len)]
-    return [min(filled), max(filled)] if filled and kinds.issubset(_NUMBERS) else filled[:10]
+        longest = max(filled, key=len)
+        return filled if len(longest) * 2 > LONGEST_TEXT else [longest]
+    if filled and kinds.issubset(_NUMBERS):
+        return [min(filled), max(filled)]
+    return [*filled[:10], *(filter(_is_cut, filled) if str in kinds else ())]

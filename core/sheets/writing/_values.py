@@ -31,7 +31,16 @@ def stored(value: Any) -> Stored:
     text = str(value)
     if not text.isascii():
         text = text.encode(errors="replace").decode()
-    return text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - len(_CUT)] + _CUT
+    return cut(text, LONGEST_TEXT - len(_CUT)) + _CUT if is_too_long(text) else text
+
+
+def is_too_long(text: str) -> bool:
+    return len(text) * 2 > LONGEST_TEXT and len(text.encode("utf-16-le", "replace")) > 2 * LONGEST_TEXT
+
+
+def cut(text: str, length: int) -> str:
+    """Excel counts in UTF-16 units."""
+    return text.encode("utf-16-le")[: 2 * length].decode("utf-16-le", "ignore")
 
 
 def _serial(value: date) -> float | str:

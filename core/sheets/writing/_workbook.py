@@ -5,14 +5,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.errors import UserError
+from core.sheets._model import Note
 from core.sheets.charts import ChartSpec
+from core.sheets.language import counted, first_few
 from core.sheets.writing._sheet import Field, Sheet
+from core.sheets.writing._values import LONGEST_TEXT
 
 
-def write_workbook(path: Path, sheets: Sequence[Sheet], source: str = "") -> None:
+def write_workbook(path: Path, sheets: Sequence[Sheet], source: str = "") -> list[Note]:
     """`source` names the file and range that the figures came from.
 
     It goes under each title, or on a last sheet where no sheet has a title, so that plain tables start at A1.
+    Returns a warning for the reply if any text was too long for a cell.
     """
     from core.sheets.writing._book import Book
 
@@ -22,6 +26,13 @@ def write_workbook(path: Path, sheets: Sequence[Sheet], source: str = "") -> Non
         for sheet in sheets:
             book.add(sheet)
         book.save()
+    if not (cells := book.cut_cells):
+        return []
+    message = (
+        f"Cut {counted(len(cells), 'cell')} at Excel's limit of {LONGEST_TEXT:,} characters "
+        f"({first_few(cells)}). A CSV file keeps the whole text."
+    )
+    return [Note("cut_cells", message, count=len(cells), severity="warning")]
 
 
 def warm_up() -> None:

@@ -1,6 +1,5 @@
 """A CSV file as its records and fields, each as it was written."""
 
-import codecs
 import contextlib
 import re
 from collections import Counter
@@ -10,12 +9,6 @@ from pathlib import Path
 
 from core.errors import UserError
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _NO_DELIMITER = "\x1f"
 _SAMPLE_ROWS = 200
 _DATE_FORMATS = (
@@ -32,13 +25,13 @@ _DECIMAL = re.compile(r"\D*\d[\d ]*(?:[.,]\d{3})*([.,])(?:\d\d?|\d{4,})\D*")
 
 
 class TextFile:
-    def __init__(self, source: Path) -> None:
+    def __init__(self, source: Path, encoding: str = "") -> None:
         from core.sheets.reading import text_dialect  # It imports DuckDB, which an xlsx has no need of.
 
         data = source.read_bytes()
-        encoding, delimiter = text_dialect(source)
-        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        self._encoding = _MARKS.get(self._mark, encoding)
+        encoding, delimiter = text_dialect(source, encoding)
+        mark = "\ufeff".encode(encoding) if encoding.startswith("utf") else b""
+        self._mark, self._encoding = mark if data.startswith(mark) else b"", encoding
         try:
             text = data[len(self._mark) :].decode(self._encoding, "surrogateescape")
         except UnicodeDecodeError:

@@ -15,7 +15,7 @@ from itertools import islice
 from core.sheets._sql import literal
 from core.sheets.language import read_clock, read_date, spell_number
 from core.sheets.reading.cells._sheet import Look
-from core.sheets.reading.cells._stage import Grid, Stage, any_filled
+from core.sheets.reading.cells._stage import PADDING, Grid, Stage, any_filled
 from core.sheets.reading.cells._words import BALANCE, MARKER, PURE_TOTAL, SUMMARY_HINT, TOTAL_WORD
 
 SHORT_SHEET_ROWS = 400
@@ -157,7 +157,7 @@ def _fetch(stage: Stage, grid: Grid, condition: str, gaps: dict[int, int]) -> li
     for number, *values in stage.fetch(
         f"SELECT r, {', '.join(fields)} FROM {grid.relation} WHERE {condition}"
     ):
-        trimmed = (value.strip() if isinstance(value, str) else value for value in values)
+        trimmed = (value.strip().strip(PADDING) if isinstance(value, str) else value for value in values)
         cells = {c: value for c, value in zip(columns, trimmed, strict=True) if value not in (None, "")}
         if cells:
             looks = {c: look for c in cells if (look := styled.get((number, c)))} if styled else {}

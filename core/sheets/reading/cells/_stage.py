@@ -17,9 +17,11 @@ from duckdb import DuckDBPyConnection
 from core.errors import UserError
 from core.sheets._options import ReadLimits
 from core.sheets._sql import literal
+from core.sheets.language._numbers import INVISIBLE
 from core.sheets.reading.cells._sheet import Facts, Row
 
 MAX_LINE_BYTES = 4 * 2**20
+PADDING = " \t\r\n\u00a0\u2002\u2003\u2007\u2009\u202f\u3000" + INVISIBLE
 _ENGINE_TYPES = {"r": "BIGINT", "t": "VARCHAR", "n": "DOUBLE", "d": "TIMESTAMP"}
 _PART_OF_TYPE = {float: "n", int: "n", date: "d", datetime: "d"}
 
@@ -39,11 +41,18 @@ class Grid:
         return [field for column in columns for part in "ndt" if (field := f"{part}{column}") in present]
 
 
+def trimmed(text: str) -> str:
+    """SQL for text without its padding. The engine's own trim leaves tabs, line ends and invisible marks."""
+    return f"trim({text}, {literal(PADDING)})"
+
+
 def any_filled(fields: Iterable[str]) -> str:
     """SQL that is true for a row with something other than spaces in one of the fields."""
     # Text that starts with a visible ASCII character needn't be trimmed to tell.
     tests = (
-        f"{field} BETWEEN '!' AND '~' OR trim({field}) <> ''" if field[0] == "t" else f"{field} IS NOT NULL"
+        f"{field} BETWEEN '!' AND '~' OR {trimmed(field)} <> ''"
+        if field[0] == "t"
+        else f"{field} IS NOT NULL"
         for field in fields
     )
     return f"({' OR '.join(tests) or 'false'})"

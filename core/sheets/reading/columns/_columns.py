@@ -1,19 +1,19 @@
 """Gives each of a table's columns its type, letting clear columns settle the unclear ones."""
 
 from collections import Counter
+from dataclasses import replace
 
 from core.sheets._options import ReadOptions
 from core.sheets.reading.cells._sheet import Facts
-from core.sheets.reading.cells._stage import Stage
-from core.sheets.reading.columns._date_columns import plan_clock, plan_date, plan_numbered_date, proven_order
+from core.sheets.reading.columns._clocks import plan_clock
+from core.sheets.reading.columns._date_columns import plan_date, plan_numbered_date, proven_order
 from core.sheets.reading.columns._number_columns import MARKS, mark_votes, plan_number
 from core.sheets.reading.columns._plan import Plan, described, holds, plan_text
 from core.sheets.reading.columns._survey import Survey
+from core.sheets.reading.columns._zones import on_one_clock
 
 
-def plan_columns(
-    stage: Stage, surveys: list[Survey], facts: Facts, rows: range, options: ReadOptions
-) -> list[Plan]:
+def plan_columns(surveys: list[Survey], facts: Facts, rows: range, options: ReadOptions) -> list[Plan]:
     votes = sum(map(mark_votes, surveys), Counter[str]())
     orders = set(map(proven_order, surveys)) - {""}
     nearby = orders.pop() if len(orders) == 1 else ""
@@ -22,6 +22,7 @@ def plan_columns(
     european = facts.delimiter == ";" or dotted or votes[","] > votes["."]
     locale = "dmy" if european or "£" in examples or "€" in examples else "mdy" if "$" in examples else ""
     mark = MARKS.get(options.decimal, "." if facts.records else "")
+    clocks = [survey for survey in surveys if survey.guess == "clock"]
 
     def plan(survey: Survey) -> Plan:
         if survey.guess == "text" or not survey.filled:
@@ -29,17 +30,20 @@ def plan_columns(
         if survey.guess == "boolean":
             return _plan_boolean(survey)
         if survey.guess == "clock":
-            return plan_clock(stage, survey)
+            return plan_clock(survey, facts.formats_in(survey.column, rows), clocks)
         if survey.guess == "date":
-            return plan_date(stage, survey, options.dates, nearby, locale, facts.dates_1904) or plan_text(
-                survey
-            )
+            return plan_date(survey, options.dates, nearby, locale, facts.dates_1904) or plan_text(survey)
         formats = facts.formats_in(survey.column, rows) if survey.numbers else []
         return plan_numbered_date(survey, facts.dates_1904) or plan_number(
             survey, formats, mark, votes, european
         )
 
-    return [plan(survey) for survey in surveys]
+    plans = on_one_clock(surveys, [plan(survey) for survey in surveys])
+    hidden = set() if options.hidden == "keep" else set(facts.hidden_columns)
+    return [
+        replace(plan, column=replace(plan.column, hidden=survey.column in hidden))
+        for survey, plan in zip(surveys, plans, strict=True)
+    ]
 
 
 def _plan_boolean(survey: Survey) -> Plan:

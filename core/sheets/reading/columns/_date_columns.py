@@ -1,21 +1,26 @@
-"""Decides whether a column holds dates or times, and in which order its dates are written."""
+"""Decides whether a column holds dates, and in which order its dates are written."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from core.sheets._model import Note
 from core.sheets._sql import literal
-from core.sheets.language import counted, read_clock, read_date
+from core.sheets.language import counted, read_date
 from core.sheets.language._dates import ORDERS, is_year_month
-from core.sheets.reading.cells._stage import Stage
 from core.sheets.reading.cells._wording import quoted
 from core.sheets.reading.cells._words import DATE_HEADER
-from core.sheets.reading.columns._plan import Plan, described, first_of, holds, number_as_text, plan_text
+from core.sheets.reading.columns._centuries import settle_centuries
+from core.sheets.reading.columns._plan import (
+    ISO_DATE,
+    Plan,
+    described,
+    first_of,
+    holds,
+    lookup,
+    number_as_text,
+)
 from core.sheets.reading.columns._survey import Form, Survey, day_of, time_of_day
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _SERIALS = (10_000, 80_000)  # 1927 to 2119
 _LIKELY_SERIALS = (30_000, 55_000)
 _COMPACT = (19000101, 21001231)
@@ -29,13 +34,13 @@ def proven_order(survey: Survey) -> str:
     return possible[0] if len(possible) == 1 else ""
 
 
-def plan_date(
-    stage: Stage, survey: Survey, given: str, nearby: str, locale: str, dates_1904: bool
-) -> Plan | None:
+def plan_date(survey: Survey, given: str, nearby: str, locale: str, dates_1904: bool) -> Plan | None:
     """`nearby` is an order that another column proves; `locale` one that the file's style suggests."""
     readings = _read(survey)
     order, notes = _choose_order(survey, readings, given, nearby, locale)
     values = {form: found[order] for form, found in readings.items() if order in found}
+    moved, century_notes = settle_centuries(survey.name, values, datetime.now())
+    values, notes = values | moved, notes + century_notes
     failed = [form for form in survey.forms if form not in values]
     serials = survey.numbers if _SERIALS[0] <= survey.low <= survey.high <= _SERIALS[1] else 0
     written = [
@@ -55,7 +60,7 @@ def plan_date(
         parts.append(_from_serial(f"n{survey.column}", dates_1904))
     if values:
         text = day_of(survey.text) if survey.clocks else survey.text
-        day = _lookup(stage, text, {form.key or "": value for form, value in values.items()})
+        day = lookup(survey, text, {form.key or "": value for form, value in values.items()})
         parts.append(f"{day} + {time_of_day(survey.text)}" if survey.clocks else day)
     timed = survey.timed or any(form.timed or value.time() != time() for form, value in values.items())
     value = first_of(parts) if timed else f"({first_of(parts)})::DATE"
@@ -84,21 +89,6 @@ def plan_numbered_date(survey: Survey, dates_1904: bool) -> Plan | None:
         if all(_LIKELY_SERIALS[0] <= end <= _LIKELY_SERIALS[1] for end in ends):
             return Plan(described(survey, "date"), value, _raw(survey), (note,))
     return None
-
-
-def plan_clock(stage: Stage, survey: Survey) -> Plan:
-    """Times of day; or, if one passes 24:00, durations in hours."""
-    clocks = {form: clock for form in survey.forms if (clock := read_clock(form.low)) is not None}
-    failed = [form for form in survey.forms if form not in clocks]
-    if survey.numbers or survey.dates or not holds(sum(form.count for form in clocks), failed):
-        return plan_text(survey)
-    seconds = _lookup(stage, survey.text, {form.low: clock.total_seconds() for form, clock in clocks.items()})
-    if max(clocks.values()) < timedelta(days=1):
-        raw = f"CASE WHEN {seconds} IS NULL THEN nullif({survey.text}, '') END" if failed else ""
-        return Plan(described(survey, "time"), f"TIME '00:00' + to_seconds({seconds})", raw)
-    column = replace(described(survey, "decimal"), unit="hours")
-    note = Note("durations", f"Read {survey.name} as hours: 1:30 is 1.5.", survey.name)
-    return Plan(column, f"{seconds} / 3600", f"nullif({survey.text}, '')", (note,), scale=2)
 
 
 def _read(survey: Survey) -> Readings:
@@ -165,23 +155,11 @@ def _from_serial(number: str, dates_1904: bool) -> str:
     return f"{literal(_epoch(dates_1904))} + to_seconds(round({number} * 86400))"
 
 
-def _lookup(stage: Stage, text: str, values: Mapping[str, datetime | float]) -> str:
-    """SQL that maps texts to values. An enum is a hash table that, unlike a join, keeps the rows in order."""
-    kind = "TIMESTAMP" if isinstance(next(iter(values.values())), datetime) else "DOUBLE"
-    if all(_ISO.fullmatch(key) for key in values):
-        return f"CASE WHEN strlen({text}) = 10 THEN TRY_CAST({text} AS DATE)::TIMESTAMP END"
-    name, keys = stage.new_name(), sorted(values)
-    listing = literal("\x1f".join(keys))
-    stage.db.execute(
-        f"CREATE TYPE {name} AS ENUM (SELECT unnest(string_split({listing}, chr(31))) ORDER BY 1)"
-    )
-    results = ",".join(str(values[key]) for key in keys)
-    return f"(string_split('{results}', ',')::{kind}[])[enum_code(TRY_CAST({text} AS {name}))::INT + 1]"
-
-
 def _raw(survey: Survey) -> str:
     parts = [number_as_text(survey.column)] if survey.numbers else []
-    tidy = survey.text_file and all(_ISO.fullmatch(f.key or "") and read_date(f.low) for f in survey.forms)
+    tidy = survey.text_file and all(
+        ISO_DATE.fullmatch(f.key or "") and read_date(f.low) for f in survey.forms
+    )
     if survey.forms and not tidy:
         parts.append(f"CASE WHEN {survey.text} <> '' THEN t{survey.column} END")
     return first_of(parts) if parts else ""

@@ -1,8 +1,9 @@
 """The decision about one column: its type, and the SQL that gives its values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from core.sheets._address import column_letter
 from core.sheets._model import Column, Note
@@ -10,6 +11,7 @@ from core.sheets._sql import literal
 from core.sheets.reading.cells._words import BALANCE, ERRORS, MARKER, TOTAL_WORD
 from core.sheets.reading.columns._survey import Form, Survey
 
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _MOST = 0.8
 _FEW_WORDS = 3
 _BOUND = re.compile(r"[<≤] ?\d[\d.,]*")  # a small figure, withheld
@@ -71,3 +73,17 @@ def plan_text(survey: Survey, zeros: int = 0, notes: tuple[Note, ...] = ()) -> P
     if survey.dates:
         parts.append(date_as_text(survey.column))
     return Plan(described(survey, "text"), first_of(parts or ["NULL::VARCHAR"]), raw, notes)
+
+
+def lookup(survey: Survey, text: str, values: Mapping[str, datetime | float]) -> str:
+    """SQL that maps texts to values. An enum is a hash table that, unlike a join, keeps the rows in order."""
+    kind = "TIMESTAMP" if isinstance(next(iter(values.values())), datetime) else "DOUBLE"
+    if all(ISO_DATE.fullmatch(key) for key in values):
+        return f"CASE WHEN strlen({text}) = 10 THEN TRY_CAST({text} AS DATE)::TIMESTAMP END"
+    name, keys = survey.stage.new_name(), sorted(values)
+    listing = literal("\x1f".join(keys))
+    survey.stage.db.execute(
+        f"CREATE TYPE {name} AS ENUM (SELECT unnest(string_split({listing}, chr(31))) ORDER BY 1)"
+    )
+    results = ",".join(str(values[key]) for key in keys)
+    return f"(string_split('{results}', ',')::{kind}[])[enum_code(TRY_CAST({text} AS {name}))::INT + 1]"

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from core.sheets._sql import literal
-from core.sheets.language._dates import AFTERNOON, CLOCK_SUFFIX, MORNING, has_clock
+from core.sheets.language import read_duration
+from core.sheets.language._dates import CLOCK_SUFFIX, clock_suffix
+from core.sheets.language._durations import AFTERNOON, MORNING
 from core.sheets.reading.cells._lines import Line, kind_of
-from core.sheets.reading.cells._stage import Grid, Stage
+from core.sheets.reading.cells._stage import Grid, Stage, trimmed
 
 PLAIN_NUMBER = r"'-?(0|[1-9]\d*)(\.\d+)?'"
 INEXACT = 99  # the scale of numbers that no short decimal holds
@@ -26,9 +28,13 @@ class Form:
 
 @dataclass
 class Survey:
+    stage: Stage
+    rows: str  # SQL for the table's rows
     column: int
-    guess: str  # from a sample: number, date, clock, boolean or text
+    sample: dict[int, str]  # some of its texts, by row
+    guess: str  # from the sample: number, date, clock, boolean or text
     clocks: bool = False  # its dates come with a time
+    zoned: bool = False  # and with a time zone
     name: str = ""
     text_file: bool = False
     texts: int = 0
@@ -47,7 +53,7 @@ class Survey:
 
     @property
     def text(self) -> str:
-        return f"trim(t{self.column})" if self.untidy else f"t{self.column}"
+        return trimmed(f"t{self.column}") if self.untidy else f"t{self.column}"
 
 
 def day_of(text: str) -> str:
@@ -67,6 +73,10 @@ def time_of_day(text: str) -> str:
     return f"to_seconds(CASE WHEN {hour} = '' THEN 0 ELSE {seconds} END)"
 
 
+def zone_of(text: str) -> str:
+    return f"regexp_extract({text}, {literal(CLOCK_SUFFIX)}, 5)"
+
+
 def shape_of(text: str) -> str:
     return f"translate({text}, '012345678', '999999999')"
 
@@ -74,7 +84,7 @@ def shape_of(text: str) -> str:
 def survey_columns(
     stage: Stage, grid: Grid, rows: str, columns: list[int], sample: Sequence[Line]
 ) -> list[Survey]:
-    surveys = {column: _guess(column, sample) for column in columns}
+    surveys = {column: _guess(stage, rows, column, sample) for column in columns}
     measures = [(f, name, sql) for f in grid.fields_of(columns) for name, sql in _measures(f).items()]
     [values] = stage.fetch(f"SELECT {', '.join(sql for _, _, sql in measures)} FROM {rows}")
     for (source, name, _), value in zip(measures, values, strict=True):
@@ -92,26 +102,28 @@ def survey_columns(
     return list(surveys.values())
 
 
-def _guess(column: int, sample: Sequence[Line]) -> Survey:
-    cells = [line.cells[column] for line in sample if column in line.cells]
-    kinds = [kind for kind in map(kind_of, cells) if kind != "marker"]
+def _guess(stage: Stage, rows: str, column: int, sample: Sequence[Line]) -> Survey:
+    cells = {line.number: line.cells[column] for line in sample if column in line.cells}
+    texts = {row: cell for row, cell in cells.items() if isinstance(cell, str)}
+    kinds = [kind for kind in map(kind_of, cells.values()) if kind != "marker"]
     usual = max(("number", "date", "clock", "boolean"), key=kinds.count)
-    if kinds.count("date") * 5 > len(kinds) and usual == "number":
-        usual = "date"  # dates among bare serial numbers
+    if usual == "number":  # dates among bare serial numbers, or 1h 30m among bare hours
+        usual = next((kind for kind in ("date", "clock") if kinds.count(kind) * 5 > len(kinds)), usual)
     if kinds.count("text") * 3 > len(kinds) * 2:
-        return Survey(column, "text")
-    clocks = usual == "date" and any(isinstance(cell, str) and has_clock(cell) for cell in cells)
-    return Survey(column, usual, clocks)
+        # 45m is no length of time by itself, but it is beside 1h 5m.
+        lengths = "clock" in kinds and all(read_duration(text) is not None for text in texts.values())
+        usual = "clock" if lengths else "text"
+    suffixes = [found for text in texts.values() if usual == "date" and (found := clock_suffix(text))]
+    return Survey(stage, rows, column, texts, usual, bool(suffixes), any(found[5] for found in suffixes))
 
 
 def _measures(name: str) -> dict[str, str]:
     if name[0] == "t":  # "", a space and "#" all sort before "$"
-        unusual_spaces = (
-            f"CASE WHEN strlen({name}) > length({name}) THEN {name} <> trim({name}) ELSE false END"
-        )
+        unusual = f"CASE WHEN strlen({name}) > length({name}) THEN {name} <> {trimmed(name)} ELSE false END"
+        endings = " OR ".join(f"ends_with({name}, chr({ord(space)}))" for space in " \t\n")
         return {
             "texts": f"count({name})",
-            "untidy": f"bool_or({name} < '$' OR {name} LIKE '% ' OR {unusual_spaces})",
+            "untidy": f"bool_or({name} < '$' OR {endings} OR {unusual})",
         }
     if name[0] == "d":
         return {"dates": f"count({name})", "timed": f"bool_or({name} <> {name}::DATE)"}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.sheets._model import Column
+from core.sheets._model import HOURS, Column
 from core.sheets._sql import literal
 from core.sheets.language import Spelling, currency_code, format_currency, is_percent_format
 from core.sheets.reading.cells._sheet import FormatRuns
@@ -25,7 +25,7 @@ def usual_format(runs: FormatRuns) -> str:
 def with_units(column: Column, spelled: Spelled, runs: FormatRuns, scale: int) -> Column:
     formats, usual = sorted({number_format for _, number_format in runs}), usual_format(runs)
     currencies = _distinct([*(s.currency for _, s in spelled), *map(format_currency, formats)])
-    units = _distinct([spelling.unit.removesuffix("s") for _, spelling in spelled])
+    units = _distinct([re.sub("(?i)^h.*", HOURS, spelling.unit).removesuffix("s") for _, spelling in spelled])
     percentages = sum(form.count for form, spelling in spelled if spelling.power < 0)
     percent = is_percent_format(usual) or percentages * 2 > sum(form.count for form, _ in spelled)
     mixed = (*currencies, *units) if len(currencies) + len(units) > 1 else ()
@@ -36,6 +36,7 @@ def with_units(column: Column, spelled: Spelled, runs: FormatRuns, scale: int) -
         decimals = "." + "0" * places if places else ""
         number_format = f"0{decimals}%" if percent else f'"{currency}"#,##0{decimals}'
     unit = next((s.unit for _, s in spelled if s.unit), "") if not mixed else ""
+    unit = HOURS if unit.lower().startswith("h") else unit
     return replace(
         column, number_format=number_format, currency=currency, unit=unit, percent=percent, mixed_units=mixed
     )

@@ -3,8 +3,9 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -24,16 +25,22 @@ _BATCH_RECORDS = 2000
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _ONE_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_FENCE = r"^ *(?:```|~~~(?=\w*$))(?:\w* *$)?"
+_RULE = r"(?=[^\n]*[|+┬┼┴])[ |+:]*(?:(?:--|:-|-:|[─-╿](?<!│))[-─-╿ |+:]*+)"
+# At the top only: further down, such a line is likelier inside a quoted cell.
+_DRAWN = re.compile(rf'\A(?:[^"\n]*\n){{0,8}}?(?:{_FENCE}|{_RULE}$)', re.MULTILINE)
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')
 
 
 def load_delimited(stage: Stage, text: Text) -> Grid:
     csv.field_size_limit(MAX_LINE_BYTES // 4)
+    if _DRAWN.search(text.start):
+        text = _rewritten(stage, text, partial(_undrawn, piped=bool(re.search("(?m)^ *[|│]", text.start))))
     declared = _DECLARED.match(text.start)
     # As in Excel, a sep= line isn't a row.
     sample = text.start[declared.end() if declared else 0 :].split("\n")[: _SAMPLE_RECORDS * 2]
     if not declared and is_wrapped(sample):
-        return load_delimited(stage, _unwrapped(stage, text))
+        return load_delimited(stage, _rewritten(stage, text, _unquoted))
     delimiter = declared[1] if declared else find_delimiter(sample)
     spaced = any(f'{delimiter} "' in line for line in sample)
     facts = Facts(delimiter=delimiter)
@@ -98,11 +105,25 @@ def _unquoted(line: str) -> str:
     return line[1:-1].replace('""', '"') if _ONE_QUOTED_CELL.fullmatch(line) else line
 
 
-def _unwrapped(stage: Stage, text: Text) -> Text:
+def _undrawn(line: str, piped: bool) -> str:
+    """A line without Markdown's or a terminal's drawing. A rule leaves a blank line, for the numbering."""
+    line = re.sub(rf"{_FENCE}|```\s*$", "", line)
+    if re.fullmatch(_RULE, line):
+        return ""
+    if not piped:
+        return line.replace("│", "|")
+    cells = re.split(r"(?<!\\)[|│]", re.sub(r"^\s*[|│]|(?<!\\)[|│]\s*$", "", line))
+    plain = (re.sub(r"^(\*\*|`)(.+)\1$", r"\2", cell.strip()).replace("\\|", "|") for cell in cells)
+    return "|".join(
+        '"' + cell.replace('"', '""') + '"' if re.search('["|]', cell) else cell for cell in plain
+    )
+
+
+def _rewritten(stage: Stage, text: Text, rewrite: Callable[[str], str]) -> Text:
     path = stage.folder / stage.new_name()
     with text.path.open(encoding="utf-8") as lines, path.open("w", encoding="utf-8", newline="") as out:
-        out.writelines(_unquoted(line.rstrip("\n")) + "\n" for line in lines)
-    start = "\n".join(map(_unquoted, text.start.split("\n")))
+        out.writelines(rewrite(line.rstrip("\n")) + "\n" for line in lines)
+    start = "\n".join(map(rewrite, text.start.split("\n")))
     return replace(text, path=path, start=start, regular=False)
 
 

@@ -1,37 +1,26 @@
-"""Works out a text file's encoding, and rewrites it as UTF-8 with one kind of line end."""
+"""Rewrites a text file as UTF-8 with one kind of line end."""
 
 import codecs
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import chardetng_py
+
 from core.sheets._model import Note
 
 _CHUNK = 2**20
 _SAMPLE_BYTES = 2**16
-_CONVINCING = 0.7
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_SIGNATURES = (
+    (rb"\xef\xbb\xbf", "utf-8"),
+    (rb"\xff\xfe\0\0", "utf-32-le"),
+    (rb"\0\0\xfe\xff", "utf-32-be"),
+    (rb"\xff\xfe|[^\0]\0[^\0]\0", "utf-16-le"),
+    (rb"\xfe\xff|\0[^\0]\0[^\0]", "utf-16-be"),
 )
-# The byte ranges of each encoding's everyday characters. Text in another encoding may decode
-# without an error, but then it is full of rare ones.
-_EVERYDAY = {
-    "gb18030": ((0xA1A1, 0xA3FE), (0xB0A1, 0xD7FE)),
-    "cp950": ((0xA140, 0xC67E),),
-    "cp932": ((0x8140, 0x8396), (0x889F, 0x9872)),
-    "cp949": ((0xB0A1, 0xC8FE),),
-}
-_WESTERN = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüßœšžÀÁÂÃÄÅÆÇÈÉÊÍÎÑÓÔÕÖØÚÜŠ€£¥©®°±²µ·«»ºª¿¡§½×–—‘’“”„…•™\xa0")
-_NAMES = {
-    "cp1252": "Windows-1252",
-    "gb18030": "GBK",
-    "cp950": "Big5",
-    "cp932": "Shift-JIS",
-    "cp949": "EUC-KR",
-}
+# The detector uses the web's names, and by these the web means what Windows writes.
+_CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950"}
+_NAMES = {codec: name for name, codec in _CODECS.items()} | {"gb18030": "GBK"}
 _CONTROLS = re.compile(r"[\x01-\x08\x0e-\x19\x1c]")
 
 
@@ -43,13 +32,39 @@ class Text:
     regular: bool  # no blank lines between rows and no ="007" cells, so the engine can read it as it is
 
 
-def to_utf8(source: Path, folder: Path) -> Text | None:
+def guess_encoding(sample: bytes) -> str:
+    name = chardetng_py.detect(sample, allow_utf8=True)
+    return codecs.lookup(_CODECS.get(name, name)).name
+
+
+def encoding_of(source: Path, given: str = "") -> str:
+    """A signature is a fact, so it outranks the `given` encoding."""
+    with source.open("rb") as stream:
+        start = stream.read(4)
+        if known := next((name for signature, name in _SIGNATURES if re.match(signature, start)), given):
+            return known
+        stream.seek(0)
+        lines, size = list[bytes](), 0  # only those beyond ASCII, as the detector takes a second for 10 MB
+        while size < _SAMPLE_BYTES and (chunk := stream.read(_SAMPLE_BYTES) + stream.readline(_CHUNK)):
+            telling = [] if chunk.isascii() else [line for line in chunk.splitlines() if not line.isascii()]
+            lines, size = lines + telling, size + sum(map(len, telling))
+    return guess_encoding(b"\n".join(lines))
+
+
+def encoding_note(encoding: str, lost: bool = False) -> Note:
+    name = _NAMES.get(encoding) or re.sub(r"CP(?=125|874)", "Windows-", encoding.upper())
+    other = "cp1250" if encoding == "cp1252" else "cp1252"
+    if lost:
+        message = f"Some letters aren't {name} text, and show as �. Try another, as in encoding={other}."
+        return Note("encoding", message, severity="warning")
+    return Note("encoding", f"Read as {name} text. If letters look wrong, try another: encoding={other}.")
+
+
+def to_utf8(source: Path, folder: Path, given: str) -> Text | None:
     """None if the file isn't text."""
-    encoding = detect_encoding(source)
-    decoder = codecs.getincrementaldecoder(encoding)(
-        "slashsheet-western" if encoding == "utf-8" else "replace"
-    )
-    path, start, held, regular = folder / "text", "", "", True
+    encoding = encoding_of(source, given)
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    path, start, held, regular, lost = folder / "text", "", "", True, False
     with source.open("rb") as stream, path.open("wb") as out:
         while chunk := stream.read(_CHUNK):
             text = held + decoder.decode(chunk)
@@ -67,80 +82,8 @@ def to_utf8(source: Path, folder: Path) -> Text | None:
             body = body.replace("\0", "")
             start = start or body[:_SAMPLE_BYTES]
             regular = regular and "\n\n" not in body and not ("=" in body and '="' in body)
+            lost = lost or ("\ufffd" in body and "\ufffd".encode() not in chunk)
             out.write(body.encode(errors="replace"))
         out.write(decoder.decode(b"", final=True).encode() + b"\n")
-    message = f"Read as {_NAMES.get(encoding, encoding)} text. If letters look wrong, save it as UTF-8."
-    return Text(path, start, () if encoding.startswith("utf") else (Note("encoding", message),), regular)
-
-
-def _as_western(error: UnicodeError) -> tuple[str, int]:
-    """For the odd Windows-1252 byte pasted into a UTF-8 file."""
-    if not isinstance(error, UnicodeDecodeError):
-        raise error
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("slashsheet-western", _as_western)
-
-
-def detect_encoding(source: Path) -> str:
-    with source.open("rb") as stream:
-        start = stream.read(_SAMPLE_BYTES)
-        for bom, encoding in _BOMS:
-            if start.startswith(bom):
-                return encoding
-        even, odd = start[::2].count(0), start[1::2].count(0)
-        if max(even, odd) > max(len(start) / 50, 4 * min(even, odd)):
-            return "utf-16-be" if even > odd else "utf-16-le"
-        stream.seek(0)
-        sample = b""
-        while len(sample) < _SAMPLE_BYTES and (chunk := stream.read(_CHUNK) + stream.readline(_CHUNK)):
-            if not chunk.isascii():
-                sample += b"\n".join(line for line in chunk.splitlines() if not line.isascii()) + b"\n"
-    if len(sample) > _SAMPLE_BYTES:
-        sample = sample[: max(sample.rfind(b"\n", 0, _SAMPLE_BYTES), _SAMPLE_BYTES // 2)]
-    decoded = sample.decode(errors="replace")
-    broken = decoded.count("\ufffd")
-    if start.startswith(codecs.BOM_UTF8) or broken * 3 <= sum(not c.isascii() for c in decoded) - broken:
-        return "utf-8"
-    return _legacy_encoding(sample)
-
-
-def _legacy_encoding(sample: bytes) -> str:
-    scores = {"cp1252": _western_share(sample)} | {name: _everyday_share(sample, name) for name in _EVERYDAY}
-    best = max(scores, key=scores.__getitem__)
-    # Korean bytes are all everyday Chinese too, but a long Chinese text is never all Korean.
-    if best == "gb18030" and scores["cp949"] == 1 and len({b for b in sample if b > 127}) > 25:
-        return "cp949"
-    if scores[best] >= _CONVINCING:
-        return best
-    from charset_normalizer import from_bytes
-
-    usual = [
-        *_EVERYDAY,
-        "euc_jp",
-        "cp874",
-        "mac_roman",
-        "cp850",
-        *(f"cp{page}" for page in range(1250, 1258)),
-    ]
-    guess = from_bytes(sample, cp_isolation=usual).best()
-    return guess.encoding if guess else best
-
-
-def _western_share(sample: bytes) -> float:
-    """Accented letters come in ones and twos."""
-    runs = re.findall(r"[^\0-\x7f]+", sample.decode("cp1252", "replace"))
-    likely = sum(len(run) for run in runs if len(run) <= 2 and _WESTERN.issuperset(run))
-    return likely / max(1, sum(map(len, runs)))
-
-
-def _everyday_share(sample: bytes, encoding: str) -> float:
-    characters = [c for c in sample.decode(encoding, "replace") if not c.isascii()]
-    codes = [int.from_bytes(character.encode(encoding, "ignore")) for character in characters]
-    lowest_trail = 0xA1 if encoding in ("gb18030", "cp949") else 0x40
-    everyday = sum(
-        code & 0xFF >= lowest_trail and any(low <= code <= high for low, high in _EVERYDAY[encoding])
-        for code in codes
-    )
-    return (everyday - 2 * characters.count("\ufffd")) / max(1, len(characters))
+    notes = (encoding_note(encoding, lost),) if lost or not encoding.startswith("utf") else ()
+    return Text(path, start, notes, regular)

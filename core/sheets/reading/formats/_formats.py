@@ -32,7 +32,7 @@ _OTHER_PACKAGES = (
 )
 
 
-def load_sheets(stage: Stage, source: Path) -> list[Grid]:
+def load_sheets(stage: Stage, source: Path, encoding: str) -> list[Grid]:
     length = source.stat().st_size
     if not length:
         raise UserError(f"{stage.name} is empty (0 bytes). Save it again and resend it.")
@@ -46,13 +46,13 @@ def load_sheets(stage: Stage, source: Path) -> list[Grid]:
     if start.startswith((b"PK\3\4", b"PK\5\6")):
         return _load_package(stage, source)
     if start.startswith(_COMPOUND_FILE) or re.match(rb"\x09[\0\2\4\x08][\4\6\x08\x10]\0", start):
-        return _load_compound(stage, source)
+        return _load_compound(stage, source, encoding)
     if start.startswith(b"PAR1\x15"):
         return [load_parquet(stage, source)]
     for signature, what in _OTHER_FILES:
         if re.match(signature, start, re.DOTALL):
             raise _not_a_spreadsheet(stage, what)
-    return _load_text(stage, source)
+    return _load_text(stage, source, encoding)
 
 
 def _not_a_spreadsheet(stage: Stage, what: str) -> UserError:
@@ -75,7 +75,7 @@ def _load_package(stage: Stage, source: Path) -> list[Grid]:
                 return load_xlsb(stage, source, package)
             if any(re.search(r"workbook\d*\.xml$", name.lower()) for name in names):
                 return load_xlsx(stage, source, package)
-            if "mimetype" in names and b"spreadsheet" in package.read("mimetype"):
+            if "content.xml" in names and _is_spreadsheet(package):
                 return load_ods(stage, package)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise damaged(stage) from error
@@ -87,7 +87,16 @@ def _load_package(stage: Stage, source: Path) -> list[Grid]:
     raise UserError(f"{stage.name} is a zip archive, not a spreadsheet. Unzip it and send the files inside.")
 
 
-def _load_compound(stage: Stage, source: Path) -> list[Grid]:
+def _is_spreadsheet(package: zipfile.ZipFile) -> bool:
+    """An OpenDocument file names its kind in up to three places, and programs leave some out."""
+    for name in {"mimetype", "META-INF/manifest.xml"}.intersection(package.namelist()):
+        if kind := re.search(rb'^[\w/.]*opendocument\.\w+|<[^<>]*full-path="/"[^<>]*>', package.read(name)):
+            return b"spreadsheet" in kind[0]
+    with package.open("content.xml") as content:
+        return bool(re.search(rb":body>\s*<\w+:spreadsheet", content.read(2**22)))
+
+
+def _load_compound(stage: Stage, source: Path, encoding: str) -> list[Grid]:
     """The container of old Office files, and of new ones that have a password."""
     content = source.read_bytes()
 
@@ -99,11 +108,11 @@ def _load_compound(stage: Stage, source: Path) -> list[Grid]:
     for stream, what in (("WordDocument", "a Word document"), ("PowerPoint Document", "a presentation")):
         if has_stream(stream) and not has_stream("Workbook"):
             raise _not_a_spreadsheet(stage, what)
-    return load_xls(stage, source, content)
+    return load_xls(stage, source, content, encoding)
 
 
-def _load_text(stage: Stage, source: Path) -> list[Grid]:
-    text = to_utf8(source, stage.folder)
+def _load_text(stage: Stage, source: Path, encoding: str) -> list[Grid]:
+    text = to_utf8(source, stage.folder, encoding)
     if text is None:
         raise UserError(
             f"{stage.name} is not a spreadsheet, or is damaged: it holds unreadable data. {_SEND}"
@@ -113,6 +122,7 @@ def _load_text(stage: Stage, source: Path) -> list[Grid]:
         from core.sheets.reading.formats._markup import load_markup  # lxml is slow to import
 
         if grids := load_markup(stage, text.path):
+            grids[0].facts.notes += text.notes
             return grids
         raise _not_a_spreadsheet(stage, "a web page or XML file with no table")
     is_json = re.match(r'\[\s*[\[{\]]|\{\s*"', start)

@@ -114,6 +114,11 @@ def _load_excel_xml(stage: Stage, content: bytes) -> list[Grid]:
 
 
 def _xml_rows(sheet: Any, styles: dict[Any, str], facts: Facts) -> Iterator[Row]:
+    column = 0
+    for element in sheet.iter(f"{_SS}Column"):
+        first = int(element.get(f"{_SS}Index", column + 1)) - 1
+        column = first + min(int(element.get(f"{_SS}Span", 0)), _MAX_SPAN) + 1
+        facts.hidden_columns += range(first, column) if element.get(f"{_SS}Hidden") == "1" else ()
     number = 0
     for row in sheet.iter(f"{_SS}Row"):
         number = int(row.get(f"{_SS}Index", number + 1))

@@ -49,6 +49,7 @@ def ods_sheets(content: IO[bytes], check_room: Callable[[int], None]) -> Iterato
                 facts.looks, facts.sums = {}, {}
             facts.name = element.get(f"{_TABLE}name", "Sheet")
             facts.hidden = element.get(f"{_TABLE}style-name") in hidden_styles
+            facts.hidden_columns += _hidden_columns(element)
             yield rows, facts
             rows, facts, number, cells = [], Facts(), 1, 0
             element.clear()
@@ -78,6 +79,14 @@ def _see_looks_and_sums(row: Any, number: int, facts: Facts, looks: dict[str, Lo
         if (match := re.fullmatch(COLUMN_SUM, formula)) and column_index(match[1]) == column:
             facts.sums[number] = ColumnSum.parse(formula, frozenset(formulas))
             break
+
+
+def _hidden_columns(table: Any) -> Iterator[int]:
+    first = 0
+    for column in table.iter(f"{_TABLE}table-column"):
+        end = min(first + int(column.get(f"{_TABLE}number-columns-repeated", 1)), _MAX_COLUMNS)
+        yield from range(first, end) if column.get(f"{_TABLE}visibility") == "collapse" else ()
+        first = end
 
 
 def _row_values(row: Any, number: int, facts: Facts) -> list[object]:

@@ -11,7 +11,7 @@ from core.sheets.reading.cells._sheet import Facts, Row
 from core.sheets.reading.cells._stage import with_faults
 from core.sheets.reading.cells._words import UNCALCULATED
 from core.sheets.reading.formats._delimited import find_delimiter, is_wrapped
-from core.sheets.reading.formats._encoding import detect_encoding
+from core.sheets.reading.formats._encoding import encoding_of
 from core.sheets.reading.formats._workbooks import read_xlsb
 from core.sheets.reading.formats._xls import open_xls, xls_sheet
 
@@ -26,9 +26,9 @@ class StoredSheet(NamedTuple):
     """An error cell is its text."""
 
 
-def text_dialect(source: Path) -> tuple[str, str]:
+def text_dialect(source: Path, encoding: str = "") -> tuple[str, str]:
     """A text file's encoding and delimiter. A file of one column has no delimiter."""
-    encoding = detect_encoding(source)
+    encoding = encoding_of(source, encoding)
     with source.open("rb") as stream:
         start = stream.read(_SAMPLE_BYTES).decode(encoding, "replace").lstrip("\ufeff")
     lines = re.split(r"\r\n?|\n", start)[:_SAMPLE_LINES]

@@ -16,6 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from core.errors import UserError
 from core.sheets.reading.cells._sheet import Facts, Row
 from core.sheets.reading.cells._stage import Grid, Stage
+from core.sheets.reading.formats._encoding import encoding_note
 from core.sheets.reading.formats._xls import open_xls, xls_sheet
 from core.sheets.reading.formats._xlsb import xlsb_sheets
 from core.sheets.reading.formats._xlsx_fast import (
@@ -29,7 +30,7 @@ from core.sheets.reading.formats._xlsx_package import Book, SheetPart, read_book
 from core.sheets.reading.formats._xlsx_scan import Scan, scan_sheet, sheet_start
 
 FAST_PATH_BYTES = 2**21  # of a sheet's XML
-_SMALLEST_CELL_BYTES = 8
+_SMALLEST_CELL_BYTES, _LARGEST_CELL_BYTES = 8, 400
 _PROPERTIES = "docProps/core.xml"
 
 
@@ -114,11 +115,12 @@ def _try_fast(
     kinds = usual_kinds(start, book)
     if not kinds:
         return scan_sheet(package, book, sheet), None
-    most_cells = package.getinfo(sheet.path).file_size // _SMALLEST_CELL_BYTES
+    size = package.getinfo(sheet.path).file_size
     declared = area.bottom * (area.right + 1) if area else 0
-    width = area.right + 1 if area and 0 < declared <= most_cells else 0
-    # Only programs that stream their rows declare no extent, and they leave no stray cells.
-    safe = declared <= most_cells and (declared or most_cells) <= stage.limits.max_cells
+    # A sheet that declares no extent, or one that can't be true, may hold a stray cell anywhere.
+    credible = size // _LARGEST_CELL_BYTES <= declared <= size // _SMALLEST_CELL_BYTES
+    width = area.right + 1 if area and credible else 0
+    safe = credible and declared <= stage.limits.max_cells
     misfits = Misfits.against(kinds, book)
     with ThreadPoolExecutor(1) as pool:
         reading = pool.submit(read_columns, source, sheet.name, kinds) if safe else None
@@ -148,11 +150,13 @@ def _openpyxl_rows(source: Path, name: str) -> Iterator[Row]:
                 yield number, ["" if value is None else value for value in values]
 
 
-def load_xls(stage: Stage, source: Path, content: bytes) -> list[Grid]:
+def load_xls(stage: Stage, source: Path, content: bytes, encoding: str) -> list[Grid]:
     with _parsing(stage):
         try:
-            book = open_xls(content)
+            book = open_xls(content, encoding)
             sheets = [xls_sheet(book, sheet) for sheet in book.sheets()]
+            if book.encoding_override and sheets:
+                sheets[0][1].notes.append(encoding_note(book.encoding_override))
         except Exception as error:  # calamine may still read the values
             if "encrypted" in str(error):
                 raise locked(stage) from error

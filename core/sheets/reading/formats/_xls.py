@@ -2,22 +2,40 @@
 
 import io
 from datetime import timedelta
+from itertools import islice
 from typing import Any
 
 from core.sheets._address import Area
 from core.sheets.reading.cells._sheet import STYLED_ROWS, Facts, Look, Row
+from core.sheets.reading.formats._encoding import guess_encoding
 
+_UNICODE_VERSION = 80
+_SAMPLE_TEXTS = 2000
 ERROR_CODES = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
 _BOLD_WEIGHT = 600
 _LABEL_COLUMNS = 16
 
 
-def open_xls(content: bytes) -> Any:
+def open_xls(content: bytes, encoding: str = "") -> Any:
+    """Before Excel 97, text is in a code page, which some programs don't name."""
     import xlrd
 
-    return xlrd.open_workbook(
-        file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
-    )
+    def opened(override: str | None) -> Any:
+        return xlrd.open_workbook(
+            file_contents=content,
+            formatting_info=True,
+            ragged_rows=True,
+            logfile=io.StringIO(),
+            encoding_override=override,
+        )
+
+    book = opened(None)
+    if book.biff_version >= _UNICODE_VERSION or (book.codepage and not encoding):
+        return book
+    rows = (sheet.row_values(row) for sheet in book.sheets() for row in range(sheet.nrows))
+    texts = dict.fromkeys(v for row in rows for v in row if isinstance(v, str) and not v.isascii())
+    sample = "\n".join(islice(texts, _SAMPLE_TEXTS)).encode(book.encoding, "replace")
+    return opened(encoding or guess_encoding(sample)) if texts else book
 
 
 def xls_sheet(book: Any, sheet: Any) -> tuple[list[Row], Facts]:
@@ -52,6 +70,8 @@ def _xls_values(sheet: Any, row: int, formats: list[str], facts: Facts) -> list[
         elif kind == xlrd.XL_CELL_DATE and 0 <= value < 2_958_466:
             moment = xlrd.xldate_as_datetime(value, facts.dates_1904)
             elapsed = "[h" in formats[sheet.cell_xf_index(row, column)].lower()
+            if elapsed:
+                facts.see_format(row + 1, column, "[h]:mm")
             start = xlrd.xldate_as_datetime(0, facts.dates_1904)
             values[column] = timedelta(days=value) if elapsed else moment - start if value < 1 else moment
         elif kind == xlrd.XL_CELL_BOOLEAN:

@@ -10,7 +10,8 @@ from core.sheets.reading.cells._sheet import Look
 BUILT_IN_FORMATS = {
     # Dates and times are shown in the reader's own style, so only their kind matters.
     **dict.fromkeys((14, 15, 16, 17, 22), "yyyy-mm-dd"),
-    **dict.fromkeys((18, 19, 20, 21, 45, 46, 47, *range(27, 37), *range(50, 59)), "h:mm"),
+    **dict.fromkeys((18, 19, 20, 21, *range(27, 37), *range(50, 59)), "h:mm"),
+    **dict.fromkeys((45, 46, 47), "[h]:mm:ss"),
     1: "0",
     2: "0.00",
     3: "#,##0",

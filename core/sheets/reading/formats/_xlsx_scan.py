@@ -24,6 +24,7 @@ _NO_VALUE = re.compile(rb"<f(?:[ ][^>]*)?(?:/>|(?<!/)>[^<]*</f>)\s*(<v\s*/>|<v><
 _COLUMN_SUM = re.compile(rf"<f[^>]*>{COLUMN_SUM}</f>".encode())
 _FORMULA_CELL = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*><f')
 _MAX_SUMS, _MAX_SUMS_IN_A_CHUNK = 20_000, 2000
+_HIDDEN_COLUMN = re.compile(rb'<col [^>]*(?:hidden="(?:1|true)"|width="0(?:\.0*)?")[^>]*>')
 _HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"[^>]*>')
 
 
@@ -109,7 +110,7 @@ def _see_start(scan: Scan, xml: bytes) -> None:
     scan.addressed = not first_cell or bool(_ADDRESS.search(first_cell[0]))
     letters = set(re.findall(rb' r="([A-Z]+)\d+"[^>/]*>', xml[:_FORMAT_SAMPLE_BYTES]))
     scan.width = max((column_index(letter.decode()) + 1 for letter in letters), default=0)
-    for tag in re.findall(rb'<col [^>]*hidden="(?:1|true)"[^>]*>', xml[: xml.find(b"<sheetData")]):
+    for tag in re.findall(_HIDDEN_COLUMN, xml[: xml.find(b"<sheetData")]):
         edges = dict(re.findall(rb'(min|max)="(\d+)"', tag))
         scan.facts.hidden_columns += range(int(edges.get(b"min", 1)) - 1, int(edges.get(b"max", 0)))
 

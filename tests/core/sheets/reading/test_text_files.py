@@ -9,25 +9,74 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from core.errors import UserError
 from tests.support.tables import write_xlsx
 
 
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        ("cp1252", ["Größe", "Café", "£ – €"]),
+        ("cp1252", ["Größe", "Café", "5 – 6 €"]),
         ("gbk", ["地区", "上海", "北京"]),
         ("big5", ["地區", "台北", "高雄"]),
         ("cp932", ["地域", "東京", "さっぽろ"]),
         ("cp949", ["지역", "서울특별시 강남구 테헤란로", "부산광역시 해운대구 우동 경기도 수원"]),
         ("cp1251", ["Город", "Москва и область", "Нижний Новгород"]),
-        ("utf-16-be", ["地区", "上海", "Zoë"]),
+        ("cp1250", ["Tytuł", "Opłata za usługę", "Łódź"]),
+        ("cp1250", ["Příjemce", "Dvořák", "Částka"]),
+        ("cp949", ["지역", "서울", "부산"]),
+        ("cp1254", ["Açıklama", "Maaş ödemesi", "Kira"]),
+        ("utf-16", ["地区", "上海", "Zoë"]),
+        ("utf-16-be", ["Area", "上海", "Zoë"]),
         ("utf-32", ["地区", "上海", "Zoë"]),
     ],
 )
 def test_encodings(read, encoding, words):
     file = read(f"{words[0]},n\n{words[1]},1\n{words[2]},2\n".encode(encoding))
     assert [file.names[0], *file.values(words[0])] == words
+
+
+def test_the_encoding_is_named_and_can_be_corrected(read):
+    content = "Város,n\nGyőr,1\nPécs,2\n".encode("cp1250")
+    assert "encoding=" in read(content).note("encoding").message
+    assert read(content, encoding="Windows-1250").values("Város") == ["Győr", "Pécs"]
+    assert read(content, encoding="utf8").note("encoding").severity == "warning"
+    assert read("Who,n\nZoë,1\n".encode("utf-16"), encoding="cp1250").values("Who") == ["Zoë"]
+
+
+@pytest.mark.parametrize("name", ["klingon", "zip", "idna", "unicode_escape"])
+def test_an_encoding_must_be_a_character_set(read, name):
+    with pytest.raises(UserError, match="cp1252"):
+        read("a,b\n1,2\n", encoding=name)
+
+
+def test_pounds_are_pounds_whatever_code_page_is_guessed(read):
+    file = read("Item,Cost\nPens,£12.50\nInk,-£3.00\n".encode("cp1252"))
+    assert (file.values("Cost"), file.column("Cost").currency) == ([Decimal("12.5"), -3], "£")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "```csv\nWho,n\nAnn,1\nBo,2\n```\n",
+        "```Who,n\nAnn,1\nBo,2```",
+        "Here it is:\n\n```\nWho;n\nAnn;1\nBo;2\n```\n",
+        "| Who | n |\n|:--|--:|\n| **Ann** | 1 |\n| Bo | `2` |\n",
+        "Who | n\n--- | ---\nAnn | 1\nBo | 2\n",
+        "+-----+---+\n| Who | n |\n+-----+---+\n| Ann | 1 |\n| Bo  | 2 |\n+-----+---+\n",
+        " Who | n\n-----+---\n Ann | 1\n Bo  | 2\n",
+        "┌─────┬───┐\n│ Who │ n │\n├─────┼───┤\n│ Ann │ 1 │\n│ Bo  │ 2 │\n└─────┴───┘\n",
+    ],
+)
+def test_fences_and_rules_are_not_rows(read, content):
+    file = read(content.encode())
+    assert (file.names, file.rows) == (["Who", "n"], [("Ann", 1), ("Bo", 2)])
+
+
+def test_any_padding_is_blank(read):
+    file = read('Who,n\n"Ann \t"," \t"\nBo\u200b,"1,200.50 \t"\nCy,\u200e-3\n"\t","\t"\nDi,"4\n"\n'.encode())
+    assert file.rows == [("Ann", None), ("Bo", Decimal("1200.5")), ("Cy", -3), ("Di", 4)]
+    assert not file.column("n").unusable
 
 
 def test_an_accent_far_down_the_file(read):

@@ -79,7 +79,7 @@ def test_times(read):
     file = read(
         table(
             At=["1/31/2024 1:05 PM", "2/1/2024 12:00:30 AM"],
-            Iso=["2024-01-31T13:05:00+02:00", "2024-02-01T00:00:30Z"],
+            Iso=["2024-01-31T13:05:00+02:00", "2024-02-01T00:00:30+02:00"],
             Start=["9:30", "5:45 pm"],
             Worked=["37:30:00", "8:15:00"],
         )
@@ -100,7 +100,8 @@ TIMESTAMPS = [
     ["2024. 1. 31. 오후 1:05", "2024. 2. 1. 오전 12:00:30"],
     ["Wed Jan 31 2024 13:05:00 GMT+0100 (Central European Standard Time)", "Thu Feb 01 2024 00:00:30 GMT"],
     ["2024-01-31 1:05 PM PST", "2024-02-01 00:00:30 PST"],
-    ["2024-01-31 13:05:00 AEDT", "2024-02-01 00:00:30 +0000 UTC"],
+    ["2024-01-31 13:05:00 AEDT", "2024-02-01 00:00:30 +1100"],
+    ["2024-01-31 13:05:00 +0000 UTC", "1 February 2024 at 00:00:30"],
 ]
 
 
@@ -108,7 +109,8 @@ def test_timestamps_as_programs_write_them(read):
     file = read(table(**{f"At {index}": texts for index, texts in enumerate(TIMESTAMPS)}))
     expected = [datetime(2024, 1, 31, 13, 5), datetime(2024, 2, 1, 0, 0, 30)]
     for index, texts in enumerate(TIMESTAMPS):
-        assert file.values(f"At {index}") == expected, texts
+        written = file.tables.query(f"SELECT {file.column(f'At {index}').as_written()} FROM data").rows
+        assert [value for (value,) in written] == expected, texts
 
 
 def test_what_only_looks_like_a_value_stays_text(read):

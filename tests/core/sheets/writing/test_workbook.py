@@ -178,3 +178,10 @@ def test_a_faulty_sheet_is_refused(write, tmp_path, sheet, cause):
     with pytest.raises(UserError, match=cause):
         write(sheet)
     assert not list(tmp_path.iterdir())
+
+
+def test_cut_cells_are_reported_wherever_they_are(tmp_path):
+    rows = [["x" * 40_000], ["😀" * 20_000], *[["short"]] * 1200, ["y" * 32_768], ["z" * 32_767]]
+    [note] = write_workbook(tmp_path / "t.xlsx", [Sheet("Data", [Field("Text")], rows)])
+    assert "3 cells at Excel's limit of 32,767 characters (Data!A2, Data!A3 and Data!A1204)" in note.message
+    assert write_workbook(tmp_path / "t.xlsx", [Sheet("Data", [Field("Text")], rows[-1:])]) == []
