@@ -9,6 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from bot._admission import admission_checks
 from bot._health import LEAST_FREE_MB
 from bot._loader import make_loader
 from bot._platforms import configured_adapters
@@ -23,7 +24,6 @@ from core.sheets.charts import cjk_font
 from core.skillpacks import canonical_name
 
 _PATIENCE_SECONDS = 60
-_TELEGRAM = "telegram:"
 
 Checker = Callable[[Settings], Awaitable[Sequence[Check]]]
 
@@ -42,11 +42,13 @@ def describe(check: Check) -> str:
 
 async def _guarded(name: str, settings: Settings) -> Sequence[Check]:
     """A check that breaks or hangs is a finding, and must not hide the others."""
+    # The model's check makes two calls of a real question's size.
+    seconds = max(_PATIENCE_SECONDS, 2 * settings.model_timeout_seconds if name == "Model" else 0)
     try:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
+        async with asyncio.timeout(seconds):
             return await _CHECKERS[name](settings)
     except TimeoutError:
-        return [Check(name, False, f"no answer in {_PATIENCE_SECONDS} s", "Check the network and proxy.")]
+        return [Check(name, False, f"no answer in {seconds:g} s", "Check the network and proxy.")]
     except UserError as error:
         return [Check(name, False, str(error))]
     except Exception as error:
@@ -74,7 +76,7 @@ async def _home(settings: Settings) -> list[Check]:
 
 
 async def _database(settings: Settings) -> list[Check]:
-    """Also the allow list, part of which is stored."""
+    """Also who is admitted, which is partly stored."""
     try:
         store = await asyncio.to_thread(open_store, settings)
     except (UserError, OSError) as error:
@@ -87,22 +89,12 @@ async def _database(settings: Settings) -> list[Check]:
     with closing(store):
         kind = "SQLite" if store.database.is_sqlite else "PostgreSQL"
         detail = f"{kind}, {await store.jobs.count_unfinished():,} unfinished jobs"
-        rules = dict.fromkeys(settings.allow, True) | await store.access.rules()
-    allowed = [*settings.admins, *(entry for entry, admitted in rules.items() if admitted)]
-    return [Check("Database", True, detail), *_telegram_allow_list(settings, allowed)]
-
-
-def _telegram_allow_list(settings: Settings, allowed: Sequence[str]) -> list[Check]:
-    name = "Telegram allow list"
-    if not settings.telegram_bot_token:
-        return []
-    ids = {entry.removeprefix(_TELEGRAM) for entry in allowed if entry.startswith(_TELEGRAM)}
-    fix = "Start the bot and write to it: it answers with your id. Then set SLASHSHEET_ADMINS=telegram:ID."
-    if names := sorted(id_ for id_ in ids if not id_.removeprefix("-").isdigit()):
-        return [Check(name, False, f"ids are numbers, so {', '.join(names)} matches nobody", fix)]
-    if not ids:
-        return [Check(name, False, "it is empty, so everyone on Telegram is refused", fix)]
-    return [Check(name, True, f"{len(ids)} admitted")]
+        rules = await store.access.rules()
+    try:
+        adapters = configured_adapters(settings)
+    except UserError:
+        adapters = []  # The check of the platforms reports it.
+    return [Check("Database", True, detail), *admission_checks(settings, adapters, rules)]
 
 
 async def _platforms(settings: Settings) -> list[Check]:

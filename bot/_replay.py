@@ -15,7 +15,7 @@ from core.skillpacks import Skillpack
 
 async def replay(settings: Settings, recorded: Mapping[str, Any]) -> tuple[Run, Reply]:
     """`recorded` is an agent's request.json. Nothing is sent to its chat, and no file there changes."""
-    request, name = Request.from_json(recorded), recorded["skill"]
+    request, name = Request.from_json({**recorded, **recorded.get("given", {})}), recorded["skill"]
     if gone := [file.name for file in request.files if not file.path.exists()]:
         raise UserError(f"This run can't be replayed: {', '.join(gone)} is no longer stored.")
     async with open_services(settings, (), warm=False) as services:

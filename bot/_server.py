@@ -16,6 +16,7 @@ from typing import Literal
 
 from aiohttp import web
 
+from bot._admission import misspelt_platforms
 from bot._health import Monitor
 from bot._metrics import Metrics
 from bot._platforms import configured_adapters
@@ -47,6 +48,8 @@ async def serve(settings: Settings, role: Role) -> None:
             "No platform has credentials. Set SLACK_BOT_TOKEN, TELEGRAM_BOT_TOKEN or SLASHSHEET_API_TOKEN, "
             "or run `slashsheet init`."
         )
+    if faults := misspelt_platforms(settings, adapters):
+        raise UserError("\n".join(faults))
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from bot._sources import PREFIX, read_variables
+from core.chat import read_entry
 from core.errors import UserError
 
 MEGABYTE = 2**20
@@ -24,7 +25,6 @@ _OWN_NAMES = (
     "openai_",
     "skillbox_",
 )
-_ENTRY = re.compile(r"([A-Za-z][\w-]*):(-?\w[\w.-]*)")
 
 
 def _listed(value: Any, separators: str = r"[,;\s]+") -> Any:
@@ -36,10 +36,11 @@ def _listed(value: Any, separators: str = r"[,;\s]+") -> Any:
 
 
 def _entries(entries: tuple[str, ...]) -> tuple[str, ...]:
-    for entry in entries:
-        if not _ENTRY.fullmatch(entry):
-            raise ValueError(f"“{entry}” is not a platform and an id, such as telegram:7 or slack:U024")
-    return tuple(f"{platform.lower()}:{id_}" for platform, id_ in (entry.split(":") for entry in entries))
+    read = {entry: read_entry(entry) for entry in entries}
+    for typed, entry in read.items():
+        if entry is None:
+            raise ValueError(f"“{typed}” is not a platform and an id, such as telegram:7 or slack:U024")
+    return tuple(filter(None, read.values()))
 
 
 def _absolute(path: Path) -> Path:

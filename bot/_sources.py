@@ -4,6 +4,7 @@ import codecs
 import io
 import json
 import os
+import re
 from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -16,6 +17,9 @@ from core.errors import UserError
 DOTENV_FILE = ".env"
 YAML_FILE = "slashsheet.yaml"
 PREFIX = "SLASHSHEET_"
+PLATFORMS = ("slack", "telegram", "http", "terminal")
+"""Those that are built in."""
+_LISTS_PEOPLE = re.compile(rf"(?:{'|'.join(PLATFORMS)}):(?!//)\S", re.IGNORECASE)
 
 Variables = dict[str, str]
 
@@ -23,10 +27,29 @@ Variables = dict[str, str]
 def read_variables(known: Collection[str], warn: Callable[[str], None]) -> Variables:
     """The environment, over `.env`, over `slashsheet.yaml`. An empty value unsets those below it."""
     merged = {**_from_yaml(Path(YAML_FILE), known), **_from_dotenv(Path(DOTENV_FILE)), **os.environ}
-    for name in merged:
-        if name.startswith(PREFIX) and name not in known and (guess := _guess(name, known)):
-            warn(f"{name} is not a setting.{guess}")
-    return {name: value.strip() for name, value in merged.items() if value.strip()}
+    variables = {name: value.strip() for name, value in merged.items() if value.strip()}
+    # These are a skill's own, whatever they are called.
+    granted = re.findall(r"\w+", variables.get(f"{PREFIX}SKILL_ENV", ""))
+    faults = []
+    for name in (name for name in variables if name not in known and name not in granted):
+        if fault := _misspelling(name, variables[name], known):
+            faults.append(fault)
+        elif name.startswith(PREFIX):
+            warn(f"{name} is not a setting.")
+    if faults:
+        raise UserError("\n".join(faults))
+    return variables
+
+
+def _misspelling(name: str, value: str, known: Collection[str]) -> str:
+    """Passing over a setting that was meant, such as the allow list, could leave the bot open to all."""
+    head, _, stem = name.upper().replace("-", "_").partition("_")
+    is_ours = bool(get_close_matches(f"{head}_", [PREFIX], cutoff=0.8))
+    if _LISTS_PEOPLE.match(value) and (is_ours or _guess(name.upper(), known) or _guess(stem, known)):
+        guess = _guess(stem, known) or f" Did you mean {PREFIX}ALLOW or {PREFIX}ADMINS?"
+        return f"{name} is not a setting.{guess}"
+    guess = _guess(stem, known) if is_ours else ""
+    return f"{name} is not a setting.{guess}" if guess else ""
 
 
 def _from_dotenv(path: Path) -> Variables:

@@ -1,7 +1,8 @@
 """Messages, replies, and the protocols between a platform and the core. Nothing here does I/O."""
 
+from core.chat._entries import read_entry
 from core.chat._message import Chat, FileRef, Message, User
-from core.chat._pasted import holds_cells, holds_sheet, links_to_sheet
+from core.chat._pasted import LINK_ADVICE, holds_sheet, links_to_sheet, sheet_in_text, text_source
 from core.chat._protocols import (
     Adapter,
     Capabilities,
@@ -21,6 +22,7 @@ from core.chat._reply import Button, File, Image, Part, Reply, Table, Text
 from core.errors import UserError
 
 __all__ = [
+    "LINK_ADVICE",
     "Adapter",
     "Button",
     "Capabilities",
@@ -46,7 +48,9 @@ __all__ = [
     "User",
     "UserError",
     "WithdrawsStatus",
-    "holds_cells",
     "holds_sheet",
     "links_to_sheet",
+    "read_entry",
+    "sheet_in_text",
+    "text_source",
 ]

@@ -82,11 +82,10 @@ class Message:
     replies_to_root: bool = False
     """`replied_files` are only the thread's first: a file shared or used there since then comes before."""
     confidential: bool = False
-    """Set by the core on a reply's destination: it tells of a private file, so only `user` may see it."""
+    """Only `user` may see the answer: they asked for that, or the core found that it uses a private file."""
 
     def to_json(self) -> dict[str, Any]:
-        """As it arrived: who may see an answer is decided afresh for each."""
-        return {key: value for key, value in asdict(self).items() if key != "confidential"}
+        return {key: value for key, value in asdict(self).items() if value or key != "confidential"}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:

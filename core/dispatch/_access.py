@@ -1,15 +1,11 @@
 """Who is admitted, and who is an admin."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from core.chat import Adapter, Chat, Reply, User
 from core.dispatch._config import DispatchConfig
 from core.store import Store
-
-# An id is the platform's own, such as 7, U024, ana@corp.example, @ana:example.org or 19:x@thread.v2.
-_ENTRY = re.compile(r"(?:(?P<platform>[A-Za-z][\w-]+):)?(?P<id>(?:[-+]?\w|[@!#](?=\S+:))[^\s,;<>\"'“”]*)")
 
 
 @dataclass(frozen=True)
@@ -32,14 +28,6 @@ class Caller:
 
 def entry_of(chat: Chat, identifier: str) -> str:
     return f"{chat.platform}:{identifier}"
-
-
-def read_entry(text: str, platform: str = "") -> str | None:
-    """`platform:id`, from that or, given a platform, from an id alone. None if it is neither."""
-    match = _ENTRY.fullmatch(text)
-    if match is None or not (match["platform"] or platform) or match["id"].endswith(":"):
-        return None
-    return f"{(match['platform'] or platform).lower()}:{match['id']}"
 
 
 class Access:

@@ -6,13 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core.chat import Message, Reply
+from core.chat import Message, Reply, sheet_in_text
 from core.dispatch._access import Caller
 from core.dispatch._config import DispatchConfig
 from core.dispatch._routing import Route
 from core.dispatch.files._audience import UNPOSTED
 from core.dispatch.files._choosing import attachments_of, reference_of, spreadsheets_among
-from core.dispatch.files._texts import sheet_in_text
 from core.runs import new_run_id
 from core.store import REFUSED, Inbox, Job, Lane, Place
 

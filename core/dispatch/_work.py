@@ -86,7 +86,7 @@ class Work:
 
     @property
     def confidential(self) -> bool:
-        return self.results.fetch.confidential or self.results.code.confidential
+        return self.message.confidential or self.results.fetch.confidential or self.results.code.confidential
 
     @property
     def runs_each_alone(self) -> bool:

@@ -151,6 +151,18 @@ class JobQueue:
             await DBOS.enqueue_workflow_async(platform_of(job), self._workflow, job.id)
         self._wake(platform_of(job))
 
+    async def _enqueue_when_settled(self, job: Job) -> None:
+        """Waiting for the rest of a batch takes no worker either."""
+
+        async def later(seconds: float) -> None:
+            await asyncio.sleep(seconds)
+            await self._enqueue(job)
+
+        if (seconds := min(job.ready_at - time.time(), job.request["message"]["settle"])) > 0:
+            self._spawn(later(seconds), job)
+        else:
+            await self._enqueue(job)
+
     async def _feed(self, job: Job) -> None:
         """One at a time, which keeps their order. A burst is acknowledged before any more of it is run."""
         arrived = time.monotonic()
@@ -164,7 +176,7 @@ class JobQueue:
                     await asyncio.sleep(wait)
                 head = await self._store.jobs.head_of_line(job)
                 if head and head.id == job.id and not head.owner:
-                    await self._enqueue(head)
+                    await self._enqueue_when_settled(head)
         finally:
             self._arriving -= 1
             self._spawn(self._say_queued(job, arrived + _QUEUED_AFTER_SECONDS))
@@ -225,7 +237,7 @@ class JobQueue:
         """Start what was waiting for this job. Should that fail, a sweep does it."""
         for due in await self._store.jobs.after(job) if job.conversation else ():
             if due.lane == "queue":
-                await self._enqueue(due)
+                await self._enqueue_when_settled(due)
             else:
                 self._spawn(self._run_direct(due), due)
 

@@ -119,8 +119,10 @@ class Run:
         return (self.agent_dir / "result.json").exists()
 
     def amend(self, request: Request, origin: Origin) -> None:
-        """Record the files that the request turned out to read."""
-        write_json(self._request_path, {**read_json(self._request_path), **_asked(request, origin)})
+        """Record the files that the request turned out to read. `given` keeps what a replay needs."""
+        before = read_json(self._request_path)
+        given = {key: before.get(key, []) for key in ("files", "other_files")}
+        write_json(self._request_path, {"given": given, **before, **_asked(request, origin)})
 
     def names_read(self, names: Iterable[str]) -> list[str]:
         """Those of these files from whose tables some query has selected."""

@@ -78,10 +78,38 @@ def test_a_home_that_cannot_be_made_names_the_setting():
         open_store(settings_from({"SLASHSHEET_HOME": "file/home"}))
 
 
-def test_a_misspelt_variable_is_pointed_out(monkeypatch, capsys):
-    monkeypatch.setenv("SLASHSHEET_ADMIN", "slack:U1")
+@pytest.mark.parametrize(
+    ("name", "value", "meant"),
+    [
+        ("SLASHSHEET_ALOW", "slack:U1", "SLASHSHEET_ALLOW"),
+        ("SLASHSHEET_ADMIN", "slack:U1", "SLASHSHEET_ADMINS"),
+        ("SLASHEET_ALLOW", "slack:U1", "SLASHSHEET_ALLOW"),
+        ("slashsheet_allow", "slack:U1", "SLASHSHEET_ALLOW"),
+        ("SLASHSHEET_WHITELIST", "slack:U1,slack:U2", "SLASHSHEET_ALLOW"),
+        ("SLACK_ALLOW", "slack:U1", "SLASHSHEET_ALLOW"),
+        ("ALLOW", "telegram:7", "SLASHSHEET_ALLOW"),
+        ("SLASHSHEET_RETENSION_DAYS", "7", "SLASHSHEET_RETENTION_DAYS"),
+    ],
+)
+def test_a_misspelt_variable_is_a_fault(monkeypatch, name, value, meant):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(UserError, match=f"{name} is not a setting. Did you mean {meant}"):
+        load_settings()
+
+
+def test_other_programs_variables_are_no_fault(monkeypatch, capsys):
+    from_kubernetes = {"SLASHSHEET_SERVICE_HOST": "10.0.0.1", "SLASHSHEET_PORT_8080_TCP_PORT": "8080"}
+    for_a_skill = {"SLASHSHEET_SKILL_ENV": "SLASHSHEET_MODE", "SLASHSHEET_MODE": "dry"}
+    for name, value in {**from_kubernetes, **for_a_skill, "PROXY_HOST": "http://proxy", "HOST": "a"}.items():
+        monkeypatch.setenv(name, value)
     load_settings()
-    assert "Did you mean SLASHSHEET_ADMINS?" in capsys.readouterr().err
+    assert "SLASHSHEET_SERVICE_HOST is not a setting" in capsys.readouterr().err
+
+
+def test_an_id_is_whatever_its_platform_makes_it():
+    ids = ("http:ana@corp.example", "matrix:@ana:example.org", "matrix:!room:example.org", "teams:29:1a_B-c")
+    assert settings_from({"SLASHSHEET_ADMINS": ", ".join(ids)}).admins == ids
+    assert settings_from({"SLASHSHEET_RESTRICT": f"sql={ids[1]}"}).restrict == {"sql": ids[1:2]}
 
 
 def test_skill_roots_and_requirements_come_from_dotenv_too(tmp_path):

@@ -220,7 +220,7 @@ async def test_a_backup_taken_while_serving_restores_elsewhere_and_sigterm_drain
     await quick.release()
     assert await bot.stop() == 0
     await eventually(lambda: all(map(is_gone, family)))
-    assert len(stage.seen(quick.user)) == 1
+    assert [line for line in stage.seen(quick.user) if "Queued" not in line] == [f"Released {quick.tag}."]
     assert len(query(bot, "SELECT id FROM jobs WHERE state != 'done'")) == 2
 
     stage.home = tmp_path / "restored"

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from core.chat import Reply, Text, UserError
-from core.dispatch._access import entry_of, read_entry
+from core.chat import Reply, Text, UserError, read_entry
+from core.dispatch._access import entry_of
 from core.dispatch._table import ADMIN_GROUP, Control, announcement, not_understood
 from core.dispatch._work import Work
 from core.dispatch.files._erasing import stop_jobs

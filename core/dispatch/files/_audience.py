@@ -13,6 +13,8 @@ UNPOSTED = "~"
 
 async def is_confidential(work: Work, files: Sequence[ChatFile]) -> bool:
     """Its owner asked for answers in the thread where they gave it. Anywhere else, only they see them."""
+    if work.message.confidential:
+        return True
     given_now = {file.id for file in work.message.files}
     private = [file for file in files if file.owner and file.reference["id"] not in given_now]
     if not private or work.message.chat.private:

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
 
-from core.chat import DeliveryError, FileRef, Message, UserError
+from core.chat import LINK_ADVICE, DeliveryError, FileRef, Message, UserError, sheet_in_text, text_source
 from core.dispatch._arguments import Arguments, read_arguments
 from core.dispatch._names import is_pattern, is_spreadsheet, matches, safe_name
 from core.dispatch._work import Work
-from core.dispatch.files._texts import LINK_ADVICE, sheet_in_text, text_source
 from core.store import ChatFile
 
 _log = logging.getLogger(__name__)

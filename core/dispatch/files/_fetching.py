@@ -140,7 +140,9 @@ async def _with_options(work: Work, file: ChatFile, choice: Choice) -> ChatFile:
     given_now = file.owner and any(each.id == file.reference["id"] for each in work.message.files)
     # What a schedule says holds for its own runs, and not for its creator's commands.
     kept: Mapping[str, Mapping[str, str]] = {} if work.schedule_id else changes
-    await work.store.files.use(work.chat_key, file.id, kept, work.job.conversation if given_now else "")
+    await work.store.files.use(
+        work.chat_key, file.id, kept, work.job.conversation if given_now and not work.confidential else ""
+    )
     return file
 
 
