@@ -8,30 +8,26 @@ from core.sheets._catalog import StoredTable
 from core.sheets._model import ROW, Column, Note, TableInfo
 from core.sheets._options import ReadOptions
 from core.sheets.language import counted, first_few
-from core.sheets.reading.cells._lines import among, cell_text
+from core.sheets.reading.cells._lines import among
 from core.sheets.reading.cells._stage import Grid, Stage, any_filled, trimmed
 from core.sheets.reading.cells._wording import MAX_ADDRESSES, row_numbers
 from core.sheets.reading.columns._columns import plan_columns
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.columns._survey import Survey, survey_columns
-from core.sheets.reading.layout._groups import (
-    fill_groups,
-    fill_sections,
-    group_spans,
-    measures_of,
-    remove_totals,
-)
+from core.sheets.reading.layout._countries import country_group_notes
+from core.sheets.reading.layout._groups import fill_groups, fill_sections, group_spans
 from core.sheets.reading.layout._layout import Block
 from core.sheets.reading.layout._names import column_names
-from core.sheets.reading.layout._repeats import country_group_notes
 from core.sheets.reading.layout._table_notes import (
     Unusable,
     column_notes,
     layout_notes,
-    total_notes,
     unusable_notes,
 )
-from core.sheets.reading.layout._totals import Verdict
+from core.sheets.reading.layout.totals._notes import total_notes
+from core.sheets.reading.layout.totals._removal import Typed, remove_totals
+from core.sheets.reading.layout.totals._sections import find_sections
+from core.sheets.reading.layout.totals._verdict import Verdict
 
 CACHE = "cache"
 _SAMPLE_LINES = 120
@@ -51,7 +47,8 @@ def store_table(
     rows = _data_rows(grid, block, columns)
     stage.db.execute(f"CREATE TABLE {target} AS SELECT r AS {ROW}, {', '.join(fields)} FROM {rows}")
 
-    verdict = Verdict() if options.totals == "keep" else remove_totals(stage, grid, target, block, plans)
+    typed = Typed(stage, grid, block, target, plans)
+    verdict, tree = (Verdict(), ()) if options.totals == "keep" else remove_totals(typed)
     notes += fill_groups(stage, target, plans, _merged_spans(facts.merges, span) + group_spans(verdict))
     notes += fill_sections(stage, target, plans, block)
     notes += country_group_notes(stage, target, plans)
@@ -61,15 +58,15 @@ def store_table(
         f"SELECT count(*), min({ROW}), max({ROW}), {counts} FROM {target}"
     )
     unusable = _unusable(stage, target, plans, [index for index in raws if filled[index] < count])
+    described = tuple(_counted(p.column, count - n, unusable) for p, n in zip(plans, filled, strict=True))
     notes = [
-        *total_notes(verdict, [plans[index].column for index in measures_of(plans)]),
+        *total_notes(verdict, [described[index] for index in typed.measures]),
         *unusable_notes(unusable),
         *column_notes(plans),
         *layout_notes(block, facts, columns, bool(options.header)),
         *notes,
     ]
     data = Area(first or span[0], columns[0], last or span[-1], columns[-1])
-    sections = [*((line.number, cell_text(line.first)) for line in block.sections), *verdict.titles]
     info = TableInfo(
         name=name,
         file=stage.name,
@@ -77,13 +74,13 @@ def store_table(
         range=str(replace(data, top=block.header[0].number) if block.header else data),
         data_range=str(data),
         rows=count,
-        columns=tuple(_counted(p.column, count - n, unusable) for p, n in zip(plans, filled, strict=True)),
+        columns=described,
         notes=tuple(sorted(notes, key=lambda note: note.severity != "warning")),
         title=block.title,
-        sections=tuple(sorted(sections)),
-        tree=verdict.tree,
+        sections=find_sections(block.sections, verdict),
+        tree=tree,
     )
-    return StoredTable(info, relation, raws, bool(verdict.totals))
+    return StoredTable(info, relation, raws, bool(tree))
 
 
 def _data_rows(grid: Grid, block: Block, columns: Sequence[int]) -> str:

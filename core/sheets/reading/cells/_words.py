@@ -24,11 +24,16 @@ MARKER = _any(
     r"|not (available|applicable)|err:\d+|no data|redacted|[~†‡]|\[note \d+\]"
 )
 
+_MORE_TOTALS = (
+    r"підсумок|всього|усього|разом|общо|ukupno|skupaj|spolu|kokku|iš viso|łącznie|delsumma|subtotale"
+    r"|tổng(?: cộng)?|cộng|^รวม(?:ทั้งสิ้น|ทั้งหมด)?|סה.כ|جمع(?: کل)?|إجمالي"
+)
 _TOTAL = (
     r"(?:grand |sub[- ]?|sous[- ]|page |running )?tota(?:l|ls|le|les|li|al|ux|is|lt)|subtotaal|sum|summa"
     r"|somme|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt(?:betrag|umsatz|kosten)?|(?:gesamt|teil)?ergebnis|suma|soma|razem"
     r"|ogółem|celkem|eindtotaal|^zusammen$|^ensemble$|^[计計]$"
     r"|yhteensä|i alt|összesen|(?:genel |ara )?toplam|jumlah|итого|итог|всего|σύνολο|المجموع|الإجمالي"
+    rf"|{_MORE_TOTALS}"
 )
 _TOTAL_CJK = r"[总總合小累総]\s*[计計]|汇总|匯總|集計|总和|總和|합\s*계|소\s*계|총\s*계"
 _QUALIFIER = r"general|général|générale?|geral|generale|generaal|amount|overall|all|общий"
@@ -42,16 +47,53 @@ _BALANCE = (
     r"|saldo (?:inicial|final|anterior|iniziale|finale)|solde (?:initial|final)|期初余额|期末余额"
     r"|balance (?:as (?:at|of)|at)|(?:alter |neuer )?kontostand|(?:alter|neuer) saldo|(?:anfangs|end)bestand"
     r"|saldo (?:do dia|al)|(?:ancien|nouveau) solde|solde au|(?:begin|eind)saldo|[前次][月期]繰越"
+    r"|(?:входящий|исходящий) остаток|(?:остаток|сальдо) на (?:начало|конец)"
+    r"|saldo (?:awal|akhir|początkowe|końcowe)"
+    r"|saldovortrag|(?:ingående|utgående) (?:saldo|balans)|上[月期年]结[转余]|[过承][次前]页"
 )
 BALANCE = _any(rf"\W*(?:{_BALANCE})(?:\W.{{0,24}})?")
 # A balance only in a statement that closes with one: elsewhere it may be a way to pay.
 BARE_BALANCE = _any(r"\W*(?:s ?a ?l ?d ?o|solde)\W*")
-# Lines of a statement that are worked out from the lines above them.
+# What a statement totals, unlike the rest of a name such as Total Energies.
+COMMON_TOTAL = _any(
+    r"revenue|income|sales|cost|expens|assets|liabilit|equity|current|debit|credit|deposit|withdraw|payment"
+    r"|receipt|amount|due\b|paid|ingres|gasto|egres|receit|despes|charges|produits|recettes|dépenses|actif"
+    r"|passi[fv]|[ae]ktiv|activ|ricav|einnahm|ausgab|доход|расход|收入|支出|成本|费用|资产|负债"
+)
+# The last line of a statement of income.
+BOTTOM_LINE = _any(
+    r"\bnet (?:\(?\w+\)?[ /]+)?\(?(?:income|profit|loss|earnings|result|surplus)\b(?! (?:from|before|attrib))"
+    r"|(?:profit|loss|surplus|deficit)\)? (?:for the (?:year|period)|after tax)|jahres(?:überschuss|ergebnis)"
+    r"|résultat (?:net|de l.exercice)|(?:resultado|beneficio|utilidad) (?:net[oa]|del ejercicio)"
+    r"|lucro líquido|utile (?:netto|d.esercizio)|nettowinst|чистая прибыль"
+    r"|zysk netto|laba bersih|净利润|淨利|当期純利益|당기순이익"
+)
+# Lines that can only be worked out from others.
+PROFIT = _any(
+    rf"{BOTTOM_LINE.pattern}|^\W*(?:(?:gross|operating|pre-?tax|adjusted) \(?(?:profit|loss|margin|result)"
+    r"|(?:net )?operating income|(?:ebitda|ebit|ebt)\b|(?:profit|loss|income|earnings)\)? before|profit\W*$"
+    r"|(?:profit|surplus) ?(?:/|\(|or ) ?\(?(?:loss|deficit))"
+)
+# Lines of a statement that may be.
 RESULT = _any(
     r"\b(?:gross|net|operating|pre-?tax)\b|\b(?:profit|ebitda|ebit|ebt|surplus|deficit|margin|contribution)\b"
-    r"|(?:income|earnings) before|gewinn|ergebnis|überschuss|rohertrag|résultat|marge|bénéfice|resultado"
-    r"|^(?:all|overall|combined)\b|beneficio|utilidad|lucro|margen|利润|毛利|利益"
+    r"|(?:income|earnings|loss) before|gewinn|ergebnis|überschuss|rohertrag|résultat|marge|bénéfice|resultado"
+    r"|^(?:all|overall|combined)\b|beneficio|utilidad|lucro|margen|risultato|\butile\b|resultaa?t|winst|zysk"
+    r"|прибыль|прибуток|убыток|\bk[aâ]rı?\b|\blaba\b|lợi nhuận|利润|利潤|毛利|利益|이익|结余"
+    r"|^\W*(?:net )?(?:savings|difference|balance(?: due)?|amount due|remaining|left over|cash flow)\W*$"
 )
+RATIO = _any(
+    r"%|\b(?:margin|ratio|rate|percent(?:age)?|per (?:\w+ )?share|growth|quote|taux|marge|margen)\b|率"
+)
+# Lines beside a statement that count things.
+NOT_MONEY = _any(
+    r"\b(?:headcount|ftes?|units sold|(?:number|no\.|#) of|(?:unit|average|avg\.?) price|price per)\b|^# "
+)
+MEMO_TITLE = _any(
+    r"^\W*(?:key |other |financial )?(?:assumptions?|memo(?:randum)?|kpis?|metrics|ratios|statistics|drivers"
+    r"|annahmen|kennzahlen|nachrichtlich|hypothèses|pour mémoire|supuestos|premissas|справочно|假设)\b"
+)
+BREAKDOWN = _any(r"\b(?:by|per|breakdown|split|nach|par|por|по)\b|按|別")
 # Such a word at the start of what may be a name: All Saints, Net Solutions.
 RESULT_OR_NAME = _any(
     r"(?:gross|net|operating|all|overall|combined) (?!.*(?:profit|income|loss|margin|sales|revenue|result"
@@ -74,13 +116,16 @@ MEMO = _any(
     r"|同比|环比|占比|前年|構成比"
 )
 # A line that is already counted in the one above it.
-PART = _any(r"\W*(?:of which|thereof|davon|darunter|dont|di cui|waarvan|в том числе)\b|\W*(?:其中|うち)")
+PART = _any(
+    r"\W*(?:of which|thereof|davon|darunter|dont|di cui|waarvan|de los cuales"
+    r"|dos quais|w tym|varav|в том числе|в т\. ?ч|из них)\b|\W*(?:其中|うち)"
+)
 EVERYTHING = _any(r"(?:all|overall|combined)\b(?! other)")
 # A loose net for the engine to pick rows with; the patterns above then decide.
 SUMMARY_HINT = re.compile(
     r"(?im)tota|\b(?:sum|summa|suma|soma|somme)\b|summe\b|gesamt|ergebnis|razem|ogółem|celkem"
     f"|yhteensä|i alt|összesen|toplam|jumlah|итог|всего|σύνολο|المجموع|الإجمالي"
-    f"|{_TOTAL_CJK}|{_BALANCE}|^(?:zusammen|ensemble|[计計])$"
+    f"|{_MORE_TOTALS}|{_TOTAL_CJK}|{_BALANCE}|^(?:zusammen|ensemble|[计計])$"
 )
 
 PAGE_NUMBER = _any(r"\b(?:page|seite|página|pagina)\s*:?\s*\d+(?:\s*(?:of|/|von|de|sur|di)\s*\d+)?")

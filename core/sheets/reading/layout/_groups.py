@@ -1,85 +1,23 @@
-"""Works on a typed table in the cache: takes its totals out, and gives each row its group's label."""
+"""Gives each row of a typed table the labels that the file states once for its group."""
 
 from core.sheets._address import LAST_ROW, Area, column_index
-from core.sheets._model import ROW, Note, RowKind, RowSum
+from core.sheets._model import ROW, Note
 from core.sheets._sql import literal
 from core.sheets.language import counted
-from core.sheets.language.words import POSITION, names_an_identifier
-from core.sheets.reading.cells._lines import among, cell_text, number_list
-from core.sheets.reading.cells._stage import Grid, Stage
-from core.sheets.reading.cells._words import PERIOD_HEADER
+from core.sheets.reading.cells._lines import cell_text
+from core.sheets.reading.cells._stage import Stage
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.layout._layout import Block
-from core.sheets.reading.layout._repeats import group_titles, hidden_totals
-from core.sheets.reading.layout._sums import Entry
-from core.sheets.reading.layout._suspects import Label, find_suspects, plain_suspect
-from core.sheets.reading.layout._totals import Total, Verdict, judge
-
-
-def _is_figure(plan: Plan) -> bool:
-    name = plan.column.name
-    return plan.column.numeric and not (
-        names_an_identifier(name) or POSITION.is_singular(name) or PERIOD_HEADER.fullmatch(name)
-    )
-
-
-def measures_of(plans: list[Plan]) -> list[int]:
-    """The columns that a total row would add up."""
-    figures = [index for index, plan in enumerate(plans) if _is_figure(plan)]
-    return [index for index in figures if not plans[index].column.percent] or figures
-
-
-def remove_totals(stage: Stage, grid: Grid, target: str, block: Block, plans: list[Plan]) -> Verdict:
-    labels = [column_index(plan.column.letter) for plan in plans if not _is_figure(plan)]
-    measures, span = measures_of(plans), range(block.body[0].number, block.body[-1].number + 1)
-    hidden, ends = hidden_totals(stage, grid, target, span, plans, measures)
-    suspects = {line.number: plain_suspect(line, labels) for line in hidden} | find_suspects(block, labels)
-    if not suspects:
-        return Verdict()
-    openers = {line.number for line in block.body if line.gap} | {line.number + 1 for line in block.sections}
-    starts = number_list({0, *openers, *suspects, *(row + 1 for row in suspects)})
-    sums = "".join(f", sum(c{index})::DOUBLE" for index in measures)
-    runs = stage.fetch(
-        f"SELECT min({ROW}), count(*){sums} FROM {target} ASOF JOIN (SELECT unnest({starts}) AS start) "
-        f"ON {ROW} >= start GROUP BY start ORDER BY 1"
-    )
-    closes = [row in openers for row, *_ in runs[1:]] + [True]
-    entries = [
-        Entry(row, tuple(values), count, row in openers or row == runs[0][0], closing, suspects.get(row))
-        for (row, count, *values), closing in zip(runs, closes, strict=False)
-    ]
-    verdict = judge(entries, [10.0 ** -plans[index].scale for index in measures], ends)
-    verdict.titles = group_titles(ends, {row: suspects[row].text for row in ends}) or verdict.titles
-    lasts = dict(zip((e.row for e in entries), [*(e.row - 1 for e in entries[1:]), span[-1]], strict=True))
-    names = [plans[index].column.name for index in measures]
-    totals = sorted(verdict.totals, key=lambda total: total.entry.row)
-    verdict.tree = tuple(_row_sum(total, lasts, names) for total in totals)
-    if verdict.totals:
-        chosen = among(ROW, (total.entry.row for total in verdict.totals))
-        stage.db.execute(f"CREATE TABLE {target}_totals AS FROM {target} WHERE {chosen} ORDER BY {ROW}")
-        stage.db.execute(f"DELETE FROM {target} WHERE {chosen}")
-    return verdict
-
-
-def _row_sum(total: Total, lasts: dict[int, int], names: list[str]) -> RowSum:
-    check, label = total.check, total.suspect.label
-    if not check:
-        return RowSum(total.entry.row, total.suspect.text, "balance" if label is Label.BALANCE else "aside")
-    added, subtracted = (
-        tuple((row, lasts[row]) for row, sign in sorted(check.terms) if sign == side) for side in (1, -1)
-    )
-    columns = tuple(names[index] for index in sorted((*check.exact, *check.rounded)))
-    kind: RowKind = "result" if subtracted or label is Label.RESULT else "total"
-    return RowSum(total.entry.row, total.suspect.text, kind, added, subtracted, columns)
+from core.sheets.reading.layout.totals._verdict import Verdict
 
 
 def group_spans(verdict: Verdict) -> list[Area]:
     """A pivot table names a group only on its first row and on its subtotal."""
     return [
-        Area(total.check.first_row, column, total.entry.row, column)
+        Area(total.flat.terms[0][0].row, min(line.cells), total.entry.row, min(line.cells))
         for total in verdict.totals
-        if total.suspect.names_group and total.check and total.check.agrees
-        for column in [min(total.suspect.line.cells)]
+        if total.entry.suspect.names_group and (line := total.entry.suspect.line)
+        if total.flat and total.flat.agreeing and total.flat.terms
     ]
 
 

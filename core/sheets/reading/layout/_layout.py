@@ -143,7 +143,7 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
         elif is_out_of_place(line, kinds) and block.body and no_data_follows(lines, index, kinds):
             lone.append(line)
         else:
-            _place_between(block, lone, kinds, grouped)
+            _place_between(block, lone, lines[index : index + _WINDOW] if lone else [], kinds, grouped)
             block.body.append(line)
             lone = []
     _close(block, lone, kinds, followed=False)
@@ -221,15 +221,27 @@ def _hints_at_groups(line: Line) -> bool:
     return bool(TOTAL_WORD.search(line.text) or (line.gap and len(line.cells) == 1))
 
 
-def _place_between(block: Block, lone: list[Line], kinds: dict[int, str], grouped: bool) -> None:
+def _place_between(
+    block: Block, lone: list[Line], after: list[Line], kinds: dict[int, str], grouped: bool
+) -> None:
     """Lone cells with data after them are section titles, if the table shows signs of having sections."""
     for line in lone:
         set_off = line.gap or cell_text(line.first).endswith(":") or _after_total(block)
-        titles = set_off or block.sections or (grouped and not block.body)
+        titles = set_off or block.sections or (grouped and not block.body) or _heads(line, after)
         if (titles and "number" in kinds.values()) or is_misfit(line, kinds):
             block.sections.append(line)
         else:
             block.body.append(line)
+
+
+def _heads(line: Line, after: list[Line]) -> bool:
+    """Whether a label is set above the rows `after` it, or comes back in the label of their total."""
+    name = line.text.lower().strip(" :")
+    if (line.bold and not after[0].bold) or line.indent < after[0].indent:
+        return True
+    return len(name) > 2 and any(
+        name in cell_text(row.first).lower() for row in after[2:] if len(row.cells) > 1
+    )
 
 
 def _close(block: Block, lone: list[Line], kinds: dict[int, str], followed: bool) -> list[Line]:

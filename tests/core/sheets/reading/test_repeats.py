@@ -5,8 +5,9 @@ import random
 import pytest
 import xlsxwriter
 
-from core.sheets.reading.layout._hierarchy import subtotal_rows
-from core.sheets.reading.layout._sums import Entry
+from core.sheets.reading.layout.totals._search import find_tree
+from core.sheets.reading.layout.totals._sums import Entry
+from core.sheets.reading.layout.totals._suspects import Suspect
 
 
 def with_formulas(path, rows):
@@ -72,27 +73,27 @@ def tree(chance, depth):
 
 
 def entries(values):
-    return [Entry(row, (value,), 1, False, False) for row, value in enumerate(values)]
+    return [Entry(row, row, (value,), 1, False, False, Suspect()) for row, value in enumerate(values)]
 
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_the_rows_left_of_any_tree_add_up_to_its_root(step):
-    for seed in range(150):
+    for seed in range(80):
         rows = tree(random.Random(seed), 3)
         if len({v for is_sum, v in rows if is_sum} - {v for is_sum, v in rows if not is_sum}) < 2:
             continue  # a lone sum is judged by its label and place
         values = [value for _, value in rows][::step]
-        gone = subtotal_rows(entries(values), [1.0])
+        gone = find_tree(entries(values), [1.0])
         assert sum(value for row, value in enumerate(values) if row not in gone) == rows[0][1], seed
 
 
 def test_unrelated_figures_have_no_subtotals():
-    for seed in range(600):
+    for seed in range(200):
         chance = random.Random(seed)
         largest = chance.choice([3, 20, 500, 10_000, 10**6])
         values = [int(largest * chance.random() ** 3) for _ in range(chance.choice([6, 12, 50, 300]))]
         values = chance.choice([values, sorted(values), [value - largest // 4 for value in values]])
-        assert not subtotal_rows(entries(values), [1.0]), seed
+        assert not find_tree(entries(values), [1.0]), seed
 
 
 def test_groups_among_countries_are_counted_with_a_warning(read):

@@ -1,0 +1,200 @@
+"""Rows that stand among a table's figures without being more of them: balances, parts, ratios, memos."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise, takewhile
+from statistics import median
+
+from core.sheets._model import RowKind
+from core.sheets.reading.cells._words import (
+    BOTTOM_LINE,
+    BREAKDOWN,
+    MEMO,
+    MEMO_TITLE,
+    NAME_TOO,
+    NOT_MONEY,
+    PART,
+    PROFIT,
+    RATIO,
+)
+from core.sheets.reading.layout.totals._search import STATEMENT_ROWS, between, descendants
+from core.sheets.reading.layout.totals._sums import ROUNDING_SHARE, Entry, Tree, compare, probes
+from core.sheets.reading.layout.totals._suspects import Label, unnamed
+
+_MOST = 0.6
+_LARGE, _FRACTION = 50, 1.5  # a usual figure, and one that can only be a rate beside it
+_REPEATED_DIGITS = 5
+
+Asides = dict[int, RowKind]  # by row
+
+
+def certain_asides(entries: Sequence[Entry]) -> Asides:
+    """Balances, and averages and the like at the foot, which no sum can confirm."""
+    foot = len(entries)
+    while foot and (_is_plain_total(entries[foot - 1]) or entries[foot - 1].suspect.label is Label.STATISTIC):
+        foot -= 1
+    if entries[foot + 1 :] and _is_plain_total(entries[foot + 1]) and not entries[foot].suspect.bare:
+        foot += bool(NAME_TOO.fullmatch(entries[foot].suspect.text))
+    several = len(entries) > foot + 1 or any(entry.opens for entry in entries[foot:])
+    found: Asides = {
+        entry.row: "aside"
+        for entry in entries[foot:]
+        if entry.suspect.label is Label.STATISTIC and foot > 1 and (several or entry.suspect.bare)
+    }
+    balances = [entry.row for entry in entries if entry.suspect.label is Label.BALANCE]
+    others = sum(entry.count for entry in entries) - len(balances)
+    if len(balances) <= others + (others > 1):  # one may open the table, and one follow each row
+        found |= dict.fromkeys(balances, "balance")
+    return found
+
+
+def _is_plain_total(entry: Entry) -> bool:
+    """Just "Total", or "Total spend" on a row that lacks what data rows have."""
+    return entry.suspect.label is Label.TOTAL or (entry.suspect.label is Label.NAMED and entry.suspect.bare)
+
+
+def _size(entry: Entry) -> float:
+    return max((abs(value) for value in entry.values if value), default=0)
+
+
+def parts(entries: Sequence[Entry], titles: Mapping[int, str]) -> set[int]:
+    """The "of which" lines, and those listed with one or under such a title while their whole has room."""
+    found: set[int] = set()
+    for at, (whole, first) in enumerate(pairwise(entries), start=1):
+        titled = any(PART.match(titles.get(row, "")) for row in range(whole.last + 1, first.row))
+        if whole.row in found or not (titled or first.suspect.label is Label.PART):
+            continue
+        for column, room, leeway in probes(whole):
+            room, indented = abs(room) + leeway, whole.suspect.indent < first.suspect.indent
+            for entry in entries[at:]:
+                listed = (titled or indented) and entry.suspect.indent >= first.suspect.indent
+                size = abs(entry.values[column] or 0)
+                if entry.suspect.label is Label.PART and size <= abs(whole.values[column] or 0):
+                    room -= size
+                elif not listed or (entry.opens and entry is not first) or (room := room - size) < 0:
+                    break
+                found.add(entry.row)
+    return found
+
+
+def ratios(entries: Sequence[Entry]) -> set[int]:
+    """Lines of percentages among amounts."""
+    if len(entries) > STATEMENT_ROWS:
+        return set()
+    large = median(map(_size, entries)) >= _LARGE
+    found = set()
+    for entry in entries:
+        size, suspect = _size(entry), entry.suspect
+        fractions = large and size < _FRACTION and sum(bool(v and v % 1) for v in entry.values) > 1
+        worded = size <= (100 if large else _FRACTION) and RATIO.search(suspect.text)
+        if size and not suspect.dated and (suspect.percent or fractions or worded):
+            found.add(entry.row)
+    return found
+
+
+def late_asides(
+    entries: Sequence[Entry], tree: Tree, titles: Mapping[int, str], units: Sequence[float]
+) -> Asides:
+    """Those that show only beside the table's totals."""
+    sure = [entry for entry in entries if (made := tree.get(entry.row)) and made.agreeing and made.terms]
+    if not sure or len(entries) > STATEMENT_ROWS:
+        return {}
+    terms = {term.row for found in tree.values() for term, _ in found.terms}
+    loose = [e for e in entries if e.row not in terms and e.row not in tree and not e.suspect.dated]
+    found: Asides = dict.fromkeys(_memos(entries, loose, sure, tree, titles), "aside")
+    found |= dict.fromkeys(_second_breakdowns(sure, tree, titles), "aside")
+    for entry in loose:
+        if _repeats(entry, entries, tree, terms, units):
+            found[entry.row] = "aside"
+        elif entry.row > sure[0].row and PROFIT.search(entry.suspect.text) and not entry.suspect.described:
+            found.setdefault(entry.row, "result")  # of terms that aren't all in the table
+    for entry in entries:
+        if kind := next(filter(None, (_runs_on(entry, flow) for flow in sure if flow is not entry)), None):
+            found[entry.row] = kind
+    return found
+
+
+def _runs_on(entry: Entry, flow: Entry) -> RowKind | None:
+    """Across the months, a figure that grows by `flow` is its running total, or a balance."""
+    levels, steps = [v or 0 for v in entry.values], [v or 0 for v in flow.values]
+    if len(levels) < 3 or entry.suspect.dated:
+        return None
+    for late in (1, 0):  # a closing balance has its own month's flow in it, and an opening one doesn't
+        fits = [
+            abs(after - before - step) <= abs(step) * ROUNDING_SHARE
+            for (before, after), step in zip(pairwise(levels), steps[late:], strict=False)
+            if step
+        ]
+        if fits[1:] and fits[0] and fits[1] and fits.count(False) <= 1:  # a last column may be the year's
+            return "aside" if late and levels[0] == steps[0] else "balance"
+    return None
+
+
+def _repeats(
+    entry: Entry, entries: Sequence[Entry], tree: Tree, terms: set[int], units: Sequence[float]
+) -> bool:
+    """A key figure that the statement also has in its place."""
+    name, statement = unnamed(entry.suspect.text), any(sign < 0 for s in tree.values() for _, sign in s.terms)
+    for other in entries if any(entry.values) else ():
+        if other.values == entry.values and (other.row in tree or (statement and other.row in terms)):
+            telling = compare(entry.values, ((other, 1),), units).digits >= _REPEATED_DIGITS
+            if (name and name == unnamed(other.suspect.text)) or (telling and other.row in tree):
+                return True
+    return False
+
+
+def _second_breakdowns(sure: Sequence[Entry], tree: Tree, titles: Mapping[int, str]) -> Iterator[int]:
+    """The same total again, by something else. A balance sheet's sides are equal too, and both stay."""
+    for first, second in ((a, b) for at, b in enumerate(sure) for a in sure[:at] if a.values == b.values):
+        own, rows = set(descendants(tree, first.row)), set(descendants(tree, second.row))
+        names = [{term.suspect.text for term, _ in tree[total.row].terms} for total in (first, second)]
+        if own & rows or names[0] & names[1] or not any(first.values):
+            continue
+        above = [title for row, title in titles.items() if max(own) < row < min(rows)]
+        alike = first.suspect.label is Label.NAMED and first.suspect.text == second.suspect.text
+        if alike or any(BREAKDOWN.search(title) or PART.match(title) for title in above):
+            yield from rows
+
+
+def _memos(
+    entries: Sequence[Entry], loose: list[Entry], sure: Sequence[Entry], tree: Tree, titles: Mapping[int, str]
+) -> Iterator[int]:
+    """Rows in no total that comment on the figures: "% change", "Last year", "Headcount", assumptions."""
+    for row, title in titles.items():
+        if MEMO_TITLE.search(title):
+            under = [entry for entry in loose if entry.row > row]
+            if row < sure[-1].row:
+                under = under[:1] + list(takewhile(lambda entry: not entry.opens, under[1:]))
+                under = [
+                    entry for entry in under if all(e in loose for e in between(entries, row, entry.row))
+                ]
+            yield from (entry.row for entry in under)
+    closing = [e for e in sure if _covers(e, entries, tree)]
+    bottom = [e for e in closing if BOTTOM_LINE.search(e.suspect.text)]
+    totalled = max((e.row for e in entries if e.suspect.label in (Label.TOTAL, Label.NAMED)), default=0)
+    after = [entry for entry in loose if closing and entry.row > closing[-1].row]
+    for entry in loose:
+        if bottom and (entry.row > max(bottom[-1].row, totalled) or NOT_MONEY.search(entry.suspect.text)):
+            yield entry.row
+    if after and closing[-1].suspect.label is Label.TOTAL:
+        yield from (
+            e.row for e in takewhile(lambda e: e.suspect.hollow or MEMO.search(e.suspect.text), after)
+        )
+    # An invoice's payments stand under its total, in the same form.
+    for total in sure:
+        first, *others = (term for term, _ in tree[total.row].terms)
+        taken = all(term.suspect.hollow and not term.summed for term in others)
+        if taken and first.suspect.label is Label.TOTAL and "sub" not in first.suspect.text.lower():
+            yield from (
+                t.row for t, sign in tree[total.row].terms[1:] if sign * (probes(t) or [(0, 0, 0)])[0][1] < 0
+            )
+
+
+def _covers(total: Entry, entries: Sequence[Entry], tree: Tree) -> bool:
+    """Whether it is made of most of the rows above it."""
+    rows = list(descendants(tree, total.row))
+    return total.row == max(rows) and len(rows) >= _MOST * len(between(entries, 0, total.row))
+
+
+def passable(entries: Sequence[Entry], rows: set[int]) -> list[Entry]:
+    return [replace(entry, optional=True) if entry.row in rows else entry for entry in entries]
