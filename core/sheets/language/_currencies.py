@@ -22,6 +22,7 @@ FAMILIAR_CODES = frozenset(
     RUB THB IDR MYR TWD NGN UAH CLP EGP PKR VND
     """.split()  # noqa: SIM905
 )
+THREE_DECIMALS = frozenset({"BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"})
 # Each symbol with the code that it most often stands for.
 _SYMBOLS = {
     "$": "USD", "US$": "USD", "U$S": "USD", "A$": "AUD", "AU$": "AUD", "C$": "CAD", "CA$": "CAD",
@@ -33,7 +34,8 @@ _SYMBOLS = {
     "₦": "NGN", "₱": "PHP", "₵": "GHS", "GH₵": "GHS", "₡": "CRC", "₲": "PYG", "₾": "GEL", "₼": "AZN",
     "৳": "BDT", "zł": "PLN", "Kč": "CZK", "Ft": "HUF", "lei": "RON", "лв": "BGN", "лв.": "BGN",
     "Fr.": "CHF", "SFr.": "CHF", "RM": "MYR", "Rp": "IDR", "Rp.": "IDR", "KSh": "KES", "Ksh": "KES",
-    "S/": "PEN", "S/.": "PEN", "kr": "", "kr.": "",
+    "S/": "PEN", "S/.": "PEN", "Euro": "EUR", "euro": "EUR", "Euros": "EUR", "euros": "EUR",
+    "VNĐ": "VND", "บาท": "THB", "ر.س": "SAR", "د.إ": "AED", "ج.م": "EGP", "FCFA": "", "kr": "", "kr.": "",
 }  # fmt: skip
 CURRENCY_SYMBOLS = frozenset(_SYMBOLS)
 # The symbols of one character that are no letter, for use within [ ] in a pattern.

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from core.sheets.language._durations import AFTERNOON, HALF, MORNING, clock_time
 from core.sheets.language._months import full_year, month_number
+from core.sheets.language._numbers import INVISIBLE
+from core.sheets.language.words import words_of
 
 ORDERS = ("dmy", "mdy", "ymd")
 _ZONE = r"((?:Z|UTC|[A-Z]{1,3}T)?(?: ?[+-]\d\d?(?::?\d\d)?)?(?: UTC)?)(?: ?[(\[]\D+[)\]]| Uhr)?"
@@ -28,17 +30,41 @@ _REMARK = re.compile(
     r"| *(?:\*+|\([^()]*\))$",
     re.I,
 )
-_YEARS = range(1000, 10_000)
+# Rarer ways to write a time beside its date, and how to make each usual. They too run in the engine.
+_REWRITES = (
+    (r"(:\d\d:\d\d)[,:](\d{3})", r"\1.\2"),
+    (r"^(\w{3},? +\w{3} +\d\d?) (\d\d:\d\d:\d\d)( [A-Z+-]\S*|) (\d{4})$", r"\1 \4 \2\3"),
+    (r"^(\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?),? (.{5,}\d)( [A-Z]{3,4}|)$", r"\2 \1\3"),
+    (r"^((?:19|20)\d\d)-?([01]\d)-?([0-3]\d)[-T ;]([0-2]\d)[:.]?([0-5]\d)[:.]?(\d\d)", r"\1-\2-\3 \4:\5:\6"),
+    (r" ?(\d\d?)[時时시] ?(\d\d)[分분] ?(\d\d)[秒초]$", r" \1:\2:\3"),
+    (r" ?(\d\d?)[時时시] ?(\d\d)[分분]$", r" \1:\2"),
+    (r"(\d{4},?(?: at)? \d\d?) ?([AaPp][Mm])$", r"\1:00 \2"),
+)
+_WEEKDAYS = """
+    monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag freitag
+    samstag sonntag lundi mardi mercredi jeudi vendredi samedi dimanche lunes martes miercoles jueves viernes
+    sabado domingo lunedi martedi mercoledi giovedi venerdi sabato domenica segunda terca quarta quinta sexta
+    maandag dinsdag woensdag donderdag vrijdag zaterdag zondag пн вт ср чт пт сб вс"""
+_WEEKDAY_STARTS = {name[:length] for name in _WEEKDAYS.split() for length in (2, 3, 4, 5, None)}
+_WORD_AT_AN_END = re.compile(r"^([^\W\d]+)(?:-feira)?\W+|[\s,]+([^\W\d]+)\.?$")
+_TIDY = str.maketrans("–‐‑−\\", "----/", INVISIBLE)
+# Iran's and the Hijri calendar's years can't be taken for ours; Thailand's run 543 ahead.
+_YEARS, _OTHER_CALENDARS, _THAI_YEARS = range(1000, 10_000), range(1300, 1500), range(2443, 2644)
 
 _SUFFIX = re.compile(CLOCK_SUFFIX)
-_NUMERIC = re.compile(r"(\d{1,4})([-/. ]) ?(\d{1,2})\2 ?(\d{1,4})\.?")
+_USUAL = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d:\d\d(?![,:]))")
+# Quicken writes 1/ 5'24.
+_NUMERIC = re.compile(r"'?(\d{1,4}) ?([-/. ]) ?(\d{1,2}) ?(?:\2|') ?(\d{1,4})(?:\.|Z|[+-]\d\d:\d\d)?")
+_YEAR_WORD = re.compile(r"(?<=\d) ?(?:г|года|р|року|r|roku)\.?$")
+_VIETNAMESE = re.compile(r"(?:ngày )?(\d\d?) (?:tháng|thg) (\d\d?)(?:,| năm)? (\d{4})", re.IGNORECASE)
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d{1,2}) ?[月월](?: ?(\d{1,2}) ?[日일])?")
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911}  # the year before each one's first
 _ERA_YEAR = re.compile(rf"({'|'.join(_ERAS)}) ?(\d{{1,3}}|元)(?= ?年)")
+_ERA_LETTER = re.compile(r"([RH])(\d\d?)(?=/\d\d?/\d\d?$|\.\d\d\.\d\d$)")
 _TAIWANESE_YEAR = re.compile(r"1[0-2]\d(?=年|/\d\d/\d\d$)")
 _WEEKDAY = re.compile(r" ?(?:\([月火水木金土日]\)|(?:星期|[周週])[一二三四五六日天])$")
 _YEAR_MONTH = re.compile(r"(?P<y>(?:19|20)\d\d)[-/M](?P<m>\d\d)|(?P<m2>\d\d?)[-/](?P<y2>(?:19|20)\d\d)")
-_FILLER = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|del?)\b")
+_FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|del?)\b")
 
 Parts = tuple[int, int, int]
 
@@ -46,18 +72,26 @@ Parts = tuple[int, int, int]
 @lru_cache(maxsize=4096)
 def read_date(text: str) -> dict[str, datetime]:
     """The text's meaning under each order in which it has one. An unmistakable date has all three."""
-    text, clock = unicodedata.normalize("NFKC", text).strip(), timedelta()
-    text = _REMARK.sub("", text)
+    text, clock = _REMARK.sub("", unicodedata.normalize("NFKC", text).translate(_TIDY).strip()), timedelta()
+    if rewrite := rewrite_for(text):
+        text = re.sub(*rewrite, text)
     if suffix := _SUFFIX.search(text):
         text, clock = text[: suffix.start()], clock_time(suffix)
     found = {}
-    for order, (year, month, day) in _readings(text).items():
+    for order, (year, month, day) in (_readings(text) or _without_weekday(text)).items():
         try:
-            if year in _YEARS:
-                found[order] = datetime(year, month, day) + clock
+            if year in _YEARS and year not in _OTHER_CALENDARS:
+                found[order] = datetime(year - 543 * (year in _THAI_YEARS), month, day) + clock
         except (ValueError, OverflowError):
             continue
     return found
+
+
+def rewrite_for(text: str) -> tuple[str, str] | None:
+    """The pattern and replacement that put this text's time in the usual form, if it needs one."""
+    if _USUAL.match(text):
+        return None
+    return next((rewrite for rewrite in _REWRITES if re.search(rewrite[0], text)), None)
 
 
 def clock_suffix(text: str) -> re.Match[str] | None:
@@ -80,6 +114,8 @@ def _in_common_era(text: str) -> str:
     """Rewrites a year of a Japanese era, or of Taiwan's calendar, which often goes unnamed."""
     if match := _ERA_YEAR.match(text):
         year = _ERAS[match[1]] + (1 if match[2] == "元" else int(match[2]))
+    elif match := _ERA_LETTER.match(text):
+        year = _ERAS["令和" if match[1] == "R" else "平成"] + int(match[2])
     elif match := _TAIWANESE_YEAR.match(text):
         year = _ERAS["民國"] + int(match[0])
     else:
@@ -87,8 +123,17 @@ def _in_common_era(text: str) -> str:
     return f"{year}{text[match.end() :]}"
 
 
+def _without_weekday(text: str) -> dict[str, Parts]:
+    for match in _WORD_AT_AN_END.finditer(text):
+        if "".join(words_of((match[1] or match[2]).lower())) in _WEEKDAY_STARTS:
+            return _readings(text[: match.start()] + text[match.end() :])
+    return {}
+
+
 def _readings(text: str) -> dict[str, Parts]:
-    text = _in_common_era(_WEEKDAY.sub("", text))
+    text = _in_common_era(_YEAR_WORD.sub("", _WEEKDAY.sub("", text)))
+    if match := _VIETNAMESE.fullmatch(text):
+        return dict.fromkeys(ORDERS, (int(match[3]), int(match[2]), int(match[1])))
     if match := _NUMERIC.fullmatch(text):
         first, middle, last = match[1], int(match[3]), match[4]
         if len(first) == 4:

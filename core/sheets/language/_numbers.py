@@ -7,7 +7,8 @@ from decimal import Decimal
 from core.errors import UserError
 from core.sheets.language._currencies import CURRENCY_CODES, FAMILIAR_CODES, SYMBOL_PATTERN, is_currency
 
-_CURRENCY = rf"{SYMBOL_PATTERN}|[A-Z]{{3}}"
+# A lone letter is the rand or the naira only before cents.
+_CURRENCY = rf"{SYMBOL_PATTERN}|[A-Z]{{3}}|usd|eur|gbp|[RN](?=[\d\s,]+[.,]\d\d\b)"
 # Before a bare whole number these are words: TOP 10, SDG 7.
 _WORDS_TOO = frozenset({"ALL", "AMD", "AWG", "CHE", "CRC", "CUP", "CVE", "IRR", "SDG", "SOS", "SVC", "TOP"})
 _SCALE_WORDS = {
@@ -30,19 +31,29 @@ SCALES = {
     word: tuple(power for power, words in _SCALE_WORDS.items() if word in words.split())
     for word in " ".join(_SCALE_WORDS.values()).split()
 }
-_UNIT = r"kg|mg|g|lbs?|oz|km|cm|mm|ml|kWh|MWh|pcs|units?|(?i:hrs?|hours?)|days?"
-_MINUS = "-−–"
-WIDE, NARROW = "０１２３４５６７８９．，－（）", "0123456789.,-()"
+_UNIT = (
+    r"mg|g|km|cm|mm|ml|kWh|MWh|m[²³]|шт|кг|[个件個台]|/\s?(?:h|hr|hour|day|week|mo|month|yr|year|kg)"
+    r"|(?i:kgs?|lbs?|oz|pcs?|ea|stk|stück|units?|hrs?|hours?|days?)"
+)
+_SCALE = (
+    r"(?:[kKMmB]|\s?(?i:mm|mn|bn|mio|mrd|tsd|thousand|[mb]illion|lakhs?|crores?|тыс|млн|млрд)|\s[KMB])\b\.?"
+)
+_MINUS = "-−–—‐‑‒﹣"
+_NO_CENTS = r"(?:[.,:/][-–—=]{1,2})"  # 12.– is twelve francs, and 500/- five hundred rupees
+DEBIT_MARKS = ("DR", "DB", "D", "S", "OD")  # and for credits CR, C and H
+WIDE, NARROW = "０１２３４５６７８９．，－（）٠١٢٣٤٥٦٧٨٩٫٬´", "0123456789.,-()0123456789.,'"
 INVISIBLE = "\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"  # mostly marks of direction
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _TO_NARROW = str.maketrans(WIDE, NARROW)
 _NUMBER = re.compile(
-    rf"""'?(?P<before>(?:[-−–+(△▲]|{_CURRENCY}|[\s{INVISIBLE}]|Â(?=£)|[Ł\\])*)  # £, ¥ in the wrong encoding
+    rf"""['`=]?(?:(?P<first_side>DR|CR)\s)?
+    (?P<before>(?:[{_MINUS}+(<△▲%\s{INVISIBLE}]|{_CURRENCY}
+    |Â(?=£)|[Ł\\])*)  # £ and ¥ in the wrong encoding
     (?P<digits>[0-9](?:[0-9.,'’ \u00a0\u202f\u2009]*[0-9])?|[.,][0-9]+)
-    (?P<exponent>[eE][-+]?[0-9]{{1,3}})?
-    (?P<scale>[kKM]\b|m\b|bn\b|B\b|[万萬亿億])?
-    (?P<after>(?:[.,][-–]|(?<=[.,]\d\d)\+|[-−)%％]|{_CURRENCY}|[\s{INVISIBLE}])*)
-    (?:(?P<side>(?i:CR|DR)|(?:(?<=,\d\d)|(?<=,\d\d\s)|(?<=€\s))[SH])\.?|(?P<unit>{_UNIT}))?
+    (?P<exponent>[eE][-+]?[0-9]{{1,3}})?{_NO_CENTS}?+
+    (?P<scale>{_SCALE}|[万萬亿億])??
+    (?P<after>(?:(?<=[.,]\d\d)\+|[{_MINUS})>%％\s{INVISIBLE}]|(?!KGS|PCS|STK|HRS|LBS)(?:{_CURRENCY}))*)
+    (?:(?P<side>(?i:CR|DR)|(?:(?<=[.,]\d\d)|(?<=[.,]\d\d\s)|(?<=€\s))(?:DB|OD|[SHDC]))\.?|(?P<unit>{_UNIT})\.?)?
     (?:(?<![-−])(?:[*†‡{SUPERSCRIPTS}]+|\([a-z]\)|\[(?:[a-z]{{1,2}}|note\ \d+)\]  # a footnote's mark
     |(?<=\d\s)[bdepru]{{1,3}}))?""",
     re.VERBOSE,
@@ -52,7 +63,8 @@ _CURRENCIES = re.compile(_CURRENCY)
 
 def _grammar(group: str, mark: str) -> re.Pattern[str]:
     thousands = rf"[1-9]\d{{0,2}}(?:(?:{group}\d{{3}})+|(?:['’\s]\d{{3}})+)"
-    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if group == "," else ""
+    # India groups in twos, and Mexico marks millions with an apostrophe.
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}|[1-9]\d{0,2}['’]\d{3},\d{3}" if group == "," else ""
     return re.compile(rf"(?:{thousands}{lakhs}|\d*)(?:{mark}\d+)?")
 
 
@@ -75,7 +87,7 @@ class Spelling:
     exponent: str  # as written: E+05
     currency: str
     unit: str
-    side: str  # CR or DR; or H or S, for Haben and Soll
+    side: str  # a mark of debit or credit, in capitals
     wide: bool  # typed in full-width characters
 
     @property
@@ -102,15 +114,14 @@ def spell_number(text: str) -> Spelling | None:
     if not match:
         return None
     marks = decimal_marks(match["digits"])
-    around = match["before"] + " " + re.sub(r"^[.,][-–]", "", match["after"])  # 12.– is twelve francs
-    currencies = _CURRENCIES.findall(around.replace("Ł", "£"))
+    around = f"{match['before']} {match['after']}"
+    currency = _currency_of(match)
     minuses = sum(around.count(sign) for sign in _MINUS + "△▲")
-    scale = (match["scale"] or "").lower()
-    if not marks or minuses > 1 or len(currencies) > 1 or around.count("(") != around.count(")"):
+    scale = (match["scale"] or "").strip(". ").lower()
+    unpaired = any(around.count(opening) != around.count(closing) for opening, closing in ("()", "<>"))
+    if not marks or minuses > 1 or currency is None or unpaired:
         return None
-    if scale and scale.isascii() and not currencies:  # 5m may be metres, and 4K a product
-        return None
-    if currencies and not _is_money(currencies[0]):
+    if scale.isascii() and 0 < len(scale) < 3 and not currency:  # 5m may be metres, and 4K a product
         return None
     if match["digits"].isdigit() and _is_label(match["before"]):
         return None
@@ -119,14 +130,30 @@ def spell_number(text: str) -> Spelling | None:
         marks=marks,
         lead=match.start("digits"),
         trail=len(text) - max(match.end("digits"), match.end("exponent")),
-        negative=bool(minuses) or "(" in around,
+        negative=bool(minuses) or "(" in around or "<" in around,
         power=-2 if "%" in around or "％" in around else SCALES.get(scale, (0,))[0],
         exponent=match["exponent"] or "",
-        currency=currencies[0] if currencies else "",
+        currency=currency,
         unit=match["unit"] or "",
-        side=(match["side"] or "").upper(),
+        side=(match["side"] or match["first_side"] or "").upper(),
         wide=match.string != text,
     )
+
+
+def _currency_of(match: re.Match[str]) -> str | None:
+    """None if the letters around a number aren't one currency. In $5.00 CAD the code says which dollar."""
+    text = match.string.replace("Ł", "£")
+    spans = (match.span("before"), match.span("after"))
+    found = [
+        symbol[0]
+        for start, end in spans
+        for symbol in _CURRENCIES.finditer(text, start)
+        if symbol.end() <= end
+    ]
+    codes = [symbol for symbol in found if symbol in CURRENCY_CODES]
+    if not all(symbol in ("R", "N") or _is_money(symbol) for symbol in found):
+        return None
+    return codes[0] if len(found) == 2 and len(codes) == 1 else None if found[1:] else "".join(found)
 
 
 def _is_money(symbol: str) -> bool:
@@ -147,7 +174,7 @@ def parse_number(typed: str) -> Decimal | None:
             text, power = text[: word.start()] + text[word.end() :], max(SCALES.get(scale, (-2,)))
             break
     spelling = spell_number(text)
-    if not spelling or spelling.side:
+    if not spelling or spelling.side or spelling.unit:
         return None
     if re.fullmatch(r"[1-9]\d{0,2}\.\d00", spelling.digits):
         small, large = spelling.digits.rstrip("0").rstrip("."), spelling.digits.replace(".", "")

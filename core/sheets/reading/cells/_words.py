@@ -22,6 +22,8 @@ MARKER = _any(
     r"|: @?[a-z]{1,2}|#\D*|#¡?DIV/0!|\[\w{1,4}\]|\([a-z]{1,2}\)|x+|\\n"
     r"|n\.?[/ ]?[adpsr]\.?|k\.? ?a\.?|null|none|nan|nat|nil|-?inf|tb[acd]|missing|unknown|pending|suppressed"
     r"|not (available|applicable)|err:\d+|no data|redacted|[~†‡]|\[note \d+\]"
+    r"|[(<](?:blank|empty|none|null|na)[)>]|s/[di]|н/д|нет данных|entfällt|néant|brak|[无無－ー―]|なし|없음"
+    r"|0{2,4}[-./]00[-./]0{2,4}(?: [0:]+)?|0001-01-01(?:[T ][0:.Z]+)?|[-./] +[-./]"
 )
 
 _MORE_TOTALS = (

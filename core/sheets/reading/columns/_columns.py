@@ -6,8 +6,9 @@ from dataclasses import replace
 from core.sheets._options import ReadOptions
 from core.sheets.reading.cells._sheet import Facts
 from core.sheets.reading.columns._clocks import plan_clock
-from core.sheets.reading.columns._date_columns import plan_date, plan_numbered_date, proven_order
+from core.sheets.reading.columns._date_columns import DateHints, plan_date, proven_order
 from core.sheets.reading.columns._number_columns import MARKS, mark_votes, plan_number
+from core.sheets.reading.columns._numbered_dates import plan_numbered_date
 from core.sheets.reading.columns._plan import Plan, described, holds, plan_text
 from core.sheets.reading.columns._survey import Survey
 from core.sheets.reading.columns._zones import on_one_clock
@@ -22,6 +23,7 @@ def plan_columns(surveys: list[Survey], facts: Facts, rows: range, options: Read
     european = facts.delimiter == ";" or dotted or votes[","] > votes["."]
     locale = "dmy" if european or "£" in examples or "€" in examples else "mdy" if "$" in examples else ""
     mark = MARKS.get(options.decimal, "." if facts.records else "")
+    hints = DateHints(options.dates, nearby, locale, facts.dates_1904)
     clocks = [survey for survey in surveys if survey.guess == "clock"]
 
     def plan(survey: Survey) -> Plan:
@@ -32,11 +34,9 @@ def plan_columns(surveys: list[Survey], facts: Facts, rows: range, options: Read
         if survey.guess == "clock":
             return plan_clock(survey, facts.formats_in(survey.column, rows), clocks)
         if survey.guess == "date":
-            return plan_date(survey, options.dates, nearby, locale, facts.dates_1904) or plan_text(survey)
+            return plan_date(survey, hints) or plan_text(survey)
         formats = facts.formats_in(survey.column, rows) if survey.numbers else []
-        return plan_numbered_date(survey, facts.dates_1904) or plan_number(
-            survey, formats, mark, votes, european
-        )
+        return plan_numbered_date(survey, hints) or plan_number(survey, formats, mark, votes, european)
 
     plans = on_one_clock(surveys, [plan(survey) for survey in surveys])
     hidden = set() if options.hidden == "keep" else set(facts.hidden_columns)

@@ -1,6 +1,6 @@
 """Decides whether a column holds dates, and in which order its dates are written."""
 
-import re
+from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
 from core.sheets._model import Note
@@ -8,7 +8,6 @@ from core.sheets._sql import literal
 from core.sheets.language import counted, read_date
 from core.sheets.language._dates import ORDERS, is_year_month
 from core.sheets.reading.cells._wording import quoted
-from core.sheets.reading.cells._words import DATE_HEADER
 from core.sheets.reading.columns._centuries import settle_centuries
 from core.sheets.reading.columns._plan import (
     ISO_DATE,
@@ -22,10 +21,18 @@ from core.sheets.reading.columns._plan import (
 from core.sheets.reading.columns._survey import Form, Survey, day_of, time_of_day
 
 _SERIALS = (10_000, 80_000)  # 1927 to 2119
-_LIKELY_SERIALS = (30_000, 55_000)
-_COMPACT = (19000101, 21001231)
+_FEWEST_TO_JUDGE = 3
+_RECENT_YEARS = 10
 
 Readings = dict[Form, dict[str, datetime]]
+
+
+@dataclass(frozen=True)
+class DateHints:
+    given: str  # the order that the user chose
+    nearby: str  # one that another column proves
+    locale: str  # one that the file's style suggests
+    dates_1904: bool
 
 
 def proven_order(survey: Survey) -> str:
@@ -34,10 +41,9 @@ def proven_order(survey: Survey) -> str:
     return possible[0] if len(possible) == 1 else ""
 
 
-def plan_date(survey: Survey, given: str, nearby: str, locale: str, dates_1904: bool) -> Plan | None:
-    """`nearby` is an order that another column proves; `locale` one that the file's style suggests."""
-    readings = _read(survey)
-    order, notes = _choose_order(survey, readings, given, nearby, locale)
+def plan_date(survey: Survey, hints: DateHints) -> Plan | None:
+    readings, dates_1904 = _read(survey), hints.dates_1904
+    order, notes = _choose_order(survey, readings, hints)
     values = {form: found[order] for form, found in readings.items() if order in found}
     moved, century_notes = settle_centuries(survey.name, values, datetime.now())
     values, notes = values | moved, notes + century_notes
@@ -57,74 +63,58 @@ def plan_date(survey: Survey, given: str, nearby: str, locale: str, dates_1904: 
         notes.append(Note("serial_dates", message, survey.name, count=bare))
     parts = [f"d{survey.column}"] if survey.dates else []
     if serials:
-        parts.append(_from_serial(f"n{survey.column}", dates_1904))
+        parts.append(from_serial(f"n{survey.column}", dates_1904))
     if values:
-        text = day_of(survey.text) if survey.clocks else survey.text
+        text = day_of(survey.stamp) if survey.clocks else survey.stamp
         day = lookup(survey, text, {form.key or "": value for form, value in values.items()})
-        parts.append(f"{day} + {time_of_day(survey.text)}" if survey.clocks else day)
+        parts.append(f"{day} + {time_of_day(survey.stamp)}" if survey.clocks else day)
     timed = survey.timed or any(form.timed or value.time() != time() for form, value in values.items())
     value = first_of(parts) if timed else f"({first_of(parts)})::DATE"
-    return Plan(described(survey, "datetime" if timed else "date"), value, _raw(survey), tuple(notes))
-
-
-def plan_numbered_date(survey: Survey, dates_1904: bool) -> Plan | None:
-    """A column headed as a date that holds only 20240131s, or only Excel's serial numbers."""
-    texts = [text for form in survey.forms for text in (form.low, form.high)]
-    if not DATE_HEADER.search(survey.name) or survey.scale or not all(map(str.isdecimal, texts)):
-        return None
-    ends = [*map(float, texts), *((survey.low, survey.high) if survey.numbers else ())]
-    parts = [f"n{survey.column}"] * bool(survey.numbers) + [f"TRY_CAST({survey.text} AS DOUBLE)"] * bool(
-        texts
-    )
-    if not ends or survey.dates:
-        return None
-    if all(_COMPACT[0] <= end <= _COMPACT[1] and read_date(_dashed(end)) for end in ends):
-        value = f"try_strptime({first_of(parts)}::BIGINT::VARCHAR, '%Y%m%d')::DATE"
-        return Plan(described(survey, "date"), value, _raw(survey))
-    if re.search("date$", survey.name, re.IGNORECASE) and not re.search(
-        r"to.date", survey.name, re.IGNORECASE
-    ):
-        note = Note("serial_dates", f"{survey.name}: read its numbers as Excel dates.", survey.name)
-        value = f"({_from_serial(first_of(parts), dates_1904)})::DATE"
-        if all(_LIKELY_SERIALS[0] <= end <= _LIKELY_SERIALS[1] for end in ends):
-            return Plan(described(survey, "date"), value, _raw(survey), (note,))
-    return None
+    return Plan(described(survey, "datetime" if timed else "date"), value, raw_dates(survey), tuple(notes))
 
 
 def _read(survey: Survey) -> Readings:
     return {form: read_date(form.key or "") for form in survey.forms}
 
 
-def _dashed(compact: float) -> str:
-    return re.sub(r"(....)(..)(..)", r"\1-\2-\3", f"{compact:.0f}")
-
-
 def _best_orders(readings: Readings) -> list[str]:
     valid = {order: sum(f.count for f, found in readings.items() if order in found) for order in ORDERS}
     best = [order for order in ORDERS if valid[order] == max(valid.values())]
-    # A year in front is written with four digits, unless nothing else fits.
-    return [order for order in best if order != "ymd"] or best
+    # A year in front is written with four digits, unless nothing else fits or makes sense.
+    others = [order for order in best if order != "ymd"]
+    return best if not others or ("ymd" in best and _starts_with_year(readings, others)) else others
 
 
-def _choose_order(
-    survey: Survey, readings: Readings, given: str, nearby: str, locale: str
-) -> tuple[str, list[Note]]:
-    possible = _best_orders(readings)
-    if given and any(given in found for found in readings.values()):
-        return given, []
-    if len(possible) == 1:
-        return possible[0], []
-    unclear = [form for form, found in readings.items() if found.get("dmy") != found.get("mdy")]
+def _starts_with_year(readings: Readings, others: list[str]) -> bool:
+    """24/01/05 to 24/02/28 is two recent months, and not the 24th of a month in each of 23 years."""
+    dates = {order: sorted(found[order] for found in readings.values() if order in found) for order in ORDERS}
+    if (
+        len(dates["ymd"]) < _FEWEST_TO_JUDGE
+        or abs(dates["ymd"][-1].year - datetime.now().year) > _RECENT_YEARS
+    ):
+        return False
+    spans = {order: (dates[order][-1] - dates[order][0]).days for order in ("ymd", *others)}
+    return all(spans[order] > max(4 * spans["ymd"], 5 * 366) for order in others)
+
+
+def _choose_order(survey: Survey, readings: Readings, hints: DateHints) -> tuple[str, list[Note]]:
+    possible, nearby = _best_orders(readings), hints.nearby
+    if hints.given and any(hints.given in found for found in readings.values()):
+        return hints.given, []
+    unclear = [form for form, found in readings.items() if len(set(map(found.get, possible))) > 1]
     if not unclear:
         return possible[0], []
-    order = nearby if nearby in possible else _likelier_order(readings, unclear[0].low, locale)
+    if nearby in possible:
+        order = nearby
+    else:
+        order = "ymd" if "ymd" in possible else _likelier_order(readings, unclear[0].low, hints.locale)
     example = next((form for form in unclear if order in readings[form]), None)
     if example is None:
         return order, []
     meaning = readings[example][order]
     message = (
         f"Read {quoted(example.key or '')} in {survey.name} as {meaning.day} {meaning:%b %Y}. "
-        f"If not, add dates={'mdy' if order == 'dmy' else 'dmy'}."
+        f"If not, add dates={next(other for other in possible if other != order)}."
     )
     return order, [Note("date_order", message, survey.name, severity="info" if nearby else "warning")]
 
@@ -151,11 +141,11 @@ def _epoch(dates_1904: bool) -> datetime:
     return datetime(1904, 1, 1) if dates_1904 else datetime(1899, 12, 30)
 
 
-def _from_serial(number: str, dates_1904: bool) -> str:
+def from_serial(number: str, dates_1904: bool) -> str:
     return f"{literal(_epoch(dates_1904))} + to_seconds(round({number} * 86400))"
 
 
-def _raw(survey: Survey) -> str:
+def raw_dates(survey: Survey) -> str:
     parts = [number_as_text(survey.column)] if survey.numbers else []
     tidy = survey.text_file and all(
         ISO_DATE.fullmatch(f.key or "") and read_date(f.low) for f in survey.forms

@@ -6,7 +6,8 @@ from collections import Counter
 from core.sheets._model import Column, Note
 from core.sheets._sql import literal
 from core.sheets.language import Spelling, counted, first_few, spell_number
-from core.sheets.language._numbers import NARROW, WIDE
+from core.sheets.language._currencies import THREE_DECIMALS
+from core.sheets.language._numbers import DEBIT_MARKS, NARROW, WIDE
 from core.sheets.language.words import names_an_identifier
 from core.sheets.reading.cells._sheet import FormatRuns
 from core.sheets.reading.cells._wording import quoted
@@ -135,7 +136,9 @@ def _likelier_mark(spelled: Spelled, unclear: Spelled, european: bool) -> str:
     if any(len(spelling.digits) > 3 for spelling in bare):
         return separator
     currencies = {spelling.currency for _, spelling in spelled}
-    if currencies - {""}:  # money has no third decimal
+    if currencies & THREE_DECIMALS:
+        return separator
+    if currencies - {""}:  # other money has no third decimal
         return "," if separator == "." else "."
     return "," if european else "."
 
@@ -168,11 +171,11 @@ def _storage(survey: Survey, spelled: Spelled, mark: str) -> tuple[str, str, int
     return "decimal", f"DECIMAL({18 if whole + scale <= _SMALL_DIGITS else _MAX_DIGITS}, {scale})", scale
 
 
-def _negative_side(spelled: Spelled) -> str:
+def _negative_sides(spelled: Spelled) -> list[str]:
     """A statement marks debits, or both sides; a ledger marks only its credits."""
     sides = {spelling.side for _, spelling in spelled}
-    debit, credit = ("S", "H") if sides & {"S", "H"} else ("DR", "CR")
-    return debit if debit in sides or "" not in sides else credit
+    debits = sorted(sides.intersection(DEBIT_MARKS))
+    return debits or (sorted(sides - {""}) if "" in sides else [])
 
 
 def _text_to_number(survey: Survey, spelled: Spelled, failures: bool, mark: str, engine_type: str) -> str:
@@ -183,10 +186,10 @@ def _text_to_number(survey: Survey, spelled: Spelled, failures: bool, mark: str,
         grouped = rf"regexp_full_match({text}, '-?[1-9]\d?\d?\.\d\d\d')"
         plain = f"CASE WHEN {grouped} THEN replace({text}, '.', '') ELSE {text} END"
     recipes: dict[str, list[str]] = {}
-    negative_side = _negative_side(spelled)
+    negative_sides = _negative_sides(spelled)
     for form, spelling in spelled:
         if form.key is not None:
-            recipes.setdefault(_recipe(text, spelling, mark, negative_side), []).append(literal(form.key))
+            recipes.setdefault(_recipe(text, spelling, mark, negative_sides), []).append(literal(form.key))
     if not recipes and not failures:
         return f"TRY_CAST({plain} AS {engine_type})"
     cases = [f"WHEN regexp_full_match({text}, {PLAIN_NUMBER}) THEN {plain}"]
@@ -197,17 +200,17 @@ def _text_to_number(survey: Survey, spelled: Spelled, failures: bool, mark: str,
     return f"TRY_CAST(CASE {' '.join(cases)} END AS {engine_type})"
 
 
-def _recipe(text: str, spelling: Spelling, mark: str, negative_side: str) -> str:
+def _recipe(text: str, spelling: Spelling, mark: str, negative_sides: list[str]) -> str:
     """SQL that rewrites numbers spelled this way as plain ones."""
     mark = _mark_of(spelling, mark)
     if spelling.wide:
-        text = f"translate({text}, '{WIDE}', '{NARROW}')"
+        text = f"translate({text}, '{WIDE}', {literal(NARROW)})"
     if spelling.lead or spelling.trail:
         text = f"{text}[{spelling.lead + 1}:{-spelling.trail - 1}]"
     sql = f"regexp_replace({text}, '[^-+0-9eE{mark}]', '', 'g')"
     if mark == ",":
         sql = f"replace({sql}, ',', '.')"
-    if spelling.negative or spelling.side == negative_side:
+    if spelling.negative or spelling.side in negative_sides:
         sql = f"'-' || {sql}"
     return f"{sql} || 'e{spelling.power}'" if spelling.power and not spelling.exponent else sql
 
@@ -229,10 +232,8 @@ def _unit_notes(column: Column, survey: Survey, spelled: Spelled) -> list[Note]:
     if column.mixed_units:
         message = f"{column.name} mixes {first_few(column.mixed_units, most=5)}, so it can't be totalled."
         notes.append(Note("mixed_units", message, column.name, severity="warning"))
-    if any(spelling.side for _, spelling in spelled):
-        notes.append(
-            Note("sign", f"Read {_negative_side(spelled)} in {column.name} as negative.", column.name)
-        )
+    if sides := _negative_sides(spelled):
+        notes.append(Note("sign", f"Read {first_few(sides)} in {column.name} as negative.", column.name))
     if survey.numbers and spelled:
         count = sum(form.count for form, _ in spelled)
         message = (

@@ -1,11 +1,12 @@
 """Sums up a table's cells in the engine, so that Python decides on a few forms and not on every cell."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from core.sheets._sql import literal
 from core.sheets.language import read_duration
-from core.sheets.language._dates import CLOCK_SUFFIX, clock_suffix
+from core.sheets.language._dates import CLOCK_SUFFIX, clock_suffix, rewrite_for
 from core.sheets.language._durations import AFTERNOON, MORNING
 from core.sheets.reading.cells._lines import Line, kind_of
 from core.sheets.reading.cells._stage import Grid, Stage, trimmed
@@ -35,6 +36,8 @@ class Survey:
     guess: str  # from the sample: number, date, clock, boolean or text
     clocks: bool = False  # its dates come with a time
     zoned: bool = False  # and with a time zone
+    rewrites: tuple[tuple[str, str], ...] = ()  # that put its times in the usual form
+    source: str = ""  # SQL for its dates' text, where that isn't the cell's
     name: str = ""
     text_file: bool = False
     texts: int = 0
@@ -54,6 +57,14 @@ class Survey:
     @property
     def text(self) -> str:
         return trimmed(f"t{self.column}") if self.untidy else f"t{self.column}"
+
+    @property
+    def stamp(self) -> str:
+        """SQL for the text to read dates from."""
+        sql = self.source or self.text
+        for pattern, replacement in self.rewrites:
+            sql = f"regexp_replace({sql}, {literal(pattern)}, {literal(replacement)})"
+        return sql
 
 
 def day_of(text: str) -> str:
@@ -113,8 +124,20 @@ def _guess(stage: Stage, rows: str, column: int, sample: Sequence[Line]) -> Surv
         # 45m is no length of time by itself, but it is beside 1h 5m.
         lengths = "clock" in kinds and all(read_duration(text) is not None for text in texts.values())
         usual = "clock" if lengths else "text"
-    suffixes = [found for text in texts.values() if usual == "date" and (found := clock_suffix(text))]
-    return Survey(stage, rows, column, texts, usual, bool(suffixes), any(found[5] for found in suffixes))
+    survey = Survey(stage, rows, column, texts, usual)
+    for text in texts.values() if usual == "date" else ():
+        if (rewrite := rewrite_for(text)) and rewrite not in survey.rewrites:
+            survey.rewrites += (rewrite,)
+        if suffix := clock_suffix(re.sub(*rewrite, text) if rewrite else text):
+            survey.clocks, survey.zoned = True, survey.zoned or bool(suffix[5])
+    return survey
+
+
+def with_dates_in(survey: Survey, source: str, clocks: bool) -> Survey:
+    """The column surveyed again, as one of dates whose text `source` gives."""
+    dates = replace(survey, guess="date", source=source, clocks=clocks, numbers=0)
+    forms = [Form(*form) for _, *form in survey.stage.fetch(_forms_query([dates], survey.rows))]
+    return replace(dates, forms=sorted(forms, key=lambda form: (-form.count, form.low)))
 
 
 def _measures(name: str) -> dict[str, str]:
@@ -147,7 +170,7 @@ def _forms_query(surveys: list[Survey], rows: str) -> str:
         groups = "key, strlen(v), instr(v, '.'), v LIKE '-%', v LIKE '%.0'"
     elif surveys[0].clocks:
         key, timed = day_of("v"), f"bool_or({time_of_day('v')} > INTERVAL 0 SECOND)"
-    places, texts = [survey.column for survey in surveys], ", ".join(survey.text for survey in surveys)
+    places, texts = [survey.column for survey in surveys], ", ".join(survey.stamp for survey in surveys)
     cells = f"SELECT unnest({places}) AS place, unnest([{texts}]) AS v FROM {rows}"
     return (
         f"SELECT place, {key} AS key, min(v), max(v), count(*), {timed} FROM ({cells}) "

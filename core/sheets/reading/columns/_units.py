@@ -25,10 +25,13 @@ def usual_format(runs: FormatRuns) -> str:
 def with_units(column: Column, spelled: Spelled, runs: FormatRuns, scale: int) -> Column:
     formats, usual = sorted({number_format for _, number_format in runs}), usual_format(runs)
     currencies = _distinct([*(s.currency for _, s in spelled), *map(format_currency, formats)])
-    units = _distinct([re.sub("(?i)^h.*", HOURS, spelling.unit).removesuffix("s") for _, spelling in spelled])
+    units = _distinct(
+        [re.sub("(?i)^h.*", HOURS, spelling.unit.lower()).removesuffix("s") for _, spelling in spelled]
+    )
     percentages = sum(form.count for form, spelling in spelled if spelling.power < 0)
     percent = is_percent_format(usual) or percentages * 2 > sum(form.count for form, _ in spelled)
-    mixed = (*currencies, *units) if len(currencies) + len(units) > 1 else ()
+    per = any(unit.startswith("/") for unit in units)  # $15/hr is one kind of amount
+    mixed = (*currencies, *units) if len(currencies) + len(units) > 1 + (per and len(currencies) == 1) else ()
     currency = currencies[0] if currencies and not mixed else ""
     number_format = "" if mixed or not re.search("[0#]", usual) else usual
     if not number_format and (percent or currency):

@@ -10,6 +10,7 @@ from core.sheets.language import utc_offset
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.columns._survey import Survey, zone_of
 
+_ALWAYS = datetime(1000, 1, 1)
 _SUMMER_TIME = (30, 60)  # minutes
 
 
@@ -29,9 +30,11 @@ def on_one_clock(surveys: Sequence[Survey], plans: Sequence[Plan]) -> list[Plan]
 
 
 def _zones_in(survey: Survey, plan: Plan) -> _Zoned | None:
+    if plan.column.utc_offset == 0:  # Unix time
+        return _Zoned("0", 0, ((_ALWAYS, 0),))
     if not survey.zoned or plan.column.type != "datetime":
         return None
-    zone = zone_of(survey.text)
+    zone = zone_of(survey.stamp)
     written = [text for (text,) in survey.stage.fetch(f"SELECT DISTINCT {zone} FROM {survey.rows}") if text]
     minutes = {text: east for text in written if (east := utc_offset(text)) is not None}
     offsets = sorted(set(minutes.values()))
@@ -40,7 +43,7 @@ def _zones_in(survey: Survey, plan: Plan) -> _Zoned | None:
     cases = " ".join(f"WHEN {literal(text)} THEN {offset}" for text, offset in sorted(minutes.items()))
     offset = f"CASE {zone} {cases} END"
     if len(offsets) == 1:
-        return _Zoned(offset, offsets[0], ((datetime.min + timedelta(days=1), offsets[0]),))
+        return _Zoned(offset, offsets[0], ((_ALWAYS, offsets[0]),))
     if len(offsets) > 2 or offsets[1] - offsets[0] not in _SUMMER_TIME:
         return _Zoned(offset, None)
     return _with_summer_time(survey, plan.value, offset, offsets)

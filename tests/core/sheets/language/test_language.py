@@ -37,7 +37,8 @@ def test_a_code_beside_digits_is_money_unless_it_makes_a_name():
         "PEN",
         "ALL",
     ]
-    assert not any(map(spell_number, ["TOP 10", "SRD123", "INV 1,200", "40 KGS"]))
+    assert not any(map(spell_number, ["TOP 10", "SRD123", "INV 1,200"]))
+    assert spell_number("40 KGS").unit == "KGS"
 
 
 @pytest.mark.parametrize(
