@@ -23,7 +23,7 @@ _SCRATCH = ".backup-"
 # Workbooks and charts are packed already, so harder packing would gain little.
 _COMPRESSION = 1
 _LEFT_OUT = ("*.lock", ".env", f"{_SET_ASIDE}*", f"{_SCRATCH}*", "slashsheet-*.tar.gz")
-_CHAT_CACHES = "chats/*/cache"
+_CHAT_CACHES = "chats/*/cache*"
 
 
 def write_backup(settings: Settings, target: Path) -> int:
@@ -116,6 +116,9 @@ def _unpack(source: Path, folder: Path) -> None:
         with tarfile.open(source, "r:gz") as archive:
             for member in archive:
                 _unpack_member(archive, member, folder.resolve())
+            # Last, since filling a folder changes its time. The API's messages are listed and expire by it.
+            for member in filter(tarfile.TarInfo.isdir, archive.getmembers()):
+                os.utime(folder / member.name, (member.mtime, member.mtime), follow_symlinks=False)
             while archive.fileobj.read(2**20):
                 pass
         manifest = json.loads((folder / _MANIFEST).read_text()) if (folder / _DATABASE).exists() else {}

@@ -34,16 +34,16 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 @app.command("list")
 def list_command(
     skill: Skill = "",
-    status: Annotated[str, typer.Option(help="Only ok, error or unfinished runs.")] = "",
-    text: Annotated[str, typer.Option(help="Only requests that contain this.")] = "",
+    status: Annotated[str, typer.Option(help="Only ok, error, undelivered or unfinished runs.")] = "",
+    text: Annotated[str, typer.Option(help="Only runs whose request, sender or file has this.")] = "",
     limit: Limit = 20,
     as_json: AsJson = False,
 ) -> None:
     """List runs, newest first."""
     from core.runs import list_runs
 
-    if status not in ("", "ok", "error", "unfinished"):
-        raise typer.BadParameter("use ok, error or unfinished", param_hint="--status")
+    if status not in ("", "ok", "error", "undelivered", "unfinished"):
+        raise typer.BadParameter("use ok, error, undelivered or unfinished", param_hint="--status")
     runs = list_runs(_home(), skill=_skill_name(skill), status=status, text=text, limit=limit or None)
     if as_json:
         _print_json([_summary(run) for run in runs])
@@ -84,7 +84,7 @@ def events(
     skill: Skill = "",
     agent: Agent = "",
     event_type: Annotated[str, typer.Option("--type", help="Only this type, such as query or error.")] = "",
-    text: Annotated[str, typer.Option(help="Only events that contain this.")] = "",
+    text: Annotated[str, typer.Option(help="Only events and replies that mention this.")] = "",
     memory: Annotated[bool, typer.Option("--memory", help="Search memory records too.")] = False,
     limit: Limit = 200,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object per line.")] = False,
@@ -174,6 +174,8 @@ def _summary(run: "RunRecord") -> dict[str, Any]:
         "started": run.started.isoformat(),
         "seconds": run.seconds,
         "text": run.text,
+        "user": run.user,
+        "files": run.file_names,
         "agents": [agent.id for agent in run.agents],
         "run_dir": str(run.dir),
     }
@@ -194,12 +196,14 @@ def _print_agent(details: dict[str, Any]) -> None:
     lines = [
         ("request", request.get("text")),
         ("version", request.get("skill_version")),
-        ("user", request.get("user")),
+        ("user", " ".join(filter(None, (request.get("user"), request.get("user_id"))))),
         ("config", _fields(request.get("config", {}))),
         *(("input", _file(file)) for file in request.get("files", ())),
+        ("meant", not request.get("files") and ", ".join(request.get("file_names", ()))),
         *(("artifact", _file(artifact)) for artifact in details["artifacts"]),
         ("records", f"{len(details['events'])} in events.jsonl, {len(details['memory'])} in memory.jsonl"),
         ("error", result.get("error") != result.get("text") and result.get("error")),
+        ("undelivered", _fields(result.get("undelivered", {}))),
     ]
     _print(f"\nAgent {details['agent_id']}: {details['status']}")
     _print_table([(f"  {label}", str(value)) for label, value in lines if value])

@@ -39,7 +39,8 @@ def gate(token: str) -> Middleware:
             # Out of the address bar. A second leading slash would name another site.
             target = "/" + str(request.rel_url.without_query_params("token")).lstrip("/\\")
             response = web.Response(status=web.HTTPSeeOther.status_code, headers={"Location": target})
-            response.set_cookie(cookie, token, httponly=True, samesite="Strict")
+            # A strict cookie is withheld, even after this redirect, when the link was on another site.
+            response.set_cookie(cookie, token, httponly=True, samesite="Lax")
             return response
         if request.path != STYLE_PATH and not is_token(request.cookies.get(cookie, "")):
             raise web.HTTPUnauthorized(

@@ -38,7 +38,9 @@ async def preview(request: web.Request) -> web.Response:
         values["is_image"] = True
     elif kind_of(path.name) == "sheet":
         try:
-            values["sheets"] = await request.app[PREVIEWS].sheets(path)
+            name = request.query.get("sheet", "")
+            book = await request.app[PREVIEWS].holding(path, name)
+            values.update(book=book, sheet=book.sheet(name))
         except UserError as error:
             values["problem"] = str(error)
     elif b"\0" not in start and not start.startswith(b"%PDF"):

@@ -4,12 +4,14 @@ import json
 import re
 from collections.abc import Callable
 from datetime import datetime
+from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
+from core.runs import Sought
 from core.sheets import column_letter
 
 _MAX_VALUE_CHARS = 70_000
@@ -64,7 +66,8 @@ def _shown(value: Any, indent: int | None = None) -> str:
 
 def _marked(text: str, words: str) -> Markup:
     """Escaped, with each occurrence of `words` marked."""
-    pieces = re.split(f"({re.escape(words)})", text, flags=re.IGNORECASE) if words else [text]
+    edges = [0, *(edge for span in (Sought(words).spans(text) if words else ()) for edge in span), len(text)]
+    pieces = [text[start:end] for start, end in pairwise(edges)]
     marked = (Markup("<mark>{}</mark>").format(p) if at % 2 else escape(p) for at, p in enumerate(pieces))
     return Markup().join(marked)
 

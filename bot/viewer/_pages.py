@@ -42,13 +42,13 @@ def named_run(request: web.Request) -> RunRecord:
 def runs(request: web.Request) -> web.Response:
     query = request.query
     skills, found = _runs_of_skill(request)
-    status, text = query.get("status", ""), query.get("text", "").strip().casefold()
+    status, text = query.get("status", ""), query.get("text", "").strip()
     first, last = _day(request, "from"), _day(request, "to")
     matching = (
         each
         for each in found
         if (not status or each.status == status)
-        and (not text or text in _searchable(each))
+        and (not text or each.mentions(text))
         and (not first or each.started.astimezone().date() >= first)
         and (not last or each.started.astimezone().date() <= last)
     )
@@ -116,12 +116,6 @@ def _runs_of_skill(request: web.Request) -> tuple[list[str], list[RunRecord]]:
     every = list_runs(request.app[HOME])
     wanted = request.query.get("skill", "")
     return sorted({each.skill for each in every}), [each for each in every if wanted in ("", each.skill)]
-
-
-def _searchable(run: RunRecord) -> str:
-    request = run.agent().request
-    files = (str(file.get("name")) for file in request.get("files", ()))
-    return "\n".join([run.id, run.text, str(request.get("user", "")), *files]).casefold()
 
 
 def _day(request: web.Request, key: str) -> date | None:

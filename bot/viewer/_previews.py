@@ -22,8 +22,8 @@ _REMEMBERED = 8
 @dataclass(frozen=True)
 class SheetPreview:
     name: str
-    rows: list[list[tuple[str, bool, bool]]]
-    """Each cell's text, whether it is a number, and whether it is bold."""
+    rows: list[list[tuple[str, bool, bool, str]]]
+    """Each cell's text, whether it is a number, whether it is bold, and its full value if that differs."""
     height: int
     width: int
 
@@ -35,29 +35,52 @@ class SheetPreview:
     def lacks_columns(self) -> bool:
         return self.width > _SIZE["columns"]
 
+    @property
+    def is_rounded(self) -> bool:
+        return any(cell[3] for row in self.rows for cell in row)
+
+
+@dataclass(frozen=True)
+class Preview:
+    names: list[str]
+    """Of every sheet in the file."""
+    sheets: list[SheetPreview]
+    """Some of them."""
+    as_read: bool
+    """They are the tables that the reader found, and not the file's own layout."""
+
+    def sheet(self, name: str) -> SheetPreview | None:
+        """The file's first, if it has none of that name."""
+        wanted = name if name in self.names else next(iter(self.names), "")
+        return next((sheet for sheet in self.sheets if sheet.name == wanted), None)
+
 
 class Previews:
     def __init__(self, runner: Runner, scratch: Path) -> None:
         self._runner, self._scratch = runner, scratch
         self._one_at_a_time = asyncio.Lock()
         # Going from sheet to sheet shouldn't parse the file again.
-        self._recent: dict[tuple[Path, int], list[SheetPreview]] = {}
+        self._recent: dict[tuple[Path, int], Preview] = {}
 
-    async def sheets(self, path: Path) -> list[SheetPreview]:
+    async def holding(self, path: Path, sheet: str) -> Preview:
         key = path, (await asyncio.to_thread(path.lstat)).st_mtime_ns
         async with self._one_at_a_time:
-            if key not in self._recent:
-                found = await self._parse(path)
+            if key not in self._recent or not self._recent[key].sheet(sheet):
+                found = await self._parse(path, sheet)
                 self._recent = dict([*self._recent.items(), (key, found)][-_REMEMBERED:])
             return self._recent[key]
 
-    async def _parse(self, path: Path) -> list[SheetPreview]:
+    async def _parse(self, path: Path, sheet: str) -> Preview:
         run = await asyncio.to_thread(Run.open, self._scratch, "preview", new_run_id())
         # The hash only names a cache, and this one is never used again.
         file = InputFile(path.name, path, sha256=run.id, options=ReadOptions(totals="keep"))
         try:
-            found = await self._runner.call(run, _FUNCTION, _SIZE, Request("", files=[file]))
-            return [_checked(sheet) for sheet in found]
+            found = await self._runner.call(
+                run, _FUNCTION, {**_SIZE, "name": sheet}, Request("", files=[file])
+            )
+            return Preview(
+                [*map(str, found["names"])], [*map(_checked, found["sheets"])], bool(found["as_read"])
+            )
         except (SkillError, TypeError, KeyError, ValueError) as error:
             raise UserError(f"{path.name} is damaged, or too large to preview.") from error
         finally:
@@ -75,7 +98,10 @@ async def open_previews(home: Path, confine: bool) -> AsyncIterator[Previews]:
 
 
 def _checked(sheet: Any) -> SheetPreview:
-    rows = [[(str(text), bool(number), bool(bold)) for text, number, bold in row] for row in sheet["rows"]]
+    rows = [
+        [(str(text), bool(number), bool(bold), str(full)) for text, number, bold, full in row]
+        for row in sheet["rows"]
+    ]
     return SheetPreview(str(sheet["name"]), rows, int(sheet["height"] or 0), int(sheet["width"] or 0))
 
 

@@ -19,7 +19,7 @@ class Step:
 
     @property
     def failed(self) -> bool:
-        return not self.memory and (self.type == "error" or bool(self.data.get("error")))
+        return not self.memory and (self.type in ("error", "undelivered") or bool(self.data.get("error")))
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class Timeline:
     def errors(self) -> list[Step]:
         failed = [step for step in self.steps if step.failed]
         # The last event repeats the error that ended the run.
-        return [step for step in failed if step.type != "run_finished"] or failed
+        causes = [step for step in failed if step.type not in ("run_finished", "undelivered")]
+        return [step for step in failed if step.type != "run_finished" or not causes]
 
     @property
     def end(self) -> float:

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from core.runs._comparing import diff_runs
     from core.runs._context import Context
     from core.runs._folder import Run, checked_name, new_run_id
     from core.runs._history import RunRecord, delete_runs, find_run, list_runs
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from core.runs._prestart import prestart
     from core.runs._ranges import relation_names
     from core.runs._runner import Runner
-    from core.runs._search import diff_runs, search_events
+    from core.runs._search import Sought, search_events
     from core.runs._types import InputFile, Origin, Request, RunLimits, RunPolicy, ScriptResult, SkillError
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Runner",
     "ScriptResult",
     "SkillError",
+    "Sought",
     "checked_name",
     "delete_runs",
     "diff_runs",
@@ -40,6 +42,7 @@ __all__ = [
 
 # Names load on first use: `prestart` has to run before any slow import, and children need only `Context`.
 _MODULES = {
+    "_comparing": ("diff_runs",),
     "_context": ("Context",),
     "_folder": ("Run", "checked_name", "new_run_id"),
     "_history": ("RunRecord", "delete_runs", "find_run", "list_runs"),
@@ -47,7 +50,7 @@ _MODULES = {
     "_prestart": ("prestart",),
     "_ranges": ("relation_names",),
     "_runner": ("Runner",),
-    "_search": ("diff_runs", "search_events"),
+    "_search": ("Sought", "search_events"),
     "_types": ("InputFile", "Origin", "Request", "RunLimits", "RunPolicy", "ScriptResult", "SkillError"),
 }
 

@@ -17,6 +17,8 @@ from core.runs._folder import OUTPUTS, artifact_index
 
 Record = dict[str, Any]
 MAIN_AGENT = "main"
+STATUSES = ("error", "undelivered", "unfinished", "ok")
+"""Worst first."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,12 @@ class AgentRecord:
     @property
     def status(self) -> str:
         return str(self.result.get("status", "unfinished"))
+
+    @property
+    def file_names(self) -> list[str]:
+        """The files that were meant, even if they could not be fetched."""
+        fetched = [file.get("name") for file in self.request.get("files", ())]
+        return [str(name) for name in self.request.get("file_names") or fetched]
 
     def events(self) -> Iterator[Record]:
         return read_lines(self.dir / "events.jsonl")
@@ -92,9 +100,23 @@ class RunRecord:
 
     @property
     def status(self) -> str:
-        """`error` if any agent failed; else `unfinished` if one is running or was cut off; else `ok`."""
+        """The worst of its agents'. One that is running, or was cut off, is `unfinished`."""
         statuses = {agent.status for agent in self.agents} or {"unfinished"}
-        return next((status for status in ("error", "unfinished") if status in statuses), "ok")
+        return next((status for status in STATUSES if status in statuses), "ok")
+
+    @property
+    def user(self) -> str:
+        request = self.agent().request
+        return str(request.get("user") or request.get("user_id") or "")
+
+    @property
+    def file_names(self) -> list[str]:
+        return list(dict.fromkeys(name for agent in self.agents for name in agent.file_names))
+
+    def mentions(self, text: str) -> bool:
+        """In its id, or any agent's request, sender or files' names, whatever the case."""
+        asked = (agent.request.get(key) or "" for agent in self.agents for key in ("text", "user", "user_id"))
+        return any(text.casefold() in str(words).casefold() for words in (self.id, *asked, *self.file_names))
 
     @cached_property
     def started(self) -> datetime:
@@ -113,14 +135,12 @@ class RunRecord:
 def list_runs(
     home: Path, *, skill: str = "", status: str = "", text: str = "", limit: int | None = None
 ) -> list[RunRecord]:
-    """Runs, newest first. `text` is looked for in the request, whatever its case."""
+    """Runs, newest first. `text` is looked for as in `RunRecord.mentions`."""
     folders = [folder for folder in _run_folders(home) if skill in ("", folder.parent.name)]
-    # A run's folder last changes as the run starts, so sorting needs no file to be opened.
-    runs = map(RunRecord, sorted(folders, key=lambda folder: (_changed(folder), folder.name), reverse=True))
+    # A folder's own time would be quicker to get, but copying a home folder changes it.
+    runs = sorted(map(RunRecord, folders), key=lambda run: (run.started, run.id), reverse=True)
     matching = (
-        run
-        for run in runs
-        if (not status or run.status == status) and (not text or text.casefold() in run.text.casefold())
+        run for run in runs if (not status or run.status == status) and (not text or run.mentions(text))
     )
     return list(islice(matching, limit))
 

@@ -119,7 +119,7 @@ async def test_every_page_needs_the_token_which_moves_to_a_cookie(viewer):
                 assert response.status == 401 and "june" not in await response.text(), path
         response = await stranger.get(f"{origin}//elsewhere.test/?a=1&token={token}", allow_redirects=False)
     assert (response.status, response.headers["Location"]) == (303, "/elsewhere.test/?a=1")
-    assert re.search("HttpOnly.*SameSite=Strict", response.headers["Set-Cookie"])
+    assert re.search("HttpOnly.*SameSite=Lax", response.headers["Set-Cookie"])
 
 
 @in_module_loop
