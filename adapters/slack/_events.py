@@ -6,7 +6,7 @@ from dataclasses import replace
 from adapters.slack._api import Json
 from adapters.slack._commands import UMBRELLA, typed_command
 from adapters.slack._config import SlackConfig
-from adapters.slack._files import files_on
+from adapters.slack._files import files_on, sheets_on
 from adapters.slack._markup import mentions_anyone, pasted_cells, plain_text, without_mention
 from adapters.slack._route import Route
 from adapters.slack._workspace import PLATFORM, Workspace
@@ -59,10 +59,9 @@ async def message_from_event(
         direct or await _is_command(message, host) or await _follows_up(message, event, host)
     ):
         return await in_its_conversation(_with_cells(message, event), host)
-    if files:
-        return replace(message, text="", addressed=False)
-    message = _with_cells(message, event)
-    return replace(message, addressed=False) if from_person and holds_sheet(message.text) else None
+    words = _with_cells(message, event).text
+    words = words if from_person and holds_sheet(words) else ""
+    return replace(message, text=words, addressed=False) if files or words else None
 
 
 async def report_deletions(event: Json, workspace: Workspace, host: Host) -> None:
@@ -74,13 +73,13 @@ async def report_deletions(event: Json, workspace: Workspace, host: Host) -> Non
         await host.file_deleted(PLATFORM, event["file_id"], me.chat(event["channel_id"]))
     elif event.get("subtype") in ("message_deleted", "message_changed"):
         # A deleted message that has replies, or one whose file is deleted, is changed into a tombstone.
-        kept = {file.id for file in files_on(event.get("message") or {}, me)}
+        kept = {file.id for file in sheets_on(event.get("message") or {}, me)}
         before = event.get("previous_message") or {}
         # A file that was forwarded within one conversation is still on its first message there.
         forwards = [
             held for held in before.get("attachments") or () if held.get("channel_id") != event["channel"]
         ]
-        for file in files_on({**before, "attachments": forwards}, me):
+        for file in sheets_on({**before, "attachments": forwards}, me):
             if file.id not in kept:
                 await host.file_deleted(PLATFORM, file.id, me.chat(event["channel"]))
 

@@ -9,9 +9,10 @@ from dataclasses import replace
 from yarl import URL
 
 from adapters.slack._api import Api, Json, SlackError
+from adapters.slack._markup import pasted_cells, plain_text, without_mention
 from adapters.slack._route import Route
 from adapters.slack._workspace import Identity, Workspace
-from core.chat import Chat, FileRef, Message, User
+from core.chat import Chat, FileRef, Message, User, sheet_in_text
 
 _log = logging.getLogger(__name__)
 
@@ -42,6 +43,25 @@ def files_on(message: Json, me: Identity, *, own: bool = False) -> tuple[FileRef
     team = next(filter(None, (message.get("user_team"), message.get("team"), *teams)), me.team_id)
     sharer = User(author, member=me.is_home(team))
     return tuple(replace(file_ref(file), shared_by=sharer, shared_at=shared_at) for file in files)
+
+
+def sheets_on(message: Json, me: Identity) -> tuple[FileRef, ...]:
+    """Its files; or, if people were talking among themselves, a stand-in for their link or pasted cells."""
+    if files := files_on(message, me):
+        return files
+    markup, mentioned = without_mention(message.get("text") or "", me.user_id)
+    if (
+        mentioned
+        or message.get("bot_id")
+        or not message.get("user")
+        or markup.lstrip().startswith(("!", "/"))
+    ):
+        return ()
+    author = User(
+        message["user"], member=me.is_home(message.get("user_team") or message.get("team") or me.team_id)
+    )
+    said = Message(message["ts"], me.chat(""), author, f"{plain_text(markup)}\n{pasted_cells(message)}")
+    return tuple(filter(None, [sheet_in_text(said, float(message["ts"]))]))
 
 
 def file_ref(file: Json) -> FileRef:
@@ -99,7 +119,7 @@ class Library:
         # History holds only the roots of threads, and people share files inside them too.
         roots = [message for message in messages if set(message.get("reply_users", ())) - {me.user_id}]
         roots.sort(key=lambda root: float(root.get("latest_reply") or 0), reverse=True)
-        found = [file for message in messages for file in files_on(message, me)]
+        found = [file for message in messages for file in sheets_on(message, me)]
         for files in await asyncio.gather(*(self._in_thread(chat, root) for root in roots[:_RECENT_THREADS])):
             found += files
         newest: dict[str, FileRef] = {}
@@ -135,7 +155,7 @@ class Library:
             if len(self._threads) >= _REMEMBERED_THREADS:
                 self._threads.clear()
             me = await self._workspace.identity()
-            self._threads[key] = [file for reply in replies for file in files_on(reply, me)]
+            self._threads[key] = [file for reply in replies for file in sheets_on(reply, me)]
         return self._threads[key]
 
     async def _filled(self, file: FileRef) -> FileRef:

@@ -77,7 +77,7 @@ class Inbox:
             words = read_words(typed_text(source), self._client.bot.username)
             addressed = await self._is_addressed(source, words)
             # A link to a sheet, or pasted cells, is newer than the chat's files even when only overheard.
-            kept = addressed or (not source.document and holds_sheet(words.text))
+            kept = addressed or holds_sheet(words.text)
             message = to_message(source, words.text if kept else "", addressed=addressed)
             if message.files or message.text or words.names_us:
                 await self._host.submit(await self._comments.paired(message, source, words.command))
