@@ -30,6 +30,7 @@ async def backup(tmp_path):
     for name in (
         "chats/c/files/blob",
         "chats/c/cache/table",
+        "chats/c/cache-0a1b/table",
         "chats/c/skills/cache/main.py",
         "store/s/run",
         ".env",
@@ -39,6 +40,7 @@ async def backup(tmp_path):
     (home / "store/s/run").chmod(0o700)
     (home / "store/s/python").symlink_to("/usr/bin/python3")
     os.utime(home / "chats/c/files/blob", (1000, 1000))
+    os.utime(home / "chats/c/files", (2000, 2000))
     write_backup(settings_for(home), home / "b.tar.gz")
     return (home / "b.tar.gz").rename(tmp_path / "b.tar.gz")
 
@@ -48,9 +50,10 @@ async def test_a_restore_has_rows_files_links_and_ages_but_no_cache_or_settings(
     assert restore_backup(settings_for(new), backup, replace=False) is None
     assert await mark(new) == "saved"
     assert (new / "chats/c/files/blob").stat().st_mtime == 1000
+    assert (new / "chats/c/files").stat().st_mtime == 2000
     assert (new / "chats/c/skills/cache/main.py").exists() and os.access(new / "store/s/run", os.X_OK)
     assert os.readlink(new / "store/s/python") == "/usr/bin/python3"
-    assert not (new / "chats/c/cache").exists() and not list(new.glob(".*"))
+    assert not list(new.glob("chats/c/cache*")) and not list(new.glob(".*"))
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
 
 

@@ -8,12 +8,13 @@ import pytest
 import pytest_asyncio
 
 from tests.standins.telegram import TelegramServer
+from tests.support.host import eventually
 from tests.support.serve import serving
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 ADMIN, STRANGER, GROUP = 7, 999, -100123
-PEOPLE = range(100, 130)
+PEOPLE = range(100, 140)
 SALES = b"Region,Product,Sales\nEast,Tea,1200\nWest,Tea,300\nEast,Coffee,55\n"
 LONG_MENU = 45
 ECHO = "def run(ctx):\n    return repr((ctx.args, [file.name for file in ctx.files]))\n"
@@ -184,3 +185,75 @@ async def test_the_token_is_in_no_log_reply_or_stored_file(telegram, bot, home, 
     assert secret not in bot.log()
     assert not any(secret in sent.text for sent in itertools.chain(*telegram.messages.values()))
     assert [path for path in home.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()] == []
+
+
+NEWER = b"Region,Sales\nEast,4000\nWest,321\n"
+SUM = "/sql select sum(Sales) as total from data"
+
+
+async def with_an_older_file(telegram, **where):
+    await telegram.wait_for_reply(telegram.send_document("older.csv", SALES, "/echo", **where), "older.csv")
+
+
+async def test_a_forward_and_its_comment_are_one_request(telegram, bot, user):
+    await with_an_older_file(telegram, user=user)
+    comment = telegram.send_text(SUM, user=user)
+    telegram.forward_document("newer.csv", NEWER, "FYI", user=user)
+    sent = await telegram.wait_for_reply(comment, "4,321")
+    await eventually(bot.is_idle)
+    assert telegram.replies(comment) == [sent]
+
+
+async def test_a_forward_that_comes_late_still_gets_its_comments_answer(telegram, user):
+    await with_an_older_file(telegram, user=user)
+    comment = telegram.send_text(SUM, user=user)
+    await telegram.wait_for_reply(comment, "older.csv")
+    telegram.forward_document("newer.csv", NEWER, user=user, date=comment["date"] + 1)
+    await telegram.wait_for_reply(comment, "4,321")
+
+
+async def test_a_reply_to_a_file_in_another_topic_uses_it_and_one_in_another_chat_says_why_not(
+    telegram, user
+):
+    shared = telegram.send_document("newer.csv", NEWER, user=user, chat=GROUP, topic=51)
+    here = {"user": user, "chat": GROUP, "topic": 52}
+    await with_an_older_file(telegram, **here)
+    await telegram.wait_for_reply(telegram.reply_from_elsewhere(shared, SUM, **here), "4,321")
+    foreign = {**shared, "chat": {**shared["chat"], "id": -100999}}
+    await telegram.wait_for_reply(telegram.reply_from_elsewhere(foreign, SUM, **here), "Forward it here")
+    await telegram.wait_for_reply(telegram.reply_from_elsewhere(foreign, SUM, user=user), "4,321")
+
+
+async def test_sql_survives_the_apps_formatting_and_a_full_width_slash(telegram, user):
+    await with_an_older_file(telegram, user=user)
+    typed = "／sql select Region || '+' || Product as k, 2**3 + 3**2 as n from data where Sales = 55"
+    assert "17" in (await telegram.wait_for_reply(telegram.type_text(typed, user=user), "East+Coffee")).text
+
+
+async def test_a_rich_message_is_answered_and_its_table_is_not_passed_over(telegram, user):
+    await with_an_older_file(telegram, user=user)
+    command = {"type": "paragraph", "text": SUM}
+    await telegram.wait_for_reply(telegram.send(rich_message={"blocks": [command]}, user=user), "1,555")
+    cells = [
+        [{"text": cell} for cell in row] for row in (("Region", "Sales"), ("North", "5"), ("South", "6"))
+    ]
+    blocks = [{**command, "text": "/analyze"}, {"type": "table", "cells": cells}]
+    await telegram.wait_for_reply(telegram.send(rich_message={"blocks": blocks}, user=user), "pasted")
+
+
+async def test_a_google_sheet_in_a_group_is_not_passed_over(telegram, user):
+    here = {"user": user, "chat": GROUP, "topic": 53}
+    await with_an_older_file(telegram, **here)
+    telegram.send_text("new numbers: https://docs.google.com/spreadsheets/d/1AbC/edit", **here)
+    await telegram.wait_for_reply(telegram.send_text(SUM, **here), "link")
+
+
+async def test_joining_a_group_explains_privacy_mode_only_where_it_hides_files(telegram, monkeypatch):
+    seen_anyway = [telegram.add_bot(-201)]
+    await telegram.wait_for_reply(telegram.send_text("/help", user=ADMIN))
+    monkeypatch.setattr(telegram, "privacy_mode", True)
+    seen_anyway.append(telegram.add_bot(-202, status="administrator"))
+    telegram.add_bot(-203)
+    [advice] = await telegram.until(lambda: telegram.replies(-203))
+    assert "privacy mode" in advice.text and "/analyze@" in advice.text
+    assert [telegram.replies(joined["chat"]["id"]) for joined in seen_anyway] == [[], []]

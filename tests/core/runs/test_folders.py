@@ -185,3 +185,44 @@ def test_deleting_by_chat_and_by_age(tmp_path):
     assert delete_runs(tmp_path, before=now.timestamp() + 1) == 1
     with pytest.raises(ValueError):
         delete_runs(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "fields"),
+    [
+        (
+            [["N", "Tea", 1.5], ["N", "Nut", 2]],
+            [["N", "Nut", 3], ["N", "Tea", 1.5]],
+            ["[N · Nut].c", " order"],
+        ),
+        ([[2024, 1, 5], [2024, 2, 6]], [[2024, 2, 7]], ["[2024 · 1]", "[2024 · 2].c"]),
+        ([["N", 1.5, 1], ["N", 2.5, 2]], [["N", 1.5, 1], ["N", 3.5, 2]], ["[N #2].b"]),
+        ([[1, 2, 3]], [[4, 2, 3]], ["[0][0]"]),
+        ([], [[None, 1, 2], ["N", 1, 2]], ["[(blank)]", "[N]"]),
+    ],
+)
+def test_a_diff_matches_rows_by_their_labels(tmp_path, left, right, fields):
+    for run_id, rows in (("x", left), ("y", right)):
+        record_run(tmp_path, run_id, reply=Reply([Text("same")], {"columns": list("abc"), "rows": rows}))
+    found = diff_runs(find_run(tmp_path, "x"), find_run(tmp_path, "y"))
+    assert [change.field.removeprefix("data.rows") for change in found] == fields
+
+
+def test_a_search_reads_values_and_figures_but_not_the_names_of_fields(tmp_path):
+    data = {"rows": [["North", 322429.9], ["Zone", -7301.25]], "share": 0.3078}
+    record_run(tmp_path, "x", reply=Reply([Text("Top\nNorth has $322,429.90")], data))
+
+    def found(text):
+        return [event.data for event in search_events(list_runs(tmp_path), text=text)]
+
+    for figure in ("322,429", "322429", "322.429,90", "322,430", "$322K"):
+        assert found(figure) == [{"text": "North has $322,429.90"}], figure
+    assert found("7,301") == found("zone") == [{"data.rows[1]": ["Zone", -7301.25]}]
+    assert found("30.8%") == [{"data.share": 0.3078}]
+    assert found("status") == found("rows") == found("322,431") == []
+
+
+def test_runs_keep_their_order_when_their_folders_are_touched(tmp_path):
+    first, _ = record_run(tmp_path, "z"), record_run(tmp_path, "a", skill="sql")
+    os.utime(first.dir, (2**31, 2**31))
+    assert [run.id for run in list_runs(tmp_path)] == ["a", "z"]
