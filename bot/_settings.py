@@ -115,7 +115,7 @@ class Settings(BaseModel):
     openai_base_url: str = _setting("", "Another vendor's OpenAI-compatible API")
     model: str = _setting("", "The model's name; without one, only commands work")
     model_api: Literal["", "responses", "chat"] = _setting(
-        "", "`responses` (OpenAI) or `chat` (other vendors)"
+        "", "`responses` or `chat`; by default it follows the server"
     )
     send_samples: bool = _setting(True, "Put a few sample rows in the model's first prompt")
     explain_analysis: bool = _setting(False, "Have the model comment on every `/analyze`")

@@ -2,7 +2,7 @@
 
 from adapters.slack._adapter import SlackAdapter
 from adapters.slack._config import SlackConfig
-from adapters.slack._manifest import Manifest, build_manifest
-from adapters.slack._sync import sync_manifest
+from adapters.slack.slash._manifest import Manifest, build_manifest
+from adapters.slack.slash._sync import sync_manifest
 
 __all__ = ["Manifest", "SlackAdapter", "SlackConfig", "build_manifest", "sync_manifest"]

@@ -20,9 +20,9 @@ from adapters.slack._events import message_from_event, report_deletions
 from adapters.slack._files import Library
 from adapters.slack._interactions import Interactions
 from adapters.slack._outbox import Outbox
-from adapters.slack._registry import Registry
 from adapters.slack._socket import FIRST_PAUSE, LONGEST_PAUSE, Socket
 from adapters.slack._workspace import PLATFORM, Workspace
+from adapters.slack.slash._registry import Registry
 from core.chat import Capabilities, Chat, Check, FileRef, Health, Host, Menu, Message, Notes, Posted, Reply
 
 _log = logging.getLogger(__name__)

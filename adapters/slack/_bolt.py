@@ -10,8 +10,8 @@ from slack_bolt.authorization import AuthorizeResult
 from adapters.slack._api import Api, Json
 from adapters.slack._config import SlackConfig
 from adapters.slack._interactions import DIALOG_ID, Interactions
-from adapters.slack._manifest import SHORTCUT_ID
 from adapters.slack._render import RUN_ACTION, UPLOAD_ACTION
+from adapters.slack.slash._manifest import SHORTCUT_ID
 
 Handler = Callable[[Json], Awaitable[None]]
 

@@ -4,8 +4,8 @@ from contextlib import aclosing
 
 from adapters.slack._api import Api, SlackError
 from adapters.slack._config import EVENTS_PATH, SlackConfig
-from adapters.slack._manifest import SCOPES
 from adapters.slack._workspace import Workspace
+from adapters.slack.slash._manifest import SCOPES
 from core.chat import Check
 
 _GUESTS_NAMED = 5

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from adapters.slack._api import Json
-from adapters.slack._commands import UMBRELLA, typed_command
 from adapters.slack._config import SlackConfig
 from adapters.slack._files import files_on, sheets_on
 from adapters.slack._markup import mentions_anyone, pasted_cells, plain_text, without_mention
 from adapters.slack._route import Route
 from adapters.slack._workspace import PLATFORM, Workspace
+from adapters.slack.slash._commands import UMBRELLA, typed_command
 from core.chat import Host, Message, holds_sheet
 
 _TWIN_SECONDS = 1.0

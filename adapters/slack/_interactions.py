@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from adapters._splitting import shorten
 from adapters.slack._api import Api, Json, SlackError
-from adapters.slack._commands import typed_command
 from adapters.slack._config import SlackConfig
 from adapters.slack._events import in_its_conversation
 from adapters.slack._files import Library, files_on
@@ -17,6 +16,7 @@ from adapters.slack._markup import inert, plain_text
 from adapters.slack._render import UPLOAD_ACTION, plain
 from adapters.slack._route import Route
 from adapters.slack._workspace import Workspace
+from adapters.slack.slash._commands import typed_command
 from core.chat import Host, Message, User
 
 _log = logging.getLogger(__name__)

@@ -8,12 +8,12 @@ from adapters._pacing import Pacer
 from adapters.slack._api import Api, SlackError
 from adapters.slack._config import SlackConfig
 from adapters.slack._posts import Poster
-from adapters.slack._registry import Registry
 from adapters.slack._render import EDIT_LIMIT, POST_LIMIT, Page, paginate, status_page, with_request
 from adapters.slack._route import Route
 from adapters.slack._shares import Shares
-from adapters.slack._spelling import with_typing_advice
 from adapters.slack._uploads import Uploader
+from adapters.slack.slash._registry import Registry
+from adapters.slack.slash._spelling import with_typing_advice
 from core.chat import DeliveryError, Message, Notes, Posted, Reply, Text
 
 _log = logging.getLogger(__name__)

@@ -20,7 +20,7 @@ from adapters.telegram._incoming import (
     replies_to_us,
     to_message,
 )
-from adapters.telegram._joining import privacy_advice, was_added
+from adapters.telegram._joining import joined_as_member, privacy_advice
 from adapters.telegram._sending import Sender
 from adapters.telegram._typed import typed_text
 from adapters.telegram._words import Words, read_words
@@ -54,12 +54,12 @@ class Inbox:
         """Once this returns the update may be confirmed. If it raises, the update must come again."""
         try:
             update = telegram.Update.de_json(raw, self._client.bot)
-            if update.message:
+            if group := await joined_as_member(update, self._host.state):
+                self._spawn(self._explain_privacy(group))
+            elif update.message:
                 await self._accept_message(update.message)
             elif update.callback_query:
                 await self._accept_press(update.callback_query)
-            elif update.my_chat_member and was_added(update.my_chat_member):
-                self._spawn(self._explain_privacy(update.my_chat_member.chat.id))
         except _DATA_FAULTS:
             _log.exception("Skipped a Telegram update that could not be read")
 

@@ -31,8 +31,7 @@ def diff_runs(left: RunRecord, right: RunRecord, *, agent: str = "") -> list[Dif
 def _comparable(run: RunRecord, agent: AgentRecord) -> Record:
     request, result = agent.request, agent.result
     inputs = [
-        {"file": file.get("name"), "sha256": file.get("sha256"), "options": file.get("options")}
-        for file in request.get("files", ())
+        {key: file.get(key) for key in ("name", "sha256", "options")} for file in request.get("files", ())
     ]
     queries = (event.get("data") for event in agent.events() if event.get("type") == "query")
     return {
@@ -41,10 +40,10 @@ def _comparable(run: RunRecord, agent: AgentRecord) -> Record:
         "request": request.get("text"),
         "inputs": inputs,
         "config": request.get("config"),
-        "queries": [query.get("sql") for query in queries if isinstance(query, dict)],
         "status": agent.status,
         "text": result.get("text"),
         "data": result.get("data"),
+        "queries": [query.get("sql") for query in queries if isinstance(query, dict)],
         "artifacts": {entry.get("name"): entry.get("sha256") for entry in agent.artifacts()},
     }
 

@@ -11,7 +11,7 @@ from tests.support.host import eventually
 from tests.support.serve import serving, slashsheet
 from tests.support.timers import short_timers
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 
 OLD, NEW = {"old.csv": b"Item,Amount\nTea,111\nNut,222\n"}, {"new.csv": b"Item,Amount\nTea,444\nNut,333\n"}
 OLD_TOTAL, NEW_TOTAL = "333", "777"
@@ -50,7 +50,6 @@ async def answer(slack, asking, containing="", files=0):
     return await slack.wait_for_reply(await asking, containing, files)
 
 
-@pytest.mark.slow
 async def test_an_upload_under_a_long_scan_arrives_once(slack, bot, channel):
     slack.scan_seconds = SHARE_SECONDS * 1.5
     request = await slack.mention(channel, "/chart Amount by Item")
@@ -159,14 +158,12 @@ async def test_a_full_width_slash_is_a_slash(slack):
     await answer(slack, slack.dm(f"／{SUM[1:]}", NEW, user="U0WIDE"), NEW_TOTAL)
 
 
-@pytest.mark.slow
 async def test_the_doctor_names_the_guests(slack, tmp_path):
     slack.guests.add("U0AUDITOR")
     done = await asyncio.to_thread(slashsheet, tmp_path, "doctor", **slack.env())
     assert "guests count as members" in done.stdout and "slack:U0AUDITOR" in done.stdout
 
 
-@pytest.mark.slow
 async def test_forty_team_skills_leave_the_common_commands_their_slots(tmp_path):
     for number in range(40):
         (skill := tmp_path / "home" / "skills" / f"team-{number}").mkdir(parents=True)

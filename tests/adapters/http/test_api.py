@@ -184,3 +184,15 @@ async def test_commands_are_listed(api):
 async def test_doctor_objects_to_a_short_token(driver):
     adapters = (driver.adapter, HttpAdapter(replace(driver.config, token="short")))
     assert [(await adapter.checks())[0].ok for adapter in adapters] == [True, False]
+
+
+async def test_a_removed_file_goes_with_the_replies_made_from_it(api, driver, host, worker, tmp_path):
+    _, queued = await api.post(CSV, id="m1", text="/analyze")
+    [message] = host.messages
+    (tmp_path / "out.csv").write_bytes(CSV["sales.csv"])
+    await worker.send(message, Reply.of("Ana earns 9", File(tmp_path / "out.csv")), FakeNotes(), None)
+    await worker.forget(message.chat, message.files, [message])
+    [reply] = (await api.get(queued["url"]))["replies"]
+    assert "erased" in reply["text"] and reply["attachments"] == []
+    kept = [path.read_bytes() for path in driver.config.upload_dir.glob("*/api/**/*") if path.is_file()]
+    assert kept and not any(CSV["sales.csv"] in content or b"Ana" in content for content in kept)

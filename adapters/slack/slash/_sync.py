@@ -8,10 +8,10 @@ from contextlib import aclosing, suppress
 from dataclasses import asdict
 
 from adapters.slack._api import BAD_TOKEN, Api, Json, SlackError
-from adapters.slack._commands import HELP, SLOTS, UMBRELLA, Plan, plan_commands, slash_name
 from adapters.slack._config import SlackConfig
-from adapters.slack._config_token import HOW_TO_GET_ONE, current_token
-from adapters.slack._manifest import Manifest, merged, request_url
+from adapters.slack.slash._commands import HELP, SLOTS, UMBRELLA, Plan, plan_commands, slash_name
+from adapters.slack.slash._config_token import HOW_TO_GET_ONE, current_token
+from adapters.slack.slash._manifest import Manifest, merged, request_url
 from core.chat import Command, Notes, UserError
 
 _KEY = "slack:synced"

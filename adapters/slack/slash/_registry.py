@@ -5,9 +5,9 @@ import logging
 from collections.abc import Sequence
 
 from adapters.slack._api import Api, SlackError
-from adapters.slack._commands import UMBRELLA, canonical, plan_commands, slash_name
 from adapters.slack._config import SlackConfig
-from adapters.slack._sync import is_synced, push, registered_names
+from adapters.slack.slash._commands import UMBRELLA, canonical, plan_commands, slash_name
+from adapters.slack.slash._sync import is_synced, push, registered_names
 from core.chat import Command, Host, UserError
 
 _log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from adapters._splitting import shorten
 from adapters.slack._api import Json
-from adapters.slack._commands import UMBRELLA, Plan, plan_commands
 from adapters.slack._config import EVENTS_PATH, SlackConfig
+from adapters.slack.slash._commands import UMBRELLA, Plan, plan_commands
 from core.chat import Command, UserError
 
 SHORTCUT_ID = "slashsheet_analyze"
