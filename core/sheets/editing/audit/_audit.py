@@ -11,8 +11,9 @@ from core.sheets.editing.audit._finding import Audit, Finding, Kind
 from core.sheets.editing.audit._patterns import find_broken_patterns
 from core.sheets.editing.audit._sums import find_short_totals, find_text_numbers
 from core.sheets.editing.audit._survey import Survey
-from core.sheets.editing.formulas._engine import EngineRefusedError, calculate
+from core.sheets.editing.formulas._engine import ErrorText
 from core.sheets.editing.formulas._graph import Graph
+from core.sheets.editing.formulas._recalculate import lacks_result, proven_results
 from core.sheets.editing.package._book import Book
 from core.sheets.editing.package._box import Box, Place, address
 from core.sheets.editing.package._formula import as_shown
@@ -40,7 +41,7 @@ def audit_workbook(source: Path) -> Audit:
         graph = Graph(book)
         limits: list[str] = []
         circles = graph.circles(range(len(graph.formulas)))
-        findings = [*_errors(graph, _error_values(book, graph, circles, limits))]
+        findings = [*_errors(graph, _error_values(book, graph, limits))]
         findings += [*_circles(book, graph, circles), *_external(book, graph), *_hidden(book, graph)]
         for tab in book.worksheets:
             findings += _line_faults(Survey(book, graph, tab.name))
@@ -63,7 +64,7 @@ def _line_faults(survey: Survey) -> list[Finding]:
     return sorted(found.values(), key=lambda finding: Box.parse(finding.address))
 
 
-def _error_values(book: Book, graph: Graph, circles: list[list[int]], limits: list[str]) -> dict[Cell, str]:
+def _error_values(book: Book, graph: Graph, limits: list[str]) -> dict[Cell, str]:
     errors = {}
     # Pasted values and text exports keep an error as plain text.
     as_text = book.shared_strings_among(_CAUSES)
@@ -73,32 +74,17 @@ def _error_values(book: Book, graph: Graph, circles: list[list[int]], limits: li
             for row, column, cell in sheet.find(marker):
                 if (value := book.stored(cell)) in _CAUSES or (cell.type == "e" and value):
                     errors[tab.name, row, column] = str(value)
-    return errors | _calculated_errors(book, graph, circles, limits)
+    return errors | _calculated_errors(book, graph, limits)
 
 
-def _calculated_errors(
-    book: Book, graph: Graph, circles: list[list[int]], limits: list[str]
-) -> dict[Cell, str]:
-    """Programs that write workbooks store no result, or a 0 for Excel to replace."""
-    blank = (None, "0") if is_on(book.setting("calcPr", "fullCalcOnLoad")) else (None,)
-    unknown = {
-        n for n, f in enumerate(graph.formulas) if book.sheet(f.sheet).get(f.row, f.column).value in blank
-    }
-    blocked = [n for circle in circles for n in circle] + [n for n in unknown if graph.traits(n).external]
-    live = sorted(unknown - graph.downstream(blocked))
-    if not live:
-        return {}
-    try:
-        results = calculate(book, [graph.formulas[n] for n in live], [tab.name for tab in book.worksheets])
-    except EngineRefusedError:
-        limits.append(f"{len(live):,} formulas have no stored result, so errors in them could not be seen.")
-        return {}
-    unsupported = set(results.unknown_functions)
-    if unsupported:
-        limits.append(f"I don't know {', '.join(sorted(unsupported))}, so those results were not checked.")
-    doubtful = graph.downstream([n for n in live if graph.formulas[n].template.functions & unsupported])
-    cells = {graph.formulas[n][:3]: results.cell(*graph.formulas[n][:3]) for n in live if n not in doubtful}
-    return {at: cell.value for at, cell in cells.items() if cell.type == "e" and cell.value}
+def _calculated_errors(book: Book, graph: Graph, limits: list[str]) -> dict[Cell, str]:
+    unknown = {number for number, formula in enumerate(graph.formulas) if lacks_result(book, formula)}
+    results, doubts = proven_results(book, graph, unknown, {})
+    if unchecked := [reason for number, reason in doubts.items() if number in unknown]:
+        formulas = "1 formula has" if len(unchecked) == 1 else f"{len(unchecked):,} formulas have"
+        limits.append(f"{formulas} no stored result and could not be checked for errors: {unchecked[0]}.")
+    firsts = {graph.formulas[number][:3]: rows[0][0] for number, rows in results.items()}
+    return {at: str(value) for at, value in firsts.items() if isinstance(value, ErrorText)}
 
 
 def _errors(graph: Graph, errors: dict[Cell, str]) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from datetime import date, time
 
 from core.errors import UserError
 from core.sheets.editing._types import Change, Value, WouldLoseError
-from core.sheets.editing.formulas._engine import DYNAMIC_ARRAY_METADATA
+from core.sheets.editing.formulas._functions import DYNAMIC_ARRAY_METADATA
 from core.sheets.editing.package._book import Book
 from core.sheets.editing.package._box import Box, Place, address, qualified
 from core.sheets.editing.package._cell_xml import XmlCell, inline_string

@@ -1,218 +1,220 @@
-"""Running chosen formulas through formualizer.
+"""Working out chosen formulas with formualizer, as far as it has been shown to be right.
 
-The engine refuses macros, slicers and much else that has no bearing on a result, and it writes the whole
-package. So it gets a bare copy, in which only the chosen formulas are still formulas, and only values
-come back from it.
+It is given the cells that they read as plain values, and each formula as `_plan` rewrites it.
 """
 
-import copy
-import io
 import re
-import zipfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from xml.sax.saxutils import quoteattr
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import groupby
+from typing import Any
 
-from core.sheets.editing.package._book import Book, Formula
-from core.sheets.editing.package._box import qualified
-from core.sheets.editing.package._cell_xml import XmlCell, escape
-from core.sheets.editing.package._formula import Template, function_name, parse_formula
-from core.sheets.editing.package._package import Element, to_xml
+from core.sheets.editing.formulas._array_mends import ARRAY_MENDS
+from core.sheets.editing.formulas._checks import CHECKS
+from core.sheets.editing.formulas._functions import ARGUMENT_COUNTS, lines_of
+from core.sheets.editing.formulas._mends import Item, error, mends
+from core.sheets.editing.formulas._plan import Plan, plan_formula
+from core.sheets.editing.formulas._session import ERROR_TEXTS, Session
+from core.sheets.editing.formulas._spelling import BOUNDED, MARK, SITE
+from core.sheets.editing.formulas._subtotals import Subtotals
+from core.sheets.editing.package._book import Book, Formula, Stored
+from core.sheets.editing.package._box import LAST_COLUMN, LAST_ROW, Box, Place, letter_of
+from core.sheets.editing.package._formula import Template
 from core.sheets.editing.package._references import References
-from core.sheets.editing.package._sheet import Sheet
-from core.sheets.editing.package._tables import ExcelTable
 
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_MAIN = f"{_SCHEMAS}/spreadsheetml/2006/main"
-_LINKS = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
-_FOREIGN_ATTRIBUTE = re.compile(rb' (?!xml:)\w+:\w+="[^"]*"(?=[^<>]*>)')
-
-DYNAMIC_ARRAY_METADATA = (
-    '<metadata xmlns="{}" xmlns:xda="http://schemas.microsoft.com/office/spreadsheetml/2017/dynamicarray">'
-    '<metadataTypes count="1"><metadataType name="XLDAPR" minSupportedVersion="120000" copy="1" pasteAll="1"'
-    ' pasteValues="1" merge="1" splitFirst="1" rowColShift="1" clearFormats="1" clearComments="1" assign="1"'
-    ' coerce="1" cellMeta="1"/></metadataTypes><futureMetadata name="XLDAPR" count="1"><bk><extLst>'
-    '<ext uri="{{bdbb8cdc-fa1e-496e-a857-3c3f30c029c3}}">'
-    '<xda:dynamicArrayProperties fDynamic="1" fCollapsed="0"/>'
-    '</ext></extLst></bk></futureMetadata><cellMetadata count="1"><bk><rc t="1" v="0"/></bk></cellMetadata>'
-    "</metadata>"
-)
+At = tuple[str, int, int]
+_ERROR_KINDS = {text: kind for kind, text in ERROR_TEXTS.items()}
+_WHOLE_COLUMN = re.compile(r"[(,]w[,)]")
+_FEW_COLUMNS = 32
+_CANNOT = "they use something that I can't calculate"
 
 
-class EngineRefusedError(Exception):
-    """Its message is the engine's reason."""
+class ErrorText(str):
+    """A result that is an error, such as #N/A, and not text that looks like one."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Results:
-    book: Book
-    """The bare copy, with the results in its cells."""
-    unknown_functions: tuple[str, ...]
-
-    def cell(self, sheet: str, row: int, column: int) -> XmlCell:
-        return self.book.sheet(sheet).get(row, column)
+    values: dict[At, list[list[Stored]]] = field(default_factory=dict)
+    """Rows, as a formula may fill several cells. They mean nothing where they follow from a doubted one."""
+    doubts: dict[At, str] = field(default_factory=dict)
+    """Why a formula has no result."""
 
 
-def calculate(book: Book, live: Sequence[Formula], sheets_read: Collection[str]) -> Results:
-    """Work out `live`. Every other formula counts as its stored value, and other sheets as empty."""
-    import formualizer
-
-    try:
-        outcome = formualizer.recalculate_xlsx_bytes(_bare_copy(book, live, sheets_read))
-    except (OSError, ValueError, RuntimeError) as error:
-        raise EngineRefusedError(str(error)) from error
-    return Results(Book(outcome["bytes"]), _unknown_functions(book, live))
+@cache
+def proven_shapes() -> frozenset[str]:
+    return frozenset(shape for line in lines_of("proven.txt") for shape in line.split("  "))
 
 
-def _unknown_functions(book: Book, live: Sequence[Formula]) -> tuple[str, ...]:
-    """The engine's own report misses those that IFERROR swallows, so call each one on its own."""
-    import formualizer
+class Engine:
+    def __init__(self, book: Book, proven: Collection[str] | None = None) -> None:
+        self._book = book
+        self._proven = proven_shapes() if proven is None else proven
+        self._references = References(book)
+        self._plans: dict[tuple[Template, str, bool], tuple[int, Plan, str]] = {}
 
-    templates = [*{formula.template for formula in live}]
-    templates += [definition for *_, definition in _names_in_use(book, live)]
-    called = {token.text for template in templates for token in template.tokens if token.kind == "function"}
-    defined = {word for _, word in book.names}
-    probe = formualizer.Workbook()
-    probe.add_sheet("Probe")
-    unknown = []
-    for name in sorted(called):
-        if name.lower() not in defined and not name.startswith("_xlpm."):
-            probe.set_formula("Probe", 1, 1, f"={name}()")
-            if probe.evaluate_cell("Probe", 1, 1) == {"type": "Error", "kind": "Name"}:
-                unknown.append(function_name(name))
-    return tuple(unknown)
+    def plan(self, formula: Formula) -> Plan:
+        return self._planned(formula)[1]
 
+    def unproven(self, formula: Formula) -> str:
+        """Why the formula is left for Excel; empty if nothing in its text stands in the way."""
+        return self._planned(formula)[2]
 
-def _bare_copy(book: Book, live: Sequence[Formula], sheets_read: Collection[str]) -> bytes:
-    wanted = {*sheets_read, *(formula.sheet for formula in live)}
-    tables = [table for table in book.tables if table.sheet in wanted]
-    parts = {"metadata.xml": ("sheetMetadata", DYNAMIC_ARRAY_METADATA.format(_MAIN).encode())}
-    for part in book.package.linked(book.part, "sharedStrings"):
-        parts["sharedStrings.xml"] = "sharedStrings", _transitional(book, book.package.read(part))
-    output = io.BytesIO()
-    with zipfile.ZipFile(output, "w") as archive:
-        for number, tab in enumerate(book.worksheets, 1):
-            own = {f"table{n}.xml": table for n, table in enumerate(tables, 1) if table.sheet == tab.name}
-            sheet = _with_only(live, book.sheet(tab.name), References(book)) if tab.name in wanted else None
-            parts[f"sheet{number}.xml"] = "worksheet", _bare_sheet(sheet, own)
-            archive.writestr(f"xl/_rels/sheet{number}.xml.rels", _links(("table", name) for name in own))
-        archive.writestr("_rels/.rels", _links([("officeDocument", "xl/workbook.xml")]))
-        archive.writestr("xl/_rels/workbook.xml.rels", _links((kind, n) for n, (kind, _) in parts.items()))
-        parts |= {f"table{n}.xml": ("table", _bare_table(book, table)) for n, table in enumerate(tables, 1)}
-        parts["workbook.xml"] = "sheet.main", _bare_workbook(book, live)
-        archive.writestr("[Content_Types].xml", _content_types((kind, n) for n, (kind, _) in parts.items()))
-        for name, (_, data) in parts.items():
-            archive.writestr(f"xl/{name}", data)
-    return output.getvalue()
+    def _planned(self, formula: Formula) -> tuple[int, Plan, str]:
+        key = formula.template, formula.sheet, bool(formula.array)
+        if key not in self._plans:
+            plan = plan_formula(self._references, formula)
+            lacking = self._lacking(plan)
+            if _WHOLE_COLUMN.search(lacking):
+                sheets = {reference.sheet for reference in plan.references}
+                last_row = max(max(self._book.sheet(name).row_numbers(), default=1) for name in sheets)
+                if not self._lacking(cut := plan_formula(self._references, formula, last_row)):
+                    plan, lacking = cut, ""
+            self._plans[key] = len(self._plans), plan, lacking and _reason(lacking)
+        return self._plans[key]
 
+    def _lacking(self, plan: Plan) -> str:
+        return next((shape for shape in plan.shapes if shape not in self._proven), "")
 
-def _with_only(live: Sequence[Formula], original: Sheet, references: References) -> Sheet:
-    sheet = original.copy()
-    own = {(formula.row, formula.column): formula for formula in live if formula.sheet == sheet.name}
-    for row, column, cell in sheet.find(f"<{sheet.prefix}f"):
-        if formula := own.get((row, column)):
-            array = {"t": "array", "ref": str(formula.array)} if formula.array else {}
-            dynamic = {"cm": "1"} if array and "cm" in cell.attributes else {}
-            sheet.put(row, column, XmlCell(dynamic, None, _in_plain_references(references, formula), array))
-        else:
-            sheet.put(row, column, XmlCell().with_result(cell.type, cell.value))
-    return sheet
+    def calculate(self, live: Sequence[Formula]) -> Results:
+        """Every other formula counts as its stored value. None of `live` may be unproven."""
+        import formualizer
 
+        functions = mends(self._book.date1904) | ARRAY_MENDS | CHECKS | Subtotals(self._book).mends()
+        session = Session(functions, self._book.date1904)
+        results = Results()
+        try:
+            workbook = session.workbook()
+            self._load(workbook, live)
+            workbook.evaluate_all()
+        except (RuntimeError, ValueError, formualizer.ExcelEvaluationError, formualizer.FormualizerHostError):
+            return Results(doubts={formula[:3]: _CANNOT for formula in live})
+        for formula in live:
+            rows = self._result(workbook, formula)
+            faults = (item["kind"] for row in rows for item in row if isinstance(item, dict))
+            fault = next((kind for kind in faults if kind not in ERROR_TEXTS), "")
+            if doubt := session.doubts.get(self._planned(formula)[0]) or (fault and _fault(formula, fault)):
+                results.doubts[formula[:3]] = doubt
+            else:
+                results.values[formula[:3]] = [[_stored(item) for item in row] for row in rows]
+        return results
 
-def _bare_sheet(sheet: Sheet | None, tables: Collection[str]) -> bytes:
-    rows = b"".join(sheet.rows_xml()) if sheet else b""
-    filtered = ""
-    if sheet:
-        if sheet.prefix:
-            rows = re.sub(rb"<(/?)%b" % sheet.prefix.encode(), rb"<\1", rows)
-        if (area := sheet.frame.find("{*}autoFilter")) is not None:
-            filtered = f"<autoFilter ref={quoteattr(area.get('ref', ''))}/>"
-    listed = "".join(f'<tablePart r:id="{name}"/>' for name in tables)
-    table_parts = f'<tableParts count="{len(tables)}">{listed}</tableParts>' if tables else ""
-    head = f'<worksheet xmlns="{_MAIN}" xmlns:r="{_LINKS}"><sheetData>'
-    tail = f"</sheetData>{filtered}{table_parts}</worksheet>"
-    return b"".join([head.encode(), _FOREIGN_ATTRIBUTE.sub(b"", rows), tail.encode()])
+    def _load(self, workbook: Any, live: Sequence[Formula]) -> None:
+        reads: dict[tuple[str, int, int], tuple[int, int]] = {}
+        texts = {(f.sheet, f.column, f.row): self._text(f, reads) for f in live}
+        if any(self._references.traits(formula.template, formula.sheet).opaque for formula in live):
+            reads = {(tab.name, 0, LAST_COLUMN): (1, LAST_ROW) for tab in self._book.worksheets}
+        filled = {(f.sheet, column, row) for f in live if f.array for row, column in f.array.cells()}
+        for tab in self._book.worksheets:
+            workbook.add_sheet(tab.name)
+            boxes = [
+                Box(top, left, bottom, right)
+                for (s, left, right), (top, bottom) in reads.items()
+                if s == tab.name
+            ]
+            cells = {
+                at: item for at, item in self._cells(tab.name, boxes) if at not in texts and at not in filled
+            }
+            for sheet, row, column, run in _runs(cells):
+                workbook.set_values_batch(sheet, row, column + 1, run)
+        for sheet, row, column, run in _runs(texts):
+            workbook.set_formulas_batch(sheet, row, column + 1, run)
 
+    def _text(self, formula: Formula, reads: dict[tuple[str, int, int], tuple[int, int]]) -> str:
+        """Also widens `reads`, the rows that are read in each span of columns."""
+        site, plan, _ = self._planned(formula)
+        pieces = plan.text.replace(SITE, str(site)).split(MARK)
+        for index in range(1, len(pieces), 2):
+            position, _, fact = pieces[index].partition(" ")
+            place = plan.references[int(position)].place(self._references, formula)
+            if place is None or fact not in ("", BOUNDED):
+                pieces[index] = _facts(place)[fact] if place else "#VALUE!"
+                continue
+            sheet, box = place
+            if sheet == formula.sheet and box.holds(formula.row, formula.column):
+                return f"=_OWN_CELL({site})"
+            top, bottom = reads.get((sheet, box.left, box.right), (box.top, box.bottom))
+            reads[sheet, box.left, box.right] = min(top, box.top), max(bottom, box.bottom)
+            pieces[index] = _written(place, formula.sheet, bounded=bool(fact))
+        text = "".join(pieces)
+        if formula.array and not self.spills(formula):
+            text = f"_FIT({site},{text},{formula.array.height},{formula.array.width})"
+        return "=" + text
 
-def _bare_table(book: Book, table: ExcelTable) -> bytes:
-    tree = copy.deepcopy(table.tree)
-    tree[:] = [*tree.findall("{*}autoFilter"), *tree.findall("{*}tableColumns")]
-    _keep_attributes(tree, ("id", "name", "displayName", "ref", "headerRowCount", "totalsRowCount"))
-    for column in tree.iterfind("{*}tableColumns/{*}tableColumn"):
-        column[:] = []
-        _keep_attributes(column, ("id", "name"))
-    return _transitional(book, to_xml(tree))
+    def spills(self, formula: Formula) -> bool:
+        return "cm" in self._book.sheet(formula.sheet).get(formula.row, formula.column).attributes
 
+    def _cells(self, name: str, boxes: Sequence[Box]) -> Iterator[tuple[At, Item]]:
+        if not boxes:
+            return
+        sheet = self._book.sheet(name)
+        columns = {column for box in boxes for column in range(box.left, box.right + 1)}
+        top, bottom = min(box.top for box in boxes), max(box.bottom for box in boxes)
+        for row in sheet.row_numbers():
+            if top <= row <= bottom:
+                for column in sheet.filled(row) if len(columns) > _FEW_COLUMNS else columns:
+                    if (value := self._book.stored(cell := sheet.get(row, column))) is not None:
+                        is_error = cell.type == "e"
+                        yield (
+                            (name, column, row),
+                            error(_ERROR_KINDS.get(str(value), "Value")) if is_error else value,
+                        )
 
-def _keep_attributes(element: Element, names: Collection[str]) -> None:
-    for name in set(element.keys()) - set(names):
-        del element.attrib[name]
-
-
-def _bare_workbook(book: Book, live: Sequence[Formula]) -> bytes:
-    positions = {tab.name: position for position, tab in enumerate(book.worksheets)}
-    sheets = "".join(
-        f'<sheet name={quoteattr(name)} sheetId="{position + 1}" r:id="sheet{position + 1}.xml"/>'
-        for name, position in positions.items()
-    )
-    names = ""
-    for scope, name, definition in _names_in_use(book, live):
-        local = f' localSheetId="{positions[scope]}"' if scope in positions else ""
-        text = _in_plain_references(References(book), Formula("", 1, 0, definition, None))
-        names += f"<definedName name={quoteattr(name)}{local}>{escape(text)}</definedName>"
-    return (
-        f'<workbook xmlns="{_MAIN}" xmlns:r="{_LINKS}"><workbookPr date1904="{int(book.date1904)}"/>'
-        f"<sheets>{sheets}</sheets>{f'<definedNames>{names}</definedNames>' if names else ''}</workbook>"
-    ).encode()
-
-
-def _names_in_use(book: Book, live: Sequence[Formula]) -> Iterator[tuple[str, str, Template]]:
-    """Old workbooks are full of dead names, any of which could make the engine give up."""
-    templates = list({formula.template for formula in live})
-    unused = dict(book.names)
-    for template in templates:
-        words = {token.text.lower() for token in template.tokens if token.kind in ("name", "function")}
-        if "indirect" in words:
-            words |= {word for (_, word), name in unused.items() if not re.search(r"[#\[]", name.text or "#")}
-        for scope, word in [key for key in unused if key[1] in words]:
-            name = unused.pop((scope, word))
-            templates.append(parse_formula(name.text or "", 1, 0))
-            yield scope, name.get("name", ""), templates[-1]
-
-
-def _in_plain_references(references: References, formula: Formula) -> str:
-    """The engine takes only some uses of Sales[Cost], and none of Jan:Dec!B2."""
-    pieces = []
-    for token in formula.template.tokens:
-        text = token.render(formula.row, formula.column)
-        # A defined name has no row of its own.
-        placeable = token.kind == "table" and (formula.sheet or "#this row" not in text.lower())
-        if placeable and not token.is_external and (place := references.table_place(token.text, formula)):
-            text = qualified(place.sheet, re.sub(r"[A-Z]+|[0-9]+", r"$\g<0>", str(place.box)))
-        elif ":" in token.sheet and (sheets := references.sheets(token.sheet_name)):
-            text = ",".join(qualified(sheet, text.removeprefix(token.sheet)) for sheet in sheets)
-        pieces.append(text)
-    return "".join(pieces)
+    def _result(self, workbook: Any, formula: Formula) -> list[list[Item]]:
+        box = Box.at(formula.row, formula.column)
+        if formula.array:
+            spill = workbook.inspect_cell(_written(Place(formula.sheet, box), "")).cell.spill
+            box = Box.parse(spill.extent.rpartition("!")[2]) if spill and spill.extent else box
+        return [
+            [workbook.get_value(formula.sheet, row, column + 1) for column in range(box.left, box.right + 1)]
+            for row in range(box.top, box.bottom + 1)
+        ]
 
 
-def _transitional(book: Book, xml: bytes) -> bytes:
-    return xml if book.namespace == _MAIN else xml.replace(book.namespace.encode(), _MAIN.encode())
+def _runs(cells: dict[At, Any]) -> Iterator[tuple[str, int, int, list[list[Any]]]]:
+    """Cells that follow each other down a column, which the engine takes far quicker together."""
+    numbered = enumerate(sorted(cells))
+    for _, group in groupby(numbered, lambda pair: (*pair[1][:2], pair[1][2] - pair[0])):
+        run = [at for _, at in group]
+        sheet, column, row = run[0]
+        yield sheet, row, column, [[cells[at]] for at in run]
 
 
-def _links(targets: Iterable[tuple[str, str]]) -> str:
-    listed = "".join(
-        f'<Relationship Id="{name.replace("/", "")}" Type="{_LINKS}/{kind}" Target="{name}"/>'
-        for kind, name in targets
-    )
-    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{listed}</Relationships>'
+def _facts(place: Place) -> dict[str, str]:
+    sheet, box = place
+    numbers = {"ROW": box.top, "COLUMN": box.left + 1, "ROWS": box.height, "COLUMNS": box.width}
+    return {"SHEET": '"' + sheet.replace('"', '""') + '"', **{fact: str(n) for fact, n in numbers.items()}}
 
 
-def _content_types(parts: Iterable[tuple[str, str]]) -> str:
-    listed = "".join(
-        f'<Override PartName="/xl/{name}" ContentType="{_TYPE.format(kind)}"/>' for kind, name in parts
-    )
-    links = (
-        '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
-    )
-    return f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">{links}{listed}</Types>'
+def _written(place: Place, here: str, *, bounded: bool = False) -> str:
+    box, cells = place.box, str(place.box)
+    if box.width > LAST_COLUMN and not bounded:
+        cells = f"{box.top}:{box.bottom}"
+    elif box.height == LAST_ROW and not bounded:
+        cells = f"{letter_of(box.left)}:{letter_of(box.right)}"
+    return cells if place.sheet == here else "'" + place.sheet.replace("'", "''") + f"'!{cells}"
+
+
+def _stored(item: Item) -> Stored:
+    if isinstance(item, dict):
+        return ErrorText(ERROR_TEXTS[item["kind"]])
+    return item if isinstance(item, str | bool) else float(item or 0)
+
+
+def _fault(formula: Formula, kind: str) -> str:
+    return f"{formula.place} gives #{kind.upper()}!" if kind in ("Spill", "Calc") else _CANNOT
+
+
+def _reason(shape: str) -> str:
+    name = shape[: shape.index("(", 1)]
+    if name in ARGUMENT_COUNTS:
+        known = any(proven.startswith(f"{name}(") for proven in proven_shapes())
+        if known:
+            return f"I can't be sure of {name} with these arguments"
+        return f"I can't calculate the function {name}"
+    if name == "link":
+        return "they read another workbook"
+    if name in ("formula", "reference") or not name[0].isalpha():
+        return f"I can't be sure of “{name}” on these cells" if len(name) <= 2 else _CANNOT
+    return f"I don't know the function {name}" if name.isupper() else f"I don't know the name {name}"

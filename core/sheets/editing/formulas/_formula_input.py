@@ -1,18 +1,13 @@
 """From a formula as people type it to the form that a workbook stores, or to the reason why not."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from core.errors import UserError
-from core.sheets.editing.formulas._functions import (
-    ARGUMENT_COUNTS,
-    LOOKUPS,
-    PREFIXES,
-    REACH_OUTSIDE,
-    RETURN_ARRAYS,
-    TAKE_RANGES,
-)
+from core.sheets.editing.formulas._functions import PREFIXES, REACH_OUTSIDE
+from core.sheets.editing.formulas._grammar import grammar_faults
+from core.sheets.editing.formulas._plan import plan_formula
 from core.sheets.editing.package._book import Book, Formula
 from core.sheets.editing.package._formula import Template, Token, function_name, parse_formula, template_of
 from core.sheets.editing.package._references import References
@@ -24,7 +19,7 @@ _UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]
 _PHONE_TYPOGRAPHY = str.maketrans("“”„‘’×÷−–（），", '"""\'\'*/--(),')
 _STRING = re.compile(r'("[^"]*"|[“„][^“”"]*[”“"])')
 _QUOTED = re.compile(r"""("[^"]*"|\[[^\]]*\]|'[^']*'|\{[^}]*\})""")
-_SYMBOLS = frozenset("+-*/^&=<>%(),:;{}")
+_SPILL = re.compile(r"((?:\w+!)?(?<![\w$])\$?[A-Za-z]{1,3}\$?[0-9]+)#")
 
 
 def prepare_formula(book: Book, sheet: str, row: int, column: int, typed: str) -> tuple[Template, bool]:
@@ -37,7 +32,7 @@ def prepare_formula(book: Book, sheet: str, row: int, column: int, typed: str) -
     formula = Formula(sheet, row, column, template_of(tuple(tokens)), None)
     for fault in _faults(book, references, formula):
         raise UserError(f"The formula {typed.strip()} {fault}")
-    return formula.template, _needs_array(references, formula)
+    return formula.template, plan_formula(references, formula).differs_as_array
 
 
 def _plain(text: str) -> str:
@@ -48,6 +43,7 @@ def _plain(text: str) -> str:
     pieces = _QUOTED.split("".join(pieces))
     if any(";" in piece for piece in pieces[::2]):
         pieces[::2] = [re.sub(r"(?<=\d),(?=\d)", ".", piece).replace(";", ",") for piece in pieces[::2]]
+    pieces[::2] = [_SPILL.sub(r"ANCHORARRAY(\1)", piece) for piece in pieces[::2]]
     return "".join(pieces)
 
 
@@ -87,7 +83,10 @@ def _faults(book: Book, references: References, formula: Formula) -> Iterator[st
         if token.sheet and not references.sheets(token.sheet_name):
             sheets = ", ".join(tab.name for tab in book.worksheets)
             yield f"names a sheet {token.sheet_name}, but the sheets are: {sheets}."
-    yield from _syntax_faults(formula.text, template.tokens)
+    has_macros = bool(book.package.linked(book.part, "vbaProject"))
+    yield from grammar_faults(
+        template.tokens, lambda name: has_macros or references.knows(Token("name", name), formula.sheet)
+    )
     for use in template.uses:
         if use.token.kind == "name" and not references.knows(use.token, formula.sheet):
             yield (
@@ -97,36 +96,3 @@ def _faults(book: Book, references: References, formula: Formula) -> Iterator[st
         if use.token.kind == "table" and not references.table_place(use.token.text, formula):
             tables = "; ".join(f"{table.name} ({', '.join(table.headers)})" for table in book.tables)
             yield f"uses {use.token.text}, which is no table's column. Tables: {tables or 'none'}."
-    for name, count in template.calls:
-        least, most = ARGUMENT_COUNTS.get(name, (0, count))
-        if not least <= count <= most:
-            limit = f"at least {least}" if count < least else f"at most {most}"
-            yield f"gives {name} the wrong number of arguments: it takes {limit}."
-
-
-def _syntax_faults(text: str, tokens: Sequence[Token]) -> Iterator[str]:
-    import formualizer
-
-    opened = sum(token.kind == "function" or token.text == "(" for token in tokens)
-    if opened != sum(token.text == ")" for token in tokens):
-        yield "has a parenthesis without its partner."
-    depth = 0
-    for token in tokens:
-        depth += (token.kind == "function" or token.text in ("(", "{")) - (token.text in (")", "}"))
-        if token.kind == "symbol" and token.text not in _SYMBOLS:
-            yield f"has a stray {token.text}."
-        if token.text == "," and not depth:
-            yield "has a comma outside any function. Write numbers like 1250.5."
-    try:
-        formualizer.parse(f"={text}" if text.strip() else "=+")
-    except (formualizer.ParserError, formualizer.TokenizerError):
-        yield "is incomplete, or lacks an operator between two parts."
-
-
-def _needs_array(references: References, formula: Formula) -> bool:
-    """In a plain stored formula, Excel cuts a range down to one cell wherever one value is expected."""
-    for place, use in references.reads(formula):
-        takes_range = use.function in TAKE_RANGES or (use.function in LOOKUPS and use.argument > 0)
-        if place.box.size > 1 and use.function != "SUMPRODUCT" and (use.in_operation or not takes_range):
-            return True
-    return bool(formula.template.functions & RETURN_ARRAYS)

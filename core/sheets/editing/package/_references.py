@@ -36,7 +36,7 @@ class References:
         self._table_boxes = [(table.box, table) for table in book.tables]
         self.sheets = cache(self._sheets)
         self.traits = cache(self._traits)
-        self._definition = cache(self._find_definition)
+        self.definition = cache(self._find_definition)
         self._selection = cache(self._find_selection)
 
     def reads(self, formula: Formula) -> list[Read]:
@@ -46,7 +46,7 @@ class References:
         """Whether a name means anything here."""
         word = token.text.lower()
         local = word in ("true", "false") or word.startswith("_xlpm.")
-        return local or word in self._tables or self._definition(token, sheet) is not None
+        return local or word in self._tables or self.definition(token, sheet) is not None
 
     def _reads(self, template: Template, at: Formula, depth: int) -> Iterator[Read]:
         for use in template.uses:
@@ -60,7 +60,7 @@ class References:
             elif token.kind == "table" or token.text.lower() in self._tables:
                 if place := self.table_place(token.text, at):
                     yield Read(place, use)
-            elif depth < _DEEPEST_NAME and (definition := self._definition(token, at.sheet)):
+            elif depth < _DEEPEST_NAME and (definition := self.definition(token, at.sheet)):
                 for read in self._reads(definition, at, depth + 1):
                     yield read if read.use.function else Read(read.place, use)
         for definition in self._called_definitions(template, at.sheet) if depth < _DEEPEST_NAME else ():
@@ -70,7 +70,7 @@ class References:
         """A LAMBDA that has a name is called like a function."""
         if not self._book.names:
             return []
-        return [d for name in template.functions if (d := self._definition(Token("name", name), sheet))]
+        return [d for name in template.functions if (d := self.definition(Token("name", name), sheet))]
 
     def _sheets(self, written: str) -> tuple[str, ...]:
         """One sheet, or all of those from Jan to Dec in `Jan:Dec`; none if there is no such sheet."""
@@ -106,7 +106,7 @@ class References:
     def _traits(self, template: Template, sheet: str) -> Traits:
         templates = [template]
         for current in templates:
-            named = [self._definition(use.token, sheet) for use in current.uses if use.token.kind == "name"]
+            named = [self.definition(use.token, sheet) for use in current.uses if use.token.kind == "name"]
             for definition in (*named, *self._called_definitions(current, sheet)):
                 if definition and definition not in templates:
                     templates.append(definition)

@@ -51,7 +51,6 @@ def test_dependents_are_found_however_they_refer(source, target, edit, formula, 
     ("formula", "stored", "reason"),
     [
         ("=A1*2", 99, "could not reproduce the result that the file holds for Data!B1"),
-        ("=A1*2", "", "no results to check"),
         ("=IFERROR(MYSTERY(A1),6)", 6, "function MYSTERY"),
         ("=A1*[1]Rates!A1", 6, "another workbook"),
     ],
