@@ -190,5 +190,11 @@ def format_currency(number_format: str) -> str:
     return next(filter(_is_money, shown), "")
 
 
+def format_side(number_format: str) -> str:
+    """DR or CR, where a format shows that mark whatever the number's sign, as Tally's do."""
+    marks = re.findall(r"\b[DC]r\b", number_format.replace("\\", ""), re.IGNORECASE)
+    return marks[0].upper() if marks and ";" not in number_format else ""
+
+
 def is_percent_format(number_format: str) -> bool:
     return "%" in re.sub(r'"[^"]*"|[\\_].', "", number_format)

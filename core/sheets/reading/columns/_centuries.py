@@ -12,8 +12,9 @@ _BIRTH = Words("""
     birth birthday birthdate born dob d-o-b *geburt geboren geb naissance nacimiento nascimento nascita
     *geboorte urodzenia narozeni *fodelse рождения 出生 生日 生年月日 생년월일""")
 _AHEAD = Words("""
-    due maturity matures expiry expires expiration end until renewal retirement redemption forecast payoff
-    *fallig *ablauf *laufzeit echeance vencimiento vencimento scadenza 到期 満期""")
+    due maturity matures expiry expires expiration end until till to valid renewal retirement
+    redemption forecast payoff *fallig *ablauf *laufzeit echeance vencimiento vencimento
+    scadenza 到期 満期""")
 _LONGEST_LEAP = 10  # years
 _LONGEST_TERM = 50
 

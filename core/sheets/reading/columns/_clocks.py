@@ -1,19 +1,19 @@
 """Decides whether a column such as 08:00:00 holds times of day, or durations that add up as hours."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from itertools import combinations
+from itertools import pairwise
 
 from core.sheets._model import HOURS, Note
 from core.sheets.language import read_clock, read_duration, read_time_of_day, spell_number
 from core.sheets.language.words import Words
-from core.sheets.reading.cells._sheet import FormatRuns
+from core.sheets.reading.cells._sheet import Facts, FormatRuns
 from core.sheets.reading.columns._plan import Plan, described, first_of, holds, lookup, plan_text
 from core.sheets.reading.columns._survey import Form, Survey
 
-DURATION = Words("""
+_DURATION = Words("""
     duration dur hrs elapsed spent worked logged tracked billable billed overtime break lunch pause length
     total estimate estimated remaining talk hold wait waiting handle handling aht downtime uptime runtime
     delay average avg *dauer *stunden std *arbeitszeit *gleitzeit saldo duree heures temps duracion horas
@@ -24,21 +24,31 @@ _MOMENT = Words("""
     closed *beginn *ende von bis kommen gehen *uhrzeit debut fin heure hora inicio entrada salida saida
     начало конец 开始 结束 開始 終了 時刻 出勤 退勤""")
 _IN_MINUTES = re.compile(r"(?<![hm]:)\bm+:ss?\b|\bmin(?:ute)?s?\b", re.IGNORECASE)
-_DAY = timedelta(days=1)
+_NONE, _DAY = timedelta(), timedelta(days=1)
 _SMALL_HOURS = timedelta(hours=5)
 _FEWEST_TO_JUDGE = 3
+_MOST_BREAKS = 3
+
+_Sample = dict[int, timedelta]  # by row
 
 
-def plan_clock(survey: Survey, formats: FormatRuns, clocks: Sequence[Survey]) -> Plan:
-    """`clocks` are all the table's columns of this kind, in order."""
-    if survey.dates:
-        return plan_text(survey)
-    times = {form: time for form in survey.forms if (time := read_time_of_day(form.low)) is not None}
-    lengths = {form: length for form in survey.forms if (length := read_duration(form.low)) is not None}
-    elapsed = any(re.search(r"\[[hms]+\]", shown, re.IGNORECASE) for _, shown in formats)
-    unmistakable = elapsed or survey.numbers or lengths.keys() - times.keys()
-    if lengths and (unmistakable or (not times.keys() - lengths.keys() and _adds_up(survey, clocks))):
-        return _plan_hours(survey, lengths)
+def plan_clocks(clocks: Sequence[Survey], facts: Facts, rows: range) -> dict[int, Plan]:
+    """By column. Those that are plainly durations help to settle the rest."""
+    verdicts = {s.column: _is_duration(s, facts.formats_in(s.column, rows)) for s in clocks}
+    samples = {survey.column: _sampled(survey) for survey in clocks}
+    verdicts |= dict.fromkeys(_proved_by_sums(verdicts, samples), True)
+    return {
+        s.column: plan_text(s) if s.dates else _plan_hours(s) if verdicts[s.column] else _plan_times(s)
+        for s in clocks
+    }
+
+
+def _readable(survey: Survey, read: Callable[[str], timedelta | None]) -> dict[Form, timedelta]:
+    return {form: value for form in survey.forms if (value := read(form.low)) is not None}
+
+
+def _plan_times(survey: Survey) -> Plan:
+    times = _readable(survey, read_time_of_day)
     failed = [form for form in survey.forms if form not in times]
     if survey.numbers or not holds(sum(form.count for form in times), failed):
         return plan_text(survey)
@@ -47,41 +57,60 @@ def plan_clock(survey: Survey, formats: FormatRuns, clocks: Sequence[Survey]) ->
     return Plan(described(survey, "time"), f"TIME '00:00' + to_seconds({seconds})", raw)
 
 
-def names_a_duration(header: str) -> bool:
+def _names_a_duration(header: str) -> bool:
     """Hours and Break, but not Hour or Break start."""
-    return not _MOMENT.ends(header) and (DURATION.found_in(header) or "hours" in header.lower())
+    return not _MOMENT.ends(header) and (_DURATION.found_in(header) or "hours" in header.lower())
 
 
-def _adds_up(survey: Survey, clocks: Sequence[Survey]) -> bool:
-    """For values that could each be either."""
-    if _is_a_difference(survey, clocks) or names_a_duration(survey.name):
+def _is_duration(survey: Survey, formats: FormatRuns) -> bool | None:
+    """None if the column alone can't tell."""
+    times, lengths = _readable(survey, read_time_of_day).keys(), _readable(survey, read_duration).keys()
+    elapsed = any(re.search(r"\[[hms]+\]", shown, re.IGNORECASE) for _, shown in formats)
+    if not lengths or times - lengths:
+        return False
+    if elapsed or survey.numbers or lengths - times or _names_a_duration(survey.name):
         return True
     if _MOMENT.found_in(survey.name):
         return False
-    if any(":" not in form.low for form in survey.forms if read_clock(form.low) is not None):
-        return True
     # Events that all fall in the small hours are rare, but for the first lines of a log, which are in order.
     values = list(_sampled(survey).values())
     shuffled = sorted(values) not in (values, values[::-1])
-    return len(set(values)) >= _FEWEST_TO_JUDGE and max(values) < _SMALL_HOURS and shuffled
+    brief = len(set(values)) >= _FEWEST_TO_JUDGE and max(values) < _SMALL_HOURS and shuffled
+    return True if brief or any(":" not in form.low for form in lengths) else None
 
 
-def _sampled(survey: Survey) -> dict[int, timedelta]:
+def _sampled(survey: Survey) -> _Sample:
     return {row: time for row, text in survey.sample.items() if (time := read_clock(text)) is not None}
 
 
-def _is_a_difference(survey: Survey, clocks: Sequence[Survey]) -> bool:
-    """Whether it is an end less a start, on every row that has the three."""
-    own = _sampled(survey)
-    others = [(other.column, _sampled(other)) for other in clocks if other is not survey]
-    for (column, starts), (_, ends) in combinations(others, 2):
-        rows = own.keys() & starts.keys() & ends.keys()
-        if column < survey.column and rows and all((ends[r] - starts[r]) % _DAY == own[r] for r in rows):
-            return True
-    return False
+def _proved_by_sums(verdicts: Mapping[int, bool | None], samples: Mapping[int, _Sample]) -> list[int]:
+    """The columns in doubt that add up to a duration, or that are an end less a start, and less any break."""
+    doubtful = [column for column, verdict in verdicts.items() if verdict is None]
+    durations = [column for column, verdict in verdicts.items() if verdict]
+
+    def agree(left: Sequence[int], right: Sequence[int]) -> bool:
+        rows = samples[left[0]].keys() & samples[right[0]].keys()
+        sums = [
+            [sum((samples[c].get(row, _NONE) for c in side), _NONE) for side in (left, right)] for row in rows
+        ]
+        return bool(rows) and all((one - other) % _DAY == _NONE for one, other in sums)
+
+    for total in durations if doubtful else ():
+        others = [column for column in durations if column != total]
+        if agree([total], doubtful) or agree([total], [*doubtful, *others]):
+            return doubtful
+    moments = [column for column in verdicts if column not in durations]
+    return [
+        column
+        for start, end in pairwise(moments)
+        for column in doubtful
+        if column > end
+        and any(agree([end], [column, start, *pause]) for pause in [(), *zip(durations[:_MOST_BREAKS])])
+    ]
 
 
-def _plan_hours(survey: Survey, lengths: dict[Form, timedelta]) -> Plan:
+def _plan_hours(survey: Survey) -> Plan:
+    lengths = _readable(survey, read_duration)
     in_minutes = bool(_IN_MINUTES.search(survey.name)) and not re.search(r"\bh", survey.name, re.IGNORECASE)
     bare = timedelta(minutes=1) if in_minutes else timedelta(hours=1)
     if in_minutes:
@@ -92,7 +121,7 @@ def _plan_hours(survey: Survey, lengths: dict[Form, timedelta]) -> Plan:
             lengths[form] = bare * float(number.value("."))
     numbers = survey.numbers + sum(form.count for form in lengths)
     failed = [form for form in survey.forms if form not in lengths]
-    if not holds(numbers, failed) or (numbers > written * 2 and not names_a_duration(survey.name)):
+    if not holds(numbers, failed) or (numbers > written * 2 and not _names_a_duration(survey.name)):
         return plan_text(survey)
     hours = {form.low: time / timedelta(hours=1) for form, time in lengths.items()}
     parts = [f"n{survey.column} / {60 if in_minutes else 1}"] if survey.numbers else []

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.sheets._options import ReadOptions
 from core.sheets.reading.cells._sheet import Facts
-from core.sheets.reading.columns._clocks import plan_clock
+from core.sheets.reading.columns._clocks import plan_clocks
 from core.sheets.reading.columns._date_columns import DateHints, plan_date, proven_order
 from core.sheets.reading.columns._number_columns import MARKS, mark_votes, plan_number
 from core.sheets.reading.columns._numbered_dates import plan_numbered_date
@@ -24,7 +24,7 @@ def plan_columns(surveys: list[Survey], facts: Facts, rows: range, options: Read
     locale = "dmy" if european or "£" in examples or "€" in examples else "mdy" if "$" in examples else ""
     mark = MARKS.get(options.decimal, "." if facts.records else "")
     hints = DateHints(options.dates, nearby, locale, facts.dates_1904)
-    clocks = [survey for survey in surveys if survey.guess == "clock"]
+    clocks = plan_clocks([survey for survey in surveys if survey.guess == "clock"], facts, rows)
 
     def plan(survey: Survey) -> Plan:
         if survey.guess == "text" or not survey.filled:
@@ -32,7 +32,7 @@ def plan_columns(surveys: list[Survey], facts: Facts, rows: range, options: Read
         if survey.guess == "boolean":
             return _plan_boolean(survey)
         if survey.guess == "clock":
-            return plan_clock(survey, facts.formats_in(survey.column, rows), clocks)
+            return clocks[survey.column]
         if survey.guess == "date":
             return plan_date(survey, hints) or plan_text(survey)
         formats = facts.formats_in(survey.column, rows) if survey.numbers else []

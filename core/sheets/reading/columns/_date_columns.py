@@ -22,6 +22,7 @@ from core.sheets.reading.columns._survey import Form, Survey, day_of, time_of_da
 
 _SERIALS = (10_000, 80_000)  # 1927 to 2119
 _FEWEST_TO_JUDGE = 3
+_MANY_DATES = 10
 _RECENT_YEARS = 10
 
 Readings = dict[Form, dict[str, datetime]]
@@ -68,9 +69,39 @@ def plan_date(survey: Survey, hints: DateHints) -> Plan | None:
         text = day_of(survey.stamp) if survey.clocks else survey.stamp
         day = lookup(survey, text, {form.key or "": value for form, value in values.items()})
         parts.append(f"{day} + {time_of_day(survey.stamp)}" if survey.clocks else day)
+    if survey.dates and not hints.given and (swapped := _swapped_back(survey, readings, parts[-1])):
+        parts[0] = swapped
+        message = (
+            f"{survey.name}: Excel had taken the day for the month in {counted(survey.dates, 'date')}, "
+            f"so I swapped them back. If not, add dates={order}."
+        )
+        notes.append(Note("date_order", message, survey.name, count=survey.dates, severity="warning"))
     timed = survey.timed or any(form.timed or value.time() != time() for form, value in values.items())
     value = first_of(parts) if timed else f"({first_of(parts)})::DATE"
     return Plan(described(survey, "datetime" if timed else "date"), value, raw_dates(survey), tuple(notes))
+
+
+def _swapped_back(survey: Survey, readings: Readings, from_text: str) -> str:
+    """SQL that mends dates which Excel read in the wrong order, or nothing.
+
+    Given day-first text, an Excel that expects the month first converts up to the 12th, and leaves the rest.
+    """
+    orders = {order for found in readings.values() for order in found} - {"ymd"}
+    if len(orders) != 1:
+        return ""
+    cell = f"d{survey.column}"
+    swapped = f"try(make_date(year({cell}), day({cell}), month({cell})) + {cell}::TIME)"
+    steps = ", ".join(
+        f"abs(epoch(coalesce({sql}, written) - lag(coalesce({sql}, written)) OVER (ORDER BY r))) AS {name}"
+        for name, sql in (("kept", cell), ("mended", swapped))
+    )
+    rows = f"SELECT r, {cell}, {from_text} AS written FROM {survey.rows}"
+    [(latest, kept, mended)] = survey.stage.fetch(
+        f"SELECT max(day({cell})), sum(kept), sum(mended) FROM (SELECT {cell}, {steps} FROM ({rows}))"
+    )
+    # A few dates must fall into line. Of many, it is proof enough that none passes the 12th.
+    many = min(survey.dates, survey.texts) >= _MANY_DATES
+    return swapped if latest <= 12 and kept and mended < kept * (1.25 if many else 0.5) else ""
 
 
 def _read(survey: Survey) -> Readings:
@@ -123,7 +154,9 @@ def _likelier_order(readings: Readings, example: str, locale: str) -> str:
     """A monthly series; then the file's style; then the reading whose dates lie closest together."""
     dates = {order: [found[order] for found in readings.values() if order in found] for order in ORDERS[:2]}
     for order, values in dates.items():
-        if len(values) > 2 and all(value.day == 1 for value in values):
+        # In a European file, 02/01 to 04/01 are three days of January.
+        fewest = 12 if (locale, order) == ("dmy", "mdy") else _FEWEST_TO_JUDGE
+        if len(values) >= fewest and all(value.day == 1 for value in values):
             return order
     if "." in example[:3]:
         return "dmy"

@@ -22,7 +22,13 @@ from core.sheets.reading.columns._plan import (
     strangers,
 )
 from core.sheets.reading.columns._survey import INEXACT, PLAIN_NUMBER, Form, Survey, shape_of
-from core.sheets.reading.columns._units import Spelled, shown_with_currency, usual_format, with_units
+from core.sheets.reading.columns._units import (
+    Spelled,
+    debit_rows,
+    shown_with_currency,
+    usual_format,
+    with_units,
+)
 
 MARKS = {"point": ".", "comma": ","}
 _MAX_SCALE = 10
@@ -58,6 +64,10 @@ def plan_number(
     mark, notes = _choose_mark(survey, spelled, given, nearby, european)
     kind, engine_type, scale = _storage(survey, spelled, mark)
     parts = [f"n{survey.column}::{engine_type}"] if survey.numbers else []
+    if debits := debit_rows(formats):
+        parts = [f"CASE WHEN {debits} THEN -{parts[0]} ELSE {parts[0]} END"]
+        notes.append(Note("sign", f"Read Dr in {survey.name} as negative.", survey.name))
+        formats = []
     if spelled:
         parts.append(_text_to_number(survey, spelled, bool(failed), mark, engine_type))
     column = with_units(described(survey, kind), spelled, formats, scale)

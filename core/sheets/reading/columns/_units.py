@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from core.sheets._model import HOURS, Column
 from core.sheets._sql import literal
-from core.sheets.language import Spelling, currency_code, format_currency, is_percent_format
+from core.sheets.language import Spelling, currency_code, format_currency, format_side, is_percent_format
+from core.sheets.reading.cells._lines import among
 from core.sheets.reading.cells._sheet import FormatRuns
 from core.sheets.reading.columns._plan import number_as_text
 from core.sheets.reading.columns._survey import Form
@@ -59,3 +60,11 @@ def shown_with_currency(column: int, runs: FormatRuns) -> str:
     by_row = [places[number_format] for rows, number_format in runs for _ in rows]
     place = f"('{by_row}'::INT[])[r - {runs[0][0].start - 1}]"
     return f"[{', '.join(map(literal, symbols.values()))}][{place}] || {number_as_text(column)}"
+
+
+def debit_rows(runs: FormatRuns) -> str:
+    """SQL for the rows whose only sign is a Dr in their format, in a column that has Cr too."""
+    sides = {number_format: format_side(number_format) for _, number_format in runs}
+    if not {"DR", "CR"} <= set(sides.values()):
+        return ""
+    return among("r", (row for rows, shown in runs if sides[shown] == "DR" for row in rows))

@@ -19,6 +19,7 @@ from core.sheets.reading.cells._wording import row_numbers
 from core.sheets.reading.formats._encoding import Text
 
 _DELIMITERS = "\t;|,"  # on a tie, the one least likely to be part of a value
+_RARE_DELIMITERS = "~^¦；，"
 _NO_DELIMITER = "\x1f"
 _SAMPLE_RECORDS = 200
 _BATCH_RECORDS = 2000
@@ -26,9 +27,10 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _ONE_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _FENCE = r"^ *(?:```|~~~(?=\w*$))(?:\w* *$)?"
-_RULE = r"(?=[^\n]*[|+┬┼┴])[ |+:]*(?:(?:--|:-|-:|[─-╿](?<!│))[-─-╿ |+:]*+)"
+_RULE = r"[ |+:]*(?:--|:-|-:|[─-╿](?<!│))(?:[-─-╿ |+:]|[,;\t]-)*+"
 # At the top only: further down, such a line is likelier inside a quoted cell.
-_DRAWN = re.compile(rf'\A(?:[^"\n]*\n){{0,8}}?(?:{_FENCE}|{_RULE}$)', re.MULTILINE)
+_DRAWN = re.compile(rf'\A(?:[^"\n]*\n){{0,8}}?(?:{_FENCE}|(?=.*[|+┬,;\t]){_RULE}$)', re.MULTILINE)
+_SINGLY_QUOTED = re.compile(r"'[^'\n]*'(?:[,;\t]'[^'\n]*')+[,;\t]?\n")
 _KEPT_AS_TEXT = re.compile(r'="(.*)"')
 
 
@@ -36,6 +38,8 @@ def load_delimited(stage: Stage, text: Text) -> Grid:
     csv.field_size_limit(MAX_LINE_BYTES // 4)
     if _DRAWN.search(text.start):
         text = _rewritten(stage, text, partial(_undrawn, piped=bool(re.search("(?m)^ *[|│]", text.start))))
+    if _SINGLY_QUOTED.match(text.start):
+        text = _rewritten(stage, text, _doubly_quoted)
     declared = _DECLARED.match(text.start)
     # As in Excel, a sep= line isn't a row.
     sample = text.start[declared.end() if declared else 0 :].split("\n")[: _SAMPLE_RECORDS * 2]
@@ -103,6 +107,11 @@ def is_wrapped(sample: list[str]) -> bool:
 
 def _unquoted(line: str) -> str:
     return line[1:-1].replace('""', '"') if _ONE_QUOTED_CELL.fullmatch(line) else line
+
+
+def _doubly_quoted(line: str) -> str:
+    cell = r"(?<![^,;\t])'(.*?)'(?![^,;\t])"
+    return re.sub(cell, lambda match: '"' + match[1].replace('"', '""').replace("''", "'") + '"', line)
 
 
 def _undrawn(line: str, piped: bool) -> str:
@@ -186,6 +195,10 @@ def _records(lines: Iterable[str], delimiter: str, spaced: bool, repaired: list[
 
 def find_delimiter(sample: list[str]) -> str:
     lines = [line for line in sample if line.strip()]
+    for rare in _RARE_DELIMITERS:  # only where every line has as many, and the first has no usual one
+        counts = {line.count(rare) for line in lines}
+        if lines[1:] and len(counts) == 1 and min(counts) and not set(lines[0]) & set(_DELIMITERS):
+            return rare
     scores = {d: _regularity(lines, d) for d in _DELIMITERS if any(d in line for line in lines)}
     best = max(scores, key=scores.__getitem__, default=_NO_DELIMITER)
     if best == "," and "," not in lines[0] and all(spell_number(line.strip()) for line in lines[1:]):

@@ -10,7 +10,7 @@ from core.sheets.reading.cells._stage import Grid, Stage
 from core.sheets.reading.cells._wording import size
 from core.sheets.reading.formats._delimited import load_delimited
 from core.sheets.reading.formats._encoding import to_utf8
-from core.sheets.reading.formats._records import load_json, load_parquet
+from core.sheets.reading.formats._records import load_json, load_parquet, unwrapped
 from core.sheets.reading.formats._workbooks import damaged, load_ods, load_xls, load_xlsb, load_xlsx, locked
 
 _SEND = "Send an Excel, OpenDocument or CSV file."
@@ -125,7 +125,7 @@ def _load_text(stage: Stage, source: Path, encoding: str) -> list[Grid]:
             grids[0].facts.notes += text.notes
             return grids
         raise _not_a_spreadsheet(stage, "a web page or XML file with no table")
-    is_json = re.match(r'\[\s*[\[{\]]|\{\s*"', start)
+    is_json = re.match(r'\[\s*[\[{\]]|\{\s*"', unwrapped(start))
     grid = load_json(stage, text.path) if is_json else load_delimited(stage, text)
     grid.facts.notes += text.notes
     return [grid]

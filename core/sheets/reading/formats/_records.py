@@ -1,6 +1,7 @@
 """JSON records and Parquet, so that what /convert writes can be read again."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +32,14 @@ def load_parquet(stage: Stage, source: Path) -> Grid:
     return Grid(f"(SELECT rowid + 1 AS r, * FROM {name})", fields, Facts(records=True))
 
 
+def unwrapped(text: str) -> str:
+    """Without a Markdown fence around it or comment lines above it."""
+    return re.sub(r"\A(?:\s*(?:```|//).*\n)*+\s*", "", text).rstrip().removesuffix("```")
+
+
 def load_json(stage: Stage, path: Path) -> Grid:
     """A list of objects or of lists, alone or as an object's only such member; or one object a line."""
-    text = path.read_text(encoding="utf-8")
+    text = unwrapped(path.read_text(encoding="utf-8"))
     try:
         content = _parse(text)
     except (ValueError, RecursionError) as error:

@@ -8,7 +8,7 @@ from itertools import islice
 from zipfile import ZipFile
 
 from core.sheets._address import Area, column_index, parse_area
-from core.sheets.language import format_currency
+from core.sheets.language import format_currency, format_side
 from core.sheets.reading.cells._sheet import COLUMN_SUM, ColumnSum, Facts, is_sparse
 from core.sheets.reading.cells._words import UNCALCULATED
 from core.sheets.reading.formats._xlsx_package import Book, SheetPart
@@ -61,8 +61,9 @@ def scan_sheet(
 ) -> Scan:
     """`on_rows` gets each piece of XML, and the positions in it of formulas without a value."""
     scan = Scan(Facts(sheet.name, sheet.hidden, dates_1904=book.dates_1904))
-    # Formats are sampled, unless a column could change its currency further down.
+    # Formats are sampled, unless a column could change its currency or its side further down.
     every_format = len({format_currency(code) for code in book.formats} - {""}) > 1
+    every_format = every_format or any(map(format_side, book.formats))
     for index, chunk in enumerate(_chunks(package, sheet.path)):
         if not index:
             _see_start(scan, chunk)

@@ -85,3 +85,33 @@ def test_a_column_as_an_export_writes_it(read_columns, index):
 def test_dates_in_digits_that_lost_their_leading_zero(read, tmp_path):
     path = write_xlsx(tmp_path / "t.xlsx", [["Who", "Date"], ["a", 31012024], ["b", 1022024]])
     assert read(path).values("Date") == [date(2024, 1, 31), date(2024, 2, 1)]
+
+
+def test_dates_that_excel_half_converted_in_the_wrong_order(read, tmp_path):
+    def days(*cells, **options):
+        rows = [["Who", "Date"], *(["a", cell] for cell in cells)]
+        return read(write_xlsx(tmp_path / "t.xlsx", rows), **options).values("Date")
+
+    march = [date(2024, 3, day) for day in (1, 9, 14, 25)]
+    misread = (date(2024, 1, 3), date(2024, 9, 3), "14/03/2024", "25/03/2024")
+    assert days(*misread) == march
+    assert days(*march[:2], *misread[2:]) == march
+    assert days(*misread, dates="dmy")[0] == date(2024, 1, 3)
+
+
+def test_a_side_that_only_the_format_shows(read, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Party", "Amount", "Debit"])
+        debit, credit = (book.add_format({"num_format": f'""0.00" {side}"'}) for side in ("Dr", "Cr"))
+        for row, (amount, side) in enumerate([(50, debit), (20, credit), (7, debit)], 1):
+            sheet.write(row, 0, f"p{row}")
+            sheet.write(row, 1, amount, side)
+            sheet.write(row, 2, amount, debit)
+    file = read(tmp_path / "t.xlsx")
+    assert (file.values("Amount"), file.values("Debit")) == ([-50, 20, -7], [50, 20, 7])
+
+
+@pytest.mark.parametrize("around", ["```json\n{}\n```\n", "// exported today\n{}"])
+def test_json_in_a_fence_or_under_a_comment(read, around):
+    assert read(around.format('[{"Who": "Ann", "n": 1}]')).rows == [("Ann", 1)]

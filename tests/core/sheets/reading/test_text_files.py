@@ -64,6 +64,7 @@ def test_pounds_are_pounds_whatever_code_page_is_guessed(read):
         "| Who | n |\n|:--|--:|\n| **Ann** | 1 |\n| Bo | `2` |\n",
         "Who | n\n--- | ---\nAnn | 1\nBo | 2\n",
         "+-----+---+\n| Who | n |\n+-----+---+\n| Ann | 1 |\n| Bo  | 2 |\n+-----+---+\n",
+        "Who,n\n---,-\nAnn,1\nBo,2\n",
         " Who | n\n-----+---\n Ann | 1\n Bo  | 2\n",
         "┌─────┬───┐\n│ Who │ n │\n├─────┼───┤\n│ Ann │ 1 │\n│ Bo  │ 2 │\n└─────┴───┘\n",
     ],
@@ -86,6 +87,9 @@ def test_an_accent_far_down_the_file(read):
 @pytest.mark.parametrize(
     ("content", "rows"),
     [
+        ("a~b\nx,y~1\n", [("x,y", 1)]),
+        ("名，数\n甲，1\n", [("甲", 1)]),
+        ("'a','b'\n'O'Neil, J','1.5'\n", [("O'Neil, J", Decimal("1.5"))]),
         ("sep=:\na:b\nx,y:1\n", [("x,y", 1)]),
         ('a,b\n="007",1\n"=""010""",2\n', [("007", 1), ("010", 2)]),
         ("a,b,c\nx,1\ny,2,z\n", [("x", 1, None), ("y", 2, "z")]),

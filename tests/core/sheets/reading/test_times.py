@@ -132,6 +132,23 @@ def test_an_end_less_a_start_is_a_duration_under_any_header(read):
     assert file.rows[0] == ("Ann", time(8), time(16, 30), 8.5)
 
 
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ("Who,Mon,Tue,Total\nAnn,8:30,8:00,16:30\nBo,7:45,,7:45\n", [8.5, 8, 16.5]),
+        ("Who,In,Out,Break,Net\nAnn,8:00,17:00,0:30,8:30\n", [time(8), time(17), 0.5, 8.5]),
+        ("Who,Hours,Clock In,Clock Out\nAnn,8:30,9:00,17:30\n", [8.5, time(9), time(17, 30)]),
+    ],
+)
+def test_a_timesheets_own_sums_tell_its_durations(read, content, first):
+    assert list(read(content).rows[0][1:]) == first
+
+
+def test_three_days_of_january_in_a_european_file(read):
+    file = column_of(read, "Date", "02/01/2024", "03/01/2024", "04/01/2024")
+    assert file.values("Date") == [date(2024, 1, day) for day in (2, 3, 4)]
+
+
 def test_excels_elapsed_format_is_a_duration(read, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
         sheet = book.add_worksheet()
@@ -139,5 +156,5 @@ def test_excels_elapsed_format_is_a_duration(read, tmp_path):
         for row, hours in enumerate((8, 7.5), 1):
             sheet.write(row, 0, f"p{row}")
             for column, shown in enumerate(("h:mm", "[h]:mm", 46), 1):
-                sheet.write(row, column, hours / 24, book.add_format({"num_format": shown}))
-    assert read(tmp_path / "t.xlsx").rows[1] == ("p2", time(7, 30), 7.5, 7.5)
+                sheet.write(row, column, (hours + (column == 1)) / 24, book.add_format({"num_format": shown}))
+    assert read(tmp_path / "t.xlsx").rows[1] == ("p2", time(8, 30), 7.5, 7.5)
