@@ -49,6 +49,8 @@ class File:
     """`current` makes it the conversation's file; `version` makes it that file's next version."""
     note: str = ""
     """For a version, what changed."""
+    read_options: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """For a version, the `sheet`, `range` and `header` that now find what the old ones found."""
 
     @property
     def name(self) -> str:
@@ -89,6 +91,8 @@ class Reply:
     """It concerns the whole chat, so no platform shows it to the caller alone."""
     remember: Mapping[str, Any] = field(default_factory=dict)
     """JSON values for the chat's preferences, under keys such as `topic:name`. None drops a key."""
+    defer: bool = False
+    """Where a model is set, the agent answers in its place."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parts", tuple(self.parts))
@@ -119,17 +123,18 @@ class Reply:
         parts = [_part_to_json(part) for part in self.parts]
         flags = {flag: getattr(self, flag) for flag in _FLAGS}
         remember = {"remember": dict(self.remember)} if self.remember else {}
-        return {"parts": parts, "data": dict(self.data), **flags, **remember}
+        defer = {"defer": True} if self.defer else {}
+        return {"parts": parts, "data": dict(self.data), **flags, **remember, **defer}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         parts = [_part_from_json(part) for part in data.get("parts", ())]
-        rest = {key: data[key] for key in (*_FLAGS, "remember") if key in data}
+        rest = {key: data[key] for key in (*_FLAGS, "remember", "defer") if key in data}
         return cls(parts, data.get("data", {}), **rest)
 
 
 def _part_to_json(part: Part) -> dict[str, Any]:
-    fields = asdict(part)
+    fields = {key: value for key, value in asdict(part).items() if value or key != "read_options"}
     if "path" in fields:
         fields["path"] = str(fields["path"])
     return {"type": type(part).__name__.lower(), **fields}

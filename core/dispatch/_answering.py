@@ -13,6 +13,7 @@ from core.dispatch._recording import build_request, origin_of, recording_reads
 from core.dispatch._results import Input
 from core.dispatch._routing import is_saved
 from core.dispatch._work import Work
+from core.dispatch.files._attached import record_of
 from core.dispatch.files._audience import may_recall
 from core.dispatch.files._downloading import download_others
 from core.dispatch.files._fetching import input_of
@@ -214,6 +215,7 @@ async def _record_turn(
         "used": [file.id for file in sources],
         "owner": work.caller.key if work.confidential or any(file.private for file in sources) else "",
         "confidential": work.confidential,
+        **record_of(answer.reply),
         "run_id": work.run_id,
         "agent_id": work.job.request.get("agent_id") or "main",
     }

@@ -84,6 +84,8 @@ async def _code(work: Work) -> Answered | None:
     async with progress_line(work, work.results.status.posted) as progress:
         reply, read = await run_code(work, route.skill, progress)
     can_go_on = bool(work.services.agent and route.skill.instructions)
+    if reply.defer and can_go_on:
+        return None
     return Answered(replace(reply, ask_agent=reply.ask_agent and can_go_on), read=read)
 
 

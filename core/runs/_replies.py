@@ -28,11 +28,26 @@ def checked_reply(value: Any, folder: Path, subject: str) -> Reply:
     for part in reply.parts:
         for name, field in vars(part).items():
             wrong_choice = name in _CHOICES and field not in _CHOICES[name]
+            wrong_choice |= name == "read_options" and not _are_read_options(field)
             if wrong_choice or (name in _TEXT_FIELDS and not isinstance(field, str)):
                 raise SkillError(f"{subject} returned a {type(part).__name__} whose {name} is {field!r:.40}.")
     for attachment in reply.attachments:
         check_attachment(attachment.path, folder, subject)
-    return Reply(reply.parts, reply.data, bool(reply.ok), bool(reply.ask_agent), remember=reply.remember)
+    return Reply(
+        reply.parts,
+        reply.data,
+        bool(reply.ok),
+        bool(reply.ask_agent),
+        remember=reply.remember,
+        defer=bool(reply.defer),
+    )
+
+
+def _are_read_options(options: Any) -> bool:
+    keys = ("sheet", "range", "header")
+    return isinstance(options, Mapping) and all(
+        key in keys and isinstance(options[key], str) for key in options
+    )
 
 
 def check_attachment(path: Path, folder: Path, subject: str) -> None:

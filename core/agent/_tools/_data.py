@@ -1,9 +1,8 @@
 """Tools that read the file, or make a file from it."""
 
-import json
 from pathlib import Path
 
-from core.agent._figures import Evidence, numbers_in, printed_evidence
+from core.agent._figures import Evidence
 from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, choice, record, schema
 from core.agent._types import Json
 from core.chat import File, Image, Part, Table, Text
@@ -67,19 +66,6 @@ async def _write_chart(space: Workspace, arguments: Json) -> Outcome:
     )
 
 
-async def _edit_workbook(space: Workspace, arguments: Json) -> Outcome:
-    result = await space.in_child("edit_workbook", arguments)
-    file = File(Path(result["path"]), "version", result["summary"])
-    await space.adopt(file)
-    written = numbers_in(json.dumps([edit.get("value") for edit in arguments["edits"]]))
-    space.written.update(written)
-    report = "\n".join(result["lines"])
-    text = f"{report}\nThe user gets this report and the edited copy. Tools now read that copy."
-    return Outcome(
-        text, printed_evidence(report, written), result["reads"], delivered=[Text(report, "note"), file]
-    )
-
-
 QUERY = Tool(
     schema("query", "Run one read-only DuckDB query on the tables.", sql=TEXT),
     _query,
@@ -130,27 +116,4 @@ WRITE_CHART = Tool(
     _write_chart,
     "Drawing a chart…",
     makes_file=True,
-)
-EDIT_WORKBOOK = Tool(
-    schema(
-        "edit_workbook",
-        "Edit a copy of the file, when asked to. set: range, value "
-        "(as typed into a cell, so 2024-02-15 is a date and '007 is text; =formula shifts per cell; "
-        "null clears). "
-        "add_column: name, value (=formula for the first data row). format: range, number_format or "
-        "highlight (a colour). add_sheet: name, sql. accept_losses only once the user agrees.",
-        edits=array(
-            record(
-                action=choice("set", "add_column", "format", "add_sheet"),
-                value_={"type": ["string", "number", "boolean", "null"]},
-                **dict.fromkeys(("sheet_", "range_", "name_", "sql_", "number_format_", "highlight_"), TEXT),
-            )
-        ),
-        accept_losses_={"type": "boolean"},
-    ),
-    _edit_workbook,
-    "Editing a copy…",
-    "file",
-    makes_file=True,
-    runs_alone=True,
 )

@@ -52,7 +52,12 @@ class Workspace:
         files = list(self.request.files)
         if file.role == "version" and files:
             files[0] = replace(
-                files[0], name=file.name, path=file.path, sha256=sha256, version=files[0].version + 1
+                files[0],
+                options=replace(files[0].options, **file.read_options),
+                name=file.name,
+                path=file.path,
+                sha256=sha256,
+                version=files[0].version + 1,
             )
         else:
             files.insert(0, InputFile(file.name, file.path, sha256))

@@ -13,7 +13,7 @@ from core.dispatch._work import Work
 from core.dispatch.files._audience import is_confidential
 from core.dispatch.files._choosing import is_data, is_usable, known_files, named_files, obstacle, provenance
 from core.dispatch.files._erasing import erase_deleted, erase_files
-from core.dispatch.files._options import options_for, spelled
+from core.dispatch.files._options import after_undo, options_for, spelled
 from core.store import ChatFile, FileErased
 
 _FILES_LISTED = 20
@@ -134,6 +134,8 @@ async def _undo(work: Work, arguments: str) -> Answered:
             Reply.of(f"There is no change to undo in {file.name}.", ok=False), confidential=confidential
         )
     head = restored.versions[-1]
+    if options := after_undo(restored, undone.number):
+        await store.files.use(work.chat_key, file.id, options)
     await store.conversations.set_current(work.job.conversation, restored.id)
     content = store.blobs.path(work.chat_key, head.sha256)
     copy = await asyncio.to_thread(

@@ -11,6 +11,14 @@ from core.chat import LINK_ADVICE, DeliveryError, FileRef, Message, UserError, s
 from core.dispatch._arguments import Arguments, read_arguments
 from core.dispatch._names import is_pattern, is_spreadsheet, matches, safe_name
 from core.dispatch._work import Work
+from core.dispatch.files._attached import (
+    adopt_latest,
+    adopt_named,
+    attaching_turns,
+    names_in,
+    points_at_attachment,
+    without_pointing,
+)
 from core.store import ChatFile
 
 _log = logging.getLogger(__name__)
@@ -44,7 +52,7 @@ def attachments_of(message: Message, arrived: float) -> list[FileRef]:
 
 
 async def choose_files(work: Work) -> Choice:
-    """Attached, named, in the text, replied to, current, latest: the first that applies."""
+    """Attached, named, in the text, replied to, pointed at, current, latest: the first that applies."""
     skill, message = work.route.skill, work.message
     if skill and skill.files == "none":
         return Choice(read_arguments(work.route.arguments, skill, ()))
@@ -52,7 +60,13 @@ async def choose_files(work: Work) -> Choice:
     brought = attachments_of(message, work.job.created_at)
     attached = await _note(work, spreadsheets_among(brought) or brought)
     known = await known_files(work, ask_platform=not attached)
-    arguments = read_arguments(work.route.arguments, skill, [file.name for file in known])
+    turns = [] if work.schedule_id else await attaching_turns(work)
+    arguments = read_arguments(
+        work.route.arguments, skill, [*(file.name for file in known), *names_in(turns)]
+    )
+    for name in arguments.names if turns else ():
+        if not any(matches(name, file.name) for file in known):
+            known += filter(None, [await adopt_named(work, turns, name)])
     choice = Choice(arguments, others=_distinct([file for file in known if is_data(file)]))
     if attached:
         return replace(choice, files=_with_named(work, attached, arguments.names, known, many))
@@ -71,6 +85,10 @@ async def choose_files(work: Work) -> Choice:
         files = await _note(work, [in_text])
         await work.store.conversations.set_current(work.job.conversation, files[0].id)
         return replace(choice, files=files, picked=True)
+    if points_at_attachment(arguments.rest) and not spreadsheets_among(message.replied_files):
+        choice = replace(choice, arguments=replace(arguments, rest=without_pointing(arguments.rest)))
+        if not many and (sent := await adopt_latest(work, turns, known)):
+            return replace(choice, files=[sent], notices=[f"Using {sent.name}, which I attached here."])
     return await _unnamed(work, choice, many)
 
 

@@ -9,6 +9,7 @@ from core.chat import File, FileRef, Reply, Text
 from core.dispatch._results import Input
 from core.dispatch._work import Work
 from core.dispatch.files._erasing import MADE_BY_BOT, discard_contents
+from core.dispatch.files._options import after_edit
 from core.store import ChatFile, FileErased, Version
 
 
@@ -23,7 +24,7 @@ async def keep_files(work: Work, reply: Reply, sources: Sequence[Input]) -> Repl
     versions = [part for part in marked if part.role == "version" and editable]
     for part in marked:
         if part not in versions:
-            file = await add_file(work, part, sources)
+            file = await add_file(work, part, sources, work.job.id, work.confidential)
             await work.store.conversations.set_current(work.job.conversation, file.id)
     if not versions:
         return reply
@@ -31,16 +32,24 @@ async def keep_files(work: Work, reply: Reply, sources: Sequence[Input]) -> Repl
     async with _copied_in(work, versions[-1]) as sha256:
         version = Version(0, versions[-1].name, sha256, work.author, note)
         number = await work.store.files.add_version(work.chat_key, sources[0].id, work.job.id, version)
+    if moved := {key: value for part in versions for key, value in part.read_options.items()}:
+        for file in await work.store.files.get_many([sources[0].id]):
+            await work.store.files.use(
+                work.chat_key, file.id, after_edit(file, work.caller.key, moved, number)
+            )
     saved = f"Saved as version {number} by {work.author}. {work.adapter.spell('undo')} goes back."
     return replace(reply, parts=[*reply.parts, Text(saved, "note")])
 
 
-async def add_file(work: Work, part: File, sources: Sequence[Input]) -> ChatFile:
+async def add_file(
+    work: Work, part: File, sources: Sequence[Input], made_in: str, confidential: bool
+) -> ChatFile:
+    """`made_in` names the job or run that made it, and `confidential` says who saw it there."""
     parents = await work.store.files.get_many([source.id for source in sources])
     private = any(parent.owner for parent in parents)
-    source = f"{MADE_BY_BOT}{work.job.id}:{part.name}"
+    source = f"{MADE_BY_BOT}{made_in}:{part.name}"
     reference = asdict(FileRef(source, part.name, shared_by=work.message.user, private=private))
-    shown_in = "" if work.confidential else work.job.conversation
+    shown_in = "" if confidential else work.job.conversation
     async with _copied_in(work, part) as sha256:
         return await work.store.files.add_made(work.chat_key, reference, sha256, parents, shown_in)
 

@@ -1,5 +1,6 @@
 """Which read options hold for a person. Correcting a file helps everyone; choosing its rows does not."""
 
+import json
 from collections.abc import Mapping, Sequence
 
 from core.dispatch._results import Input
@@ -38,6 +39,28 @@ def with_typed(file: ChatFile, person: str, typed: Options) -> tuple[Options, di
         key: value for place in places for key, value in stored.get(place, {}).items() if key == _HEADER
     }
     return {**own, **header, **chats}, changes
+
+
+def after_edit(file: ChatFile, person: str, moved: Options, version: int) -> dict[str, Options]:
+    """The scopes that change when an edit moves what they name, with what /undo needs to put them back."""
+    if file.options.get(_before(version)):
+        return {}  # The job is being repeated.
+    typed = {key: value for key, value in options_for(file, person).items() if key in ("range", _HEADER)}
+    _, changes = with_typed(file, person, {**typed, **moved})
+    return {
+        **changes,
+        _before(version): {scope: json.dumps(file.options.get(scope, {})) for scope in changes},
+    }
+
+
+def after_undo(file: ChatFile, version: int) -> dict[str, Options]:
+    """The scopes as they were before that version."""
+    earlier = {scope: json.loads(text) for scope, text in file.options.get(_before(version), {}).items()}
+    return {**earlier, _before(version): {}} if earlier else {}
+
+
+def _before(version: int) -> str:
+    return f"before version {version}"
 
 
 def _with_sheet_apart(typed: Options) -> Options:

@@ -1,9 +1,9 @@
 """Editing a workbook so that whatever an edit does not touch survives byte for byte, and auditing one."""
 
-from core.sheets.editing._edit import edit_workbook
+from core.sheets.editing._edit import edit_workbook, moves_cells
 from core.sheets.editing._inspect import evaluate_formula, read_range
 from core.sheets.editing._request import parse_edits, parse_value
-from core.sheets.editing._source import edited_name
+from core.sheets.editing._source import edited_name, outline_of
 from core.sheets.editing._types import (
     AddChart,
     AddRule,
@@ -19,6 +19,7 @@ from core.sheets.editing._types import (
     FreezePanes,
     InsertColumns,
     InsertRows,
+    Outline,
     PutValues,
     RemoveSheet,
     RenameSheet,
@@ -26,12 +27,14 @@ from core.sheets.editing._types import (
     ReplaceText,
     SetCells,
     SetWidths,
+    Styling,
     TransformCells,
     Typed,
     WouldLoseError,
 )
 from core.sheets.editing.audit._audit import audit_workbook
 from core.sheets.editing.audit._finding import Audit, Finding
+from core.sheets.editing.reshape._rows import range_after
 
 __all__ = [
     "AddChart",
@@ -50,6 +53,7 @@ __all__ = [
     "FreezePanes",
     "InsertColumns",
     "InsertRows",
+    "Outline",
     "PutValues",
     "RemoveSheet",
     "RenameSheet",
@@ -57,6 +61,7 @@ __all__ = [
     "ReplaceText",
     "SetCells",
     "SetWidths",
+    "Styling",
     "TransformCells",
     "Typed",
     "WouldLoseError",
@@ -64,7 +69,10 @@ __all__ = [
     "edit_workbook",
     "edited_name",
     "evaluate_formula",
+    "moves_cells",
+    "outline_of",
     "parse_edits",
     "parse_value",
+    "range_after",
     "read_range",
 ]

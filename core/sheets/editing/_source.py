@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from core.errors import UserError
-from core.sheets.editing._types import Typed, Value
+from core.sheets.editing._types import Outline, Typed, Value
 from core.sheets.editing.cells._typed import interpret
 from core.sheets.editing.package._book import Book
 from core.sheets.editing.package._package import DamagedError
@@ -86,6 +86,14 @@ def edited_name(source: Path, name: str) -> str:
         with zipfile.ZipFile(source) as archive:
             macros = "xl/vbaProject.bin" in archive.namelist()
     return path.stem + (".xlsm" if macros else ".xlsx")
+
+
+def outline_of(source: Path) -> Outline:
+    if format_of(source) == "text":
+        return Outline(is_text=True)
+    with open_books(source) as (book,):
+        names = {*(word for _, word in book.names), *(table.name.lower() for table in book.tables)}
+        return Outline(tuple(tab.name for tab in book.tabs), frozenset(names))
 
 
 @contextmanager

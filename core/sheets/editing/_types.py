@@ -37,7 +37,9 @@ class SetCells:
 
     sheet: str
     range: str
-    value: Value | Typed | Sequence[Sequence[Value]]
+    value: Value | Typed | Sequence[Sequence[Value | Typed]]
+    rows: Sequence[int] = ()
+    """Only these rows of the range."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class FillColumn:
     """The rows to fill, where the table has others among them, such as subtotals."""
     before: str = ""
     """A column's letter, to insert it there. The formula is written for the sheet as it was."""
+    header_row: int = 0
+    """Where it is not the row just above `data_range`."""
 
 
 @dataclass(frozen=True)
@@ -176,6 +180,8 @@ class DeleteRows:
     rows: Sequence[int]
     data_range: str = ""
     """The table that they are records of, so that anything beside it stays. Without it, whole rows go."""
+    only_empty: bool = False
+    """Leave those of the rows in which the table holds anything."""
 
 
 @dataclass(frozen=True)
@@ -230,6 +236,23 @@ class Cell:
     """Its value is an error such as #N/A, and not text that looks like one."""
     copy_of: str = ""
     """The first cell of the range that has this formula, as filling would copy it."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    sheets: tuple[str, ...] = ()
+    names: frozenset[str] = frozenset()
+    """Those that the workbook defines, and its tables', in lower case."""
+    is_text: bool = False
+
+    def spelled(self, sheet: str) -> str:
+        """As the workbook has it, whatever the case and spacing; empty if there is no such sheet."""
+        same = [
+            name
+            for name in self.sheets
+            if name.casefold().replace(" ", "") == sheet.casefold().replace(" ", "")
+        ]
+        return sheet if sheet in same else same[0] if len(same) == 1 else ""
 
 
 @dataclass(frozen=True)

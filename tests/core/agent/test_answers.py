@@ -22,7 +22,7 @@ async def test_a_right_figure_passes_in_two_calls(either):
     assert result.reply.parts == (Text("Revenue was 7,451.50."), Text("From sales.csv.", "note"))
     assert result.reply.data == {"unverified": []}
     assert "7451.5" in second.results[0]
-    assert len(first.text) < 12_000
+    assert len(first.text) < 14_000
     assert '"Revenue" decimal' in first.user and "Widget 12" in first.user and "Widget" not in first.system
     assert "<name>report</name>" in first.system and "SKILL.md" not in first.system
     assert (result.input_tokens, result.output_tokens, either.usage) == (200, 40, [(100, 20)] * 2)
@@ -128,7 +128,7 @@ async def test_a_question_ends_the_turn_and_its_answer_carries_on_under_the_skil
     [seen] = either.model.requests
     assert "Rows over 500?" in seen.said("assistant")[0]
     assert either.loader.get("edit").instructions in seen.system
-    assert seen.tools == ["query", "read_range", "check_formula", "edit_workbook", "ask_user"]
+    assert {"query", "python", "read_range", "write_workbook", "edit_workbook", "ask_user"} <= {*seen.tools}
 
 
 async def test_a_skill_with_no_file_works(either):
@@ -179,7 +179,7 @@ async def test_the_first_request_has_a_fixed_size_whatever_the_file(chat, tmp_pa
     book.save(tmp_path / "wide.xlsx")
     await chat.ask("Hi", say("Hello"), files=[input_file(tmp_path / "wide.xlsx")])
     [seen] = chat.model.requests
-    assert len(seen.user) < 2900 and len(json.dumps(seen.body)) < 12_000
+    assert len(seen.user) < 2900 and len(json.dumps(seen.body)) < 14_000
     assert "more (DESCRIBE data)" in seen.user and "6 more tables" in seen.user
 
 

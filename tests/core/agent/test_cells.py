@@ -68,7 +68,7 @@ async def test_values_are_read_as_set_reads_them(chat, orders):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        ({"action": "set", "range": "B2", "value": 1, "colour": "red"}, "Unknown in each of edits: colour"),
+        ({"action": "set", "range": "B2", "value": 1, "font": "red"}, "Unknown in each of edits: font"),
         ({"action": "set", "range": "B2", "value": 1, "sql": "SELECT 1"}, "takes no sql"),
         ({"action": "add_column", "name": "X", "value": "B2*2"}, "with ="),
     ],

@@ -33,7 +33,7 @@ def fill_column(draft: Draft, edit: FillColumn) -> str:
     sheet = book.sheet(edit.sheet)
     data = data_of(book, sheet, edit)
     column = index_of(edit.before) if edit.before else _first_free_column(sheet, data)
-    new = limited(Box(data.top - 1, column, data.bottom, column))
+    new = limited(Box(edit.header_row or data.top - 1, column, data.bottom, column))
     if not isinstance(content, str | Typed) and len(content) != data.height:
         raise UserError(f"There are {len(content):,} values for the {data.height:,} rows of {data}.")
     draft.require_unlocked(sheet, new)
@@ -119,7 +119,7 @@ def _style_column(
     code, (column, neighbour) = number_format_code(edit.number_format or "General"), pair
     styles, chosen, rows = draft.book.styles, set(edit.rows), []
     has_totals = bool(sheet.filled(data.bottom + 1)) and sheet.get(data.bottom + 1, column).is_empty
-    for row in range(data.top - 1, data.bottom + 1 + has_totals):
+    for row in range(edit.header_row or data.top - 1, data.bottom + 1 + has_totals):
         if all(sheet.get(row, other).is_empty for other in range(data.left, data.right + 1)):
             continue
         style = sheet.style_at(row, neighbour)

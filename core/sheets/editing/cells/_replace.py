@@ -10,11 +10,11 @@ from core.errors import UserError
 from core.sheets.editing._types import ReplaceText, Typed, Value
 from core.sheets.editing.cells._draft import Draft
 from core.sheets.editing.cells._set import meaning_of
-from core.sheets.editing.cells._transform import counted
 from core.sheets.editing.cells._write import write_values
 from core.sheets.editing.package._book import Book
 from core.sheets.editing.package._box import WHOLE_SHEET, Box, qualified
 from core.sheets.editing.package._sheet import Sheet
+from core.sheets.language import counted
 
 Key = TypeVar("Key")
 EVERY_SHEET = "*"

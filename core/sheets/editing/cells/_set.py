@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import islice
 
 from core.errors import UserError
 from core.sheets.editing._types import Change, SetCells, Typed, Value
@@ -25,9 +26,11 @@ def set_cells(draft: Draft, edit: SetCells) -> str:
     sheet, box = draft.area(edit.sheet, edit.range)
     box, grid = fit_grid(edit.value, box)
     hidden = hidden_by_merges(sheet, box)
+    if chosen := set(edit.rows):
+        hidden |= {at for at in box.cells() if at[0] not in chosen}
     draft.require_unlocked(sheet, box)
     formulas = {(formula.row, formula.column): formula for formula in draft.book.formulas(sheet)}
-    listed = [at for _, at in zip(range(CHANGES_LISTED), box.cells(), strict=False) if at not in hidden]
+    listed = list(islice((at for at in box.cells() if at not in hidden), CHANGES_LISTED))
     before = [describe_cell(draft.book, sheet, *at, formulas.get(at)) for at in listed]
     replaced = release_formulas(draft, sheet, box, formulas)
 
@@ -48,7 +51,7 @@ def set_cells(draft: Draft, edit: SetCells) -> str:
 
 
 def fit_grid(
-    value: Value | Typed | Sequence[Sequence[Value]], box: Box
+    value: Value | Typed | Sequence[Sequence[Value | Typed]], box: Box
 ) -> tuple[Box, Sequence[Sequence[Value | Typed]]]:
     """One value as a grid of one; a real grid may be given just its first cell."""
     if isinstance(value, str) or not isinstance(value, Sequence):

@@ -19,6 +19,7 @@ from core.sheets.editing.package._cell_xml import XmlCell
 from core.sheets.editing.package._formula import as_shown
 from core.sheets.editing.package._sheet import Sheet
 from core.sheets.editing.package._values import show
+from core.sheets.language import counted
 
 TEXT_CHANGES: dict[str, Callable[[str], str]] = {
     "trim": lambda text: re.sub(r"[^\S\n]+", " ", text).strip(),
@@ -27,10 +28,6 @@ TEXT_CHANGES: dict[str, Callable[[str], str]] = {
     "proper": lambda text: re.sub(r"\w+(?:['’]s\b)?", lambda word: word[0].capitalize(), text.lower()),
 }
 _OTHER_CHANGES = ("text", "fill_down", "values")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def put_values(draft: Draft, edit: PutValues) -> str:
@@ -77,8 +74,9 @@ def transform_cells(draft: Draft, edit: TransformCells) -> str:
         values = {at: TEXT_CHANGES[how](text) or None for at, text in texts}
     else:
         raise unknown_change(how)
-    if formulas and how in (*TEXT_CHANGES, "text"):
-        draft.note(f"Formulas were left as they are: {formulas:,} in {box}.")
+    left = sum(c.formula is not None and (c.type == "str") == (how != "text") for _, _, c in cells)
+    if left and how in (*TEXT_CHANGES, "text"):
+        draft.note(f"Formulas were left as they are: {left:,} in {box}.")
     return summary_of_change(sheet.name, box, write_values(draft, sheet, values))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from core.sheets.editing.cells._draft import Draft
+from core.sheets.language import listed
 
 Fault = Literal["broken", "torn", "spelled"]
 
@@ -24,12 +25,8 @@ class Losses:
             self.places.setdefault(fault, {})[str(place)] = None
 
     def stop_unless_accepted(self, draft: Draft) -> None:
-        sentences = [_MESSAGES[fault].format(places=some(list(at))) for fault, at in self.places.items()]
+        sentences = [
+            _MESSAGES[fault].format(places=listed(list(at), most=_NAMED)) for fault, at in self.places.items()
+        ]
         if sentences:
             draft.risk(" ".join(sentences))
-
-
-def some(names: list[str]) -> str:
-    """The first few, and how many more."""
-    shown = names if len(names) <= _NAMED else [*names[: _NAMED - 1], f"{len(names) - _NAMED + 1:,} more"]
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))

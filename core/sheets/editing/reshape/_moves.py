@@ -81,11 +81,13 @@ class Shift:
         return box.meets(self.within) and bisect_right(self.lines, last) > bisect_left(self.lines, first)
 
     def origin(self, row: int, column: int) -> tuple[int, int]:
-        """Where a cell was before."""
+        """Where a cell was before. For an inserted one it is the sheet's last cell, which was empty."""
         if not self.within.holds(row, column):
             return row, column
         line = row if self.axis == "rows" else column
         if self.inserted:
+            if 0 <= line - self.lines[0] < self.inserted:
+                return WHOLE_SHEET.bottom, WHOLE_SHEET.right
             line -= self.inserted * (line >= self.lines[0] + self.inserted)
         else:
             line += bisect_right(self._gaps, line)

@@ -1,20 +1,21 @@
 """Inserting, deleting and sorting rows, and inserting and deleting columns."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from core.errors import UserError
 from core.sheets.editing._types import (
-    DeleteColumns,
     DeleteRows,
+    Edit,
     FillColumn,
     InsertColumns,
     InsertRows,
     LineEdit,
     ReorderRows,
 )
-from core.sheets.editing.cells._add import data_of, fill_column, header_row
+from core.sheets.editing.cells._add import data_of, fill_column
 from core.sheets.editing.cells._draft import Draft
 from core.sheets.editing.formulas._formula_input import prepare_formula
 from core.sheets.editing.package._book import Book, Formula
@@ -29,12 +30,11 @@ from core.sheets.editing.package._box import (
 )
 from core.sheets.editing.package._formula import as_shown
 from core.sheets.editing.package._sheet import Sheet
-from core.sheets.editing.package._values import show
 from core.sheets.editing.reshape._apply import apply_move
-from core.sheets.editing.reshape._losses import some
 from core.sheets.editing.reshape._moves import Axis, Reorder, Shift, runs
 from core.sheets.editing.reshape._rewriting import Rewriter
 from core.sheets.editing.reshape._tables import free_headers, pivot_sources
+from core.sheets.language import listed
 
 _MOST_INSERTED = 100_000
 
@@ -54,15 +54,32 @@ def shift_of(sheet: str, edit: LineEdit) -> Shift:
     return Shift(sheet, axis, tuple(lines), edit.count if isinstance(edit, InsertRows | InsertColumns) else 0)
 
 
-def summary_of_shift(move: Shift, headers: Mapping[int, str]) -> str:
-    """`headers` names those of the deleted columns that have a name."""
+def range_after(edit: Edit, cells: str) -> str:
+    """Where a range of the edit's sheet is afterwards, such as B3:F20, B3:F or 3:4; empty if it is gone."""
+    if isinstance(edit, FillColumn) and edit.before:
+        edit = InsertColumns("", edit.before)
+    if not (cells and isinstance(edit, LineEdit)):
+        return cells
+    is_open = re.fullmatch(r"[A-Za-z]+\d+:[A-Za-z]+", cells)
+    box = shift_of("", edit).box(old := Box.parse(f"{cells}{LAST_ROW}" if is_open else cells))
+    if box is None or box == old:
+        return cells if box else ""
+    if box.width > LAST_COLUMN:
+        return f"{box.top}:{box.bottom}"
+    return str(box).removesuffix(str(LAST_ROW))
+
+
+def only_empty_rows(edit: DeleteRows, is_filled: Callable[[int], object]) -> DeleteRows:
+    if not (rows := [row for row in edit.rows if not is_filled(row)]):
+        raise UserError("The table has no empty rows, so nothing was changed.")
+    return replace(edit, rows=rows)
+
+
+def summary_of_shift(move: Shift) -> str:
     count, name = move.inserted or len(move.lines), str if move.axis == "rows" else letter_of
     noun, on = move.axis.removesuffix("s" * (count == 1)), f" on {move.sheet}" if move.sheet else ""
     if move.inserted:
         return f"Inserted {count:,} {noun} at {name(move.lines[0])}{on}"
-    if headers:
-        named = [f"{name(c)} ({headers[c]})" if c in headers else name(c) for c in move.lines]
-        return f"Deleted {noun} {some(named)}{on}"
     spans = [name(a) if a == b else f"{name(a)} to {name(b)}" for a, b in runs(move.lines)]
     if len(spans) == 1:
         return f"Deleted {noun} {spans[0]}{on}"
@@ -71,8 +88,12 @@ def summary_of_shift(move: Shift, headers: Mapping[int, str]) -> str:
 
 def shift_lines(draft: Draft, edit: LineEdit) -> str:
     book, sheet = draft.book, draft.book.sheet(edit.sheet)
+    if isinstance(edit, DeleteRows) and edit.only_empty:
+        across = _block(book, sheet, Box.parse(edit.data_range)) if edit.data_range else WHOLE_SHEET
+        edit = only_empty_rows(
+            edit, lambda row: any(across.left <= c <= across.right for c in sheet.filled(row))
+        )
     move = shift_of(sheet.name, edit)
-    headers = _headers(book, sheet, move.lines) if isinstance(edit, DeleteColumns) else {}
     if isinstance(edit, DeleteRows) and edit.data_range:
         block = _block(book, sheet, Box.parse(edit.data_range))
         if _has_neighbours(book, sheet, block, move.lines):
@@ -81,7 +102,7 @@ def shift_lines(draft: Draft, edit: LineEdit) -> str:
     apply_move(draft, move)
     if move.axis == "columns" and move.inserted:
         _name_pivot_columns(draft, sheet, move)
-    return summary_of_shift(move, headers)
+    return summary_of_shift(move)
 
 
 def insert_filled_column(draft: Draft, edit: FillColumn) -> str:
@@ -119,7 +140,7 @@ def reorder_rows(draft: Draft, edit: ReorderRows) -> str:
             draft.note("The same row numbers are still hidden, so apply the filter again in Excel.")
     staying = _running_columns(book, sheet, rows, edit.order)
     if staying:
-        letters = some([letter_of(column) for column in sorted(staying)])
+        letters = listed([letter_of(column) for column in sorted(staying)])
         draft.note(f"The formulas in {letters} read other rows, so they stay and work on the new order.")
     apply_move(draft, Reorder(sheet.name, rows, new_rows, staying))
     return f"Sorted {len(edit.order):,} rows of {qualified(sheet.name, f'{rows.top}:{rows.bottom}')}"
@@ -131,12 +152,6 @@ def _column(letters: str) -> int:
 
 def _columns_of(block: Box) -> str:
     return f"columns {letter_of(block.left)} to {letter_of(block.right)}"
-
-
-def _headers(book: Book, sheet: Sheet, columns: Iterable[int]) -> dict[int, str]:
-    row = header_row(sheet)
-    values = {column: book.value(sheet.get(row, column)) for column in columns}
-    return {column: show(value) for column, value in values.items() if isinstance(value, str)}
 
 
 def _block(book: Book, sheet: Sheet, data: Box) -> Box:

@@ -45,7 +45,7 @@ from core.sheets.editing.package._box import Box, address, index_of
 from core.sheets.editing.package._formula import parse_formula
 from core.sheets.editing.package._styles import FormatKind, format_kind, number_format_code
 from core.sheets.editing.package._values import from_serial, number_text, show
-from core.sheets.editing.reshape._rows import new_rows_of, shift_of, summary_of_shift
+from core.sheets.editing.reshape._rows import new_rows_of, only_empty_rows, shift_of, summary_of_shift
 from core.sheets.editing.text._file import TextFile
 
 # A spreadsheet would run such text as a formula.
@@ -118,8 +118,9 @@ def _fill_column(file: TextFile, edit: FillColumn) -> EditReport:
     data, content = Box.parse(edit.data_range or f"2:{last}"), edit.formula_or_values
     if data.top == 1:
         raise UserError("The rows start at the top of the file, so there is no place for a header.")
-    require_usable_header(edit.header, file.values(data.top - 1))
-    column = max(len(file.fields(row)) for row in range(data.top - 1, data.bottom + 1))
+    top = edit.header_row or data.top - 1
+    require_usable_header(edit.header, file.values(top))
+    column = max(len(file.fields(row)) for row in range(top, data.bottom + 1))
     rows = list(edit.rows) or [row for row in range(data.top, data.bottom + 1) if any(file.values(row))]
     new, notes = Box(data.top, column, data.bottom, column), []
     values: dict[int, Value | Typed]
@@ -139,10 +140,8 @@ def _fill_column(file: TextFile, edit: FillColumn) -> EditReport:
         column = index_of(edit.before)
     # Every record gets the field, so that all stay equally long.
     blanks = {row: None for row in range(data.top, file.height + 1) if len(file.fields(row)) == column}
-    report = _write(
-        file, {(r, column): v for r, v in (blanks | values | {data.top - 1: edit.header}).items()}
-    )
-    summary = f"Added the column {edit.header} in {Box(data.top - 1, column, data.bottom, column)}"
+    report = _write(file, {(r, column): v for r, v in (blanks | values | {top: edit.header}).items()})
+    summary = f"Added the column {edit.header} in {Box(top, column, data.bottom, column)}"
     return EditReport((summary,), changed=len(values), notes=(*report.notes, *notes))
 
 
@@ -209,7 +208,9 @@ def _reorder(file: TextFile, edit: ReorderRows) -> str:
 
 
 def _shift(file: TextFile, edit: LineEdit) -> str:
-    move, headers = shift_of("", edit), {}
+    if isinstance(edit, DeleteRows) and edit.only_empty:
+        edit = only_empty_rows(edit, lambda row: any(map(str.strip, file.values(row))))
+    move = shift_of("", edit)
     at, gone, rows = move.lines[0], set(move.lines), range(1, file.height + 1)
     if move.axis == "rows" and move.inserted:
         _require_rows(file, at - 1)
@@ -221,11 +222,10 @@ def _shift(file: TextFile, edit: LineEdit) -> str:
     elif isinstance(edit, DeleteColumns):
         if at >= file.width or gone >= set(range(file.width)):
             raise UserError(f"The file has {file.width} columns, and one must stay.")
-        headers = {column: show(name) for column in gone if (name := file.get(1, column))}
         file.arrange_columns(lambda fields: [f for column, f in enumerate(fields) if column not in gone])
     else:
         file.arrange_columns(lambda f: [*f[:at], *[""] * move.inserted, *f[at:]] if at <= len(f) else f)
-    return summary_of_shift(move, headers)
+    return summary_of_shift(move)
 
 
 def _require_rows(file: TextFile, row: int) -> None:

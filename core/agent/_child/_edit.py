@@ -1,0 +1,36 @@
+"""The half of edit_workbook that opens the file."""
+
+from core.agent._child._query import read_of
+from core.agent._types import Json
+from core.runs import Context
+
+_EFFECTS_SHOWN = 4
+
+
+def edit_workbook(ctx: Context, payload: Json) -> Json:
+    from core.sheets.editing import edited_name
+    from core.sheets.revising import ACTIONS, Original, Step, revise
+
+    file, steps = ctx.files[0], []
+    for wanted in payload["edits"]:
+        used = [key for key, given in wanted.items() if given not in ("", None, [])]
+        ACTIONS[wanted["action"]].require_keys(wanted["action"], [*used, *wanted.keys() & {"value"}], used)
+        steps.append(Step(**{**wanted, "at": str(wanted.get("at", ""))}))
+    fiscal_start = int(ctx.preferences.get("fiscal_start") or 1)
+    original = Original(file.path, file.name, file.options, lambda: ctx.tables, fiscal_start)
+    # The source may be an earlier edit of the same name.
+    target = ctx.artifacts.path(f"version-{file.version + 1}/{edited_name(file.path, file.name)}")
+    revision = revise(original, target, steps, payload.get("accept_losses", False))
+    report = revision.report
+    ctx.events.emit("edited", changes=report.summaries)
+    places = {
+        (edit.sheet, getattr(edit, "range", "")): 0 for edit in revision.edits if hasattr(edit, "sheet")
+    }
+    return {
+        "path": str(target),
+        "summaries": revision.summaries,
+        "notes": report.notes,
+        "details": [*revision.details, *map(str, report.effects[:_EFFECTS_SHOWN])],
+        "read_options": revision.read_options,
+        "reads": [read_of(file.name, sheet, cells) for sheet, cells in places],
+    }

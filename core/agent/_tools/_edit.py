@@ -1,0 +1,87 @@
+"""The tool that changes a copy of the file."""
+
+import json
+from pathlib import Path
+
+from core.agent._figures import numbers_in, printed_evidence
+from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, choice, record, schema
+from core.agent._types import Json
+from core.chat import File, Text
+
+_LONGEST_NOTE = 200
+_VALUE: Json = {"type": ["string", "number", "boolean", "null"]}
+_LIKE_TYPED = (
+    'Values are read as if typed: 2024-02-15 is a date, 7 a number, "7" in quotes text, =… a formula'
+)
+_ACTIONS = {
+    "set": "range with value (a formula shifts per cell; null clears), values (rows) or sql "
+    "(how=with_header); "
+    "or columns with value and where, or sql",
+    "add_column": "name, value (=Amount*20%) or sql, at (after X)",
+    "rename_column": "columns, name",
+    "transform": "columns or range, how: trim upper lower proper number date text fill_down values or "
+    "=formula",
+    "replace": "find, value, columns or range, how: word part cell exact; sheet * is all",
+    "insert_rows": "at, count",
+    "insert_columns": "at, count",
+    "delete_rows": "range (3:5,9), where (or blank) or sql",
+    "delete_columns": "columns",
+    "sort": "by (Amount desc)",
+    "remove_duplicates": "columns (the key), how: first last",
+    "format": "range (or header, totals), columns, where or sql",
+    "conditional_format": "columns or range; where, or how: =formula duplicates 'top 5' scale bars",
+    "width": "columns, count (none fits)",
+    "freeze": "count (rows; none is the header), columns",
+    "chart": "columns and by, or range; how: column bar line area pie scatter",
+    "add_sheet": "name, sql or values",
+    "rename_sheet": "sheet, name",
+    "remove_sheet": "sheet",
+}
+_TEXT_KEYS = "sheet range where sql name find how title number_format highlight colour align"
+
+
+async def _edit_workbook(space: Workspace, arguments: Json) -> Outcome:
+    result = await space.in_child("edit_workbook", arguments)
+    note = "; ".join(result["summaries"])[:_LONGEST_NOTE]
+    file = File(Path(result["path"]), "version", note, result["read_options"])
+    await space.adopt(file)
+    written = numbers_in(json.dumps([(edit.get("value"), edit.get("values")) for edit in arguments["edits"]]))
+    space.written.update(written)
+    shown = "\n".join([*result["summaries"], *result["notes"]])
+    report = "\n".join([shown, *result["details"]])
+    text = f"{report}\nThe user gets the gist of this and the edited copy. Tools now read that copy."
+    return Outcome(
+        text, printed_evidence(report, written), result["reads"], delivered=[Text(shown, "note"), file]
+    )
+
+
+EDIT_WORKBOOK = Tool(
+    schema(
+        "edit_workbook",
+        "Edit a copy of the file, when asked to. Each edit sees what the one before left, and formulas "
+        "follow "
+        f"moved cells. {_LIKE_TYPED}. columns are names or letters. where is like Item = Nut and Qty > 5. "
+        "sql that picks rows selects _row, then any value. "
+        + " ".join(f"{action}: {keys}." for action, keys in _ACTIONS.items())
+        + " accept_losses only once the user agrees.",
+        edits=array(
+            record(
+                action=choice(*_ACTIONS),
+                value_=_VALUE,
+                values_=array(array(_VALUE)),
+                columns_=array(TEXT),
+                by_=array(TEXT),
+                at_={"type": ["string", "integer"]},
+                count_={"type": "integer"},
+                **{f"{key}_": TEXT for key in _TEXT_KEYS.split()},
+                **{f"{key}_": {"type": "boolean"} for key in ("bold", "italic", "wrap")},
+            )
+        ),
+        accept_losses_={"type": "boolean"},
+    ),
+    _edit_workbook,
+    "Editing a copy…",
+    "file",
+    makes_file=True,
+    runs_alone=True,
+)

@@ -1,0 +1,2 @@
+# Go on although the edit can't keep something.
+force: false
