@@ -16,13 +16,13 @@ from core.sheets._options import ReadLimits, ReadOptions
 from core.sheets._sql import literal, sql_name
 from core.sheets.language import counted, first_few
 from core.sheets.reading._table import CACHE, store_table
-from core.sheets.reading.cells._lines import column_kinds, kind_of, read_lines
+from core.sheets.reading.cells._lines import kind_of, read_lines
 from core.sheets.reading.cells._stage import Grid, Stage
 from core.sheets.reading.formats._formats import load_sheets
-from core.sheets.reading.layout._layout import Block, find_blocks
+from core.sheets.reading.layout._block import Block
+from core.sheets.reading.layout._choice import choose
+from core.sheets.reading.layout._layout import find_blocks
 
-_CONTENDER_SHARE = 0.5  # the first table at least this big, next to the biggest, is the main one
-_TEXT_ONLY_WEIGHT = 0.2
 _PROSE_CHARS = 50
 _MAX_PROSE_LINES = 40
 _SENTENCE_END = re.compile(r" [a-z]+ [a-z]{3,}[.!?]$")
@@ -125,22 +125,10 @@ def _is_paragraphs(block: Block) -> bool:
     )
 
 
-def _weight(table: _Found) -> float:
-    """About how many cells it has. Notes and contents pages have few figures, and count for less."""
-    body = table.block.body
-    rows = body[-1].number - body[0].number + 1 - sum(line.gap for line in body[1:])
-    cells = rows * sum(len(line.cells) for line in body) / len(body)
-    has_figures = any(kind != "text" for kind in column_kinds(body[:20]).values())
-    return cells * (1 if has_figures else _TEXT_ONLY_WEIGHT)
-
-
 def _choose(found: list[_Found]) -> _Found:
     candidates = [table for table in found if not table.grid.facts.hidden] or found
     candidates = [table for table in candidates if table.grid.facts.leads] or candidates
-    weights = [_weight(table) for table in candidates]
-    return next(
-        t for t, weight in zip(candidates, weights, strict=True) if weight >= _CONTENDER_SHARE * max(weights)
-    )
+    return candidates[choose([t.block for t in candidates], [t.grid.facts.name or "" for t in candidates])]
 
 
 def _main_first(stage: Stage, grids: list[Grid], found: list[_Found], options: ReadOptions) -> list[_Found]:

@@ -8,24 +8,26 @@ from core.sheets._catalog import StoredTable
 from core.sheets._model import ROW, Column, Note, TableInfo
 from core.sheets._options import ReadOptions
 from core.sheets.language import counted, first_few
-from core.sheets.reading.cells._lines import among
+from core.sheets.reading.cells._lines import among, kind_of
 from core.sheets.reading.cells._stage import Grid, Stage, any_filled, trimmed
 from core.sheets.reading.cells._wording import MAX_ADDRESSES, row_numbers
 from core.sheets.reading.columns._columns import plan_columns
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.columns._survey import Survey, survey_columns
+from core.sheets.reading.layout._block import Block
 from core.sheets.reading.layout._countries import country_group_notes
-from core.sheets.reading.layout._groups import fill_groups, fill_sections, group_spans
-from core.sheets.reading.layout._layout import Block
+from core.sheets.reading.layout._groups import fill_entry_heads, fill_groups
 from core.sheets.reading.layout._names import column_names
+from core.sheets.reading.layout._staggered import straighten
 from core.sheets.reading.layout._table_notes import (
     Unusable,
     column_notes,
     layout_notes,
     unusable_notes,
 )
+from core.sheets.reading.layout._typed import Typed
 from core.sheets.reading.layout.totals._notes import total_notes
-from core.sheets.reading.layout.totals._removal import Typed, remove_totals
+from core.sheets.reading.layout.totals._removal import remove_totals
 from core.sheets.reading.layout.totals._sections import find_sections
 from core.sheets.reading.layout.totals._verdict import Verdict
 
@@ -36,6 +38,9 @@ _SAMPLE_LINES = 120
 def store_table(
     stage: Stage, grid: Grid, block: Block, name: str, relation: str, options: ReadOptions
 ) -> StoredTable:
+    grid, block, joined = (
+        (grid, block, []) if options.range or grid.facts.records else straighten(grid, block)
+    )
     facts, target = grid.facts, f"{CACHE}.{relation}"
     span = range(block.body[0].number, block.body[-1].number + 1)
     surveys, notes = _survey(stage, grid, block, keep_all=bool(options.range))
@@ -48,9 +53,9 @@ def store_table(
     stage.db.execute(f"CREATE TABLE {target} AS SELECT r AS {ROW}, {', '.join(fields)} FROM {rows}")
 
     typed = Typed(stage, grid, block, target, plans)
+    notes += joined + fill_entry_heads(typed)
     verdict, tree = (Verdict(), ()) if options.totals == "keep" else remove_totals(typed)
-    notes += fill_groups(stage, target, plans, _merged_spans(facts.merges, span) + group_spans(verdict))
-    notes += fill_sections(stage, target, plans, block)
+    notes += fill_groups(typed, verdict)
     notes += country_group_notes(stage, target, plans)
 
     counts = ", ".join(f"count(c{index})" for index in range(len(plans)))
@@ -86,7 +91,7 @@ def store_table(
 def _data_rows(grid: Grid, block: Block, columns: Sequence[int]) -> str:
     conditions = [f"r BETWEEN {block.body[0].number} AND {block.body[-1].number}"]
     conditions.append(any_filled(grid.fields_of(columns)))
-    if skipped := [line.number for line in (*block.sections, *block.repeats)]:
+    if skipped := [line.number for line in (*block.sections, *block.repeats, *block.unused)]:
         # A mark join, unlike the anti join that NOT IN becomes, keeps the rows in order.
         conditions.append(f"({among('r', skipped)}) IS NOT TRUE")
     return f"(FROM {grid.relation} WHERE {' AND '.join(conditions)})"
@@ -104,11 +109,20 @@ def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[lis
         s.column for s in surveys if s.column not in headed and s.filled * 2 <= fullest and not keep_all
     }
     core = [survey.column for survey in surveys if survey.column not in sparse]
-    strays = {column for column in sparse if not core[0] - 1 <= column <= core[-1] + 1}
+    # Columns that lead up to the table hold its entries' dates or its sections' titles.
+    left = core[0] - 1
+    while left in sparse and left - 1 in sparse:
+        left -= 1
+    titled = {min(line.cells) for line in block.sections}
+    strays = {column for column in sparse - titled if not left <= column <= core[-1] + 1}
     # Past an empty column, cells level with the header that have nothing under them aren't headers.
     used, end = {survey.column for survey in surveys}, max(s.column for s in surveys if s.filled)
     edge = next(column for column in range(end, max(used) + 2) if column not in used)
     strays |= set() if keep_all else {column for column in used if column > edge}
+    if block.header and not keep_all:  # nor is a total that is typed at its end
+        column, cell = max(block.header[-1].cells.items())
+        words = all(kind_of(each) == "text" for each in list(block.header[-1].cells.values())[:-1])
+        strays |= {column} if words and column > end and kind_of(cell) in ("number", "clock") else set()
     notes = []
     if strays:
         lines = (*block.header, *block.body)
@@ -130,10 +144,6 @@ def _long_rows_note(stage: Stage, rows: str) -> Note:
     numbers = [number for (number,) in stage.fetch(f"SELECT r FROM {rows}")]
     message = f"More cells than headers in {row_numbers(numbers)}: values there may be in the wrong column."
     return Note("long_rows", message, count=len(numbers), severity="warning")
-
-
-def _merged_spans(merges: Sequence[Area], rows: range) -> list[Area]:
-    return [merge for merge in merges if merge.top in rows and merge.bottom > merge.top]
 
 
 def _unusable(stage: Stage, target: str, plans: list[Plan], indexes: list[int]) -> list[Unusable]:

@@ -217,6 +217,12 @@ def _irregular(grid: Grid, sample: list[Line]) -> str:
     typed = [column for column in kinds if kinds[column] in ("number", "date")][:3]
     if typed and all(f"t{column}" in grid.fields for column in typed):
         tests.append(" AND ".join(f"regexp_matches(t{column}, '{_TWO_LETTERS}')" for column in typed))
+    # The header of another table may begin as the first one's does.
+    header = next((line for line in sample if len(line.cells) > 2), sample[0])
+    for column, cell in islice(header.cells.items(), 2):
+        rare = sum(line.cells.get(column) == cell for line in sample) < _OFTEN * len(sample)
+        if rare and isinstance(cell, str) and kind_of(cell) == "text" and "\0" not in cell:
+            tests.append(f"t{column} = {literal(cell)}")
     if len(usual) > 1:  # a row of one cell has nothing in the later columns
         tests.append(" AND ".join(f"{field} IS NULL" for field in grid.fields_of(usual[1:][-3:])))
     return " OR ".join(f"({test})" for test in tests) or "false"

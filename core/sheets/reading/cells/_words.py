@@ -42,6 +42,7 @@ _QUALIFIER = r"general|général|générale?|geral|generale|generaal|amount|over
 PURE_TOTAL = _any(
     rf"\W*(?:(?:{_QUALIFIER}) )?(?:{_TOTAL}|{_TOTAL_CJK})(?: (?:{_QUALIFIER}))?(?: ?[(（].*[)）]|: \D+)?\W*"
 )
+GRAND_TOTAL = _any(r"grand total|total (?:g[eé]n[eé]ral|geral)|gesamtergebnis|общий итог|[总總総][计計]")
 TOTAL_WORD = _any(rf"\b(?:{_TOTAL})\b|{_TOTAL_CJK}")
 _BALANCE = (
     r"(?:opening|closing|beginning|ending|starting|previous) balance|(?:balance )?(?:brought|carried) "
@@ -130,6 +131,17 @@ SUMMARY_HINT = re.compile(
     f"|{_MORE_TOTALS}|{_TOTAL_CJK}|{_BALANCE}|^(?:zusammen|ensemble|[计計])$"
 )
 
+BALANCE_HEADER = _any(r"(?:running )?(?:balance|saldo|solde)")
+ANSWER = _any(r"(?:open-ended )?response")
+SUPPORTING_SHEET = _any(
+    r"\W*(?:cover(?: ?(?:page|sheet))?|instructions?|read ?me|about|help|contents|index|notes|set ?up"
+    r"|settings|config(?:uration)?|param(?:eter|ètre|etro|etri)s?|assumptions|(?:pick ?)?lists?"
+    r"|look ?ups?|drop ?downs?|categories|codes|chart of accounts|coa|holidays|legend"
+    r"|glossary|template|example"
+    r"|anleitung|einstellungen|kontenplan|listes|listas|configura[cç]\w+|instru[cç]\w+"
+    r"|plano? de c[uo]e?ntas"
+    r"|справочник\w*|настройки|инструкция|说明|使用说明|封面|目录|设置|参数|科目表)\W*"
+)
 PAGE_NUMBER = _any(r"\b(?:page|seite|página|pagina)\s*:?\s*\d+(?:\s*(?:of|/|von|de|sur|di)\s*\d+)?")
 NOTE_LABEL = _any(
     r"(?:(?:data )?sources?|notes?|quelle|hinweis|fuente|notas?|fonte|remarques?|bron|champ |lecture "

@@ -1,9 +1,11 @@
 """Tells the lines in and around a table that are not its rows: notes, rules, page headers."""
 
 import re
+from itertools import groupby, pairwise
 
-from core.sheets.reading.cells._lines import Line, cell_text, kind_of
+from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, kind_of
 from core.sheets.reading.cells._words import NOTE_LABEL, PAGE_NUMBER, SERIES_FACT
+from core.sheets.reading.layout._block import Block, figure_of
 from core.sheets.reading.layout._headers import LOOK_AHEAD
 
 FAR_BELOW = 20
@@ -40,6 +42,54 @@ def is_lone(line: Line, kinds: dict[int, str]) -> bool:
         return bool(ruled or (labelled and (not figures or len(line.cells) < len(kinds))))
     [(column, cell)] = line.cells.items()
     return line.gap > FAR_BELOW or kinds.get(column, "text") == "text" or kind_of(cell) != kinds[column]
+
+
+def is_coded_title(line: Line, following: Line, kinds: dict[int, str]) -> bool:
+    """An account's code and name with no figures, set as a heading."""
+    if len(line.cells) != 2 or len(following.cells) < 3 or max(line.cells) != min(line.cells) + 1:
+        return False
+    name = line.cells[max(line.cells)]
+    set_off = (line.bold and not following.bold) or line.indent < following.indent or str(name).endswith(":")
+    figures = any(kind == "number" for column, kind in kinds.items() if column > max(line.cells))
+    return (
+        set_off
+        and figures
+        and kind_of(name) == "text"
+        and any(map(str.isdigit, str(line.first)))
+        and kind_of(line.first) != "date"
+    )
+
+
+def is_machine_line(line: Line) -> bool:
+    """A line of JSON under a survey's header, for the program that may import it again."""
+    return len(line.cells) > 1 and all(str(cell).startswith('{"') for cell in line.cells.values())
+
+
+def set_aside_unused(block: Block) -> None:
+    """A template's spare rows have no label: only zeros, the next line number and the last balance again."""
+    kinds = column_kinds(block.body[:LOOK_AHEAD])
+    if not {"text", "date"} & set(kinds.values()):
+        return
+    spare = [False, *(_is_spare(line, before, min(kinds)) for before, line in pairwise(block.body))]
+    for is_spare, run in groupby(zip(spare, block.body, strict=True), lambda pair: pair[0]):
+        lines = [line for _, line in run]
+        # One such row alone may be the subtotal of one line, or of lines that cancel out.
+        if is_spare and (lines[1:] or not any(map(figure_of, lines[0].cells.values()))):
+            block.unused += lines
+    unused = {line.number for line in block.unused}
+    block.body = [line for line in block.body if line.number not in unused]
+
+
+def _is_spare(line: Line, before: Line, left: int) -> bool:
+    figures = 0
+    for column, cell in line.cells.items():
+        if kind_of(cell) not in ("number", "marker"):
+            return False
+        figure, above = figure_of(cell), figure_of(before.cells.get(column))
+        if figure and not (above and (figure == above or (column == left and figure == above + 1))):
+            return False
+        figures += bool(figure) and column != left
+    return figures < 2
 
 
 def is_out_of_place(line: Line, kinds: dict[int, str]) -> bool:

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from core.sheets._address import Area
-from core.sheets.reading.cells._lines import Line, column_kinds, keep_columns
+from core.sheets.language.words import names_an_identifier
+from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, keep_columns
 from core.sheets.reading.layout._headers import find_header
+
+_ALIGNED = 0.8
 
 
 def find_gutter(lines: list[Line], merges: Sequence[Area]) -> int | None:
@@ -20,9 +23,29 @@ def find_gutter(lines: list[Line], merges: Sequence[Area]) -> int | None:
         if not all(heads):
             continue
         left, right = (side[head[-1] :] for side, head in zip((left, right), heads, strict=True))
-        if _stand_apart(left, right):
+        if not _needs_other_side(left, right, sides[0]) and _stand_apart(left, right):
             return gutter
     return None
+
+
+def _needs_other_side(left: list[Line], right: list[Line], all_left: list[Line]) -> bool:
+    """Figures with no labels of their own, or dates and names with no figures, level with the rest."""
+    rows = [{line.number for line in side if line.number > right[0].number} for side in (all_left, right)]
+    kinds = [column_kinds(side[1:]) for side in (left, right)]
+    if len(rows[0] & rows[1]) < _ALIGNED * len(rows[1]):
+        return False
+    if set(kinds[1].values()) == {"number"}:
+        return (
+            len(rows[0] & rows[1]) >= _ALIGNED * len(rows[0])
+            and right[0].number <= left[1 % len(left)].number
+        )
+    figures = any(
+        kind == "number" and not names_an_identifier(cell_text(left[0].cells.get(column, "")))
+        for column, kind in kinds[0].items()
+        if column in left[0].cells
+    )
+    level = left[0].number == right[0].number and left[0].first != right[0].first
+    return level and not figures and "number" in kinds[1].values() and 2 * len(rows[1]) > len(rows[0])
 
 
 def _stand_apart(left: list[Line], right: list[Line]) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from core.sheets._address import Area
 from core.sheets.language._numbers import SUPERSCRIPTS
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, kind_of
-from core.sheets.reading.cells._words import TOTAL_WORD, UNIT_LABEL
+from core.sheets.reading.cells._words import ANSWER, TOTAL_WORD, UNIT_LABEL
 from core.sheets.reading.layout._names import is_numbering, joined
 
 LOOK_AHEAD = 14
@@ -18,6 +18,7 @@ _MAX_WIDE_TITLES = 3
 _MAX_GROUP_LABEL = 60
 _MAX_GAP_IN_HEADER = 2
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_CODE = re.compile(r"(?!19|20)\d{3,}(?:\.\d+){2,}")  # 5001.01.02, among 5001 and 5001.01
 _FOOTNOTE_MARK = re.compile(rf"(?<=\d{{4}}) ?(?:[*†‡{SUPERSCRIPTS}]+|\([a-z]\)|\[[a-z]+(?: \d+)?\]|[epr])$")
 
 
@@ -46,15 +47,20 @@ def fit(lines: Sequence[Line], index: int, *, eager: bool = False) -> Fit:
     labels = values = 0
     for column, cell in line.cells.items():
         kind, usual = kind_of(cell), kinds.get(column, "text")
-        if usual != "text" and (kind == "text" or column in periods or (kind, usual) == ("date", "number")):
+        if kind != "number" and usual == "number" and _CODE.fullmatch(cell_text(cell)):
+            values += 1
+        elif usual != "text" and (kind == "text" or column in periods or (kind, usual) == ("date", "number")):
             labels += 1
         elif kind not in ("text", "marker") and column not in periods and column in kinds:
             values += 1
     width = sorted(len(row.cells) for row in below)[len(below) // 2]
+    # Where one file holds several tables, each line may start with its table's name.
+    prefix = min(line.cells) if all(row.first == line.first for row in below[:2]) else -1
     recurs = any(
         kind_of(cell) == "text" and row.cells.get(column) == cell and row.cells != line.cells
         for row in below
         for column, cell in line.cells.items()
+        if not (column == prefix and len(line.cells) > 3)
     )
     corner = len(line.cells) == 1 and width == 2 and min(line.cells) > min(below[0].cells)
     return Fit(labels, values, corner or len(line.cells) >= max(2, width / 2), recurs)
@@ -194,7 +200,15 @@ def _continues_below(lines: Sequence[Line], index: int, merges: Sequence[Area]) 
         return False
     if any(merge.top <= upper.number < merge.bottom for merge in merges):
         return True
-    return match.labels > 0 and (min(lower.cells) > left or _is_units(lower))
+    if match.labels:
+        return min(lower.cells) > left or _is_units(lower)
+    # A survey says "Response" under each question, and nothing under the respondent's number.
+    rows = _rows_below(lines, index + 1)
+    keyed = all(left in row.cells for row in rows) and column_kinds(rows).get(left) in ("number", "date")
+    alike = len(set(lower.cells.values())) < len(lower.cells) or any(
+        map(ANSWER.fullmatch, map(cell_text, lower.cells.values()))
+    )
+    return keyed and alike and min(lower.cells) > left
 
 
 def _is_units(line: Line) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from itertools import pairwise
 
 from core.sheets._address import LAST_ROW, Area
@@ -10,48 +10,35 @@ from core.sheets._options import ReadOptions
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, keep_columns, kind_of
 from core.sheets.reading.cells._sheet import Facts
 from core.sheets.reading.cells._words import (
+    BALANCE_HEADER,
     NOTE_LABEL,
     NOTE_START,
     NOTES_HEADING,
+    RESULT,
     TOTAL_WORD,
 )
 from core.sheets.reading.layout._asides import (
     FAR_BELOW,
+    is_coded_title,
     is_lone,
+    is_machine_line,
     is_misfit,
     is_out_of_place,
     is_page_furniture,
     no_data_follows,
     run_from,
     series_facts,
+    set_aside_unused,
     without_page,
 )
+from core.sheets.reading.layout._block import Block, is_summary, same_words
 from core.sheets.reading.layout._gutters import find_gutter
 from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header, fit
+from core.sheets.reading.layout._joining import join_blocks
 
 _ALL_COLUMNS = range(LAST_ROW)
-_MAX_TABLES_WITH_ONE_HEADER = 6  # more are one report that repeats its header for each group
 _WINDOW = 200  # lines that are enough to find a header in
 _SENTENCE_WORDS = 6
-
-
-@dataclass
-class Block:
-    """One table's lines. On a long sheet, rows between the lines of `body` are data too."""
-
-    span: range  # the columns it may use
-    above: list[Line]
-    header: list[Line]
-    body: list[Line] = field(default_factory=list)
-    sections: list[Line] = field(default_factory=list)
-    repeats: list[Line] = field(default_factory=list)  # page headers
-    below: list[Line] = field(default_factory=list)
-
-    @property
-    def title(self) -> str:
-        texts = [cell_text(line.first).lstrip("# ") for line in self.above if len(line.cells) == 1]
-        numbered = [text for text in texts if re.match(r"Tab(le|elle|leau|la)\b", text)]
-        return next(iter(numbered or texts), "")
 
 
 def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[Block]:
@@ -63,11 +50,24 @@ def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[B
         block, _ = _take_block(lines, _ALL_COLUMNS, _given_header(lines, facts, options), bool(options.range))
         return [block] if block.body else []
     listed = series_facts(lines)
-    blocks = _cut(lines[: listed.start] + lines[listed.stop :], _ALL_COLUMNS, facts.merges)
+    kept = lines[: listed.start] + lines[listed.stop :]
+    machine = [line for line in kept[1:3] if is_machine_line(line) and not is_machine_line(kept[-1])]
+    blocks = _cut([line for line in kept if line not in machine], _ALL_COLUMNS, facts.merges)
     blocks.sort(key=lambda block: ((block.header or block.body)[0].number, block.span.start))
     for block in blocks[:1]:
-        block.above += lines[listed.start : listed.stop]
+        block.above += lines[listed.start : listed.stop] + machine
+    for block in blocks:
+        set_aside_unused(block)
+        _take_first_title(block)
     return blocks
+
+
+def _take_first_title(block: Block) -> None:
+    """With no header to end them, the titles of a statement run on into that of its first section."""
+    if block.sections and block.above and not block.header:
+        title = block.above[-1]
+        if title.cells.keys() == block.sections[0].cells.keys() and not block.body[0].gap:
+            block.sections.insert(0, block.above.pop())
 
 
 def _given_header(lines: list[Line], facts: Facts, options: ReadOptions) -> range:
@@ -93,7 +93,7 @@ def _cut(lines: list[Line], span: range, merges: Sequence[Area]) -> list[Block]:
         elif block.body:
             blocks.append(block)
         lines = rest
-    return _join_groups(blocks)
+    return join_blocks(blocks)
 
 
 def _is_list(lines: Sequence[Line]) -> bool:
@@ -125,29 +125,62 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
         block.body, block.below = rest[:last], rest[last:end]
         return block, rest[end:]
     kinds = _opening_kinds(lines[head.stop : head.stop + LOOK_AHEAD])
-    furniture = {without_page(line) for line in block.above}
+    furniture = {without_page(line) for line in block.above if not is_summary(line)}
     lone: list[Line] = []
     grouped = len(kinds) > 2 or any(_hints_at_groups(line) for line in lines[head.stop : _WINDOW])
+    # In a statement, any label that stands alone is a title.
+    titled = (
+        sum(
+            bool(RESULT.search(str(line.first))) for line in lines[head.stop : _WINDOW] if len(line.cells) > 1
+        )
+        > 1
+    )
+    balance = _balance_column(block)
     for index in range(head.stop, len(lines)):
         line = lines[index]
-        if any(_same_words(line, row) for row in block.header):
+        if (
+            balance
+            and list(line.cells)[1:] == balance[1:]
+            and min(line.cells) < balance[0]
+            and not is_summary(line)
+        ):
+            line = replace(line, cells={min(line.cells): line.first})
+        if any(same_words(line, row) for row in block.header):
             if not whole and block.body and _restarts(block, lone, line):
                 return block, _close(block, lone, kinds, followed=True) + lines[index:]
             block.repeats.append(line)
         elif is_page_furniture(line, furniture):
             block.repeats.append(line)
-        elif is_lone(line, kinds) or (lone and _continues_notes(block, lone, lines, index)):
+        elif (
+            _titles_a_part(block, lines, index, kinds)
+            or is_lone(line, kinds)
+            or (lone and _continues_notes(block, lone, lines, index))
+        ):
             lone.append(line)
         elif not whole and block.body and _starts_table(block, lone, lines, index, kinds):
             return block, _close(block, lone, kinds, followed=True) + lines[index:]
         elif is_out_of_place(line, kinds) and block.body and no_data_follows(lines, index, kinds):
             lone.append(line)
         else:
-            _place_between(block, lone, lines[index : index + _WINDOW] if lone else [], kinds, grouped)
+            _place_between(
+                block,
+                lone,
+                lines[index : index + _WINDOW] if lone else [],
+                kinds,
+                titled or (grouped and not block.body),
+            )
             block.body.append(line)
             lone = []
     _close(block, lone, kinds, followed=False)
     return block, []
+
+
+def _balance_column(block: Block) -> list[int]:
+    """A ledger's first and last columns. An account's title, left of both, may have its opening balance."""
+    cells = block.header[-1].cells if block.header else {}
+    return (
+        [min(cells), max(cells)] if cells and BALANCE_HEADER.fullmatch(cell_text(cells[max(cells)])) else []
+    )
 
 
 def _opening_kinds(lines: list[Line]) -> dict[int, str]:
@@ -157,8 +190,15 @@ def _opening_kinds(lines: list[Line]) -> dict[int, str]:
     return column_kinds(rows) | column_kinds(row for row in rows if not gaps or row.number < gaps[0])
 
 
-def _same_words(line: Line, header: Line) -> bool:
-    return line.cells.keys() == header.cells.keys() and line.text.lower() == header.text.lower()
+def _titles_a_part(block: Block, lines: list[Line], index: int, kinds: dict[int, str]) -> bool:
+    """A title of several cells: a code and a name, or an account's particulars above the header's repeat."""
+    line, after = lines[index], lines[index + 1 : index + 3]
+    if after and is_coded_title(line, after[0], kinds):
+        return True
+    if not (line.gap and block.header and any(same_words(row, block.header[-1]) for row in after)):
+        return False
+    words = any(kinds.get(c, "text") != "text" and kind_of(cell) == "text" for c, cell in line.cells.items())
+    return words and not is_summary(line)
 
 
 def _continues_notes(block: Block, lone: list[Line], lines: list[Line], index: int) -> bool:
@@ -193,7 +233,11 @@ def _starts_table(
     typed = {column for column, kind in kinds.items() if kind != "text"}
     parted = bool(line.gap or any(row.gap for row in lone))
     words = [column for column in typed if column in line.cells and kind_of(line.cells[column]) == "text"]
+    if _echoes_header(block, line):
+        return True
     if not (parted or len(words) > 1 or _after_total(block)):
+        return False
+    if not (parted or words) and any(kind_of(line.cells[c]) == "number" for c in typed & line.cells.keys()):
         return False
     double_spaced = not lone and 0 < line.gap == block.body[-1].gap
     if double_spaced and not words and line.cells.keys() <= kinds.keys():
@@ -202,7 +246,8 @@ def _starts_table(
     if not (parted or _after_total(block)):
         following = column_kinds(lines[index + 1 : index + LOOK_AHEAD])
         varied = len({line.cells[column] for column in words}) > 1  # unlike "closed | closed"
-        return match.heads and not match.recurs and varied and len(words) == len(typed) and following != kinds
+        worded = len(words) == len(typed) or (len(line.cells) > 2 and _is_all_words(line))
+        return match.heads and not match.recurs and varied and worded and following != kinds
     if match.heads and not match.recurs:
         return True
     if not line.cells.keys() & kinds.keys() or line.gap > FAR_BELOW:
@@ -217,17 +262,33 @@ def _starts_table(
     return found <= {"text"} and (bool(words) or not kinds.keys() - typed <= line.cells.keys())
 
 
+def _is_all_words(line: Line) -> bool:
+    return all(kind_of(cell) == "text" for cell in line.cells.values())
+
+
+def _echoes_header(block: Block, line: Line) -> bool:
+    """Another table's header may begin as this one's does, with a word that none of its rows has there."""
+    if not block.header or len(line.cells) < 3 or len(block.header[-1].cells) < 3:
+        return False
+    start = list(block.header[-1].cells.items())[:2]
+    shared = [column for column, cell in start if line.cells.get(column) == cell]
+    own = any(
+        all(row.cells.get(c) not in (None, line.cells[c]) for row in block.body[-LOOK_AHEAD:]) for c in shared
+    )
+    return own and _is_all_words(line) and not line.cells.items() <= block.header[-1].cells.items()
+
+
 def _hints_at_groups(line: Line) -> bool:
     return bool(TOTAL_WORD.search(line.text) or (line.gap and len(line.cells) == 1))
 
 
 def _place_between(
-    block: Block, lone: list[Line], after: list[Line], kinds: dict[int, str], grouped: bool
+    block: Block, lone: list[Line], after: list[Line], kinds: dict[int, str], expected: bool
 ) -> None:
     """Lone cells with data after them are section titles, if the table shows signs of having sections."""
     for line in lone:
         set_off = line.gap or cell_text(line.first).endswith(":") or _after_total(block)
-        titles = set_off or block.sections or (grouped and not block.body) or _heads(line, after)
+        titles = set_off or block.sections or expected or _heads(line, after)
         if (titles and "number" in kinds.values()) or is_misfit(line, kinds):
             block.sections.append(line)
         else:
@@ -269,17 +330,3 @@ def _is_remark(block: Block) -> bool:
     if all(len(line.cells) == 1 for line in block.body):
         return len(block.body) < 3 or not has_figures
     return len(block.body) < (1 if block.header and has_figures else 2)
-
-
-def _join_groups(blocks: list[Block]) -> list[Block]:
-    first = blocks[0] if blocks else None
-    if not first or not first.header or len(blocks) <= _MAX_TABLES_WITH_ONE_HEADER:
-        return blocks
-    if not all(block.header and _same_words(block.header[-1], first.header[-1]) for block in blocks):
-        return blocks
-    for block in blocks[1:]:
-        first.sections += [*first.below, *block.above, *block.sections]
-        first.repeats += [*block.header, *block.repeats]
-        first.body += block.body
-        first.below = block.below
-    return [first]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from core.sheets._address import Area, column_letter
 from core.sheets._model import ROW
 from core.sheets.reading.cells._lines import Cell, Line, cell_text
+from core.sheets.reading.cells._words import ANSWER
 
 
 def is_numbering(line: Line) -> bool:
@@ -32,7 +33,12 @@ def joined(header: Sequence[Line], columns: Sequence[int], merges: Sequence[Area
         header = header[:-1]
     rows = [_spread(header, index, merges) for index in range(len(header))]
     parts = [dict.fromkeys(cell_text(row[column]) for row in rows if column in row) for column in columns]
-    return [" ".join(part for part in each if part != "-") for each in parts]
+    return [
+        " ".join(
+            part for part in each if part not in ("", "-") and not (len(each) > 1 and ANSWER.fullmatch(part))
+        )
+        for each in parts
+    ]
 
 
 def column_names(header: Sequence[Line], columns: Sequence[int], merges: Sequence[Area]) -> list[str]:

@@ -11,7 +11,7 @@ from core.sheets.reading.cells._sheet import Facts
 from core.sheets.reading.cells._wording import MAX_ADDRESSES, quoted, row_numbers
 from core.sheets.reading.cells._words import ERRORS, MARKER, UNCALCULATED
 from core.sheets.reading.columns._plan import Plan
-from core.sheets.reading.layout._layout import Block
+from core.sheets.reading.layout._block import Block
 
 _MAX_SEPARATE_COLUMNS = 2
 
@@ -48,12 +48,18 @@ def layout_notes(block: Block, facts: Facts, columns: Sequence[int], header_give
         yield left_out("sections", f"section titles {names}", block.sections)
     if block.repeats:
         yield left_out("repeated_headers", "repeated page headers", block.repeats)
+    if block.unused:
+        yield left_out("unused_rows", "rows that aren't filled in", block.unused)
     if block.below:
         figures = any(kind_of(cell) == "number" for line in block.below for cell in line.cells.values())
         yield left_out(
             "footnotes", "cells below the table" if figures else "notes below the table", block.below
         )
-    inside = [line for line in (*block.body, *block.sections, *block.repeats) if first < line.number <= last]
+    inside = [
+        line
+        for line in (*block.body, *block.sections, *block.repeats, *block.unused)
+        if first < line.number <= last
+    ]
     if blanks := [line.number - step - 1 for line in inside for step in range(line.gap)]:
         message = f"Skipped {counted(len(blanks), 'blank row')} ({row_numbers(blanks)})."
         yield Note("blank_rows", message, count=len(blanks))

@@ -46,7 +46,7 @@ CASES = {
     "label in a number column": "Id,Who,Amount\n1,A,10\n2,B,20\n*Total,,30",
     "label beside the figure": "Date,Who,Amount\n2024-01-01,A,10\n2024-01-02,B,20\n*,Total:,30",
     "no figures": "Name,Team\nAnn,Ops\nTotal Care,Ops\nBo,Sales",
-    "invoice": "Item,Qty,Amount\nA,1,100\nB,2,200\n*Subtotal,,300\nVAT,,60\n*Total,,360",
+    "invoice": "Item,Qty,Amount\nA,1,100\nB,2,200\n*Subtotal,,300\n*VAT,,60\n*Total,,360",
     "stars": "Level,Centre,Day,Amount\n,A,2024-01-05,12\n,A,2024-01-06,5\n**,A,,17\n,B,2024-01-07,7\n"
     ",B,2024-01-08,1\n**,B,,8\n***,,,25",
     "a coded whole": "Code,Area,2021,2022\n*K1,UK,6702,6759\nE1,England,5653,5710\nW1,Wales,310,313\n"

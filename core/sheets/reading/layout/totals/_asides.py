@@ -62,16 +62,20 @@ def parts(entries: Sequence[Entry], titles: Mapping[int, str]) -> set[int]:
     found: set[int] = set()
     for at, (whole, first) in enumerate(pairwise(entries), start=1):
         titled = any(PART.match(titles.get(row, "")) for row in range(whole.last + 1, first.row))
-        if whole.row in found or not (titled or first.suspect.label is Label.PART):
+        if (
+            whole.row in found
+            or whole.suspect.label is Label.PART
+            or not (titled or first.suspect.label is Label.PART)
+        ):
             continue
-        for column, room, leeway in probes(whole):
-            room, indented = abs(room) + leeway, whole.suspect.indent < first.suspect.indent
+        indent = first.suspect.indent
+        for column, figure, leeway in probes(whole):
+            room, listing = abs(figure) + leeway, titled or whole.suspect.indent < indent
             for entry in entries[at:]:
-                listed = (titled or indented) and entry.suspect.indent >= first.suspect.indent
-                size = abs(entry.values[column] or 0)
-                if entry.suspect.label is Label.PART and size <= abs(whole.values[column] or 0):
-                    room -= size
-                elif not listed or (entry.opens and entry is not first) or (room := room - size) < 0:
+                room -= abs(entry.values[column] or 0)
+                beside = listing and entry.suspect.indent == indent and room >= 0
+                listed = (beside or entry.suspect.indent > indent) and (entry is first or not entry.opens)
+                if not (listed or entry.suspect.label is Label.PART):
                     break
                 found.add(entry.row)
     return found
@@ -103,6 +107,7 @@ def late_asides(
     loose = [e for e in entries if e.row not in terms and e.row not in tree and not e.suspect.dated]
     found: Asides = dict.fromkeys(_memos(entries, loose, sure, tree, titles), "aside")
     found |= dict.fromkeys(_second_breakdowns(sure, tree, titles), "aside")
+    found |= dict.fromkeys(_form_lines(entries, sure, tree), "aside")
     for entry in loose:
         if _repeats(entry, entries, tree, terms, units):
             found[entry.row] = "aside"
@@ -180,14 +185,25 @@ def _memos(
         yield from (
             e.row for e in takewhile(lambda e: e.suspect.hollow or MEMO.search(e.suspect.text), after)
         )
-    # An invoice's payments stand under its total, in the same form.
-    for total in sure:
-        first, *others = (term for term, _ in tree[total.row].terms)
-        taken = all(term.suspect.hollow and not term.summed for term in others)
-        if taken and first.suspect.label is Label.TOTAL and "sub" not in first.suspect.text.lower():
-            yield from (
-                t.row for t, sign in tree[total.row].terms[1:] if sign * (probes(t) or [(0, 0, 0)])[0][1] < 0
-            )
+
+
+def _form_lines(entries: Sequence[Entry], sure: Sequence[Entry], tree: Tree) -> Iterator[int]:
+    """Under an invoice's subtotal, the tax, carriage and payments. They have an amount and little else."""
+    subtotal = next((e for e in sure if e.suspect.label is Label.TOTAL and _covers(e, entries, tree)), None)
+    items = [e for e in entries if subtotal and e.row < subtotal.row and e.row not in tree]
+    foot = [entry for entry in entries if subtotal and entry.row > subtotal.row]
+    detailed = sum(_filled(entry) > 1 for entry in items) > _MOST * len(items)
+    if any(entry.row in tree for entry in foot) and all(_filled(e) < 3 for e in foot):
+        lines = [entry for entry in foot if entry.row not in tree]
+        if all(
+            entry.suspect.hollow or (detailed and _filled(entry) < 2 and not entry.suspect.described)
+            for entry in lines
+        ):
+            yield from (entry.row for entry in lines)
+
+
+def _filled(entry: Entry) -> int:
+    return sum(value is not None for value in entry.values)
 
 
 def _covers(total: Entry, entries: Sequence[Entry], tree: Tree) -> bool:

@@ -8,7 +8,7 @@ from core.sheets.language import counted, first_few
 from core.sheets.reading.cells._wording import figure, quoted, row_numbers
 from core.sheets.reading.layout._table_notes import left_out
 from core.sheets.reading.layout.totals._sums import Sum
-from core.sheets.reading.layout.totals._suspects import Label
+from core.sheets.reading.layout.totals._suspects import MARKED, Label
 from core.sheets.reading.layout.totals._verdict import Total, Verdict
 
 _MAX_MISMATCH_NOTES = 3
@@ -59,6 +59,10 @@ def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:
     check, direct, printed = total.flat, total.direct, [value or 0 for value in total.entry.values]
     if not (check and direct and check.terms) or total.kind in ("aside", "balance"):
         return None
+    if total.entry.suspect.doubt > MARKED and direct.wrong:
+        return None  # nothing says that each of its figures is a sum
+    if total.kind == "result" and len(direct.wrong) >= len(direct.agreeing):
+        return None  # with signs to choose, one column may agree by chance
     # One that is true to its own terms isn't at fault, even if one of those is.
     off = [i for i in (*check.wrong, *check.rounded) if not _rounds_to(check.values[i], printed[i])]
     off = [i for i in off if i not in direct.exact and not measures[i].percent]

@@ -1,21 +1,17 @@
 """Takes the total rows out of a typed table in the cache, and says what each is made of."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 
-from core.sheets._address import column_index
 from core.sheets._model import ROW, RowSum, Span
 from core.sheets._sql import literal
 from core.sheets.language import is_percent_format
-from core.sheets.language.words import POSITION, names_an_identifier
 from core.sheets.reading.cells._lines import Line, among, cell_text, kind_of, lines_at, number_list
 from core.sheets.reading.cells._sheet import ColumnSum, Facts
-from core.sheets.reading.cells._stage import Grid, Stage
-from core.sheets.reading.cells._words import BALANCE, PERIOD_HEADER, TOTAL_WORD
-from core.sheets.reading.columns._plan import Plan
-from core.sheets.reading.layout._layout import Block
+from core.sheets.reading.cells._words import BALANCE, TOTAL_WORD
+from core.sheets.reading.layout._typed import Typed
 from core.sheets.reading.layout.totals._search import STATEMENT_ROWS
 from core.sheets.reading.layout.totals._sums import Entry
 from core.sheets.reading.layout.totals._suspects import Label, Suspect, find_suspects
@@ -28,45 +24,10 @@ _MAX_CATEGORY_COLUMNS, _MAX_OUTSIDE_LINES = 8, 40
 _UNLABELLED_DIGITS = 5
 
 
-@dataclass(frozen=True)
-class Typed:
-    """A table in the cache, with the lines that it came from."""
-
-    stage: Stage
-    grid: Grid
-    block: Block
-    relation: str
-    plans: Sequence[Plan]
-
-    @property
-    def measures(self) -> list[int]:
-        """The columns that a total row would add up."""
-        figures = [index for index, plan in enumerate(self.plans) if _is_figure(plan)]
-        return [index for index in figures if not self.plans[index].column.percent] or figures
-
-    @property
-    def units(self) -> list[float]:
-        return [10.0 ** -self.plans[index].scale for index in self.measures]
-
-    @property
-    def texts(self) -> list[int]:
-        return [index for index, plan in enumerate(self.plans) if plan.column.type == "text"]
-
-    def place(self, index: int) -> int:
-        return column_index(self.plans[index].column.letter)
-
-
-def _is_figure(plan: Plan) -> bool:
-    name = plan.column.name
-    return plan.column.numeric and not (
-        names_an_identifier(name) or POSITION.is_singular(name) or PERIOD_HEADER.fullmatch(name)
-    )
-
-
 def remove_totals(table: Typed) -> tuple[Verdict, tuple[RowSum, ...]]:
     """Moves them to a relation of their own, which also gets the totals printed outside the table."""
     stage, block, relation = table.stage, table.block, table.relation
-    labels = [table.place(index) for index, plan in enumerate(table.plans) if not _is_figure(plan)]
+    labels = [table.place(index) for index in table.labels]
     entries = _entries(table, labels)
     if not entries:
         return Verdict(), ()

@@ -109,12 +109,11 @@ class _Pass:
         if best and (_margin(best, doubt) >= 0 or (trusted and self._is_trustworthy(best))):
             return best
         if statement and doubt <= MARKED + 1 and self.subtotals:
-            pool = {e.row: e for e in (*self.subtotals[-_POOL:], *views[-1][-_POOL:])}
-            best = max(
-                picks(entry, sorted(pool.values(), key=lambda e: e.row), self.units),
-                key=_strength,
-                default=None,
-            )
+            above = between(self.entries, 0, entry.row - 1)[-_SIGNED_REACH[1] :]
+            leaves = [e for e in above if e.row not in self.tree]
+            pools = ((self.subtotals[-_POOL:] + leaves[-_POOL:], 3), (self.subtotals[-2:] + leaves, 2))
+            found = [each for pool, most in pools for each in picks(entry, pool, self.units, most)]
+            best = max(found, key=_strength, default=None)
             if best and not best.wrong and _margin(best, max(doubt, 1)) >= 0:
                 return best
         return None if upward else self._presumed(entry, views[0], doubt)
@@ -139,7 +138,11 @@ class _Pass:
     def _presumed(self, entry: Entry, stack: list[Entry], doubt: float) -> Sum | None:
         """The rows of a total that doesn't add up, if it is too plainly a total to be data."""
         suspect, lengths = entry.suspect, range(1, len(stack) + 1)
-        if not (suspect.may_be_wrong and stack):
+        if not (
+            suspect.may_be_wrong
+            and stack
+            and (entry.values or suspect.label is Label.TOTAL or suspect.hollow)
+        ):
             return None
         runs, running = [], 0.0
         column, figure, _ = next(iter(probes(entry)), (0, 0.0, 0))
@@ -214,7 +217,8 @@ class _Pass:
         sure = set()
         for shape, group in alike.items():
             telling = [found for entry in group if (found := self.tree[entry.row]).terms[1:]]
-            enough = sum(found.evidence + 0.5 for found in telling) >= group[0].suspect.doubt
+            doubt = min(self.tree[entry.row].evidence - self.margins[entry.row] for entry in group)
+            enough = sum(found.evidence + 0.5 for found in telling) >= doubt + 1
             if enough and 2 <= len(group) <= 4 * len(telling) and len(group) >= _MOST * shapes[shape]:
                 sure |= {entry.row for entry in group}
         return sure
@@ -267,6 +271,8 @@ def _is_worked_out(term: Entry, total: Entry) -> bool:
 def _holds(found: Sum, marked: bool, labelled: bool) -> bool:
     """Beside an ordinary label, figures that don't add up must be outnumbered by those that do."""
     signed = any(sign < 0 for _, sign in found.terms) or not labelled
+    if found.wrong and not marked and any(sign < 0 for _, sign in found.terms):
+        return False
     if found.wrong and sum(term.count for term, _ in found.terms) < 2:
         return False
     agreeing, wrong = len(found.agreeing), len(found.wrong)
@@ -308,17 +314,7 @@ def descendants(tree: Tree, row: int) -> Iterator[int]:
 
 def find_tree(entries: Sequence[Entry], units: Sequence[float]) -> Tree:
     """A total that doesn't add up is there too, with the rows that it seems to be for."""
-    # A row within a group that adds up is data, even if the books' own identities can make it of others,
-    # as they can Net Income in a balance sheet. Only the first of a group may be worked out from rows above.
-    plain = _Pass(entries, units, sums_only=True).read([False])
-    barred = {
-        term.row
-        for row, found in plain.tree.items()
-        if plain.margins[row] >= 0
-        for term, _ in found.terms[1:]
-        if not term.summed and not term.suspect.formula and any(term.values)
-    }
-    best = rules = _Pass(entries, units, barred)
+    best = rules = _Pass(entries, units, _plain_members(entries, units))
     for trusting in _readings(rules):
         for order in ((False, True), (True, False)):
             reading = trusting.read(order)
@@ -331,6 +327,29 @@ def find_tree(entries: Sequence[Entry], units: Sequence[float]) -> Tree:
         if best.is_complete:
             break
     return best.tree
+
+
+def _plain_members(entries: Sequence[Entry], units: Sequence[float]) -> set[int]:
+    """A row within a group that adds up is data, even if the books' own identities can make it of others,
+    as they can Net Income in a balance sheet. Only a group's first may be worked out from the rows above.
+    """
+    strict = _Pass(entries, units, sums_only=True)
+    readings = [strict]
+    if len(entries) <= STATEMENT_ROWS and any(entry.suspect.label is Label.RESULT for entry in entries):
+        readings.append(replace(strict, trusted={entry.row for entry in entries}, only_children=False))
+    members, suspects = set(), {entry.row: entry.suspect for entry in entries}
+    for reading in (each.read([False]) for each in readings):
+        for row in reading.proven():
+            found = reading.tree[row]
+            if (
+                len(found.wrong) < len(found.agreeing)
+                and found.fit > -inf
+                and suspects[row].label is not Label.RESULT
+            ):
+                members |= {
+                    t.row for t, _ in found.terms[1:] if any(t.values) and not (t.summed or t.suspect.formula)
+                }
+    return members
 
 
 def _readings(strict: _Pass) -> Iterator[_Pass]:

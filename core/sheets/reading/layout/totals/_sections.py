@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from core.sheets._address import LAST_ROW
 from core.sheets.reading.cells._lines import Line
-from core.sheets.reading.layout.totals._search import between
+from core.sheets.reading.layout.totals._search import STATEMENT_ROWS, between
 from core.sheets.reading.layout.totals._suspects import unnamed
 from core.sheets.reading.layout.totals._verdict import Total, Verdict
 
@@ -34,6 +34,8 @@ def find_sections(titles: Sequence[Line], verdict: Verdict) -> tuple[tuple[int, 
     for total in verdict.totals:
         if total.kind == "total" and total.flat and total.flat.terms:
             starting.setdefault(total.flat.terms[0][0].row, []).append(total)
+    if len(verdict.data) <= STATEMENT_ROWS:
+        titles = [title for title in titles if not _is_blank_item(title, starting, verdict)]
     for at, title in enumerate(titles):
         extents[title.number] = (_end(title, titles[at + 1 : at + 50], starting, verdict), title.text)
     sections, entered = [], list[int]()
@@ -43,6 +45,26 @@ def find_sections(titles: Sequence[Line], verdict: Verdict) -> tuple[tuple[int, 
         if row in extents or between(verdict.data, row + 1, following):
             sections.append((row, " › ".join(extents[top][1] for top in entered)))
     return tuple(sections)
+
+
+def _is_blank_item(title: Line, starting: dict[int, list[Total]], verdict: Verdict) -> bool:
+    """A line with no figures amid a group, which nothing sets off and no total of its own follows."""
+    before, after = (
+        between(verdict.data, 0, title.number)[-1:],
+        between(verdict.data, title.number, LAST_ROW)[:1],
+    )
+    if not before or title.gap or title.bold or title.text.endswith(":") or title.text.isupper():
+        return False
+    closed = any(before[0].row < total.entry.row < title.number for total in verdict.totals)
+    if closed or (after and (after[0].row in starting or after[0].suspect.indent > title.indent)):
+        return False
+    return any(
+        total.flat
+        and total.flat.terms[0][0].row < title.number < total.entry.row
+        and len(total.flat.terms) < len(verdict.data)
+        for totals in starting.values()
+        for total in totals
+    )
 
 
 def _end(title: Line, later: Sequence[Line], starting: dict[int, list[Total]], verdict: Verdict) -> int:

@@ -71,14 +71,17 @@ class Sum:
 Tree = dict[int, Sum]  # what each total is made of, by row
 
 
-def add(terms: Terms) -> tuple[float, ...]:
-    signs, columns = [sign for _, sign in terms], zip(*(entry.values for entry, _ in terms), strict=True)
-    return tuple(sum(sign * v for sign, v in zip(signs, column, strict=True) if v) for column in columns)
+def add(terms: Terms, width: int) -> tuple[float, ...]:
+    blank = (None,) * width
+    added, taken = (
+        zip(blank, *(entry.values for entry, sign in terms if sign == side), strict=True) for side in (1, -1)
+    )
+    return tuple(sum(filter(None, a)) - sum(filter(None, b)) for a, b in zip(added, taken, strict=True))
 
 
 def compare(printed: Values, terms: Terms, units: Sequence[float], fit: float = 0) -> Sum:
     """`units` has each column's last digit."""
-    values, count = add(terms) or (0.0,) * len(printed), sum(entry.count for entry, _ in terms)
+    values, count = add(terms, len(printed)), sum(entry.count for entry, _ in terms)
     exact, rounded, close, wrong = (list[int]() for _ in range(4))
     distances, figures = [], set()
     for column, (figure, computed) in enumerate(zip(printed, values, strict=True)):
@@ -202,11 +205,11 @@ def _signings(
             yield round(abs(part - wanted) / leeway, 6), tuple(1 - 2 * (mask >> at & 1) for at in range(size))
 
 
-def picks(entry: Entry, pool: Sequence[Entry], units: Sequence[float]) -> Iterator[Sum]:
-    """A subtotal from anywhere, alone or with up to two more of `pool`: depreciation may be added back."""
+def picks(entry: Entry, pool: Sequence[Entry], units: Sequence[float], most: int = 3) -> Iterator[Sum]:
+    """A subtotal from anywhere, alone or with a few more of `pool`: depreciation may be added back."""
     for column, figure, leeway in probes(entry):
-        live = [(term, value) for term in pool if (value := term.values[column])]
-        for size in (1, 2, 3):
+        live = [(term, value) for term in sorted(pool, key=lambda e: e.row) if (value := term.values[column])]
+        for size in range(1, most + 1):
             for chosen in combinations(live, size):
                 if not any(term.summed for term, _ in chosen):
                     continue

@@ -23,12 +23,14 @@ from core.sheets.reading.cells._words import (
     STATISTIC,
     TOTAL_WORD,
 )
-from core.sheets.reading.layout._layout import Block
+from core.sheets.reading.layout._block import Block
 
 MARKED = 4.0  # with no more doubt than this, a row is worth a wider search
 _USUALLY = 0.6
 _MOSTLY_BOLD = 0.75
 _MAX_LABEL_CHARS = 80
+_NEIGHBOURS = 4  # rows apart
+_CODE = re.compile(r"\d[\d.-]+")
 _STARS = re.compile(r"\*{1,6}")  # SAP's only label for a subtotal, one star a level
 _LETTER_SPACED = re.compile(r"(?:\w ){3,}\w")
 
@@ -79,7 +81,7 @@ class Suspect:
         """How many digits must agree before it is taken for a total."""
         if self.plain:
             return inf
-        full = (3 if self.dated or self.filled[1:] else 1.5) * self.described
+        full = (3 if self.dated or self.filled[1:] else 1.5) * (self.described and not any(self.outdented))
         blanks = self.bare * (1 + (self.label is not Label.OTHER) / 2) + 1.5 * self.hollow
         return -5 if self.formula else self._doubt_in_label() + full - blanks - 2.5 * self.bold
 
@@ -138,7 +140,6 @@ def find_suspects(
     mostly_labelled = 2 * sum(any(c in line.cells for c in label_columns) for line in lines) > len(lines)
     bold_tells = sum(line.bold for line in lines) < _MOSTLY_BOLD * len(lines)
     groups = {cell_text(line.first).lower().strip(" :") for line in block.sections}
-    indents = [line.indent for line in lines]
     suspects = {}
     for at, (line, label, own) in enumerate(labelled):
         if label is Label.OTHER:
@@ -155,7 +156,10 @@ def find_suspects(
             label is Label.NAMED and unnamed(text) in groups,
             any(kind_of(line.cells[c]) == "date" for c in label_columns if c in line.cells),
             bold_tells and line.bold,
-            (at > 0 and indents[at - 1] > indents[at], at + 1 < len(lines) and indents[at + 1] > indents[at]),
+            (
+                at > 0 and _is_deeper(lines[at - 1], line),
+                at + 1 < len(lines) and _is_deeper(lines[at + 1], line),
+            ),
         )
         if suspect.described and (suspect.dated or suspect.filled[2:]):
             if label in (Label.RESULT, Label.STATISTIC):
@@ -175,6 +179,14 @@ def find_suspects(
             suspect = suspect if unsaved else replace(suspect, formula=formula)
         suspects[line.number] = suspect
     return suspects
+
+
+def _is_deeper(line: Line, than: Line) -> bool:
+    """By its indent, or by a code that extends the other's, as 50.01 does 50."""
+    if abs(line.number - than.number) > _NEIGHBOURS:
+        return False
+    code, own = cell_text(than.first), cell_text(line.first)
+    return line.indent > than.indent or (own != code and own.startswith(code) and bool(_CODE.fullmatch(own)))
 
 
 def unnamed(text: str) -> str:

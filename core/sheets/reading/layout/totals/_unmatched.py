@@ -82,7 +82,7 @@ def misplaced(line: Line, rows: Sequence[Entry], units: Sequence[float]) -> tupl
             terms = tuple((row, sign) for row in chosen)
             sums = compare((None,) * len(units), terms, units).values
             printed = tuple(next((f for f in figures if f and abs(f - s) < 0.0051), None) for s in sums)
-            if any(printed) and sum(row.count for row in chosen) > 1:
+            if any(printed) and sum(row.count for row in rows) > 1:
                 return printed, replace(compare(printed, terms, units), fit=float(chosen is rows))
     return None
 

@@ -104,7 +104,7 @@ def _explain_the_rest(entries: list[Entry], tree: Tree, asides: Asides, context:
         pool = sorted(subtotals, key=lambda e: abs(e.row - entry.row))[:_POOL]
         found = [
             explain(entry, group, data, context),
-            *picks(entry, sorted(pool, key=lambda e: e.row), context.units),
+            *picks(entry, pool, context.units),
         ]
         best = max(filter(None, found), key=lambda each: each.evidence, default=None)
         doubt = max(1.5, entry.suspect.doubt - (entry.row in foot)) if entry.row not in tree else 1
@@ -175,7 +175,7 @@ def _kind(entry: Entry, tree: Tree, kinds: Asides, others: set[RowKind]) -> RowK
     signs = {sign for _, sign in direct.terms}
     totalled = suspect.label in (Label.TOTAL, Label.NAMED)
     if "aside" in others and direct.agreeing:
-        return "aside"
+        return "total" if totalled and direct.terms[1:] and direct.terms[0][0].summed else "aside"
     if "balance" in others and direct.agreeing and not totalled:
         return "balance"
     twin, *more = [term for term, _ in direct.terms if any(term.values)] or [entry]
