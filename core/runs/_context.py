@@ -3,13 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.runs._artifacts import Artifacts
 from core.runs._lines import Link, decode, encode
 from core.runs._ranges import ranges_read
 from core.runs._types import InputFile, Request
 from core.sheets import CachedFile, Tables
+
+if TYPE_CHECKING:
+    from core.sheets.meaning import Meaning
 
 
 class Events:
@@ -84,7 +87,14 @@ class Context:
     def tables(self) -> Tables:
         """The tables of the request's files. Raises UserError if a chosen file can't be read."""
         files = [CachedFile(file["name"], Path(file["path"])) for file in self._link.ask("tables.open")]
-        return Tables(files, on_query=self._record_query)
+        return Tables(files, on_query=self._record_query, preferences=self.preferences)
+
+    @cached_property
+    def meaning(self) -> "Meaning":
+        """What the main table means, with the chat's corrections."""
+        from core.sheets.meaning import meaning_of  # a skill in its own venv can't load it
+
+        return meaning_of(self.tables)
 
     def progress(self, text: str) -> None:
         """Update the status that the user sees."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 # A confined child can't list the folder that holds our packages, so it could not find `skills` itself.
-FOR_EVERY_CHILD = ("skills", "core.sheets:warm_up", "core.sheets.reading")
+FOR_EVERY_CHILD = ("skills", "core.sheets:warm_up", "core.sheets.reading", "core.sheets.meaning")
 FOR_WORKBOOKS = ("core.sheets.writing._book",)
 # In short steps, since a child can only be forked between two of them.
 FOR_CHARTS = (
@@ -21,6 +21,7 @@ FOR_CHARTS = (
 FOR_A_WARM_SERVER = (
     "core.sheets.language._periods:warm_up",
     "core.sheets.operations",
+    "core.sheets.findings",
     "core.sheets.writing._workbook:warm_up",
     *FOR_CHARTS,
     "core.sheets.charts:warm_up",

@@ -26,6 +26,7 @@ class StoredTable:
 class Catalog:
     tables: Sequence[StoredTable]
     notes: Sequence[Note]
+    meaning: str = ""  # of the main table
 
     def dumps(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)})
@@ -37,7 +38,7 @@ class Catalog:
             StoredTable(_info(t["info"]), t["relation"], tuple(t["raw_columns"]), t["has_totals"])
             for t in stored["tables"]
         ]
-        return cls(tables, _notes(stored["notes"]))
+        return cls(tables, _notes(stored["notes"]), stored["meaning"])
 
 
 def _notes(stored: list[dict[str, Any]]) -> tuple[Note, ...]:

@@ -1,7 +1,7 @@
 """The tables of a chat's files, behind locked, read-only SQL."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -38,6 +38,7 @@ class _File:
     name: str
     tables: Sequence[TableInfo]
     notes: Sequence[Note]
+    meaning: str
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,27 @@ class _Opened:
 class Tables:
     """Every table of the given files. `data` names the main table of the first file."""
 
-    def __init__(self, files: Sequence[CachedFile], on_query: Callable[[str], None] | None = None) -> None:
+    def __init__(
+        self,
+        files: Sequence[CachedFile],
+        on_query: Callable[[str], None] | None = None,
+        preferences: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.preferences = preferences or {}  # the chat's, which hold its corrections
         self._files = tuple(files)
         self._on_query = on_query
         self._opened: _Opened | None = None
+
+    @classmethod
+    def being_read(
+        cls, connection: "DuckDBPyConnection", name: str, alias: str, catalog: Catalog
+    ) -> "Tables":
+        """The main table of a cache that the reader still has attached as `alias`."""
+        tables = cls(())
+        tables._opened = _Opened(connection.cursor(), {}, [])
+        _add_file(tables._opened, name, alias, replace(catalog, tables=catalog.tables[:1]))
+        tables._opened.connection.execute(";".join(_view_statements(list(tables._opened.tables.values()))))
+        return tables
 
     @property
     def main(self) -> TableInfo:
@@ -74,6 +92,10 @@ class Tables:
     def notes(self, file: str | int) -> Sequence[Note]:
         """What concerns the whole file: hidden or skipped sheets, its encoding."""
         return self._file(file).notes
+
+    def stored_meaning(self, table: TableInfo) -> str:
+        """What was cached with a file's main table, or nothing."""
+        return next((file.meaning for file in self._open().files if file.tables[0] == table), "")
 
     def query(self, sql: str, params: Sequence[Any] = (), *, max_rows: int | None = None) -> Result:
         """Runs one query. `row_count` counts all its rows, even those past `max_rows`."""
@@ -115,7 +137,7 @@ class Tables:
         """A relation like `table.source` of the total and subtotal rows that were left out."""
         stored = self._open().tables[table.name]
         rows = f"{stored.relation}_totals" if stored.has_totals else f"{stored.relation} LIMIT 0"
-        return f"(SELECT {_named_columns(table)}, {ROW} FROM {rows})"
+        return f"(SELECT {_named_columns(stored.info)}, {ROW} FROM {rows})"
 
     def close(self) -> None:
         if self._opened:
@@ -126,7 +148,7 @@ class Tables:
         files = self._open().files
         if isinstance(key, int):
             return files[key]
-        return next((file for file in files if file.name == key), _File(key, (), ()))
+        return next((file for file in files if file.name == key), _File(key, (), (), ""))
 
     def _record(self, sql: str) -> None:
         if self._on_query:
@@ -159,22 +181,23 @@ def _open_files(files: Sequence[CachedFile]) -> _Opened:
             aliases[path] = f"_file{len(aliases)}"
             opened.connection.execute(f"ATTACH {literal(path)} AS {aliases[path]} (READ_ONLY, TYPE duckdb)")
         [(text,)] = opened.connection.execute(f"FROM {aliases[path]}.catalog").fetchall()
-        catalog = Catalog.loads(text)
-        infos, taken = [], [each.name for each in opened.files]
-        shown = next(
-            n for n in (file.name, *(f"{file.name} ({k + 2})" for k in range(len(taken)))) if n not in taken
-        )
-        for stored in catalog.tables:
-            name = _free_name(stored.info, file.name, list(opened.tables))
-            info = replace(stored.info, name=name, file=shown)
-            opened.tables[name] = replace(stored, info=info, relation=f"{aliases[path]}.{stored.relation}")
-            infos.append(info)
-        opened.files.append(_File(shown, infos, catalog.notes))
+        _add_file(opened, file.name, aliases[path], Catalog.loads(text))
     if sum(stored.info.rows for stored in opened.tables.values()) > _FEW_ROWS:
         use_every_core(opened.connection)
     locks = ["SET enable_external_access = false", "SET lock_configuration = true"]
     opened.connection.execute(";".join([*_view_statements(list(opened.tables.values())), *locks]))
     return opened
+
+
+def _add_file(opened: _Opened, file: str, alias: str, catalog: Catalog) -> None:
+    infos, taken = [], [each.name for each in opened.files]
+    shown = next(n for n in (file, *(f"{file} ({k + 2})" for k in range(len(taken)))) if n not in taken)
+    for stored in catalog.tables:
+        name = _free_name(stored.info, file, list(opened.tables))
+        info = replace(stored.info, name=name, file=shown)
+        opened.tables[name] = replace(stored, info=info, relation=f"{alias}.{stored.relation}")
+        infos.append(info)
+    opened.files.append(_File(shown, infos, catalog.notes, catalog.meaning))
 
 
 def _free_name(table: TableInfo, file: str, taken: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from core.chat import File, Image, Part, Reply, Text
+from core.chat import Button, File, Image, Part, Reply, Text
 from core.runs import Context
 from core.sheets.findings import analyse, report_data, report_sheets, summarise
 
@@ -12,8 +12,8 @@ _LONGEST_STEM = 60
 
 def run(ctx: Context) -> Reply:
     table = ctx.tables.main
-    analysis = analyse(ctx.tables, table, int(ctx.preferences.get("fiscal_start", 1)))
-    summary = summarise(analysis, ctx.tables)
+    analysis = analyse(ctx.meaning, int(ctx.preferences.get("fiscal_start", 1)))
+    summary = summarise(analysis)
     parts: list[Part] = [Text(summary.title, "bold")]
     parts += [Text("\n".join(summary.body))] if summary.body else []
     question = ctx.rest.strip()
@@ -24,7 +24,8 @@ def run(ctx: Context) -> Reply:
     stem = PurePath(table.file).stem[:_LONGEST_STEM]
     if chart := analysis.chart:
         parts.append(Image(ctx.artifacts.write_chart(f"{stem} chart.png", chart), chart.title))
-    sheets = report_sheets(analysis, ctx.tables)
+    sheets = report_sheets(analysis)
     parts.append(File(ctx.artifacts.write_workbook(f"{stem} analysis.xlsx", sheets, summary.source)))
+    parts += [Button(*summary.correction)] if summary.correction else []
     ask_agent = bool(question or ctx.config.get("always_ask") or ctx.operator.get("explain_analysis"))
-    return Reply(parts, report_data(analysis, ctx.tables), ask_agent=ask_agent)
+    return Reply(parts, report_data(analysis), ask_agent=ask_agent)

@@ -5,16 +5,19 @@ import tempfile
 from pathlib import Path
 
 from core.sheets import CachedFile, ReadLimits, ReadOptions, Tables
+from core.sheets.meaning import meaning_to_store
 from core.sheets.reading import build_cache
 
 
-def tables_of(tmp_path, *paths, limits=None, **options):
+def tables_of(tmp_path, *paths, limits=None, preferences=None, **options):
     """The tables of these files, the first being the current one."""
     folder = Path(tempfile.mkdtemp(prefix="cache-", dir=tmp_path))
     files = [CachedFile(Path(path).name, folder / f"{index}.duckdb") for index, path in enumerate(paths)]
     for path, file in zip(paths, files, strict=True):
-        build_cache(Path(path), file.name, file.path, ReadOptions(**options), limits or ReadLimits())
-    return Tables(files)
+        build_cache(
+            Path(path), file.name, file.path, ReadOptions(**options), limits or ReadLimits(), meaning_to_store
+        )
+    return Tables(files, preferences=preferences)
 
 
 def write_csv(path, rows, encoding="utf-8", **dialect):

@@ -25,10 +25,12 @@ INTERPRETERS = {".sh": "bash", ".js": "node", ".mjs": "node", ".cjs": "node"}
 
 
 def _read(job: Job, link: Link) -> None:
+    from core.sheets.meaning import meaning_to_store
     from core.sheets.reading import build_cache
 
     file = InputFile.from_json(job["file"])
-    build_cache(file.path, file.name, Path.cwd() / job["target"], file.options, ReadLimits(**job["limits"]))
+    target, limits = Path.cwd() / job["target"], ReadLimits(**job["limits"])
+    build_cache(file.path, file.name, target, file.options, limits, meaning_to_store)
 
 
 def _skill(job: Job, link: Link) -> Any:

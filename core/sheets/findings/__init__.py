@@ -1,19 +1,7 @@
 """What matters in a table, found by rules: no model is involved, and each finding keeps its SQL."""
 
-from core.sheets.findings._analysis import Analysis, analyse
-from core.sheets.findings._model import Finding
-from core.sheets.findings._report import report_data, report_sheets
-from core.sheets.findings._roles import Roles, roles_of
-from core.sheets.findings._summary import Summary, summarise
+from core.sheets.findings._analysis import analyse
+from core.sheets.findings.report._summary import summarise
+from core.sheets.findings.report._workbook import report_data, report_sheets
 
-__all__ = [
-    "Analysis",
-    "Finding",
-    "Roles",
-    "Summary",
-    "analyse",
-    "report_data",
-    "report_sheets",
-    "roles_of",
-    "summarise",
-]
+__all__ = ["analyse", "report_data", "report_sheets", "summarise"]

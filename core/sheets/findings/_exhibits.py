@@ -7,12 +7,12 @@ from typing import Any
 
 from core.sheets import Column, TableInfo, literal
 from core.sheets.charts import ChartKind, ChartSpec
-from core.sheets.findings._frame import ROWS, Frame, Group, Measure, label_of
+from core.sheets.findings._frame import Frame, Group, label_of
 from core.sheets.findings._model import Exhibit
-from core.sheets.findings._separating import one_of
 from core.sheets.findings._series import Point, Series
 from core.sheets.findings._wording import heading
 from core.sheets.language import Grain, short
+from core.sheets.meaning import ROWS, Measure, one_of
 from core.sheets.writing import Field, Sheet
 
 _MOST_BARS = 12
@@ -203,8 +203,8 @@ def spread(frame: Frame) -> Exhibit | None:
 
 def filled_cells(table: TableInfo) -> Exhibit:
     """Something to show for a table with no figures."""
-    labels = [column.name for column in table.columns[: 2 * _MOST_BARS]]
-    filled = [table.rows - column.nulls for column in table.columns[: len(labels)]]
+    columns = [column for column in table.columns if not column.hidden][: 2 * _MOST_BARS]
+    labels, filled = [column.name for column in columns], [table.rows - column.nulls for column in columns]
     return replace(
         across("Filled cells by column", Measure("Filled cells", "", "level"), labels, filled), stake=0
     )

@@ -1,84 +1,14 @@
-"""A table as the rules see it: rows that may be added up, with measures, dimensions and a timeline.
+"""Rows that may be added up, with their measures, dimensions and timeline."""
 
-Months across the columns, totals among the rows and mixed currencies are dealt with in building it, so
-each rule is written once.
-"""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import date
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Self
 
 from core.sheets import Column, TableInfo, Tables, quote
-from core.sheets.language import NO_YEAR, Grain, format_amount, format_cell
+from core.sheets.language import format_amount, format_cell
 from core.sheets.language.words import CURRENCY_CODE
-
-BLANK = "(blank)"
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    sql: str
-    """Its value on one row."""
-    kind: str = "amount"
-    currency: str = ""
-    percent: bool = False
-    plan: "Measure | None" = None
-    """The budget that it is set against."""
-    column: Column | None = None
-    """The column that it comes from, where it is on every row."""
-    basis: str = ""
-    """How it is worked out, where the file doesn't have it."""
-    weight: str = ""
-    """For a rate, what it is a rate of."""
-
-    @property
-    def adds_up(self) -> bool:
-        return self.kind != "level"
-
-    @property
-    def aggregate(self) -> str:
-        if self.weight:
-            return f"weighted_avg({self.sql}::DOUBLE, {self.weight}::DOUBLE)"
-        return f"{'sum' if self.adds_up else 'avg'}({self.sql})"
-
-    def show(self, value: float, *, compact: bool = True) -> str:
-        whole = int(value) if value == int(value) else value
-        return format_amount(whole, currency=self.currency, percent=self.percent, compact=compact)
-
-    def only(self, condition: str, **changes: Any) -> Self:
-        """The same measure, and its budget, on some of the rows."""
-        plan = self.plan.only(condition) if self.plan else None
-        sql = f"CASE WHEN {condition} THEN {self.sql} END"
-        return replace(self, **{"sql": sql, "plan": plan, "column": None, **changes})
-
-    def negated(self) -> Self:
-        return replace(
-            self, sql=f"-({self.sql})", plan=self.plan.negated() if self.plan else None, column=None
-        )
-
-
-ROWS = Measure("Rows", "1", "rows")
-
-
-@dataclass(frozen=True)
-class Timeline:
-    sql: str
-    """Each row's date."""
-    grain: Grain | None = None
-    """Where the labels say it. Otherwise it is judged from the dates."""
-    names: Mapping[date, str] = field(default_factory=dict)
-    """The file's own names for its periods."""
-
-    @classmethod
-    def of_labels(cls, sql: str, starts: Mapping[str, date], grain: Grain) -> Self:
-        """FY2023/24 and Month 1 say more than a date would. 2024-03 reads better as Mar 2024."""
-        if grain == "day":
-            return cls(sql)
-        names = {day: label for label, day in starts.items() if grain != "month" or day.year <= NO_YEAR + 1}
-        return cls(sql, grain, names)
+from core.sheets.meaning import BLANK, Measure, Timeline
 
 
 @dataclass(frozen=True)
@@ -128,6 +58,8 @@ class Frame:
     unpivoted: bool = False
     unlike_rows: bool = False
     """Each row is a figure of a different kind, so rows can't even be ranked."""
+    narrowed: bool = False
+    """Some of the table's rows aren't among them."""
 
     @property
     def main(self) -> Measure:

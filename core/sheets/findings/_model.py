@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from core.sheets.charts import ChartSpec
-from core.sheets.findings._frame import Measure
+from core.sheets.meaning import Measure
 from core.sheets.writing import Sheet
 
 
@@ -29,6 +29,8 @@ class Headline:
     value: float
     measure: Measure
     sql: str
+    line: int = 0
+    """Each currency of several figures has its own."""
 
     def text(self, *, compact: bool) -> str:
         return f"{self.label} {self.measure.show(self.value, compact=compact)}".strip()

@@ -8,9 +8,9 @@ from datetime import date
 from itertools import groupby, pairwise
 from statistics import median
 
-from core.sheets import literal
-from core.sheets.findings._frame import Frame, Timeline
+from core.sheets.findings._frame import Frame
 from core.sheets.language import NO_YEAR, Grain, month_index, month_start
+from core.sheets.meaning import Timeline
 
 _STRAY_GAP_DAYS = 366
 _STRAY_SHARE = 0.03
@@ -44,15 +44,7 @@ class Series:
     """Like `sql`, but by month where that is by day."""
 
     def name(self, day: date, grain: Grain | None = None) -> str:
-        grain = grain or self.grain
-        if day in self.timeline.names:
-            return self.timeline.names[day]
-        year = "" if self.yearless else f" {day.year}"
-        if grain == "quarter" and self.timeline.grain:
-            return f"Q{(day.month + 2) // 3}{year}"
-        if grain in ("month", "quarter"):
-            return f"{day:%b}{year}"
-        return str(day.year) if grain == "year" else f"{day.day} {day:%b}{year}"
+        return self.timeline.name(day, grain or self.grain)
 
     @property
     def yearless(self) -> bool:
@@ -96,24 +88,6 @@ def read_series(frame: Frame) -> Series | None:
     month = f"date_trunc('month', {frame.timeline.sql})::DATE AS period"
     monthly = frame.select([month, *frame.figures], "GROUP BY 1 ORDER BY 1")
     return Series(frame.timeline, sql, usual, strays, grain, monthly if grain == "day" else sql)
-
-
-def standing(frame: Frame, series: Series | None) -> tuple[Frame, str]:
-    """The rows to total, and their period's name where that is the latest alone.
-
-    Neither balances nor yearly figures add up over time to anything that people ask for.
-    """
-    if series is None or len(series.days) < 2 or not (series.grain == "year" or are_snapshots(frame, series)):
-        return frame, ""
-    last = series.days[-1].start
-    return frame.where(f"{series.timeline.sql} = {literal(last)}"), series.name(last)
-
-
-def are_snapshots(frame: Frame, series: Series) -> bool:
-    """Balances taken again and again, as opposed to a list of items that each carry a date."""
-    sizes = [day.rows for day in series.days]
-    regular = series.grain != "day" or median(sizes) >= 0.8 * max(sizes)
-    return frame.main.kind == "stock" and len(sizes) > 1 and regular
 
 
 def _without_strays(days: list[Point]) -> list[Point]:

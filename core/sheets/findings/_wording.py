@@ -1,9 +1,9 @@
 """Small pieces of English for findings."""
 
 from core.sheets import Column
-from core.sheets.findings._frame import Measure
 from core.sheets.language import short
 from core.sheets.language.words import NO_TRUE_ZERO
+from core.sheets.meaning import Measure
 
 LONGEST_NOUN = 22
 _MANY_TIMES = 9

@@ -1,18 +1,18 @@
 """The everyday spreadsheet jobs. Each takes a Task, saves its full result, and describes it in an Outcome."""
 
-from core.sheets.operations._chart import chart
 from core.sheets.operations._clean import clean
-from core.sheets.operations._compare import compare
-from core.sheets.operations._conditions import parse_condition
+from core.sheets.operations._columns import describe_columns
 from core.sheets.operations._convert import convert
 from core.sheets.operations._filter import filter_rows
-from core.sheets.operations._merge import merge
-from core.sheets.operations._names import match_column
-from core.sheets.operations._output import Output
-from core.sheets.operations._pivot import pivot
 from core.sheets.operations._query import run_query
 from core.sheets.operations._split import split
 from core.sheets.operations._task import Outcome, Task
+from core.sheets.operations.comparing._compare import compare
+from core.sheets.operations.merging._merge import merge
+from core.sheets.operations.output._saving import Output
+from core.sheets.operations.pivoting._chart import chart
+from core.sheets.operations.pivoting._pivot import pivot
+from core.sheets.questions import match_column, parse_condition
 
 __all__ = [
     "Outcome",
@@ -22,6 +22,7 @@ __all__ = [
     "clean",
     "compare",
     "convert",
+    "describe_columns",
     "filter_rows",
     "match_column",
     "merge",

@@ -1,20 +1,28 @@
 """A tidy, typed copy of a table, with a log of every change."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from core.errors import UserError
 from core.sheets import ROW, Column, TableInfo, Tables, literal
 from core.sheets.language import counted, listed
-from core.sheets.operations._currencies import with_units
+from core.sheets.meaning import Meaning
 from core.sheets.operations._labels import Variant, find_variants
-from core.sheets.operations._output import QueryRows, save, whole_table
-from core.sheets.operations._pairing import plain_digits
-from core.sheets.operations._roles import summable_columns
-from core.sheets.operations._task import Outcome, Preview, Task, caveats, provenance, source_of, stem_of
-from core.sheets.operations._totals import Amount, Sums, Tally, column_list, combined, fields_of
-from core.sheets.operations._words import Phrase
+from core.sheets.operations._task import (
+    Outcome,
+    Preview,
+    Task,
+    caveats,
+    provenance,
+    source_of,
+    stem_of,
+    visible,
+)
+from core.sheets.operations._totals import column_list, fields_of, is_plain_sum, totals
+from core.sheets.operations.matching._pairing import plain_digits
+from core.sheets.operations.output._saving import QueryRows, save, whole_table
+from core.sheets.questions import Answer, Phrase
 from core.sheets.writing import Field, Sheet
 
 _WISHES = {
@@ -33,26 +41,34 @@ _CHANGES = {
 }  # fmt: skip
 _LOG_FIELDS = (Field("Cell"), Field("Column"), Field("Before"), Field("After"), Field("Change"))
 _VARIANTS_SHOWN = 3
+_MOST_TOTALLED = 30
 
 
 @dataclass(frozen=True)
 class _Plan:
     """The SQL behind a cleaning."""
 
-    tables: Tables
+    meaning: Meaning
     table: TableInfo
+    """Without its hidden columns, which still tell one row from another."""
     merged: Sequence[Variant]
     drop_duplicates: bool
 
     @property
+    def tables(self) -> Tables:
+        return self.meaning.tables
+
+    @property
     def relabelled(self) -> str:
-        columns = ", ".join(f"{self._label_sql(column)} AS {column.sql}" for column in self.table.columns)
+        columns = ", ".join(
+            f"{self._label_sql(column)} AS {column.sql}" for column in self.meaning.table.columns
+        )
         return f"(SELECT {columns}, {ROW} FROM {self.table.source})"
 
     @property
     def duplicates(self) -> str:
         """A relation of each row that repeats an earlier one in every column, with that one's number."""
-        columns = column_list(self.table.columns)
+        columns = column_list(self.meaning.table.columns)
         # Comparing whole rows is slow, so only those whose hash repeats are compared.
         repeated = f"SELECT hash({columns}) FROM {self.relabelled} GROUP BY 1 HAVING count(*) > 1"
         return (
@@ -64,10 +80,10 @@ class _Plan:
     def removed(self) -> str:
         return f"{ROW} IN (SELECT {ROW} FROM {self.duplicates})" if self.drop_duplicates else "FALSE"
 
-    def tidy(self, exact: Collection[Column]) -> str:
-        """Other decimals come as floats, which are quicker to fetch and are all that Excel keeps."""
+    def tidy(self, exact: bool) -> str:
+        """Unless `exact`, decimals come as floats: quicker to fetch, and all that Excel keeps."""
         columns = ", ".join(
-            f"{column.sql}::DOUBLE" if column.type == "decimal" and column not in exact else column.sql
+            f"{column.sql}::DOUBLE" if column.type == "decimal" and not exact else column.as_written()
             for column in self.table.columns
         )
         return f"SELECT {columns} FROM {self.relabelled} WHERE NOT ({self.removed}) ORDER BY {ROW}"
@@ -75,7 +91,8 @@ class _Plan:
     @property
     def log(self) -> str:
         """A relation (row, column, before, after, kind) of every change."""
-        parts = [f"FROM {self.tables.changes(self.table)}"]
+        names = ", ".join(literal(column.name) for column in self.table.columns)
+        parts = [f'FROM {self.tables.changes(self.table)} WHERE "column" IN ({names})']
         for column in dict.fromkeys(variant.column for variant in self.merged):
             after = self._label_sql(column)
             parts.append(
@@ -98,17 +115,15 @@ class _Plan:
 def clean(task: Task) -> Outcome:
     """`task.text` may say `remove duplicates`, `merge labels` or `merge typos`. Else these are flagged."""
     tables, wishes = task.tables, _wishes(task.text)
-    table = with_units(tables, tables.main)
+    table, hidden = visible(task.meaning.table)
     variants = find_variants(tables, table, [column for column in table.columns if column.letter])
     merged = [variant for variant in variants if ("typos" if variant.typo else "labels") in wishes]
     flagged = [variant for variant in variants if ("typos" if variant.typo else "labels") not in wishes]
-    plan = _Plan(tables, table, merged, "duplicates" in wishes)
+    plan = _Plan(task.meaning, table, merged, "duplicates" in wishes)
     repeats = tables.query(f"FROM {plan.duplicates} ORDER BY 1").rows
     changes = dict(tables.query(f"SELECT kind, count(*) FROM {plan.log} GROUP BY 1").rows)
     removed = changes.get("duplicate", 0)
-    amount = Amount.of(tables, table)
-    exact = table.columns if task.output.format != "xlsx" else [amount.column] if amount else []
-    tidy = Tally(QueryRows(tables, plan.tidy(exact)), table.columns, amount)
+    before, tidy = totals(task.meaning), QueryRows(tables, plan.tidy(exact=task.output.format != "xlsx"))
     fields = fields_of(table.columns)
     sheets = [
         Sheet("Clean", fields, tidy, table.rows - removed),
@@ -126,21 +141,22 @@ def clean(task: Task) -> Outcome:
     done += [f"{counted(removed, 'duplicate row')} removed"] if plan.drop_duplicates else []
     counts = [[name, f"{changes[kind]:,}"] for kind, name in _CHANGES.items() if kind in changes]
     return Outcome(
-        f"Cleaned {table.file}: {counted(tidy.count, 'row')}, {listed(done)}.",
-        details=_before_and_after(plan, amount, tidy.sums) if amount else (),
+        f"Cleaned {table.file}: {counted(table.rows - removed, 'row')}, {listed(done)}.",
+        details=_before_and_after(plan, before, bool(removed)) if before else (),
         preview=Preview(["Change", "Count"], counts) if counts else None,
         warnings=[
+            *hidden,
             *_flags([] if plan.drop_duplicates else repeats, flagged),
             *caveats(table, table.columns),
         ],
         notes=[
-            *([_tie(plan, amount, tidy.sums)] if amount else []),
+            *(before.notes if before else ()),
             *provenance(tables, table, table.columns),
         ],
         saved=saved,
         examples=list(_next_steps(bool(repeats) and not plan.drop_duplicates, flagged, task.text)),
         data={
-            "rows": tidy.count,
+            "rows": table.rows - removed,
             "changes": changes,
             "duplicates": len(repeats),
             "similar_labels": len(variants),
@@ -173,37 +189,34 @@ def _was_text(plan: _Plan, column: Column) -> str:
     return f"""{ROW} IN (SELECT "row" FROM {changes} WHERE "column" = {literal(column.name)})"""
 
 
-def _before_and_after(plan: _Plan, amount: Amount, after: Sums) -> list[str]:
-    tables, table = plan.tables, plan.table
-    before = amount.in_source(tables, table)
-    lines = [f"{amount.column.name}: {amount.shown(before)} before, {amount.shown(after)} after."]
-    if table.sheet and (hidden := amount.in_source(tables, table, _was_text(plan, amount.column))):
-        lines.append(f"{amount.shown(hidden)} of that was typed as text, which Excel's SUM skips.")
+def _before_and_after(plan: _Plan, before: Answer, removed: bool) -> list[str]:
+    measure = before.question.figures[0].measure
+    after = (removed and totals(plan.meaning, f"NOT ({plan.removed})")) or before
+    lines = [f"{measure.name}: {before.total()} before, {after.total()} after."]
+    if plan.table.sheet and measure.column and is_plain_sum(measure):
+        typed = totals(plan.meaning, _was_text(plan, measure.column), [measure])
+        lines += (
+            [f"{typed.total()} of that was typed as text, which Excel's SUM skips."]
+            if typed and typed.total()
+            else []
+        )
     return lines
 
 
-def _tie(plan: _Plan, amount: Amount, after: Sums) -> str:
-    tables, table = plan.tables, plan.table
-    removed = amount.in_source(tables, table, plan.removed) if plan.drop_duplicates else {}
-    what = "the clean rows" + (f" and the {amount.shown(removed)} removed" if removed else "")
-    return amount.tie(what, combined(after, removed), amount.in_source(tables, table))
-
-
 def _totals_sheet(plan: _Plan) -> Sheet:
-    rows: list[Sequence[Any]] = []
-    amounts = (
-        Amount.of(plan.tables, plan.table, column) for column in summable_columns(plan.tables, plan.table)
-    )
-    for amount in filter(None, amounts):
-        column = amount.column
-        rows += plan.tables.query(
-            f"SELECT trim({literal(column.name)} || ' ' || {amount.currency_sql}), sum(_value), "
-            "coalesce(sum(_value) FILTER (_was_text), 0), coalesce(sum(_value) FILTER (_removed), 0), "
-            "coalesce(sum(_value) FILTER (NOT _removed), 0) "
-            f"FROM (SELECT *, {column.sql} AS _value, {_was_text(plan, column)} AS _was_text, "
-            f"{plan.removed} AS _removed FROM {plan.table.source}) "
-            "WHERE _value IS NOT NULL GROUP BY 1 ORDER BY 1"
-        ).rows
+    rows = []
+    figures = [f for f in plan.meaning.figures if f.adds_up and f.column in plan.table.columns]
+    for measure in figures[:_MOST_TOTALLED]:
+        assert measure.column
+        among = ["", _was_text(plan, measure.column), *([f"NOT ({plan.removed})"] * plan.drop_duplicates)]
+        found = [totals(plan.meaning, where, [measure]) for where in among]
+        before, typed, *kept = (
+            {g.parts: g.values[0] or 0 for g in each.overall.values()} for each in found if each
+        )
+        for parts, total in before.items():
+            after = kept[0].get(parts, 0) if kept else total
+            name = " ".join([measure.name, *(str(value) for _, value in parts if value)])
+            rows.append((name, total, typed.get(parts, 0), total - after, after))
     names = ("Total before", "Of which was text", "In removed rows", "Total after")
     return Sheet("Totals", [Field("Column"), *(Field(name, "decimal", "#,##0.00") for name in names)], rows)
 
@@ -219,7 +232,8 @@ def _review_sheet(repeats: Sequence[Sequence[int]], flagged: Sequence[Variant]) 
 
 
 def _notes_sheet(tables: Tables, table: TableInfo) -> Sheet:
-    rows = [[note.column or None, note.message] for note in (*tables.notes(table.file), *table.notes)]
+    notes, names = (*tables.notes(table.file), *table.notes), [column.name for column in table.columns]
+    rows = [[note.column or None, note.message] for note in notes if note.column in ("", *names)]
     return Sheet("Notes", [Field("Column"), Field("How the file was read", wrap=True)], rows)
 
 

@@ -1,108 +1,123 @@
-"""Which column of one table is which column of another."""
+"""How each column is understood, and correcting it."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Iterator
 
 from core.errors import UserError
-from core.sheets import Column, TableInfo, Tables
-from core.sheets.language import listed
-from core.sheets.operations._names import exact_column, match_column, spelled_out
-from core.sheets.operations._pairing import Pair, text_of, unpadded
-from core.sheets.operations._words import Phrase, fold
+from core.sheets import Column
+from core.sheets.language import listed, short
+from core.sheets.meaning import CORRECTIONS, Meaning, Measure, corrections_for, corrections_key, work_out
+from core.sheets.operations._task import Outcome, Preview, Task, source_of
+from core.sheets.questions import exact_column, is_dated, match_column
 
-_FEWEST_SHARED_VALUES = 5
-_SHARE_OF_VALUES = 0.6
-_MOST_UNLIKE_BLANKS = 0.1
+_AUTO = "auto"
+_ROLES = {
+    **{role: role for role in (*CORRECTIONS, _AUTO)},
+    "identifier": "id", "rate": "price", "category": "label", "text": "label", "ignore": "ignored",
+}  # fmt: skip
+_CORRECTION = re.compile(
+    r"(?P<name>.+)(?:\s(?:is|are|as)\s|=)\s*(?:(?:an?|the)\s+)?(?P<role>\S+?)[.!]?", re.I | re.S
+)
+_MOST_SHOWN = 40
+_READINGS = {
+    "plain": "a plain table", "aged debts": "debts by age", "payments": "payments with their fees",
+    "open items": "invoices with what is still owed", "inventory": "an inventory",
+    "ledger": "money in and out", "journal": "debits and credits", "card": "a card's statement",
+    "balance sheet": "a balance sheet", "statement": "income and costs", "payroll": "a payroll",
+    "sections": "sections with their own totals", "indicators": "unlike figures", "tickets": "cases to count",
+}  # fmt: skip
 
 
-def shared_columns(left: TableInfo, right: TableInfo, named: Sequence[Pair] = ()) -> list[Pair]:
-    """The columns with the same name, abbreviated or not, and those `named` as belonging together."""
-    pairs = {pair.left: pair for pair in named}
-    taken = {pair.right for pair in named}
-    same_name = {column.name: column for column in right.columns}
-    in_full = {spelled_out(column.name): column for column in reversed(right.columns)}
-    finders: Sequence[Callable[[str], Column | None]] = (
-        same_name.get,
-        lambda name: exact_column(right, name),
-        lambda name: in_full.get(spelled_out(name)),
+def describe_columns(task: Task) -> tuple[Outcome, dict[str, dict[str, str] | None]]:
+    """`task.text` is empty, or such as `Unit is label`. Also gives what to keep in the chat's preferences."""
+    meaning, table = task.meaning, task.meaning.table
+    told = corrections_for(table, task.tables.preferences)
+    if not task.text.strip():
+        headline = f"I read {table.file} as {_READINGS[meaning.reading]}."
+        example = next(iter(meaning.with_role("amount", "price", "balance")), table.columns[0])
+        notes = [f"From {source_of(table)}.", f"To correct one, say what it is: {_choices()}."]
+        examples = [
+            f"/columns {example.name} is {'price' if meaning.of(example).role == 'amount' else 'amount'}"
+        ]
+        shown = [column for column in table.columns if column.letter]
+        return _outcome(meaning, headline, shown, told, notes, examples), {}
+    column, role = _correction(meaning, task.text)
+    told = {name: each for name, each in (told | {column.name: role}).items() if each != _AUTO}
+    meaning = work_out(task.tables, table, told)
+    headline = (
+        f"{column.name} is read from the file again, as {meaning.of(column).role}."
+        if role == _AUTO
+        else f"{column.name} is now read as {role}, in this chat, in every file with these headers."
     )
-    for find in finders:
-        for column in left.columns:
-            if column not in pairs and (other := find(column.name)) and other not in taken:
-                pairs[column] = Pair(column, other)
-                taken.add(other)
-    return [pairs[column] for column in left.columns if column in pairs]
+    notes = [] if role == _AUTO else [f"To take it back: /columns {column.name} is {_AUTO}"]
+    return _outcome(meaning, headline, [column], told, notes, []), {corrections_key(table): told or None}
 
 
-def unpaired(left: TableInfo, right: TableInfo, pairs: Sequence[Pair]) -> tuple[list[Column], list[Column]]:
-    on_left, on_right = {pair.left for pair in pairs}, {pair.right for pair in pairs}
-    return [c for c in left.columns if c not in on_left], [c for c in right.columns if c not in on_right]
+def _choices() -> str:
+    return listed([*CORRECTIONS, _AUTO], "or")
 
 
-def renamed_columns(tables: Tables, left: TableInfo, right: TableInfo, pairs: Sequence[Pair]) -> list[Pair]:
-    """Columns outside `pairs` that hold mostly the same values as each other, and as no third one."""
-    lefts, rights = unpaired(left, right, pairs)
-    if not (lefts and rights and left.rows and right.rows):
-        return []
-    alike = [
-        pair for pair in _overlapping(tables, left, right, lefts, rights) if _equally_full(pair, left, right)
+def _correction(meaning: Meaning, text: str) -> tuple[Column, str]:
+    match = _CORRECTION.fullmatch(text.strip())
+    if not match:
+        raise UserError(f"Say which column is what, as in “{meaning.table.columns[0].name} is label”.")
+    name = match["name"].strip()
+    column = exact_column(meaning.table, name) or match_column(meaning.table, name.strip("\"“”'‘’"))
+    if not (role := _ROLES.get(match["role"].casefold())):
+        raise UserError(f"A column can't be “{match['role']}”. Choose {_choices()}.")
+    if role in ("amount", "price", "balance") and not column.numeric:
+        raise UserError(f"{column.name} doesn't hold numbers, so it can't be read as {role}.")
+    if role in ("currency", "unit") and column.type != "text":
+        raise UserError(f"{column.name} doesn't hold text, so it can't be read as {role}.")
+    if role == "date" and not (is_dated(column) or column.numeric or meaning.of(column).role == "period"):
+        raise UserError(f"I can't read {column.name} as dates. If they are, add dates=dmy or dates=mdy.")
+    return column, role
+
+
+def _outcome(
+    meaning: Meaning,
+    headline: str,
+    shown: list[Column],
+    told: dict[str, str],
+    notes: list[str],
+    examples: list[str],
+) -> Outcome:
+    rows = [
+        [short(column.name, 24), meaning.of(column).role + "*" * (column.name in told)]
+        for column in shown[:_MOST_SHOWN]
     ]
-    on_left, on_right = Counter(pair.left for pair in alike), Counter(pair.right for pair in alike)
-    return [pair for pair in alike if on_left[pair.left] == on_right[pair.right] == 1]
-
-
-def _overlapping(
-    tables: Tables, left: TableInfo, right: TableInfo, lefts: Sequence[Column], rights: Sequence[Column]
-) -> Iterator[Pair]:
-    shared = tables.query(
-        f"SELECT l.place, r.place, count(*), max(greatest(l.size, r.size)) "
-        f"FROM {_values(left, lefts)} l JOIN {_values(right, rights)} r USING (value) GROUP BY 1, 2"
+    figures = [f for f in meaning.figures if (f.column in shown if f.column else f.basis and shown[1:])]
+    rules = [f"{f.name}: {listed(rules)}." for f in figures if (rules := list(_rules(f)))]
+    data = [{"name": c.name, "role": c.role, "corrected": c.name in told} for c in meaning.columns]
+    rest = (
+        [f"{len(shown) - _MOST_SHOWN:,} more columns are in /analyze's workbook."]
+        if shown[_MOST_SHOWN:]
+        else []
     )
-    for first, second, count, size in shared.rows:
-        pair = Pair(lefts[first], rights[second])
-        # Any two columns of small counts have the same values, so whole numbers must vary as codes do.
-        fewest = min(left.rows, right.rows) / 2 if pair.left.type == "integer" else 0
-        if count >= max(_FEWEST_SHARED_VALUES, size * _SHARE_OF_VALUES, fewest):
-            yield pair
-
-
-def _values(table: TableInfo, columns: Sequence[Column]) -> str:
-    """A relation of each column's place, its distinct values, and their number."""
-    each = (
-        f"SELECT DISTINCT {place} AS place, lower({unpadded(text_of(column, column.sql))}) AS value "
-        f"FROM {table.sql} WHERE {column.sql} IS NOT NULL"
-        for place, column in enumerate(columns)
+    return Outcome(
+        headline,
+        details=[f"It leads with {listed([measure.name for measure in meaning.lead], most=4)}."],
+        preview=Preview(["Column", "Read as"], rows),
+        notes=[
+            *rest,
+            *rules[:8],
+            *["* Corrected in this chat."] * any(c.name in told for c in shown),
+            *notes,
+        ],
+        examples=examples,
+        data={"reading": meaning.reading, "columns": data},
     )
-    return f"(SELECT *, count(*) OVER (PARTITION BY place) AS size FROM ({' UNION ALL '.join(each)}))"
 
 
-def _equally_full(pair: Pair, left: TableInfo, right: TableInfo) -> bool:
-    """A Debit column holds many of an Amount column's values, and is not the same thing."""
-    return abs(pair.left.nulls / left.rows - pair.right.nulls / right.rows) <= _MOST_UNLIKE_BLANKS
-
-
-def parse_pairs(left: TableInfo, right: TableInfo, phrase: Phrase) -> list[Pair]:
-    """`Invoice`, `Date, Customer` or, where the names differ, `Invoice = Ref`."""
-    pairs = []
-    for part in phrase.split({",", "and", "&", "+"}):
-        first, second = part.partition({"=", "=="})
-        if second and not exact_column(left, first.text) and exact_column(left, second.text):
-            first, second = second, first
-        column = match_column(left, first.text)
-        same = None if second else exact_column(right, column.name)
-        try:
-            pairs.append(Pair(column, same or match_column(right, (second or first).text)))
-        except UserError as error:
-            hint = "" if second else f" If it has another name there, write “{column.name} = that name”."
-            raise UserError(f"{error}{hint}") from error
-    return pairs
-
-
-def renaming_note(pairs: Sequence[Pair]) -> list[str]:
-    """Says which columns were taken for one although their names differ."""
-    renamed = [
-        f"{pair.left.name} = {pair.right.name}"
-        for pair in pairs
-        if fold(pair.left.name) != fold(pair.right.name)
-    ]
-    return [f"Read as one column: {listed(list(dict.fromkeys(renamed)))}."] if renamed else []
+def _rules(figure: Measure) -> Iterator[str]:
+    """How it differs from a plain sum."""
+    if figure.basis:
+        yield figure.basis
+    elif not figure.adds_up:
+        yield "weighted by its terms" if figure.ratio else "averaged"
+    if figure.once:
+        yield f"counted once for each {figure.once.key.name}"
+    if figure.latest:
+        yield "taken at its latest date"
+    if figure.apart:
+        yield f"totalled apart for each {listed([apart.column.name for apart in figure.apart])}"

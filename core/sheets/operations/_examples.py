@@ -2,29 +2,26 @@
 
 from typing import Any
 
-from core.sheets import TableInfo, Tables
-from core.sheets.operations._roles import is_dated, main_dimension, main_measure
+from core.sheets.meaning import Meaning
+from core.sheets.questions import is_dated
 
 
-def pivot_examples(tables: Tables, table: TableInfo, command: str = "/pivot") -> list[str]:
-    measure, dimension = main_measure(tables, table), main_dimension(tables, table)
-    figure = measure.name if measure else "count"
-    dates = [column for column in table.columns if is_dated(column)]
-    examples = [f"{command} {figure} by month{f' of {dates[0].name}' * (len(dates) > 1)}"] if dates else []
-    if dimension:
-        examples.append(f"{command} {f'average {figure}' if measure else figure} by {dimension.name} top 5")
-    return examples
+def pivot_examples(meaning: Meaning, command: str = "/pivot") -> list[str]:
+    figure = meaning.usual[0].name if meaning.usual else "count"
+    dates = [column for column in meaning.table.columns if is_dated(column)]
+    which = f" of {dates[0].name}" if dates[1:] and not meaning.date else ""
+    examples = [f"{command} {figure} by month{which}"] if dates else []
+    return examples + [
+        f"{command} {f'average {figure}' if meaning.usual else figure} by {label.name} top 5"
+        for label in meaning.labels[:1]
+    ]
 
 
-def filter_examples(tables: Tables, table: TableInfo) -> list[str]:
-    examples = []
-    measure, dimension = main_measure(tables, table), main_dimension(tables, table)
-    if dimension and (common := _one(tables, f"SELECT mode({dimension.sql}) FROM {table.sql}")) is not None:
-        examples.append(f"/filter {dimension.name} = {common}")
-    if measure and (middle := _one(tables, f"SELECT median({measure.sql}) FROM {table.sql}")) is not None:
-        examples.append(f"/filter {measure.name} > {round(middle):,}")
-    return [*examples, f"/filter {table.columns[0].name} is not blank"]
+def filter_examples(meaning: Meaning) -> list[str]:
+    def one(figure: str) -> Any:
+        return meaning.tables.query(f"SELECT {figure} FROM {meaning.table.sql}").rows[0][0]
 
-
-def _one(tables: Tables, sql: str) -> Any:
-    return tables.query(sql).rows[0][0]
+    examples = [f"/filter {label.name} = {one(f'mode({label.sql})')}" for label in meaning.labels[:1]]
+    for column in filter(None, (measure.column for measure in meaning.usual[:1])):
+        examples.append(f"/filter {column.name} > {round(one(f'median({column.sql})')):,}")
+    return [*examples, f"/filter {meaning.table.columns[0].name} is not blank"]

@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from core.sheets import Column, TableInfo, Tables
-from core.sheets.operations._names import within_edits
-from core.sheets.operations._roles import is_identifier
+from core.sheets.language import listed
+from core.sheets.language.words import names_an_identifier
+from core.sheets.questions import Dimension, within_edits
 
 # Only punctuation inside or after words: A+ and A-, or 1.5 and 15, are different labels.
 _NOISE = re.compile(r"(?<=[^\W\d])(?:[.,'’]|[-_](?=[^\W\d]))|(?<!\d)\s+|\s+(?!\d)|[\u0300-\u036f]")
@@ -30,10 +32,22 @@ def label_key(label: str) -> str:
     return _NOISE.sub("", unicodedata.normalize("NFKD", label).casefold())
 
 
+def lookalike_warning(dimension: Dimension, values: set[Any]) -> str:
+    spellings: dict[str, list[str]] = {}
+    for value in sorted(values - {None}) if dimension.column.type == "text" else ():
+        spellings.setdefault(label_key(value), []).append(f"“{value}”")
+    alike = next((found for found in spellings.values() if len(found) > 1), None)
+    return (
+        f"{dimension.name} has {listed(alike)} as separate labels. /clean merge labels joins them."
+        if alike
+        else ""
+    )
+
+
 def find_variants(tables: Tables, table: TableInfo, columns: Sequence[Column]) -> list[Variant]:
     variants: list[Variant] = []
     for column in columns:
-        if column.type == "text" and not is_identifier(column):
+        if column.type == "text" and not names_an_identifier(column.name):
             worded = rf"regexp_matches({column.sql}, '\pL')"
             sql = f"SELECT {column.sql}, count(*) FROM {table.sql} GROUP BY 1 HAVING {worded}"
             variants += _variants(column, dict(tables.query(sql).rows))

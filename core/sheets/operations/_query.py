@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
 
 from core.errors import UserError
 from core.sheets import Column, Result, TableInfo, Tables, literal
-from core.sheets.language import counted, format_cell, listed
-from core.sheets.operations._output import QueryRows, Saved, distinct, save
-from core.sheets.operations._roles import main_dimension, main_measure
+from core.sheets.language import counted, first_few, format_cell, listed
+from core.sheets.meaning import meaning_of
 from core.sheets.operations._task import (
     DATA_ROWS,
     Outcome,
@@ -19,7 +20,9 @@ from core.sheets.operations._task import (
     stem_of,
     table_data,
 )
-from core.sheets.operations._totals import currencies_in
+from core.sheets.operations._totals import is_plain_sum
+from core.sheets.operations.output._saving import QueryRows, Saved, distinct, save
+from core.sheets.questions import sum_cautions
 from core.sheets.writing import Field, Sheet
 
 _ROWS_SHOWN = 10
@@ -32,7 +35,7 @@ _QUOTED = re.compile(
 )
 _STRING = re.compile(r"'(?:[^']|'')*'")
 _QUOTED_OPERAND = re.compile(r'(?:[=<>]|\blike)\s*"([^"]+)"', re.IGNORECASE)
-_ADDS_UP = re.compile(r"\b(?:f?sum|f?avg|mean|median)\s*\(", re.IGNORECASE)
+_ADDS_UP = re.compile(r"\b(f?sum|f?avg|mean|median)\s*\(", re.IGNORECASE)
 _SAME_UNIT = re.compile(r'(?:sum|avg|min|max|median)\("?(.*?)"?\)')
 _EVERY_COLUMN = re.compile(r"(?:select|,|\.)\s*\*|^\s*(?:from|summarize)\b|\bcolumns\s*\(", re.IGNORECASE)
 
@@ -144,19 +147,45 @@ def _preview(result: Result, columns: Sequence[Column | None]) -> Preview:
 
 
 def _by_table(used: Sequence[TableInfo], messages: Callable[[TableInfo], Iterable[str]]) -> list[str]:
-    return [f"{table.name}: {text}" if len(used) > 1 else text for table in used for text in messages(table)]
+    return [
+        f"{table.name}: {text}" if len(used) > 1 else text
+        for table in used
+        for text in dict.fromkeys(messages(table))
+    ]
 
 
 def _warnings(tables: Tables, table: TableInfo, sql: str) -> Iterator[str]:
+    """The query runs as written, with the cautions that an explicit sum in /pivot gets."""
     named = [column for column in table.columns if _mentions(sql, column.name)]
-    for column in named if _ADDS_UP.search(sql) else ():
-        currency, found = (None, []) if column.mixed_units else currencies_in(tables, table, column)
-        if currency and currency not in named and len(found) > 1:
-            yield (
-                f"{column.name} is in {listed(found)}, and this query may add them together. "
-                f"Group by {currency.sql}."
-            )
+    added = [(call[1].casefold(), _arguments(sql, call.end())) for call in _ADDS_UP.finditer(sql)]
+    meaning = meaning_of(tables, table) if added else None
+    for measure in (meaning.figure_of(column) for column in named) if meaning else ():
+        uses = [(function, text) for function, text in added if measure and _mentions(text, measure.name)]
+        if not (meaning and measure and uses):
+            continue
+        # A price times a quantity does add up, and an average of anything may be meant.
+        alone = any("sum" in function and _is_just(text, measure.name) for function, text in uses)
+        rules = measure if alone else replace(measure, kind="amount", once=None, latest=None)
+        # The reader has already warned of symbols that differ.
+        yield from sum_cautions(
+            meaning, rules, named, [a for a in measure.apart if measure.column and measure.column.mixed_units]
+        )
+        yield from (
+            f"{whole.column.name} has {first_few(whole.keys)} among the parts, "
+            "so a sum over it counts them twice."
+            for whole in meaning.wholes
+            if whole.column not in named and all(note.kind != "overlapping_groups" for note in table.notes)
+        )
     yield from caveats(table, _columns_read(table, sql))
+
+
+def _arguments(sql: str, start: int) -> str:
+    depths = accumulate((char == "(") - (char == ")") for char in sql[start:])
+    return sql[start : start + next((at for at, depth in enumerate(depths) if depth < 0), len(sql))]
+
+
+def _is_just(expression: str, name: str) -> bool:
+    return bool(re.fullmatch(rf'\s*(\w+\.)?"?{re.escape(name)}"?\s*', expression, re.IGNORECASE))
 
 
 def _columns_read(table: TableInfo, sql: str) -> list[Column]:
@@ -172,7 +201,9 @@ def _catalogue(tables: Tables) -> Outcome:
     ]
     if rest := every[_MOST_TABLES_LISTED:]:
         others.append(f"Also: {listed([table.name for table in rest], most=50)}")
-    measure, dimension = main_measure(tables, main), main_dimension(tables, main)
+    meaning = meaning_of(tables)
+    measure = next((m.column for m in meaning.usual if is_plain_sum(m) and not m.apart), None)
+    dimension = next(iter(meaning.labels), None)
     examples = ["/sql SELECT * FROM data LIMIT 5"]
     if dimension:
         figure = f"sum({measure.sql})" if measure else "count(*)"

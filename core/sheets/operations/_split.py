@@ -1,23 +1,37 @@
 """A sheet or a file for each value of a column."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, islice, pairwise
 from typing import Any
 
 from core.errors import UserError
 from core.sheets import ROW, TableInfo
-from core.sheets.language import counted
-from core.sheets.operations._calendar import fiscal_note
-from core.sheets.operations._currencies import with_units
-from core.sheets.operations._grouping import BY, Dimension, parse_dimensions
-from core.sheets.operations._groups import label, lookalike_warning
-from core.sheets.operations._names import exact_column
-from core.sheets.operations._output import FORMATS, QueryRows, save
-from core.sheets.operations._roles import is_dated, main_dimension
-from core.sheets.operations._task import Outcome, Preview, Task, caveats, provenance, source_of, stem_of
-from core.sheets.operations._totals import Amount, Sums, Tally, column_list, combined, fields_of
-from core.sheets.operations._words import Phrase
+from core.sheets.language import counted, listed
+from core.sheets.meaning import Meaning
+from core.sheets.operations._labels import lookalike_warning
+from core.sheets.operations._task import (
+    Outcome,
+    Preview,
+    Task,
+    caveats,
+    provenance,
+    source_of,
+    stem_of,
+    visible,
+)
+from core.sheets.operations._totals import columns_of, fields_of, totals, written_list
+from core.sheets.operations.output._saving import FORMATS, QueryRows, save
+from core.sheets.questions import (
+    BY,
+    Answer,
+    Dimension,
+    Phrase,
+    exact_column,
+    fiscal_note,
+    is_dated,
+    parse_dimensions,
+)
 from core.sheets.writing import Sheet
 
 MOST_SHEETS = 100
@@ -26,14 +40,6 @@ _ROWS_SHOWN = 12
 _AS_FILES = frozenset({"files", "file", "workbooks", "zip"})
 _AS_SHEETS = frozenset({"sheets", "sheet", "tabs"})
 _LEAD_INS = frozenset({"as", "into", "in", "to", "separate", "one", "a", ","})
-
-
-@dataclass
-class _Part:
-    """What the source has for one value."""
-
-    rows: int = 0
-    sums: Sums = field(default_factory=dict)
 
 
 @dataclass
@@ -65,50 +71,52 @@ class _Stretch:
 
 def split(task: Task) -> Outcome:
     """`task.text` is such as `by Region`, `by month as files` or `by Region csv`."""
-    tables = task.tables
-    table = with_units(tables, tables.main)
-    phrase, wishes = _take_wishes(table, task.phrase(table))
-    dimensions = parse_dimensions(table, phrase.strip(BY | {"on"}), task.fiscal_start)
+    tables, meaning = task.tables, task.meaning
+    phrase, wishes = _take_wishes(meaning.table, task.phrase(meaning.table))
+    dimensions = parse_dimensions(meaning, phrase.strip(BY | {"on"}), task.fiscal_start)
     if not dimensions:
-        return _how_to(task, table)
+        return _how_to(meaning)
+    table, hidden = visible(meaning.table, [dimension.column for dimension in dimensions])
     output = replace(task.output, format=next((w for w in wishes if w in FORMATS), task.output.format))
     by = ", ".join(dimension.name for dimension in dimensions)
-    amount = Amount.of(tables, table)
-    parts = _parts(task, table, dimensions, amount)
+    parts, total = _parts(meaning, dimensions), totals(meaning, by=dimensions)
     apart = bool(wishes & _AS_FILES) or output.format != "xlsx" or len(parts) > MOST_SHEETS
     order = ", ".join([*(dimension.sql for dimension in dimensions), ROW])
     cursor = _Cursor(
-        QueryRows(tables, f"SELECT {column_list(table.columns)} FROM {table.source} ORDER BY {order}")
+        QueryRows(tables, f"SELECT {written_list(table.columns)} FROM {meaning.rows} ORDER BY {order}")
     )
-    bounds = pairwise(accumulate((part.rows for part in parts.values()), initial=0))
-    written = [Tally(_Stretch(cursor, start, stop), table.columns, amount) for start, stop in bounds]
+    bounds = pairwise(accumulate(parts.values(), initial=0))
+    # Split by its currency, each part has just one.
+    one_each = total and total.question.groups == tuple(dimensions) and not meaning.wholes
+    fields = fields_of(table.columns, replace(total, cautions=()) if total and one_each else None)
     sheets = [
         Sheet(
-            " - ".join(map(label, dimensions, key)),
-            fields_of(table.columns, amount, part.sums),
-            rows,
-            part.rows,
+            " - ".join(map(Dimension.label, dimensions, key)),
+            fields,
+            _Stretch(cursor, start, stop),
+            stop - start,
         )
-        for (key, part), rows in zip(parts.items(), written, strict=True)
+        for key, (start, stop) in zip(parts, bounds, strict=True)
     ]
     saved = save(output, f"{stem_of(table)} by {by}", sheets, source_of(table), apart=apart)
-    counts, sums = [rows.count for rows in written], [rows.sums for rows in written]
     notes = [fiscal_note(dimension.fiscal_start) for dimension in dimensions if dimension.fiscal][:1]
-    notes.append(f"The parts hold {sum(counts):,} of the source's {counted(table.rows, 'row')}.")
-    if amount:
-        notes.append(amount.tie("the parts", combined(*sums), amount.in_source(tables, table)))
     lookalikes = [
         lookalike_warning(dimension, {key[i] for key in parts}) for i, dimension in enumerate(dimensions)
     ]
-    used = [dimension.column for dimension in dimensions] + ([amount.column] if amount else [])
-    made = counted(len(parts), "file" if apart else "sheet")
+    used = [*(dimension.column for dimension in dimensions), *columns_of(total)]
     return Outcome(
-        f"Split {counted(table.rows, 'row')} by {by} into {made}.",
-        preview=_preview(by, sheets, counts, amount, sums),
-        warnings=[*filter(None, lookalikes), *caveats(table, used)],
-        notes=[*notes, *provenance(tables, table, used)],
+        f"Split {counted(table.rows, 'row')} by {by} into "
+        f"{counted(len(parts), 'file' if apart else 'sheet')}.",
+        preview=_preview(dimensions, parts, total),
+        warnings=[
+            *hidden,
+            *(total.cautions if total else ()),
+            *filter(None, lookalikes),
+            *caveats(table, used),
+        ],
+        notes=[*notes, *(total.notes if total else ()), *provenance(tables, table, used)],
         saved=saved,
-        data={"by": by, "parts": [{"name": s.name, "rows": n} for s, n in zip(sheets, counts, strict=True)]},
+        data={"by": by, "parts": [{"name": sheet.name, "rows": sheet.row_count} for sheet in sheets]},
     )
 
 
@@ -119,11 +127,11 @@ def _take_wishes(table: TableInfo, phrase: Phrase) -> tuple[Phrase, set[str]]:
     return rest, wishes.intersection(phrase.words).difference(rest.words)
 
 
-def _parts(
-    task: Task, table: TableInfo, dimensions: Sequence[Dimension], amount: Amount | None
-) -> dict[tuple[Any, ...], _Part]:
+def _parts(meaning: Meaning, dimensions: Sequence[Dimension]) -> dict[tuple[Any, ...], int]:
+    """The number of rows with each value."""
     keys = ", ".join(dimension.sql for dimension in dimensions)
-    values = task.tables.query(f"SELECT DISTINCT {keys} FROM {table.sql}", max_rows=0)
+    sql = f"SELECT {keys}, count(*) FROM {meaning.rows} GROUP BY ALL ORDER BY ALL"
+    values = meaning.tables.query(sql, max_rows=MOST_FILES)
     if values.row_count > MOST_FILES:
         by = ", ".join(dimension.name for dimension in dimensions)
         hint = "Try by month or by year." if is_dated(dimensions[0].column) else "Choose a column with fewer."
@@ -131,39 +139,35 @@ def _parts(
             f"{by} has {values.row_count:,} values, and a split makes at most {MOST_FILES:,} parts. {hint}"
         )
     if not values.row_count:
-        raise UserError(f"{table.file} has no rows to split.")
-    figures = f"{amount.currency_sql}, sum({amount.column.sql})" if amount else "'', NULL"
-    parts: dict[tuple[Any, ...], _Part] = {}
-    for *key, currency, total, count in task.tables.query(
-        f"SELECT {keys}, {figures}, count(*) FROM {table.sql} GROUP BY ALL ORDER BY ALL"
-    ).rows:
-        part = parts.setdefault(tuple(key), _Part())
-        part.rows += count
-        part.sums = combined(part.sums, {currency: total})
-    return parts
+        raise UserError(f"{meaning.table.file} has no rows to split.")
+    return {row[:-1]: row[-1] for row in values.rows}
 
 
 def _preview(
-    by: str, sheets: Sequence[Sheet], counts: Sequence[int], amount: Amount | None, sums: Sequence[Sums]
+    dimensions: Sequence[Dimension], parts: dict[tuple[Any, ...], int], total: Answer | None
 ) -> Preview:
-    lines = list(zip((sheet.name for sheet in sheets), counts, sums, strict=True))
-    if len(lines) > _ROWS_SHOWN:
-        others = counted(len(lines) - _ROWS_SHOWN, "other")
-        lines[_ROWS_SHOWN:] = [(others, sum(counts[_ROWS_SHOWN:]), combined(*sums[_ROWS_SHOWN:]))]
-    lines.append(("Total", sum(counts), combined(*sums)))
-    if amount is None or any(len(totals) > 1 for totals in sums):
-        return Preview([by, "Rows"], [[name, f"{count:,}"] for name, count, _ in lines])
+    shown: dict[tuple[Any, ...], list[str]] = {}
+    for group in total.rows if total else ():
+        if total and group.values[0] is not None:
+            shown.setdefault(group.labels[-len(dimensions) :], []).append(total.shown(group))
     rows = [
-        [name, f"{count:,}", amount.shown(totals) if len(totals) < 2 else ""] for name, count, totals in lines
+        [" - ".join(map(Dimension.label, dimensions, key)), f"{count:,}", listed(shown.get(key, []))]
+        for key, count in list(parts.items())[:_ROWS_SHOWN]
     ]
-    return Preview([by, "Rows", amount.column.name], rows)
+    if rest := list(parts.values())[_ROWS_SHOWN:]:
+        rows.append([counted(len(rest), "other"), f"{sum(rest):,}", ""])
+    rows.append(["Total", f"{sum(parts.values()):,}", total.total() if total and not total.apart else ""])
+    headings = [", ".join(dimension.name for dimension in dimensions), "Rows"]
+    if total is None or any(texts[1:] for texts in shown.values()):
+        return Preview(headings, [row[:2] for row in rows])
+    return Preview([*headings, total.question.figures[0].name], rows)
 
 
-def _how_to(task: Task, table: TableInfo) -> Outcome:
-    column = main_dimension(task.tables, table) or table.columns[0]
+def _how_to(meaning: Meaning) -> Outcome:
+    column = next(iter(meaning.labels), meaning.naming or meaning.table.columns[0])
     by = f"by year of {column.name}" if is_dated(column) else f"by {column.name}"
     return Outcome(
-        f"Say which column to split {table.file} by.",
+        f"Say which column to split {meaning.table.file} by.",
         ["Each of its values gets a sheet, or with “as files” a file."],
         examples=[f"/split {by}", f"/split {by} as files"],
     )

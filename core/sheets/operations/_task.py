@@ -1,16 +1,16 @@
 """What every operation takes, and what it gives back."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import Any
 
 from core.errors import UserError
 from core.sheets import Column, Note, TableInfo, Tables, to_json
-from core.sheets.language import counted
-from core.sheets.operations._output import Output, Saved
-from core.sheets.operations._roles import is_dated
-from core.sheets.operations._words import Phrase
+from core.sheets.language import counted, listed
+from core.sheets.meaning import Meaning, meaning_of
+from core.sheets.operations.output._saving import Output, Saved
+from core.sheets.questions import Phrase, is_dated
 
 DATA_ROWS = 1_000
 _MOST_NOTES = 5
@@ -30,6 +30,11 @@ class Task:
     def __post_init__(self) -> None:
         if self.fiscal_start not in range(1, 13):
             raise UserError(f"The fiscal year starts in a month from 1 to 12, not {self.fiscal_start}.")
+
+    @property
+    def meaning(self) -> Meaning:
+        """Of the main table."""
+        return meaning_of(self.tables)
 
     def phrase(self, table: TableInfo) -> Phrase:
         return Phrase.of(self.text, [column.name for column in table.columns])
@@ -61,6 +66,18 @@ class Outcome:
     data: Mapping[str, Any] = field(default_factory=dict)
 
 
+def visible(table: TableInfo, asked: Sequence[Column] = ()) -> tuple[TableInfo, list[str]]:
+    """The table without the hidden columns that nobody asked for, and a warning that names them."""
+    hidden = [column for column in table.columns if column.hidden and column not in asked]
+    if not hidden or len(hidden) == len(table.columns):
+        return table, []
+    names = listed([column.name for column in hidden if column.letter])
+    shown = replace(table, columns=tuple(column for column in table.columns if column not in hidden))
+    return shown, [
+        f"Left out, as hidden in {table.file}: {names}. To include hidden columns, add hidden=keep."
+    ]
+
+
 def stem_of(table: TableInfo) -> str:
     return PurePath(table.file).stem
 
@@ -80,9 +97,10 @@ def provenance(tables: Tables, table: TableInfo, columns: Sequence[Column]) -> l
     return [*assumptions(table, columns), note]
 
 
-def caveats(table: TableInfo, columns: Sequence[Column]) -> list[str]:
-    """The reader's warnings that bear on `columns`."""
-    return _messages(table, [note for note in _notes_on(table, columns) if note.severity == "warning"])
+def caveats(table: TableInfo, columns: Sequence[Column], *, totalled: bool = False) -> list[str]:
+    """The reader's warnings that bear on `columns`. What is `totalled` here counts nothing twice."""
+    notes = [note for note in _notes_on(table, columns) if note.severity == "warning"]
+    return _messages(table, [note for note in notes if not (totalled and note.kind == "overlapping_groups")])
 
 
 def assumptions(table: TableInfo, columns: Sequence[Column]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from core.sheets._engine import connect, use_every_core
 from core.sheets._model import Note
 from core.sheets._options import ReadLimits, ReadOptions
 from core.sheets._sql import literal, sql_name
+from core.sheets._tables import Tables
 from core.sheets.language import counted, first_few
 from core.sheets.reading._table import CACHE, store_table
 from core.sheets.reading.cells._lines import kind_of, read_lines
@@ -40,7 +41,14 @@ class _Found:
     name: str  # for a text file, what follows the file's name
 
 
-def build_cache(source: Path, name: str, target: Path, options: ReadOptions, limits: ReadLimits) -> None:
+def build_cache(
+    source: Path,
+    name: str,
+    target: Path,
+    options: ReadOptions,
+    limits: ReadLimits,
+    meaning: Callable[[Tables], str] | None = None,
+) -> None:
     """Reads `source`, known to its sender as `name`. `target` appears whole or not at all."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".read-", dir=target.parent) as scratch:
@@ -50,7 +58,7 @@ def build_cache(source: Path, name: str, target: Path, options: ReadOptions, lim
                 if source.stat().st_size > _SMALL_FILE_BYTES:
                     use_every_core(db)
                 db.execute(f"ATTACH ':memory:' AS staging ({_ROW_GROUPS}); USE staging")
-                _read(Stage(db, Path(scratch), name, limits), source, draft, options)
+                _read(Stage(db, Path(scratch), name, limits), source, draft, options, meaning)
         except (duckdb.OutOfMemoryException, MemoryError) as error:
             raise UserError(
                 f"{name} needs more memory than a run may use. Send a smaller part of it."
@@ -58,7 +66,9 @@ def build_cache(source: Path, name: str, target: Path, options: ReadOptions, lim
         draft.replace(target)
 
 
-def _read(stage: Stage, source: Path, draft: Path, options: ReadOptions) -> None:
+def _read(
+    stage: Stage, source: Path, draft: Path, options: ReadOptions, meaning: Callable[[Tables], str] | None
+) -> None:
     grids = load_sheets(stage, source, options.encoding)
     found = [table for grid in grids for table in _tables_on(stage, grid, ReadOptions())]
     found = _main_first(stage, grids, found, options)
@@ -79,6 +89,8 @@ def _read(stage: Stage, source: Path, draft: Path, options: ReadOptions) -> None
         info = replace(stored[index].info, position=position, hidden=hidden)
         stored[index] = replace(stored[index], info=info)
     catalog = Catalog(stored, list(_file_notes(grids, stored)))
+    if meaning:
+        catalog = replace(catalog, meaning=meaning(Tables.being_read(stage.db, stage.name, CACHE, catalog)))
     stage.db.execute(f"CREATE TABLE {CACHE}.catalog AS SELECT {literal(catalog.dumps())} AS json")
     stage.db.execute(f"CHECKPOINT {CACHE}")
 

@@ -1,6 +1,7 @@
 import pytest
 
 from core.sheets.findings import analyse, summarise
+from core.sheets.meaning import meaning_of
 from tests.support.tables import tables_of, write_csv
 
 
@@ -10,10 +11,10 @@ def tell(tmp_path):
 
     def tell(*rows, fiscal_start=1):
         tables = tables_of(tmp_path, write_csv(tmp_path / "file.csv", rows))
-        analysis = analyse(tables, tables.main, fiscal_start)
+        analysis = analyse(meaning_of(tables), fiscal_start)
         for finding in analysis.findings:
             assert finding.tone == "note" or tables.query(finding.sql).columns
-        summary = summarise(analysis, tables)
+        summary = summarise(analysis)
         return "\n".join([*summary.body, *summary.footer])
 
     return tell

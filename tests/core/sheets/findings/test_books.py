@@ -14,7 +14,7 @@ def day(offset):
 def test_an_order_total_on_each_line_is_counted_once(tell):
     rows = [[f"#{n}", day(n), 100 + n, item] for n in range(10) for item in ("Desk", "Lamp")]
     text = tell(["Name", "Date", "Order total", "Item"], *rows)
-    assert text.startswith("Order total 1,045\n") and "The column adds up to 2,090." in text
+    assert text.startswith("Order total 1,045\n") and "so it counts once for each." in text
 
 
 def test_the_same_fee_each_month_is_counted_each_month(tell):
@@ -41,7 +41,7 @@ def test_groups_of_countries_are_not_added_to_their_members(tell):
     rows = [["Euro area", 300], ["France", 70], ["Low income", 90], ["South Africa", 60], ["World", 800]]
     text = tell(["Country", "Exports"], *rows, ["India", 140])
     assert text.startswith("Exports 270\n") and text.count("twice") == 1
-    assert "Left out “World” and 2 other groups in Country" in text
+    assert "Left out “World”, “Euro area” and 1 more in Country" in text
 
 
 def test_a_total_among_groups_of_countries_is_left_out_too(tell):
@@ -53,7 +53,7 @@ def test_a_total_among_groups_of_countries_is_left_out_too(tell):
 def test_totals_that_head_their_groups_tell_income_from_costs(tell):
     income = [["Revenue", 91530], ["Products", 61010], ["Services", 30520]]
     costs = [["Costs", 57650], ["People", 48401], ["Core", 44000], ["Temps", 4401], ["Premises", 9249]]
-    assert tell(["Line", "Amount"], *income, *costs).startswith("Revenue 91.5K · Costs 57.7K · Net 33.9K")
+    assert tell(["Line", "Amount"], *income, *costs).startswith("Revenue 91,530 · Costs 57,650 · Net 33,880")
 
 
 def test_ageing_without_a_total_column(tell):

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.sheets.findings import analyse, report_data, report_sheets, summarise
+from core.sheets.meaning import meaning_of
 from core.sheets.writing import write_workbook
 from tests.support.tables import tables_of, write_csv
 
@@ -39,14 +40,16 @@ def test_a_number_used_twice(tell, rows):
     assert "such as A3 in A5 and A11" in tell(HEADER, *rows)
 
 
-def test_blanks(tell, rows):
+def test_only_blanks_in_the_main_figure_are_worth_a_line(tell, rows):
     rows[3][1] = ""
-    assert "⚠ Blanks in Vendor (B5)." in tell(HEADER, *rows)
+    assert "lank" not in tell(HEADER, *rows)
+    rows[3][4] = ""
+    assert "⚠ Total is blank in E5." in tell(HEADER, *rows)
 
 
 def test_an_outlier(tell, rows):
     rows[4][2:] = [50_000, 10_000, 60_000]
-    assert "⚠ Total in E6 is 60K" in tell(HEADER, *rows)
+    assert "⚠ Total for Globex (E6) is 60K" in tell(HEADER, *rows)
 
 
 def test_a_negative_among_positives(tell, rows):
@@ -88,8 +91,8 @@ def test_any_table_gets_a_reply_and_a_workbook(tmp_path_factory, data):
     rest = data.draw(st.lists(st.tuples(*(st.one_of(cell, cell, st.none()) for cell in cells)), max_size=20))
     folder = tmp_path_factory.mktemp("any")
     tables = tables_of(folder, write_csv(folder / "file.csv", [header, first, *rest]), header="1")
-    analysis = analyse(tables, tables.main)
-    summary = summarise(analysis, tables)
-    write_workbook(folder / "out.xlsx", report_sheets(analysis, tables))
+    analysis = analyse(meaning_of(tables))
+    summary = summarise(analysis)
+    write_workbook(folder / "out.xlsx", report_sheets(analysis))
     assert len(summary.body) + len(summary.footer) <= 15
-    assert report_data(analysis, tables)["tables"][0]["rows"] == tables.main.rows
+    assert report_data(analysis)["tables"][0]["rows"] == tables.main.rows

@@ -72,7 +72,7 @@ def test_stock_is_valued_and_checked_against_its_reorder_level(tell):
     rows = [["Bolt", 100, 20, "0.50"], ["Nut", 5, 20, "0.20"], ["Gear", 30, 10, "12.00"]]
     text = tell(["Item", "On hand", "Reorder level", "Unit cost"], *rows)
     assert headline(text) == "Value 411 · On hand 135"
-    assert "Value is On hand × Unit cost." in text and "below Reorder level on 1 row: B3." in text
+    assert "Value is On hand × Unit cost." in text and "• Nut is below its reorder level." in text
 
 
 def test_a_price_list_is_averaged(tell):
@@ -108,7 +108,7 @@ def test_a_journal_is_checked_for_balance(tell):
 
 def test_income_is_not_added_to_expenses(tell):
     rows = [["Income", 700], ["Expense", 210], ["Expense", 90], ["Income", 300]]
-    assert headline(tell(["Type", "Amount"], *rows)) == "Income 1,000 · Expense 300 · Net 700 · Margin 70.0%"
+    assert headline(tell(["Type", "Amount"], *rows)) == "Income 1,000 · Expense 300 · Net 700"
 
 
 def test_a_profit_and_loss_account_with_months_across(tell):
@@ -161,13 +161,13 @@ def test_actual_is_set_against_the_budget_so_far(tell):
 def test_scenarios_in_one_column_are_not_added(tell):
     rows = [["IT", "Actual", 120], ["IT", "Budget", 100], ["HR", "Actual", 45], ["HR", "Budget", 50]]
     text = tell(["Team", "Scenario", "Amount"], *rows)
-    assert headline(text) == "Actual 165" and "15 (10%) over the budget of 150" in text
+    assert headline(text) == "Actual 165 · Budget 150" and "15 (10%) over the budget of 150" in text
 
 
 def test_actual_and_budget_under_each_month(tell):
     header = ["Team", "Jan Actual", "Jan Budget", "Feb Actual", "Feb Budget"]
     text = tell(header, ["IT", 110, 100, 130, 100], ["HR", 45, 50, 45, 50])
-    assert headline(text) == "Actual 330" and "30 (10%) over the budget of 300" in text
+    assert headline(text) == "Actual 330 · Budget 300" and "30 (10%) over the budget of 300" in text
 
 
 def test_the_files_own_bottom_line_is_used(tell):
@@ -201,4 +201,4 @@ def test_a_salary_is_income_in_a_household_budget(tell):
 
 def test_a_list_of_key_figures_is_not_summed(tell):
     rows = [["Visitors", 9100], ["Orders", 340], ["Churn rate", "0.03"]]
-    assert headline(tell(["Item", "Value"], *rows)) == "Visitors 9,100 · Orders 340"
+    assert headline(tell(["Item", "Value"], *rows)) == "Visitors 9,100 · Orders 340 · Churn rate 3.0%"

@@ -154,7 +154,6 @@ def test_counts_and_the_gap_tie_out(tmp_path_factory, left, right):
     [total] = outcome.data["totals"]
     steps = sum(Decimal(str(total[step])) for step in ("only_left", "only_right", "changed"))
     assert steps * 100 == sum(cents for _, cents in right) - sum(cents for _, cents in left)
-    assert "Ties out" in said(outcome)
 
 
 STATEMENT = [(f"2025-03-{n:02d}", f"{n:04d}", f"{(-1) ** n * n * 10.5:.2f}") for n in range(1, 11)]

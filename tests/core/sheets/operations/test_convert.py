@@ -90,7 +90,7 @@ def test_a_large_result_is_zipped_or_split_but_whole(long, tmp_path, form, limit
     paths = outcome.saved.paths
     assert (len(paths) > 1) == several and all(path.stat().st_size <= limit for path in paths)
     assert [row[0] for path in paths for row in rows_in(path)] == [f"n{n}" for n in range(1500)]
-    assert outcome.saved.notes and "Ties out" in said(outcome)
+    assert outcome.saved.notes
 
 
 def test_zips_of_parts_fit_too(long, tmp_path):

@@ -48,17 +48,13 @@ def test_stacks_by_name_and_reports_overlaps(months, tmp_path):
         ["Same row", "feb.csv", 2, "jan.csv", 3],
         ["Same Ref", "feb.csv", 3, "jan.csv", 4],
     ]
-    assert (
-        "465.50" in outcome.headline
-        and "Ties out" in said(outcome)
-        and "lacks the column: Memo" in said(outcome)
-    )
+    assert "465.50" in outcome.headline and "lacks the column: Memo" in said(outcome)
 
 
 def test_overlaps_are_removed_on_request(months, tmp_path):
     outcome = perform(merge, months, "remove duplicates", tmp_path)
     assert outcome.data["row_count"] == 5
-    assert "445.50" in outcome.headline and "Ties out" in said(outcome)
+    assert "445.50" in outcome.headline
 
 
 def test_stacks_the_sheets_of_one_file(tmp_path):
@@ -88,13 +84,13 @@ def test_a_lookup_never_multiplies_rows_unasked(lists, tmp_path, text):
     assert book["Unmatched"][-1] == [4, "o3", "Zed", 45]
     assert book["Unused"][-1] == [5, "Core", "Bern", "C"]
     assert book["Repeated keys"][-1] == ["Bolt", 2, 2, "3, 4"]
-    assert "multiply rows (adding 2 rows)" in said(outcome) and "Ties out" in said(outcome)
+    assert "multiply rows (adding 2 rows)" in said(outcome)
 
 
 def test_every_match_on_request_says_that_the_total_grew(lists, tmp_path):
     outcome = perform(merge, lists, "on Customer all", tmp_path)
     assert outcome.data["row_count"] == 6
-    assert "add up to 97, against the source's Amount total of 76" in said(outcome)
+    assert "adds 2 rows, whose figures count again" in said(outcome)
 
 
 def test_the_merged_sheet_is_the_main_table_when_read_again(tmp_path):
@@ -125,7 +121,7 @@ def test_rows_past_excels_limit_are_kept_and_never_become_a_partial_current_file
     months, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("core.sheets.writing._book.EXCEL_ROWS", 3)
-    monkeypatch.setattr("core.sheets.operations._output._EXCEL_ROWS", 3)
+    monkeypatch.setattr("core.sheets.operations.output._saving._EXCEL_ROWS", 3)
     outcome = perform(merge, months, "", tmp_path)
     pages = [rows[1:] for name, rows in workbook_of(outcome).items() if name.startswith("Merged")]
     assert len(pages) > 1

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from core.errors import UserError
 from core.sheets.operations import pivot
-from core.sheets.operations._totals import Amount
 from tests.support.operations import csv_tables, perform, said, workbook_of
 from tests.support.tables import tables_of
 
@@ -47,7 +46,12 @@ BY_SEGMENT = [["Trade", 1499950.25], ["Retail", 3040.5]]
 def test_figures(orders, tmp_path, text, rows):
     outcome = perform(pivot, orders, text, tmp_path, form="json")
     assert outcome.data["rows"] == rows
-    assert "Ties out" in said(outcome)
+    assert (
+        perform(pivot, orders, outcome.data["understood"].removeprefix("/pivot"), tmp_path, form="json").data[
+            "rows"
+        ]
+        == rows
+    )
 
 
 @pytest.mark.parametrize(
@@ -66,21 +70,21 @@ def test_refusals(orders, tmp_path, text, message):
         perform(pivot, orders, text, tmp_path)
 
 
-def test_two_date_columns_are_not_chosen_between(tmp_path):
+def test_of_two_date_columns_the_reply_names_the_one_used(tmp_path):
     rows = [
         ["Order Date", "Ship Date", "Sales"],
         ["2024-01-30", "2024-02-02", 5],
         ["2024-02-10", "2024-02-12", 7],
     ]
     tables = csv_tables(tmp_path, dates=rows)
-    with pytest.raises(UserError, match="Order Date or Ship Date"):
-        perform(pivot, tables, "Sales by month", tmp_path)
+    assert "Months go by Order Date." in said(perform(pivot, tables, "Sales by month", tmp_path))
     for text in ("Sales by ship month", "Sales by Ship Date by month"):
         assert perform(pivot, tables, text, tmp_path).data["rows"] == [["2024-02", 12]]
 
 
 def test_summing_a_price_is_pointed_out(orders, tmp_path):
-    assert "“average Sale Price”" in said(perform(pivot, orders, "price by Segment", tmp_path))
+    assert perform(pivot, orders, "price by Segment", tmp_path).headline.startswith("Average Sale Price")
+    assert "its sum means little" in said(perform(pivot, orders, "sum price by Segment", tmp_path))
     assert "average" not in said(perform(pivot, orders, "Sales by Segment", tmp_path))
 
 
@@ -137,7 +141,7 @@ def test_currencies_are_never_added_together(currencies, tmp_path):
     assert "EUR 20.50 and USD 103.00" in outcome.headline and "123.5" not in str(workbook_of(outcome))
     assert perform(pivot, currencies, "Qty", tmp_path).data["rows"] == [[53]]
     only = perform(pivot, currencies, "Amount where Currency = USD", tmp_path)
-    assert only.data["rows"] == [[103]] and "Ties out" in said(only)
+    assert only.data["rows"] == [[103]] and only.headline.endswith("USD 103.00")
 
 
 def test_currency_symbols_within_a_column_are_kept_apart(tmp_path):
@@ -146,11 +150,10 @@ def test_currency_symbols_within_a_column_are_kept_apart(tmp_path):
     assert outcome.data["rows"] == [["$", 11], ["€", 7]]
 
 
-def test_a_total_that_does_not_tie_is_said(orders):
-    amount = Amount.of(orders, orders.main)
-    assert amount.tie("the parts", {"": Decimal("1.00")}, {"": Decimal("1.01")}).startswith(
-        "Does not tie out"
-    )
+def test_only_the_files_own_total_ties_out(orders, messy, tmp_path):
+    assert "Ties out" not in said(perform(pivot, orders, "Sales by Country", tmp_path))
+    tie = "Ties out: the file's own total, in row 10, is 2,100.75."
+    assert tie in said(perform(pivot, messy, "Amount by Supplier", tmp_path)).replace("$", "")
 
 
 @settings(max_examples=8)
@@ -170,7 +173,6 @@ def test_groups_tie_to_the_source(tmp_path_factory, records):
     )
     assert {(a, b): Decimal(str(value)) for a, b, value in outcome.data["rows"]} == expected
     assert workbook_of(outcome)["Pivot"][-1][2] == float(sum(expected.values()))
-    assert "Ties out" in said(outcome)
 
 
 def test_a_public_workbook_against_openpyxl(shared, tmp_path):

@@ -66,4 +66,4 @@ def test_every_row_is_in_exactly_one_part(tmp_path_factory, records):
     assert all(len({row[1] for row in rows[1:-1]}) == 1 for rows in parts)
     assert Counter((row[1] or "", row[2]) for rows in parts for row in rows[1:-1]) == Counter(records)
     assert sum(rows[-1][2] for rows in parts) == sum(amount for _, amount in records)
-    assert "Ties out" in said(outcome)
+    assert outcome.preview.rows[-1][:2] == ["Total", str(len(records))]

@@ -9,8 +9,8 @@ from core.errors import UserError
 from core.sheets import Column, TableInfo
 from core.sheets.language import parse_number
 from core.sheets.operations import match_column
-from core.sheets.operations._calendar import parse_span
 from core.sheets.operations._labels import label_key
+from core.sheets.questions._calendar import parse_span
 
 NAMES = (
     *("Sales", "Gross Sales", "Units Sold", "Sale Price", "Min Price", "Margin", "Margin %"),

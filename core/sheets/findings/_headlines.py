@@ -1,0 +1,104 @@
+"""The figures that lead the reply, and what must be said of how they were reached."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from core.sheets.findings._model import Finding, Headline
+from core.sheets.findings._study import Study, in_part
+from core.sheets.language import first_few, short
+from core.sheets.meaning import BLANK, ROWS, Measure, agrees
+from core.sheets.questions import Asked, Dimension, Question, answer, whole_caution
+
+_MOST_PARTS = 4
+_MOST_LINES = 3
+_PLURALS = {"currency": "currencies", "unit": "units"}
+
+
+def headlines(study: Study) -> list[Headline]:
+    totals, main = study.totals, study.meaning.lead[0]
+    if main.kind == "rows":
+        return _by_status(study)
+    if totals.apart and (
+        not study.meaning.lead[1:] or not main.adds_up or totals.apart[0].kind != "currency"
+    ):
+        found = list(_by_part(study))
+    elif main.adds_up:
+        found = [h for line in range(len(study.parts[:_MOST_LINES])) for h in _figures(study, line)]
+    else:
+        return []  # the course or the spread of a level says more than its average
+    return [
+        replace(h, label=f"{study.when}: {h.label}") if study.when and h is found[0] else h for h in found
+    ]
+
+
+def _figures(study: Study, line: int) -> Iterator[Headline]:
+    part = study.parts[line]
+    for asked, value in zip(study.totals.question.figures, part.values, strict=True):
+        measure = in_part(asked.measure, part)
+        if value is None or (
+            measure.ratio and not measure.column and not (part.values[0] > 0 and abs(value) < 1)
+        ):
+            continue
+        label = short(asked.name)
+        if (printed := _contradicted(study, asked.measure, value)) is not None:
+            label, value = f"{label} (the file's own total)", printed
+        yield Headline(label, float(value), measure, study.totals.sql, line)
+
+
+def _contradicted(study: Study, measure: Measure, value: float) -> float | None:
+    """A sum that differs from the file's total may be our misreading. The reader's warning gives both."""
+    meaning = study.meaning
+    if not measure.column or measure.once or measure.latest or study.totals.apart or meaning.wholes:
+        return None
+    doubted = any(
+        (note.kind, note.severity) == ("total_mismatch", "warning") and note.column == measure.column.name
+        for note in meaning.table.notes
+    )
+    printed = [p.value for p in meaning.printed if doubted and p.column == measure.column.name]
+    return next((total for total in printed if not agrees(float(value), float(total))), None)
+
+
+def _by_part(study: Study) -> Iterator[Headline]:
+    asked = study.totals.question.figures[0]
+    parts = [part for part in study.parts if part.values[0] is not None]
+    for part in parts[:_MOST_PARTS]:
+        measure, value = in_part(asked.measure, part), float(part.values[0])
+        apart = [(a.kind, v) for a, v in part.parts if a in study.totals.apart]
+        names = [short(v or BLANK) for kind, v in apart if kind != "currency" or v is None]
+        if asked.measure.adds_up and not measure.adds_up and not study.frame.unlike_rows:
+            names.insert(0, "Average")
+        if any(kind == "metric" for kind, _ in apart):
+            measure = replace(measure, percent=not measure.adds_up and abs(value) <= 1, currency="")
+        elif part is parts[0]:
+            names.insert(0, short(asked.name))
+        yield Headline(" ".join(names), value, measure, study.totals.sql)
+
+
+def _by_status(study: Study) -> list[Headline]:
+    if (status := study.meaning.status) is None:
+        return []
+    counts = answer(study.meaning, Question((Asked(ROWS),), (Dimension(status),)))
+    rest = sum(group.values[0] for group in counts.rows[_MOST_PARTS:])
+    shown = [(short(Dimension(status).label(g.labels[0])), g.values[0]) for g in counts.rows[:_MOST_PARTS]]
+    return [Headline(label, count, ROWS, counts.sql) for label, count in [*shown, ("others", rest)] if count]
+
+
+def remarks(study: Study) -> Iterator[Finding]:
+    meaning, totals, main = study.meaning, study.totals, study.meaning.lead[0]
+    for apart in (apart for apart in totals.apart if apart.kind in _PLURALS):
+        names = list(dict.fromkeys(short(dict(part.parts)[apart] or BLANK, 20) for part in study.parts))
+        text = (
+            f"{len(names)} {_PLURALS[apart.kind]} are mixed ({first_few(names)}), "
+            "so there is no overall total."
+        )
+        text += f" Findings cover {names[0]} only." if study.parts[0].rows > 1 else ""
+        yield Finding("mixed units", text, totals.sql, 1, "warning", apart.column.name)
+    for whole in meaning.wholes if main.adds_up else ():
+        yield Finding("double count", whole_caution(whole), totals.sql, 0.95, "warning", whole.column.name)
+    notes = [*meaning.notes, *(f"{m.name} is {m.basis}." for m in meaning.lead if m.basis)]
+    notes += (
+        [f"{main.name} counts once for each {main.once.key.name}."] if main.once and not meaning.doubt else []
+    )
+    yield from (Finding("basis", note, totals.sql, tone="note") for note in notes)
+    if totals.tie:
+        yield Finding("total", totals.tie, totals.sql, 1, "check")

@@ -1,0 +1,1 @@
+"""An analysis as a reply, as a workbook and as JSON."""

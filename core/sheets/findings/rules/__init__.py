@@ -1,0 +1,35 @@
+"""The rules. Each takes a Study and adds what it finds to the Harvest."""
+
+from core.sheets.findings.rules import (
+    _ageing,
+    _anomalies,
+    _budgets,
+    _groups,
+    _ledgers,
+    _levels,
+    _quality,
+    _rates,
+    _relations,
+    _spellings,
+    _statuses,
+    _stock,
+    _trends,
+)
+
+# A rule may look at what those before it have found, so as not to say it again.
+RULES = (
+    _statuses.find,
+    _ageing.find,
+    _budgets.find,
+    _groups.find,
+    _levels.find,
+    _trends.find,
+    _groups.exhibit,
+    _ledgers.find,
+    _stock.find,
+    _rates.find,
+    _anomalies.find,
+    _quality.find,
+    _spellings.find,
+    _relations.find,
+)

@@ -1,0 +1,115 @@
+"""Checks that books keep: debits equal credits, and each balance follows from the one before."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from core.sheets import ROW
+from core.sheets.findings._frame import Frame, label_of
+from core.sheets.findings._model import Finding, Harvest
+from core.sheets.findings._study import Study
+from core.sheets.findings._wording import noun
+from core.sheets.findings.rules._quality import MOST_CELLS
+from core.sheets.language import counted, first_few, short
+from core.sheets.meaning import CENT, Measure, Running
+from core.sheets.questions import Asked, Question, answer
+
+_HALF_A_CENT = 0.005
+_MOST_BROKEN = 0.1
+_KEYS_TRIED = 3
+_FEWEST_STEPS = 4
+
+
+def find(study: Study, found: Harvest) -> None:
+    frame, running = study.current, study.meaning.running
+    if running and (running.per or len({title for _, title in study.meaning.table.sections} - {""}) < 2):
+        found.add(*_follow_balance(study, running))
+    if frame.find("debit") == 0 and frame.find("credit") == 1:
+        # Only a journal has to balance. A bank statement's two sides differ by the change in its balance.
+        found.add(_compare_sides(frame), None if running else _unbalanced_entries(study))
+
+
+def _compare_sides(frame: Frame) -> Finding:
+    debit, credit = frame.measures[:2]
+    debits, credits = (value or 0 for value in frame.totals()[:2])
+    sql = frame.select([*frame.figures, f"{debit.aggregate} - {credit.aggregate} AS difference"])
+    if abs(debits - credits) < _HALF_A_CENT:
+        return Finding("balance", "Debits equal credits.", sql, 1, "check")
+    larger, smaller = (debit, credit) if debits > credits else (credit, debit)
+    gap = debit.show(round(abs(debits - credits), 2), compact=False)
+    verb = "are" if larger.name.endswith("s") else "is"
+    return Finding(
+        "balance", f"Total {noun(larger.name)} {verb} {gap} more than total {noun(smaller.name)}.", sql, 0.95
+    )
+
+
+def _net(frame: Frame) -> str:
+    return " - ".join(f"coalesce({side.sql}, 0)" for side in frame.measures[:2])
+
+
+def _unbalanced_entries(study: Study) -> Finding | None:
+    """An entry's number is the finest column within which nearly everything balances."""
+    frame, meaning = study.current, study.meaning
+    sizes = {c: meaning.of(c).distinct for c in meaning.with_role("id", "label", "date") if not c.nulls}
+    keys = [key for key, size in sizes.items() if 2 < size <= 0.6 * frame.table.rows and not frame.unpivoted]
+    for key in sorted(keys, key=lambda key: (-sizes[key], key.type == "date"))[:_KEYS_TRIED]:
+        figures = [key.sql, f"sum({_net(frame)}) AS difference", "count(*) OVER () AS entries"]
+        size = f"abs(sum({_net(frame)}))"
+        rest = f"GROUP BY 1 HAVING {size} > {_HALF_A_CENT} ORDER BY {size} DESC, 1"
+        sql = frame.select(figures, rest)
+        rows = frame.ask(f"{sql} LIMIT 3")
+        if not rows:
+            return None
+        if (count := rows[0][2]) <= max(1, _MOST_BROKEN * sizes[key]) and _explain_the_gap(frame, sql):
+            names = [f"{short(label_of(key, k))} (by {frame.main.show(abs(gap))})" for k, gap, _ in rows]
+            text = f"Out of balance: {first_few(names, count=count)}."
+            return Finding("balance", text, sql, 0.95, "warning", key.name, count=count)
+    return None
+
+
+def _explain_the_gap(frame: Frame, sql: str) -> bool:
+    """Entries whose differences cancel out are one entry under two numbers."""
+    [(gap,)] = frame.ask(f"SELECT sum(difference) FROM ({sql})")
+    return bool(abs(gap) > _HALF_A_CENT)
+
+
+def _follow_balance(study: Study, running: Running) -> Iterator[Finding]:
+    meaning, balance, ask = study.meaning, running.balance, study.frame.ask
+    terms = [f"coalesce({term.sql}, 0)" for term in running.terms]
+    moved = " ".join(
+        f"{'+' if sign > 0 else '-'} {term}" for sign, term in zip(running.signs, terms, strict=False)
+    )
+    gap = f"{running.change} - ({moved})" if moved else f"abs({running.change}) - {terms[0]}"
+    steps = f"(SELECT {ROW}, {gap} AS gap FROM {meaning.table.source})"
+    [(tested, broken, overall)] = ask(
+        f"SELECT count(gap), count(*) FILTER (abs(gap) > {CENT}), sum(gap) FROM {steps}"
+    )
+    if broken > max(1, _MOST_BROKEN * tested):
+        return
+    yield _closing_balance(study, running)
+    sql = f"SELECT * FROM {steps} WHERE abs(gap) > {CENT} ORDER BY 1"
+    if not broken and tested >= _FEWEST_STEPS:
+        yield Finding("balance", f"{short(balance.name)} follows from row to row.", sql, 0.9, "check")
+    # Gaps that cancel out are rows in another order, and one at a row that was left out is a new start.
+    elif broken and abs(overall) > CENT and sum(node.kind == "balance" for node in meaning.table.tree) <= 2:
+        cells = [f"{balance.letter}{row[0]}" for row in ask(f"{sql} LIMIT {MOST_CELLS}")]
+        text = f"{short(balance.name)} doesn't follow from the one before on {counted(broken, 'row')}: "
+        text += f"{first_few(cells, count=broken)}. A row may be missing or wrong."
+        yield Finding("balance", text, sql, 0.95, "warning", balance.name, cells, broken)
+
+
+def _closing_balance(study: Study, running: Running) -> Finding:
+    meaning, balance = study.meaning, running.balance
+    figure = meaning.figure_of(balance) or Measure(balance.name, balance.sql)
+    figure = replace(figure, currency=figure.currency or ("" if figure.apart else study.frame.main.currency))
+    closing = answer(meaning, Question((Asked(figure),)))
+    text = f"{short(balance.name)} closed at {closing.total()}"
+    if running.per and not closing.apart:
+        text += f", over every {short(running.per.name)}"
+    elif not closing.apart:
+        day = meaning.date.sql if meaning.date else "NULL"
+        [(lowest, on)] = study.frame.ask(
+            f"SELECT min({balance.sql}), arg_min({day}, {balance.sql}) FROM {meaning.rows}"
+        )
+        if lowest < float(closing.overall[""].values[0]):
+            text += f"; the lowest was {figure.show(lowest)}" + (f" on {on.day} {on:%b %Y}" if on else "")
+    return Finding("balance", text + ".", closing.sql, 0.96)

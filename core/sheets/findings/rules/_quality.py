@@ -1,0 +1,137 @@
+"""Blank cells, and rows or keys that repeat."""
+
+from collections.abc import Sequence
+
+from core.sheets import ROW, Column, TableInfo, literal
+from core.sheets.findings._frame import Frame, Queries
+from core.sheets.findings._model import Finding, Harvest
+from core.sheets.findings._study import Study
+from core.sheets.findings.rules._budgets import TO_COME
+from core.sheets.language import counted, short
+
+MOST_CELLS = 20
+_MOST_BLANK_COLUMNS = 30
+_NEARLY_UNIQUE = 0.75  # distinct counts may be estimates
+_FEW_REPEATS = 0.05
+_FEW_RENUMBERED = 0.03
+
+
+def find(study: Study, found: Harvest) -> None:
+    meaning, frame = study.meaning, study.frame
+    # A ledger leaves one of its two sides blank on every row, and a debtor is in few age bands.
+    expected = [*meaning.bands, *(measure.column for measure in meaning.usual if meaning.usual[1:])]
+    expected += [figure.column for figure in meaning.figures if meaning.is_given_once(figure)]
+    # Actual figures are blank in the months still to come.
+    to_come = {finding.count for finding in found.findings if finding.kind == TO_COME}
+    expected += [column for column in meaning.table.columns if column.hidden or column.nulls in to_come]
+    found.add(*_blanks(frame.ask, meaning.table, expected))
+    unique = (
+        c for c in meaning.with_role("id") if meaning.of(c).distinct >= _NEARLY_UNIQUE * frame.table.rows
+    )
+    key = next(unique, None)
+    # The lines of a report or an order may well be alike.
+    if not (meaning.long or meaning.lead[0].shaped):
+        found.add(_duplicates(study, key) or (_repeated_keys(frame.ask, frame.table, key) if key else None))
+
+
+def _blanks(ask: Queries, table: TableInfo, expected: Sequence[Column | None]) -> list[Finding]:
+    """One for each column. Markers and error cells are not blanks: the reader reports those."""
+    columns = [c for c in table.columns if c.letter and c.nulls > c.unusable and c not in expected]
+    partly = [column for column in columns if column.nulls < table.rows][:_MOST_BLANK_COLUMNS]
+    addresses = {}
+    if partly:
+        firsts = [f"min({ROW}, {MOST_CELLS}) FILTER ({_is_blank(ask, table, c)})" for c in partly]
+        [rows] = ask(f"SELECT {', '.join(firsts)} FROM {table.source}")
+        addresses = {
+            c.name: [f"{c.letter}{row}" for row in found or ()] for c, found in zip(partly, rows, strict=True)
+        }
+    findings = []
+    for column in columns:
+        count, cells = column.nulls - column.unusable, addresses.get(column.name, [])
+        text = f"{short(column.name)} " + (
+            "is empty." if count == table.rows else f"has {counted(count, 'blank')}."
+        )
+        sql = f"SELECT {ROW} FROM {table.source} WHERE {_is_blank(ask, table, column)}"
+        findings.append(Finding("blanks", text, sql, 0.3, "warning", column.name, cells, count))
+    return findings
+
+
+def _is_blank(ask: Queries, table: TableInfo, column: Column) -> str:
+    if not column.unusable:
+        return f"{column.sql} IS NULL"
+    marked = f'SELECT "row" FROM {ask.tables.changes(table)} WHERE "column" = {literal(column.name)}'
+    return f"{column.sql} IS NULL AND {ROW} NOT IN ({marked})"
+
+
+def _duplicates(study: Study, key: Column | None) -> Finding | None:
+    """Equal rows, or else the few that differ only in their number, as a claim that was made twice does."""
+    frame, table, amount = study.frame, study.frame.table, study.frame.main.column
+    # Where the same amounts recur, as prices do, such rows are ordinary.
+    telling = (
+        amount
+        and frame.main.adds_up
+        and frame.timeline
+        and study.meaning.of(amount).distinct >= table.rows / 2
+    )
+    if not (telling and key and len(table.columns) > 3):
+        return _repeats(frame, None)
+    renumbered = _repeats(frame, key)
+    exact = renumbered and _repeats(frame, None)
+    if renumbered and (exact.count if exact else 0) < renumbered.count <= max(
+        2, _FEW_RENUMBERED * table.rows
+    ):
+        return renumbered
+    return exact
+
+
+def _repeats(frame: Frame, ignored: Column | None) -> Finding | None:
+    table, main = frame.table, frame.main
+    names = ", ".join(column.sql for column in table.columns if column != ignored)
+    # Comparing hashes first spares grouping by every column where, as usual, nothing repeats.
+    repeated = f"SELECT hash({names}) FROM {table.sql} GROUP BY 1 HAVING count(*) > 1"
+    if not frame.ask(f"{repeated} LIMIT 1"):
+        return None
+    valued = main.column and main.sql == main.column.sql and main.adds_up and not frame.narrowed
+    copies = (
+        f"SELECT {ROW}, min({ROW}) OVER (PARTITION BY {names}) AS first_row, "
+        f"{main.sql if valued else 0} AS amount "
+        f"FROM {table.source} WHERE hash({names}) IN ({repeated}) QUALIFY {ROW} > first_row"
+    )
+    sql = f"SELECT {ROW}, first_row, count(*) OVER (), sum(amount) OVER () FROM ({copies}) ORDER BY 1"
+    rows = frame.ask(f"{sql} LIMIT {MOST_CELLS}")
+    if not rows:
+        return None
+    row, first, count, amount = rows[0]
+    worth = f" apart from {short(ignored.name)}" if ignored else ""
+    worth += f", worth {main.show(amount)}" if amount else ""
+    subject = f"Row {row} repeats row {first}{worth}. Both are"
+    if count > 1:
+        subject = f"{count:,} rows repeat an earlier row{worth} (first: row {row} = row {first}). They are"
+    cells = [f"{table.columns[0].letter}{row}:{table.columns[-1].letter}{row}" for row, *_ in rows]
+    # With few columns and no amounts, as in a survey, equal rows are to be expected.
+    return Finding(
+        "duplicates", f"{subject} counted.", sql, 0.8 if valued else 0.35, "warning", "", cells, count
+    )
+
+
+def _repeated_keys(ask: Queries, table: TableInfo, key: Column) -> Finding | None:
+    """An invoice number that is unique but for a few rows may have been used, or paid, twice."""
+    filled = table.rows - key.nulls
+    # Hashes are quicker to count than text, and usually show that nothing repeats.
+    [(distinct,)] = ask(
+        f"SELECT count(DISTINCT hash({key.sql})) FROM {table.sql} WHERE {key.sql} IS NOT NULL"
+    )
+    if distinct == filled:
+        return None
+    sql = (
+        f"SELECT {key.sql}, min({ROW}), max({ROW}), sum(count(*) - 1) OVER () FROM {table.source} "
+        f"WHERE {key.sql} IS NOT NULL GROUP BY 1 HAVING count(*) > 1 ORDER BY 2"
+    )
+    rows = ask(f"{sql} LIMIT {MOST_CELLS}")
+    if not rows or rows[0][3] > _FEW_REPEATS * filled:
+        return None
+    (value, first, _, count), letter = rows[0], key.letter
+    cells = [f"{letter}{last}" for _, _, last, _ in rows]
+    text = f"{short(key.name)} is unique but for {counted(count, 'repeat')}, such as {short(str(value))} "
+    text += f"in {letter}{first} and {cells[0]}."
+    return Finding("repeated key", text, sql, 0.6, "warning", key.name, cells, count)

@@ -1,0 +1,70 @@
+"""What a status column says of the total: rows that came to nothing, and rows that are still open."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from core.sheets import Column
+from core.sheets.findings._frame import Frame, Group
+from core.sheets.findings._model import Finding, Harvest
+from core.sheets.findings._study import Study
+from core.sheets.findings._wording import noun, percent
+from core.sheets.language import first_few, short
+from core.sheets.language import words as say
+from core.sheets.meaning import one_of
+
+_MOST_STATUSES = 12
+_SMALLEST_SHARE = 0.005
+_KIND = say.Words("type kind art typ tipo 类型 区分")
+
+
+def find(study: Study, found: Harvest) -> None:
+    frame = study.current
+    if study.has_amounts and frame.main.kind != "rows":
+        status = [study.meaning.status] if study.meaning.status else []
+        found.add(
+            *_marked(replace(frame, dimensions=tuple(dict.fromkeys([*status, *frame.dimensions]))), status)
+        )
+
+
+def _marked(frame: Frame, status: Sequence[Column]) -> Iterator[Finding]:
+    total = frame.totals()[0] or 0
+    for dimension in frame.dimensions:
+        is_status = dimension in status
+        if total <= 0 or not (is_status or _KIND.found_in(dimension.name)):
+            continue
+        groups = [g for g in frame.groups(dimension) if isinstance(g.key, str) and (g.values[0] or 0) > 0]
+        void = [g for g in groups if say.REVERSAL.is_all_of(g.key) or (is_status and _is(g, say.VOID))]
+        unsettled = [group for group in groups if is_status and _is(group, say.UNSETTLED)]
+        for marked, describe in ((void, _void), (unsettled, _unsettled)):
+            size = sum(group.values[0] or 0 for group in marked)
+            if _SMALLEST_SHARE * total <= size < total and len(groups) <= _MOST_STATUSES:
+                yield describe(frame, dimension, marked, size, total)
+
+
+def _is(group: Group, status: say.Words) -> bool:
+    """Partially refunded and Paid late are not."""
+    return status.found_in(group.key) and not say.QUALIFIED.found_in(group.key)
+
+
+def _void(frame: Frame, dimension: Column, groups: Sequence[Group], size: float, total: float) -> Finding:
+    main, void = frame.main, one_of(dimension, [group.key for group in groups])
+    sql = frame.select(
+        [
+            f"{main.aggregate} FILTER ({void}) AS marked",
+            f"{main.aggregate} FILTER (({void}) IS NOT TRUE) AS rest",
+        ]
+    )
+    labels = " or ".join(short(group.label) for group in groups)
+    text = f"{short(main.name)} includes {main.show(size)} marked {labels}; "
+    text += f"the rest is {main.show(total - size)}."
+    return Finding("status", text, sql, 0.9, "warning", dimension.name, count=sum(g.rows for g in groups))
+
+
+def _unsettled(
+    frame: Frame, dimension: Column, groups: Sequence[Group], size: float, total: float
+) -> Finding:
+    parts = first_few([f"{short(group.label)} ({frame.main.show(group.values[0] or 0)})" for group in groups])
+    text = (
+        f"{parts} {'make' if groups[1:] else 'makes'} up {percent(size / total)} of {noun(frame.main.name)}."
+    )
+    return Finding("status", text, frame.shares_sql(dimension), 0.85, column=dimension.name)

@@ -1,0 +1,31 @@
+"""Stock that has run low."""
+
+from core.sheets import ROW
+from core.sheets.findings._model import Finding, Harvest
+from core.sheets.findings._study import Study
+from core.sheets.findings.rules._quality import MOST_CELLS
+from core.sheets.language import first_few, short
+from core.sheets.language import words as say
+
+
+def find(study: Study, found: Harvest) -> None:
+    meaning = study.meaning
+    floor = next((f.column for f in meaning.figures if f.column and say.REORDER.found_in(f.name)), None)
+    held = [f for f in meaning.figures if f.column and f.column != floor and not say.is_money(f.name)]
+    stock = next((f for kind in ("stock", "quantity") for f in held if f.kind == kind), None)
+    if floor is None or stock is None or not stock.column or say.amount_kind(floor.name) == "amount":
+        return
+    low = [f"{stock.sql} < {floor.sql}"]
+    low += [f"({study.current.main.sql}) IS NOT NULL"] if stock.latest else []
+    name = f"{meaning.naming.sql}::VARCHAR" if meaning.naming else "NULL"
+    sql = study.current.where(*low).select(
+        [ROW, name, "count(*) OVER ()"], f"ORDER BY {stock.sql} - {floor.sql}, 1"
+    )
+    if not (rows := study.frame.ask(f"{sql} LIMIT {MOST_CELLS}")):
+        return
+    cells, count = [f"{stock.column.letter}{row}" for row, *_ in rows], rows[0][2]
+    names = first_few(
+        [short(name or cell, 24) for (_, name, _), cell in zip(rows, cells, strict=True)], count
+    )
+    text = f"{names} {'are below their' if count > 1 else 'is below its'} {short(floor.name).lower()}."
+    found.add(Finding("low stock", text, sql, 0.9, cells=cells, count=count))

@@ -1,0 +1,126 @@
+"""The words of bookkeeping: the two sides of a ledger, and the lines of a statement."""
+
+import re
+
+from core.sheets.language.words._labels import MEANS_OF_PAYMENT
+from core.sheets.language.words._matching import Words, words_of
+
+REVENUE = Words("""
+    sale revenue turnover income takings receipts inflow cash-in billings gmv *umsatz *erlos *einnahme
+    *ertrag chiffre-d-affaires ca vente recette revenu produits venta ingreso venda receita faturamento
+    ricavi entrate vendite fatturato omzet inkomsten opbrengsten baten przychody omsattning intakter
+    inkomst ciro satis gelir pendapatan pemasukan penjualan выручка продажи *доход 销售额 銷售額 销售金额
+    收入 营收 營收 売上 収入 収益 매출 수입""")
+TOP_LINE = Words("""
+    revenue sale net-sale net-revenue total-revenue turnover umsatzerlose chiffre-d-affaires выручка 营业收入
+    营业总收入 主营业务收入 売上高 매출액""")
+SALES_TEAM = Words("sales ventas vendas vente")
+PROFIT = Words("""
+    profit margin ebit ebitda earnings net-income operating-income net-loss net-result income-before
+    ordinary-income net-other-income surplus deficit contribution-margin *gewinn *ergebnis *deckungsbeitrag
+    *uberschuss marge benefice resultat beneficio ganancia utilidad margen resultado lucro margem superavit
+    utile risultato winst resultaat zysk laba прибыль 利润 利潤 毛利 利益 이익""")
+RESULT = Words("net result net-cash-flow savings")
+NET_RESULT = Words("""
+    net after-tax for-the-year for-the-period *jahresuberschuss *jahresergebnis neto neta netto liquido
+    ejercicio exercicio exercice bersih чистая 净利润 淨利 税后 当期純利益 순이익""")
+LOSS = Words("loss net-loss deficit net-deficit verlust jahresfehlbetrag perte perdida prejuizo убыток")
+COST = Words("""
+    cost cogs expense expenditure spend spending spent opex overhead outgoing purchase *kosten *aufwand
+    *aufwendung *ausgabe *wareneinsatz cout charge depense achat costo coste gasto egreso compra custo despesa
+    costi spese uscite uitgaven lasten koszty wydatki kostnader utgift gider biaya beban pengeluaran *расход
+    затраты себестоимость 成本 费用 費用 支出 原価 経費 비용 지출""")
+COST_LINE = Words("""
+    payments disbursements outflow cash-out salary salaries wage payroll rent mortgage groceries marketing
+    advertising utilities electricity depreciation amortization amortisation insurance travel commission tax
+    taxes *steuer *miete *gehalt *lohn loyer salaire impot alquiler sueldo impuesto aluguel imposto *налог
+    аренда 工资 租金 税""")
+# Beside these, a salary is coming in.
+HOUSEHOLD = Words("groceries mortgage childcare pocket-money lebensmittel")
+EARNINGS = Words("salary wage paycheck pay bonus pension gehalt")
+# What is left of these is neither a margin nor a loss.
+NOT_SALES = Words(
+    "income receipts inflow cash-in salary wage paycheck pay *einnahme entrate recette inkomsten"
+)
+ASSET = Words("""
+    asset aktiva *vermogen actif activo ativo attivo attivita activa aset aktywa *актив 资产 資産 자산""")
+LIABILITY = Words("""
+    liability liabilities passiva *verbindlichkeit passif dettes pasivo passivo passivita kewajiban
+    liabilitas pasywa *обязательств *пассив 负债 負債 부채""")
+EQUITY = Words("""
+    equity net-assets net-worth capital *eigenkapital capitaux-propres patrimonio eigen-vermogen ekuitas
+    *капитал 权益 純資産 자본""")
+PART_OF_SIDE = Words("""
+    current fixed other long-term short-term intangible tangible net less circulante corriente fijo
+    *umlauf *anlage *оборотн 流动 固定 流動 其他""")
+REVERSAL = Words("""
+    refund return reversal chargeback dispute credit-note credit-memo gutschrift *ruckzahlung *erstattung
+    avoir remboursement devolucion reembolso estorno возврат 退货 退款 返品""")
+PAYOUT = Words("payout transfer withdrawal withdraw *auszahlung *abbuchung virement retiro saque 提现")
+NOT_DUE = Words("current not-due not-yet-due nicht-fallig non-echu corriente por-vencer a-vencer 未到期")
+
+_DEBIT = Words("debit dr db dbit debet soll debe debito dare borc *дебет 借方 차변")
+_CREDIT = Words("credit cr crdt kredit haben haber credito avere alacak *кредит 贷方 貸方 대변")
+_OUTWARD = Words("""
+    out outbound outflow outgoing withdrawal withdrawn payments spent issued *ausgang *auszahlung *abgang
+    *belastung af uit sortie salida cargo retiro saida pagamento uscita addebiti uttag keluar *списани 出库
+    出庫 出金 支取 支払 引出 출금""")
+_INWARD = Words("""
+    in inbound inflow incoming deposit receipt received lodgement *eingang *einzahlung *zugang *gutschrift bij
+    entree entrada abono deposito recebimento entrata accrediti insattning masuk *приход *поступлени
+    *зачислени *пополнени 入库 入庫 入金 存入 預り 預入 입금""")
+_INITIALS = {
+    **dict.fromkeys(("d", "s", "借"), "debit"), **dict.fromkeys(("c", "k", "h", "贷", "貸"), "credit"),
+    **dict.fromkeys(("-", "支"), "out"), **dict.fromkeys(("+", "收"), "in"),
+}  # fmt: skip
+SIDE_HEADER = Words("""
+    type typ tipo sign side sens direction indicator ind mark debit credit debet dr cr dc d-c c-d soll
+    haben sh s-h natureza 方向 借贷""")
+NEITHER = Words("""
+    transfer neutral other adjustment opening balance *umbuchung transferencia перевод 不计 其他 转账 振替""")
+_JOINED = re.compile(r"[&/及与]|\b(and|und|et|y|e|en|и)\b", re.IGNORECASE)
+_NUMBERING = re.compile(
+    r"^\W*(?:[一二三四五六七八九十]+、|(?:\d+|[IVX]+|[A-Z])[.)、]\s|\(?[-+=]\)?\s)?\s*|\s*(?:（.{6,}）|[:：])$"
+)
+
+
+def line_side(label: str) -> str:
+    """revenue or cost, where a title or a label plainly says which."""
+    earns, spends = REVENUE.found_in(label), COST.found_in(label)
+    if PROFIT.found_in(label) or (
+        earns and spends and _JOINED.search(label) and not SALES_TEAM.found_in(label)
+    ):
+        return ""
+    # Rent income is income, but Income tax and Sales commission aren't.
+    if spends or (earns and COST_LINE.found_in(label) and not REVENUE.ends(label)):
+        return "cost"
+    return "revenue" if earns else ""
+
+
+def side_of(header: str) -> str:
+    """debit, credit, out or in, where a header names one side and not the other."""
+    kinds = {"debit": _DEBIT, "credit": _CREDIT, "out": _OUTWARD, "in": _INWARD}
+    found = [side for side, words in kinds.items() if words.found_in(header)]
+    found += {"cost": ["out"], "revenue": ["in"]}.get(line_side(header), [])
+    if len(found) > 1 and "in" in words_of(header)[:-1]:  # Debit in EUR
+        found.remove("in")
+    return found[0] if found and len({side in ("debit", "out") for side in found}) == 1 else ""
+
+
+def without_side(header: str) -> str:
+    for words in (_DEBIT, _CREDIT, _OUTWARD, _INWARD, COST, REVENUE):
+        header = words.removed_from(header)
+    return header
+
+
+def mark_side(label: str, initials: bool) -> str:
+    """The same for a value in a column of marks, where one letter counts only if `initials` may."""
+    if len(label) == 1:
+        return _INITIALS.get(label.casefold(), "") if initials else ""
+    if MEANS_OF_PAYMENT.found_in(label) and not _OUTWARD.is_all_of(label):
+        return ""
+    return side_of(label) if line_side(label) or initials or not without_side(label) else ""
+
+
+def without_numbering(label: str) -> str:
+    return _NUMBERING.sub("", label) or label

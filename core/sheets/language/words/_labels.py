@@ -1,0 +1,118 @@
+"""Words for what a row is about: its codes, dates, status and unit."""
+
+from core.sheets.language._currencies import FAMILIAR_CODES
+from core.sheets.language.words._matching import Words, words_of
+
+IDENTIFIER = Words("""
+    id code zip zipcode postcode postal phone tel telephone mobile fax sku ean upc gtin isbn iban ref
+    reference key uuid guid serial barcode cost-center cost-centre *nummer *kostenstelle plz blz codigo
+    cod codice cep cpf cnpj nif rfc dni nit siret fips hsn pan uan ssn kod kode folio matricula matricule
+    referencia telefono telefone код инн кпп бик артикул 编号 編號 代码 代碼 编码 单号 單號 序号 序號 行次
+    工号 账号 卡号 流水号 凭证号 电话 邮编 番号 コード 번호 코드""")
+NUMBERED = Words("no nr num number # numero n° nº № номер lp stt sl sr")
+# Last in a header, and in the singular, these stand for their numbers.
+NUMBERED_THING = Words("account acct invoice order card tracking")
+POSITION = Words("rank seq line row")
+# A column of whole numbers under one of these alone names the thing, and doesn't count it.
+THING = Words("""
+    account acct gl konto gegenkonto compte cuenta conta conto rekening счет store shop branch dept department
+    order invoice customer client vendor supplier employee item product line row index unnamed ticket batch
+    lot room floor version class type status region zone category respondent voucher journal cost-center
+    cost-centre profit-center profit-centre sales-order sales-rep entry document po transaction unit check
+    cheque beleg pos factura facture pedido documento asiento piece""")
+DATE = Words("date datum fecha data dato tarih tanggal дата 日期 日付 날짜 일자")
+YEAR = Words("year yr fy jahr annee an ano anno jaar rok tahun год 年 년")
+MONTH = Words("month mth mon period monat mois mes mese maand bulan месяц 月 월")
+CALENDAR = Words("""
+    year yr fy month week wk weekday day quarter qtr period hour date jahr monat woche tag quartal annee mois
+    semaine jour ano mes dia semana trimestre anno mese jaar maand tahun bulan год месяц день 年 月 日 周 季度
+    年份 月份 年度 년 월""")
+# Such a date describes its row, and is not when the row's figures happened.
+SIDE_DATE = Words("""
+    birth born dob hire hired joined joining since start end expiry expires expiration due last updated
+    modified founded built renewal *geburt *eintritt *fallig naissance echeance nacimiento vencimiento
+    nascimento vencimento admissao validade scadenza рождения 出生 入职""")
+FREE_TEXT = Words("""
+    description desc comment note memo remark narrative narration particulars detail address email url
+    feedback first-name last-name surname summary *bemerkung *beschreibung *verwendungszweck libelle
+    descripcion descricao descrizione omschrijving observaciones observacao keterangan описание назначение
+    примечание комментарий 备注 備考 摘要""")
+DOCUMENT = Words("""
+    order invoice receipt bill po *auftrag *rechnung *bestell *beleg commande facture pedido factura fatura
+    fattura ordine factuur *заказ *накладн 订单 发票 注文 伝票""")
+INVOICE = Words("""
+    invoice inv bill document due overdue customer client debtor supplier vendor *rechnung *fallig facture
+    echeance factura vencimiento fatura vencimento fattura scadenza factuur *контрагент 发票 請求""")
+JOURNAL = Words("journal voucher entry je gl ledger *beleg asiento ecriture lancamento *проводк 凭证 仕訳")
+BANKING = Words("""
+    bank iban bic payee counterparty beneficiary sort-code value-date statement *buchungstag *wertstellung
+    *verwendungszweck *empfanger *auftraggeber *kontoauszug libelle releve extracto extrato historico
+    movimiento tegenrekening *выписк 对方""")
+CARD = Words("card cardholder cardmember merchant *karte carte tarjeta cartao")
+CARD_PAYMENT = Words("thank-you autopay payment-received card-payment directpay internet-payment pagamento")
+MEANS_OF_PAYMENT = Words("""
+    card funding method tender payment pay mode terms *zahlungsart *karte carte paiement tarjeta pago cartao
+    pagamento 方式""")
+HOLDER = Words("""
+    account acct item product sku warehouse store *konto *artikel compte cuenta conta producto produto счет
+    товар 账户 商品""")
+TICKET = Words("ticket issue incident bug task assignee reporter priority severity resolution prioridad")
+STATUS = Words("""
+    status state stage outcome statut etat estado estatus situacao stato durum статус состояние 状态 狀態 状態
+    ステータス 상태""")
+PLACE_TOO = Words("state estado stato")
+VOID = Words("""
+    cancelled canceled void voided refunded returned rejected declined denied failed lost reverted
+    storniert abgelehnt annule annulee rembourse cancelado cancelada anulado anulada annullato *отмен 取消
+    退款 作废 关闭 失败 キャンセル""")
+UNSETTLED = Words("""
+    overdue past-due unpaid late open pending outstanding unresolved disputed awaiting offen uberfallig impaye
+    impayee en-retard en-attente pendiente pendente vencido vencida atrasado abierta abierto aberto 逾期 未付
+    未払""")
+QUALIFIED = Words("not non nicht partially partly partial paid 未取消")
+CURRENCY = Words("""
+    currency currencies ccy curr cur *wahrung devise moneda divisa moeda valuta waluta mena munt валюта 币种
+    货币 幣別 通貨 통화""")
+CURRENCY_CODE = Words(" ".join(FAMILIAR_CODES))
+CONVERTED = Words("base reporting converted functional home equivalent")
+UNIT = Words("""
+    unit uom um unit-of-measure unit-of-measurement einheit mengeneinheit unite unidad unidade unita eenheid
+    satuan birim ед единица 单位 単位 단위""")
+UNIT_NAME = Words("""
+    kg kilo g gr gram mg lb oz ton tonne l lt ltr litre liter ml gal gallon m cm mm km metre meter ft sqm
+    sqft kwh mwh hr hour day pc pcs piece ea each unit box pack pkt bag case roll set pair dozen bottle
+    carton pallet stk stuck un und unid ud uds pz pza cx pct caja caixa шт кг л м упак уп 个 件 台 箱 包
+    瓶 套 吨 米 千克 公斤 個 本 枚""")
+METRIC = Words("""
+    metric measure indicator kpi variable series statistic kennzahl indicateur indicador показатель 指标
+    指標""")
+EVERYTHING = Words("all overall any world alle tous toutes tout todos todas tutti все 全部 全体 全国 전체")
+TOTAL = Words("""
+    total subtotal grand-total totale totaal totaux totales totais gesamt insgesamt summe toplam razem итого
+    всего 合计 合計 总计 總計 小计 小計 합계""")
+NOTHING = Words("none no nil without kein keine aucun ninguno")
+
+
+def names_a_date(header: str) -> bool:
+    """Payment date or Fecha de pago, but not Paid to date."""
+    words = words_of(header)
+    return "to" not in words and any(DATE.found_in(word) for word in (*words[:1], *words[-1:]))
+
+
+def names_an_identifier(header: str) -> bool:
+    """Customer ID, Invoice, Ref. or Kundennummer, but not Invoices, Number of staff or Cost per order."""
+    words = words_of(header)
+    if not words or "per" in words:
+        return False
+    last = words[-1]
+    inside = IDENTIFIER.found_in(last) and not IDENTIFIER.is_all_of(last)
+    named = inside or any(kind.is_singular(last) for kind in (IDENTIFIER, NUMBERED, NUMBERED_THING))
+    return named or words[0] == "id"
+
+
+def names_a_total(label: str) -> bool:
+    """Total, All regions or Grand total, but not Total Energies."""
+    words = words_of(label)
+    if len(words) == 2 and words[0] == "all" and words[1].endswith(("s", "e")):
+        return True
+    return TOTAL.is_all_of(label) or EVERYTHING.is_all_of(label) or (len(words) > 1 and TOTAL.ends(label))

@@ -1,0 +1,56 @@
+"""Finding listed words in a header or a label."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?=[%#])|(?<=[%#])|[^\w%#]+|_")
+_FIRST_CJK = "\u2e80"
+
+
+@lru_cache(maxsize=4096)
+def words_of(text: str) -> tuple[str, ...]:
+    """In lower case and without accents: NetSales_2024 gives net, sales and 2024."""
+    if not text.isascii():
+        text = "".join(
+            char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char)
+        )
+    return tuple(word.casefold() for word in _WORD_BREAK.split(text) if word)
+
+
+class Words:
+    """`a-b` is a phrase. `*a` matches inside a word, for compounds, as does anything in a CJK script."""
+
+    def __init__(self, entries: str) -> None:
+        self._whole: set[str] = set()
+        self._inside: list[str] = []
+        for entry in entries.split():
+            text = " ".join(words_of(entry))
+            self._whole.update((text, text + "s"))
+            if entry.startswith("*") or entry >= _FIRST_CJK:
+                self._inside.append(text)
+            elif " " in text:
+                self._inside += [f" {text} ", f" {text}s "]
+
+    def found_in(self, text: str) -> bool:
+        words = words_of(text)
+        spaced = f" {' '.join(words)} "
+        # UoM and YoY are each one word, whatever their capitals suggest.
+        as_typed = text.casefold().split()
+        return not self._whole.isdisjoint((*words, *as_typed)) or any(part in spaced for part in self._inside)
+
+    def is_all_of(self, text: str) -> bool:
+        return " ".join(words_of(text)) in self._whole or text.casefold() in self._whole
+
+    def is_singular(self, text: str) -> bool:
+        """Order names a thing, where Orders counts them."""
+        return self.is_all_of(text) and " ".join(words_of(text)) + "s" in self._whole
+
+    def ends(self, text: str) -> bool:
+        return any(word in self._whole for word in words_of(text)[-1:])
+
+    def removed_from(self, text: str) -> str:
+        rest = f" {' '.join(words_of(text))} "
+        for part in self._inside:
+            rest = rest.replace(part, " ")
+        return " ".join(word for word in rest.split() if word not in self._whole)

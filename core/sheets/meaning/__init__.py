@@ -1,0 +1,43 @@
+"""What a table means: worked out once from its own evidence, and used by everything that totals it."""
+
+from functools import lru_cache
+
+from core.sheets import TableInfo, Tables
+from core.sheets.meaning._corrections import CORRECTIONS, corrections_for, corrections_key
+from core.sheets.meaning._counting import counted_rows
+from core.sheets.meaning._labels import MOST_CATEGORIES
+from core.sheets.meaning._measure import ROWS, Apart, Measure, among, one_of
+from core.sheets.meaning._model import BLANK, Doubt, Meaning, Relation, Running, Timeline, Whole
+from core.sheets.meaning._storing import dumps, loads
+from core.sheets.meaning._units import with_units
+from core.sheets.meaning._working_out import work_out
+from core.sheets.meaning.evidence._arithmetic import CENT, PRODUCT_SLACK
+from core.sheets.meaning.evidence._lines import agrees
+from core.sheets.meaning.evidence._profile import counts_exactly, extremes
+
+
+@lru_cache(maxsize=64)
+def meaning_of(tables: Tables, table: TableInfo | None = None) -> Meaning:
+    """Of the main table, unless another is given."""
+    if table is None:
+        return meaning_of(tables, tables.main)
+    labelled, corrections = with_units(tables, table), corrections_for(table, tables.preferences)
+    stored = "" if corrections else tables.stored_meaning(table)
+    return loads(stored, tables, labelled) if stored else work_out(tables, labelled, corrections)
+
+
+def meaning_to_store(tables: Tables) -> str:
+    """For the reader to keep with the main table."""
+    try:
+        return dumps(work_out(tables, with_units(tables, tables.main), {}))
+    except Exception:  # The commands that need it will fail by themselves, and the others needn't.
+        return ""
+
+
+__all__ = [
+    "BLANK", "CENT", "CORRECTIONS", "MOST_CATEGORIES", "PRODUCT_SLACK", "ROWS", "Apart", "Doubt", "Meaning",
+    "Measure", "Relation", "Running", "Timeline", "Whole", "agrees", "among", "corrections_for",
+    "corrections_key",
+    "counted_rows", "counts_exactly", "extremes", "meaning_of", "meaning_to_store", "one_of", "with_units",
+    "work_out",
+]  # fmt: skip

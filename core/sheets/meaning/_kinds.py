@@ -1,0 +1,252 @@
+"""What a column of numbers is. Its header proposes, and the file's arithmetic decides."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean, median, pstdev
+
+from core.sheets.language import YEARS, currency_named
+from core.sheets.language import words as say
+from core.sheets.meaning._measure import MONEY, Kind
+from core.sheets.meaning._model import Relation, Running
+from core.sheets.meaning.evidence._profile import Evidence, Profile
+
+Kinds = dict[Profile, Kind]
+_PIVOT_PREFIX = re.compile(r"^(sum of|summe von|somme de|suma de|求和项:|合計 /)\s*", re.IGNORECASE)
+_PRICE_BASIS = re.compile(r"(current|constant|market|basic|\d{4}) prices", re.IGNORECASE)
+_LIKELY_YEARS = range(1950, 2051)
+_TOP_OF_SCALE = 10
+_TOP_MARK = 100
+_FEWEST_TO_JUDGE = 8
+_STEADY_STEP = 0.04
+_NARROW_SPREAD = 0.25
+_CORRECTED: dict[str, Kind] = {
+    "amount": "amount",
+    "direction": "amount",
+    "price": "level",
+    "balance": "stock",
+}
+
+
+def plain_name(name: str) -> str:
+    return _PIVOT_PREFIX.sub("", name) or name
+
+
+def naming_role(seen: Evidence, profile: Profile) -> str:
+    """For numbers that name something and measure nothing: id, period or label."""
+    column, name = profile.column, plain_name(profile.name)
+    if told := seen.corrections.get(column.name, "").replace("ignored", ""):
+        return "" if told in _CORRECTED else told.replace("date", "period")
+    if column.percent or column.currency or column.unit or say.COUNT_OF.found_in(name):
+        return ""
+    amount = say.amount_kind(name)
+    coded = say.IDENTIFIER.ends(name) or (say.IDENTIFIER.found_in(name) and not amount)
+    if not profile.whole:  # 5001.01 is an account
+        return "id" if coded or say.THING.is_singular(name) else ""
+    if say.names_a_date(name):
+        return "period"
+    if say.RATE.found_in(name):
+        return ""
+    dated = say.CALENDAR.found_in(name) and not say.words_of(name)[-1].endswith("s")
+    if dated and not amount and (profile.max <= 53 or profile.min >= YEARS[0]) and name not in seen.totalled:
+        return "period"
+    numbered = say.NUMBERED.ends(name) or (say.NUMBERED.found_in(name) and not amount)
+    if coded or numbered or say.THING.is_singular(name):
+        return "id"
+    if column.name in seen.totalled:
+        return ""
+    years = sum(int(value) in _LIKELY_YEARS for value in profile.values)
+    if amount in ("", "amount") and profile.distinct >= 4 and years >= 0.9 * len(profile.values):
+        return "period"
+    if amount or say.STOCK.found_in(name) or say.is_level(name):
+        return ""
+    if profile.min in YEARS and profile.max in YEARS:
+        return "period"
+    return "id" if _looks_like_key(profile, first=profile is seen.profiles[0]) else ""
+
+
+def _looks_like_key(profile: Profile, first: bool) -> bool:
+    values = profile.values
+    if len(values) < 3 or profile.min < 0:
+        return False
+    if len(set(values)) == len(values) and profile.max - profile.min < 1.2 * profile.filled:
+        return True
+    if first and values == sorted(values):
+        return True
+    digits = {len(str(int(profile.min))), len(str(int(profile.max)))}
+    unrounded = any(value % 10 for value in values)
+    return len(digits) == 1 and unrounded and digits.pop() >= (7 if len(values) >= _FEWEST_TO_JUDGE else 9)
+
+
+def settle_kinds(
+    seen: Evidence, figures: Sequence[Profile], relations: Sequence[Relation], running: Running | None
+) -> Kinds:
+    kinds = {profile: _proposed(profile) for profile in figures}
+    proved = _proved(seen, kinds, relations, running)
+    kinds |= proved
+    doubtful = [p for p in figures if p not in proved]
+    kinds |= {profile: _in_company(seen, profile, kinds) for profile in doubtful}
+    for profile in figures:
+        if told := _CORRECTED.get(seen.corrections.get(profile.name, "")):
+            keeps_its_name = told == "amount" and kinds[profile] not in ("level", "stock", "unknown")
+            kinds[profile] = kinds[profile] if keeps_its_name else told
+    return kinds
+
+
+def _proposed(profile: Profile) -> Kind:
+    column, name = profile.column, plain_name(profile.name)
+    amount: Kind = say.amount_kind(name) or "unknown"
+    if column.percent or say.is_level(name) or name.endswith("?"):
+        return "level"
+    if say.QUOTE.found_in(name) and amount == "unknown" and not say.STOCK.found_in(name):
+        return "level"
+    if column.unit == "h":
+        return "quantity"
+    if amount in ("profit", "deduction") and not column.currency and _is_rate(profile, name):
+        return "level"
+    if profile.whole and not column.currency and amount != "quantity" and is_scale(profile):
+        return "level"
+    if (
+        say.STOCK.found_in(name)
+        and amount in ("unknown", "amount", "quantity")
+        and not say.FLOW.found_in(name)
+    ):
+        return "stock"
+    return "amount" if amount == "unknown" and column.currency else amount
+
+
+def _proved(seen: Evidence, kinds: Kinds, relations: Sequence[Relation], running: Running | None) -> Kinds:
+    proved: Kinds = {}
+
+    def adds_up(profile: Profile) -> None:
+        if not profile.column.percent:
+            proved.setdefault(profile, "amount" if kinds[profile] == "level" else kinds[profile])
+
+    if running:
+        proved[seen[running.balance]] = "stock"
+        proved |= {seen[term]: "amount" for term in running.terms if kinds[seen[term]] != "quantity"}
+    for relation in (r for r in relations if not r.signs):
+        result, (first, second) = seen[relation.result], (seen[term] for term in relation.terms)
+        if any(kinds[p] == "level" for p in (first, second)) and say.RATE.found_in(result.name):
+            continue  # a price with its tax, or in another currency
+        count, each = sorted((first, second), key=lambda profile: _price_likeness(profile, kinds[profile]))
+        if say.PRICE.found_in(count.name) and kinds[result] == "level":
+            continue
+        proved[each] = "level"
+        proved.setdefault(count, "quantity" if kinds[count] in ("level", "unknown") else kinds[count])
+        proved.setdefault(result, "amount" if kinds[result] in ("level", "unknown") else kinds[result])
+    for relation in (r for r in relations if r.signs):
+        members = [seen[column] for column in relation.columns]
+        if any(proved.get(p) == "level" for p in members):
+            proved |= {p: "level" for p in members if p not in proved}
+        elif 2 * sum(kinds[p] == "level" for p in members) < len(members):
+            for profile in members:
+                adds_up(profile)
+    # People total a column of prices or rates out of habit, but only beside the amounts that matter.
+    totalled = [p for p in kinds if p.name in seen.totalled]
+    for profile in totalled:
+        if kinds[profile] != "level" or all(kinds[other] == "level" for other in totalled):
+            adds_up(profile)
+    return {p: kind for p, kind in proved.items() if kind not in ("cost", "profit") or p in totalled}
+
+
+def _price_likeness(profile: Profile, kind: Kind) -> tuple[bool, ...]:
+    named = say.PRICE.found_in(profile.name) or say.RATE.found_in(profile.name) or profile.column.percent
+    counts = kind in ("quantity", "stock")
+    fraction = not profile.whole and max(map(abs, profile.numbers)) < 1
+    return profile.column.percent or fraction, named, not counts, not profile.whole, profile.max > _TOP_MARK
+
+
+def _in_company(seen: Evidence, profile: Profile, kinds: Kinds) -> Kind:
+    """What the other columns, the title and the values themselves say."""
+    kind, name = kinds[profile], profile.name
+    dates = seen.of_type("date", "datetime")
+    vague = kind == "unknown" or say.words_of(name) in (("value",), ("obs", "value"))
+    if vague and is_about_levels(seen):
+        return "level"
+    if (
+        kind == "unknown"
+        and not say.amount_kind(" ".join(seen.context))
+        and _looks_like_level(seen, profile, kinds)
+    ):
+        return "level"
+    if kind in ("cost", "profit") and _is_per_unit(profile, kinds):
+        return "level"
+    undated = not dates and not any(say.CALENDAR.is_all_of(p.name) for p in seen.profiles)
+    if undated and say.TO_DATE.found_in(name) and not profile.column.percent:
+        # With no periods down the rows, nothing is counted twice.
+        plain = " ".join(word for word in say.words_of(name) if not say.TO_DATE.is_all_of(word))
+        return "level" if say.is_level(plain) else say.amount_kind(plain) or "amount"
+    return "amount" if is_price_paid(seen, profile, kinds) else kind
+
+
+def is_price_paid(seen: Evidence, profile: Profile, kinds: Kinds) -> bool:
+    """In a dated list with no quantity and no other amount, a row's price is what it came to."""
+    others = (kind for other, kind in kinds.items() if other is not profile)
+    if (
+        not say.PRICE.found_in(profile.name)
+        or say.EACH.found_in(profile.name)
+        or say.RATE.found_in(profile.name)
+    ):
+        return False
+    if any(kind in (*MONEY, "quantity", "stock") for kind in others) or say.QUOTE.found_in(profile.name):
+        return False
+    dates = [p for p in seen.of_type("date", "datetime") if not say.SIDE_DATE.found_in(p.name)]
+    # A series has each of its subjects on each date.
+    subjects = [p for p in seen.of_type("text") if p.distinct > 1]
+    return bool(dates and subjects) and all(
+        p.distinct * dates[0].distinct > 1.2 * seen.table.rows for p in subjects
+    )
+
+
+def is_about_levels(seen: Evidence) -> bool:
+    return not seen.totalled and say.ABOUT_LEVELS.found_in(_PRICE_BASIS.sub("", " ".join(seen.context)))
+
+
+def is_scale(profile: Profile) -> bool:
+    """Answers from 1 to 5 or 0 to 10, even to a question about pay or value."""
+    within = profile.min >= 0 and 1 < profile.max <= _TOP_OF_SCALE
+    return bool(within and profile.filled >= 2 * _FEWEST_TO_JUDGE and not say.STOCK.is_all_of(profile.name))
+
+
+def _is_per_unit(profile: Profile, kinds: Kinds) -> bool:
+    """A cost that stays below the price on the same row is the cost of one."""
+    several = any(kind in ("quantity", "stock") and median(p.numbers) > 1 for p, kind in kinds.items())
+    for price in (p for p, kind in kinds.items() if kind == "level" and say.PRICE.found_in(p.name)):
+        pairs = [(a, b) for a, b in zip(profile.numbers, price.numbers, strict=True) if a and b]
+        if pairs and sum(a <= b for a, b in pairs) >= 0.95 * len(pairs):
+            return (several and kinds[profile] == "cost") or "revenue" not in kinds.values()
+    return False
+
+
+def _is_rate(profile: Profile, name: str) -> bool:
+    """A discount of 0.15 or a margin of 32 is a percentage with no sign."""
+    largest = max(abs(profile.min), abs(profile.max))
+    steps = profile.distinct <= min(_TOP_OF_SCALE, profile.filled / 3) and say.DISCOUNT.found_in(name)
+    return bool(largest and (largest <= 1 or (largest <= 100 and (steps or "margin" in say.words_of(name)))))
+
+
+def _looks_like_level(seen: Evidence, profile: Profile, kinds: Kinds) -> bool:
+    values = [float(value) for value in profile.values]
+    size = max(map(abs, values))
+    if size <= 1 or (currency_named(profile.name) == profile.name and size <= _TOP_OF_SCALE):
+        return profile.distinct > 2 or size < 1
+    dates = seen.of_type("date", "datetime")
+    steps = [abs(after - before) / abs(before) for before, after in pairwise(values) if before]
+    series = any(p.distinct >= 0.9 * seen.table.rows for p in dates) and len(steps) >= _FEWEST_TO_JUDGE
+    if series and median(steps) < _STEADY_STEP:
+        return True
+    # A date, some words and a figure that swings widely make a transaction in any language.
+    if (
+        dates
+        and any(p.distinct > 1 for p in seen.of_type("text"))
+        and pstdev(values) > 0.5 * abs(fmean(values))
+    ):
+        return False
+    named = [
+        kind for other, kind in kinds.items() if kind != "unknown" and not say.PRICE.found_in(other.name)
+    ]
+    if named and set(named) == {"level"}:
+        return True
+    narrow = size <= _TOP_MARK or pstdev(values) < _NARROW_SPREAD * abs(fmean(values))
+    return len(values) >= _FEWEST_TO_JUDGE and narrow

@@ -1,0 +1,253 @@
+"""Which figures lead the plain reading, and those that follow from them."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.sheets import Column
+from core.sheets.language import words as say
+from core.sheets.meaning._measure import MONEY, ROWS, Apart, Measure, one_of
+from core.sheets.meaning._model import Meaning, Relation
+from core.sheets.meaning.evidence._profile import Evidence
+
+_MOST_MEASURES = 3
+_MOST_LEVELS = 12
+_MOST_SCENARIOS = 6
+# Open, high, low and close make a price series, whatever else stands beside them.
+_FULL_QUOTE = 4
+_RANKS = {"revenue": 0, "amount": 1, "cost": 2, "profit": 3, "stock": 4, "quantity": 4, "unknown": 5}
+
+
+def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Relation]) -> list[Measure]:
+    """What adds up comes first: money before counts, a whole before its parts, one currency before many."""
+    wholes = [r for r in relations if r.signs and min(r.signs) > 0 and not _is_aside(r.result.name)]
+    parts = {term for relation in wholes for term in relation.terms}
+    worked_out = {relation.result for relation in relations if not relation.signs}
+
+    def weight(figure: Measure) -> tuple[float, ...]:
+        assert figure.column
+        name, own = figure.name, seen[figure.column]
+        if not figure.adds_up:
+            telling = say.RATE.found_in(name) or say.PRICE.found_in(name) or figure.percent
+            return 1, not say.CLOSE.found_in(name), say.MEASUREMENT.found_in(name), not telling
+        cents = figure.kind == "unknown" and not own.whole
+        return (
+            0,
+            not seen.told(own.column, "amount") and not (own.min or own.max),
+            _is_aside(name),
+            own.filled < seen.table.rows / 10 and name not in seen.totalled,
+            own.column in parts,
+            figure.kind == "deduction" or bool(figure.once and say.YEARLY.found_in(name)),
+            figure.kind not in MONEY,
+            any(apart.kind == "currency" for apart in figure.apart),
+            3.5 if cents else _RANKS.get(figure.kind, len(_RANKS)),
+            bool(seen.totalled) and own.name not in seen.totalled,
+            not (say.WHOLE.found_in(name) or say.ACTUAL.found_in(name)),
+            say.GROSS.found_in(name),
+            own.column not in worked_out,
+            -max(map(int, _years(name)), default=0),
+            -abs(float(own.sum)) if figure.kind == "unknown" else -round(own.filled / seen.table.rows, 1),
+            -abs(float(own.sum)),
+        )
+
+    return sorted(figures, key=weight)
+
+
+def _is_aside(name: str) -> bool:
+    return any(
+        words.found_in(name) for words in (say.VARIANCE, say.PLAN, say.FORECAST, say.PRIOR, say.OPENING)
+    )
+
+
+def _years(name: str) -> list[str]:
+    return re.findall(r"(?<!\d)20\d\d(?!\d)", name)
+
+
+def with_value(seen: Evidence, plain: Meaning) -> Meaning:
+    """A quantity times its price, where the file has no such column."""
+    figures = [f for f in plain.figures if f.column and not seen.ignores(f.column)]
+    counts = [f for f in figures if f.kind in ("quantity", "stock") and not _is_aside(f.name)]
+    counts = [f for f in counts if f.kind == "stock" and not say.is_money(f.name)][:1] or counts
+    prices = [f for f in figures if f.kind == "level" and not f.percent and say.PRICE.found_in(f.name)]
+    prices = [price for price in prices if not say.RATE.found_in(price.name)]
+    if any(say.HOURS.found_in(count.name) or (count.column and count.column.unit == "h") for count in counts):
+        prices += [f for f in figures if f.kind == "level" and say.HOURLY_RATE.is_all_of(f.name)]
+    if len(counts) != 1 or not prices:
+        return plain
+    count = counts[0]
+    # Stock is valued at what it cost, and sales at what they fetched.
+    price = min(prices, key=lambda price: say.AT_COST.found_in(price.name) != (count.kind == "stock"))
+    assert count.column and price.column
+    value = sum(a * b for a, b in zip(seen[count.column].numbers, seen[price.column].numbers, strict=True))
+    for other in (f for f in figures if f.column and f.adds_up and f is not count and not f.once):
+        named = other.kind in ("revenue", "amount") or say.WORTH.found_in(other.name)
+        assert other.column
+        if (named and not _is_aside(other.name) and other.kind != "deduction") or math.isclose(
+            value, sum(seen[other.column].numbers), rel_tol=0.01
+        ):
+            return plain
+    worked = Measure(
+        "Value",
+        f"{count.sql}::DOUBLE * {price.sql}",
+        "stock" if count.kind == "stock" else "amount",
+        price.currency,
+        basis=f"{count.name} × {price.name}",
+        apart=tuple(apart for apart in price.apart if apart.kind == "currency"),
+        latest=count.latest,
+    )
+    at = sum(bool(f.once) for f in figures[:1])
+    return replace(plain, figures=(*plain.figures[:at], worked, *plain.figures[at:]))
+
+
+def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> tuple[Measure, ...]:
+    """The main figure with its budget, and the one or two that say most beside it."""
+    figures = [f for f in figures if not f.column or _is_worth_showing(seen, f.column)]
+    amounts, levels = ([f for f in figures if f.adds_up == adds] for adds in (True, False))
+    quotes = [level for level in levels if say.QUOTE.found_in(level.name)]
+    if len(quotes) >= (_FULL_QUOTE if any(amount.kind in MONEY for amount in amounts) else 1):
+        return (quotes[0],)
+    if not amounts:
+        return tuple(levels[:_MOST_LEVELS]) or (ROWS,)
+    # A balance beside the movements that make it up is only where they lead.
+    flows = [a for a in amounts if not a.latest or (amounts[0].latest and a.latest.snapshots) or a.shaped]
+    main, *others = flows if any(flow.kind != "unknown" for flow in flows) else amounts
+    main = replace(main, plan=_plan_for(seen, plain, main, others))
+    others = [m for m in others if not _is_aside(m.name) or (_is_aside(main.name) and not main.plan)]
+    # Figures that are kept apart in another way than the main one can't share its rows.
+    others = [m for m in others if set(m.apart) <= set(main.apart) and bool(m.latest) == bool(main.latest)]
+    if main.kind == "revenue" and (profit := _profit(main, others)):
+        return main, profit
+    made_of = {c for r in plain.relations if r.signs and main.column == r.result for c in r.terms}
+    left = {r.result for r in plain.relations if r.signs and main.column == r.terms[0]}
+    if say.WHOLE.found_in(main.name) or main.plan:
+        others = [m for m in others if m.column in left or m.kind not in (main.kind, "unknown")]
+    wanted = [m for m in others if m.kind != "deduction" and (m.kind != "unknown" or main.kind == m.kind)]
+    wanted = [m for m in wanted if (m.column not in made_of or len(made_of) == 2) and m.once == main.once]
+    return (main, *sorted(wanted, key=lambda measure: measure.column not in left))[:_MOST_MEASURES]
+
+
+def _is_worth_showing(seen: Evidence, column: Column) -> bool:
+    own = seen[column]
+    mixed = column.mixed_units and not any(p.name == f"{column.name} unit" for p in seen.profiles)
+    return (
+        not seen.ignores(column) and not mixed and bool(own.min or own.max or say.ACTUAL.found_in(own.name))
+    )
+
+
+def _profit(revenue: Measure, others: Sequence[Measure]) -> Measure | None:
+    if profits := sorted((m for m in others if m.kind == "profit"), key=lambda m: say.GROSS.found_in(m.name)):
+        return profits[0]
+    costs = [measure for measure in others if measure.kind == "cost"]
+    # What is left after shipping or advertising alone is no profit.
+    if (
+        len(costs) != 1
+        or revenue.plan
+        or costs[0].once != revenue.once
+        or not say.is_whole_cost(costs[0].name)
+    ):
+        return None
+    return replace(revenue.less(costs[0], "Profit", "profit"), basis=f"{revenue.name} − {costs[0].name}")
+
+
+def _plan_for(seen: Evidence, plain: Meaning, main: Measure, others: Sequence[Measure]) -> Measure | None:
+    """With no budget, last year's column is the yardstick."""
+    if _is_aside(main.name):
+        return None
+    others = [m for m in others if not say.CHANGE.found_in(m.name) and set(m.apart) == set(main.apart)]
+    others = [m for m in others if m.kind in (main.kind, "amount") or say.ACTUAL.found_in(main.name)]
+    plans = [m for words in (say.PLAN, say.FORECAST) for m in others if words.found_in(m.name)]
+    plans = [
+        m for m in plans if not say.VARIANCE.found_in(m.name) and _years(m.name) in ([], _years(main.name))
+    ]
+    plans = [plan for plan in plans if _measures_the_same(seen, plain, main, plan)]
+    words = set(say.words_of(main.name))
+    # YTD actual goes with YTD budget, and not with the full year's.
+    return max(
+        plans or [m for m in others if say.PRIOR.found_in(m.name)],
+        key=lambda plan: (plan.kind == main.kind, len(words & set(say.words_of(plan.name)))),
+        default=None,
+    )
+
+
+def _measures_the_same(seen: Evidence, plain: Meaning, main: Measure, plan: Measure) -> bool:
+    """A campaign's budget is no target for its sales."""
+    if not (main.column and plan.column) or say.ACTUAL.found_in(main.name):
+        return True
+    if any(
+        {main.column, plan.column} <= set(relation.columns) for relation in plain.relations if relation.signs
+    ):
+        return True
+    share = float(seen[main.column].sum) / (float(seen[plan.column].sum) or math.inf)
+    return (0 if main.kind in ("cost", "amount") else 0.5) < share <= 2
+
+
+def with_scenarios(seen: Evidence, plain: Meaning) -> Meaning:
+    """Actual and Budget as values of one column become a figure and its budget."""
+    main = plain.lead[0]
+    for text in seen.of_type("text") if main.adds_up and main.kind != "rows" else ():
+        keys = (
+            text.labels if 1 < text.distinct <= _MOST_SCENARIOS and text.name not in seen.corrections else []
+        )
+        actual = [key for key in keys if say.ACTUAL.found_in(key)]
+        plans = [key for words in (say.PLAN, say.FORECAST) for key in keys if words.found_in(key)]
+        plans = [key for key in plans if key not in actual and not say.VARIANCE.found_in(key)]
+        if actual and plans:
+            plan = main.only(one_of(text.column, plans[:1]), name=plans[0])
+            lead = main.only(one_of(text.column, actual[:1]), name=actual[0], plan=plan)
+            return replace(split_by(plain, Apart(text.column, "scenario")), lead=(lead,))
+    return plain
+
+
+def split_by(plain: Meaning, apart: Apart) -> Meaning:
+    """No figure that adds up is added across the column's values, which no longer make groups."""
+    figures = tuple(
+        f.kept_apart(apart) if f.adds_up and (not f.latest or f.shaped) else f for f in plain.figures
+    )
+    labels = tuple(label for label in plain.labels if label != apart.column)
+    return replace(plain, figures=figures, labels=labels)
+
+
+def with_rates(seen: Evidence, plain: Meaning) -> Meaning:
+    """A rate whose two terms are in the table is the ratio of their sums. Margin and Variance follow."""
+    figures = [
+        replace(f, ratio=_terms(seen, plain, f)) if say.RATE.found_in(f.name) or f.percent else f
+        for f in plain.figures
+    ]
+    main, *others = plain.lead
+    derived = [m for m in plain.lead if m.kind != "rows" and all(m.sql != f.sql for f in plain.figures)]
+    profit = next((m for m in others if m.kind in ("profit", "net")), None)
+    if profit and main.kind == "revenue" and not main.once and not say.NOT_SALES.found_in(main.name):
+        sql = f"({profit.sql}) / nullif({main.sql}, 0)"
+        margin = Measure("Margin", sql, "level", percent=True, apart=main.apart, shaped=main.shaped)
+        basis = f"{profit.name} ÷ {main.name}"
+        derived.append(
+            replace(margin, ratio=(profit.sql, main.sql), basis=basis, latest=main.latest, source=main.source)
+        )
+    if main.plan and not main.plan.once and not others:
+        variance = replace(main, plan=None).less(main.plan, "Variance", "amount")
+        derived.append(replace(variance, basis=f"{main.name} − {main.plan.name}"))
+    weighted = {figure.column: figure for figure in figures if figure.ratio}
+    lead = tuple(weighted.get(measure.column, measure) for measure in plain.lead)
+    return replace(plain, figures=(*figures, *derived), lead=lead)
+
+
+def _terms(seen: Evidence, plain: Meaning, rate: Measure) -> tuple[str, ...]:
+    amounts = [seen[f.column] for f in plain.figures if f.column and f.adds_up and not (f.once or f.latest)][
+        :12
+    ]
+    if rate.adds_up or not rate.column:
+        return ()
+    rates = seen[rate.column].numbers[:20]
+    for above, below in ((a, b) for a in amounts for b in amounts if a is not b):
+        pairs = [
+            (r, a / b) for r, a, b in zip(rates, above.numbers, below.numbers, strict=False) if r and a and b
+        ]
+        for scale in (1, 100):
+            if (
+                len(set(pairs)) > 1
+                and len(pairs) > 2
+                and all(math.isclose(r, scale * v, rel_tol=0.05) for r, v in pairs)
+            ):
+                return f"{scale} * {above.column.sql}".removeprefix("1 * "), below.column.sql
+    return ()

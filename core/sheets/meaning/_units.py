@@ -1,0 +1,161 @@
+"""Which currency or unit each figure is in."""
+
+import itertools
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from core.sheets import ROW, Column, TableInfo, Tables, literal
+from core.sheets._derived import derived
+from core.sheets.language import currency_named, is_currency
+from core.sheets.language import words as say
+from core.sheets.meaning._measure import Apart, Measure
+from core.sheets.meaning._model import Running
+from core.sheets.meaning.evidence._profile import Evidence, Profile
+
+_LONGEST_CURRENCY = 24
+_LONGEST_UNKNOWN_UNIT = 3
+
+
+def with_units(tables: Tables, table: TableInfo, also: Collection[Column] = ()) -> TableInfo:
+    """The table, with a further column after each that mixes currencies, so that no row loses its own.
+
+    Columns in `also` get one too, although they have just one currency.
+    """
+    columns, labelled = {}, set()
+    names = {column.name for column in table.columns}
+    for column in table.columns:
+        columns[column] = column.sql
+        if _unit_name(column) in names or not (column.mixed_units or column in also):
+            continue
+        unit = _unit_sql(tables, table, column) if column.mixed_units else literal(column.currency or None)
+        if unit:
+            columns[Column(_unit_name(column), "text", hidden=column.hidden)] = f"CAST({unit} AS VARCHAR)"
+            labelled.add(column.name)
+    if not labelled:
+        return table
+    notes = tuple(n for n in table.notes if n.kind != "mixed_units" or n.column not in labelled)
+    return replace(derived(table, columns), notes=notes)
+
+
+def _unit_name(column: Column) -> str:
+    return f"{column.name} unit"
+
+
+def _unit_sql(tables: Tables, table: TableInfo, column: Column) -> str:
+    """The symbol in a cell's text. Empty if some symbols were only in the cells' formats."""
+    units = map(literal, sorted(column.mixed_units, key=len, reverse=True))
+    cases = " ".join(f"WHEN contains(typed.before, {unit}) THEN {unit}" for unit in units)
+    unit = rf"CASE {cases} ELSE nullif(regexp_replace(typed.before, '[^\pL\p{{Sc}}%]', '', 'g'), '') END"
+    typed = (
+        f"FROM {tables.changes(table)} AS typed "
+        f"""WHERE typed."column" = {literal(column.name)} AND typed.kind = 'number'"""
+    )
+    found = {row[0] for row in tables.query(f"SELECT DISTINCT {unit} {typed}").rows}
+    return f'(SELECT {unit} {typed} AND typed."row" = cells.{ROW})' if found >= {*column.mixed_units} else ""
+
+
+def holds_currencies(seen: Evidence, text: Profile) -> bool:
+    if not seen.allows(text.column, "currency"):
+        return False
+    named = say.CURRENCY.found_in(text.name) and max(map(len, text.labels)) <= _LONGEST_CURRENCY
+    known = all(map(is_currency, text.labels))
+    return (
+        seen.told(text.column, "currency")
+        or known
+        or (named and not any(map(str.isdigit, "".join(text.labels))))
+    )
+
+
+def holds_units(seen: Evidence, text: Profile) -> bool:
+    """A Unit may as well be a department, so its values must look the part."""
+    if not seen.allows(text.column, "unit"):
+        return False
+    known = sum(map(say.UNIT_NAME.found_in, text.labels))
+    if say.UNIT.found_in(text.name):
+        brief = all(len(label) <= (_LONGEST_UNKNOWN_UNIT if label < "\u2e80" else 1) for label in text.labels)
+        return seen.told(text.column, "unit") or bool(known) or (brief and not "".join(text.labels).isupper())
+    return seen.told(text.column, "unit") or all(map(say.UNIT_NAME.is_all_of, text.labels))
+
+
+def in_its_unit(
+    seen: Evidence,
+    measure: Measure,
+    own: Profile,
+    texts: tuple[Sequence[Profile], Sequence[Profile]],
+    running: Running | None,
+) -> Measure:
+    """`texts` are the columns of currencies, and those of units. `own` is the measure's column."""
+    currencies, units = texts
+    symbols = next((p for p in seen.profiles if p.name == _unit_name(own.column)), None)
+    counts = measure.kind == "quantity" or (measure.kind == "stock" and not say.is_money(own.name))
+    counts = counts and not own.column.currency
+    if symbols and symbols not in currencies:
+        return measure.kept_apart(Apart(symbols.column, "unit"))
+    money = not counts and not measure.percent and (measure.adds_up or say.PRICE.found_in(own.name))
+    named = [p for p in currencies if p.column.letter and say.CURRENCY.found_in(p.name)]
+    # A named column comes before the symbols, as one $ may be American and the next Canadian.
+    holders = (
+        named if symbols and named else [symbols] if symbols else [p for p in currencies if p.column.letter]
+    )
+    if money and holders and (symbols or not currency_named(own.name)):
+        return _in_currency(seen, measure, own, holders, running)
+    lone = len(seen.of_type("integer", "decimal")) == 1 or measure.shaped
+    if (counts or measure.kind == "unknown" or lone) and not own.column.currency:
+        mixed = [unit for unit in units if unit.distinct > 1]
+        return measure.kept_apart(Apart(_nearest(seen, own, mixed).column, "unit")) if mixed else measure
+    return measure
+
+
+def _in_currency(
+    seen: Evidence, measure: Measure, own: Profile, holders: Sequence[Profile], running: Running | None
+) -> Measure:
+    figures = [p for p in seen.of_type("integer", "decimal") if p is not own]
+    # The currency of a foreign amount is given only where there is one.
+    holders = [h for h in holders if _fills_like(h, own) or not any(_fills_like(h, p) for p in figures)]
+    if not holders:
+        return measure
+    holder = _nearest(seen, own, holders)
+    if holder.distinct == 1:
+        code = holder.labels[0]
+        return replace(measure, currency=measure.currency or (code.upper() if len(code) == 3 else code))
+    one_account = running and running.per is None and own.column in (running.balance, *running.terms)
+    converted = say.CONVERTED.found_in(own.name) and not say.CONVERTED.found_in(holder.name)
+    twins = [(p, home) for p in figures if (home := _home_currency(holder, own, p))]
+    for twin, home in twins:
+        if converted or one_account or _nearest(seen, holder, [own, twin]) is twin:
+            return replace(measure, currency=home)
+    if converted or (one_account and _changes_often(holder)):
+        return measure
+    return replace(measure, currency="").kept_apart(Apart(holder.column, "currency"))
+
+
+def _fills_like(text: Profile, figure: Profile) -> bool:
+    pairs = [(a is None, b is None) for a, b in zip(text.sample, figure.sample, strict=True)]
+    return sum(a == b for a, b in pairs) >= 0.9 * len(pairs) or not any(a for a, _ in pairs)
+
+
+def _changes_often(holder: Profile) -> bool:
+    """A balance that runs on through many changes of currency is in none of them."""
+    values = holder.values
+    return sum(a != b for a, b in itertools.pairwise(values)) >= len(values) / 2
+
+
+def _home_currency(holder: Profile, first: Profile, second: Profile) -> str:
+    """The one currency in which two amounts are equal, where one is the other converted."""
+    rows = [
+        (c, a, b) for c, a, b in zip(holder.sample, first.numbers, second.numbers, strict=True) if a and b
+    ]
+    same = {currency for currency, a, b in rows if abs(a) == abs(b)}
+    other = {currency for currency, a, b in rows if abs(a) != abs(b)}
+    return str(same.pop() or "") if len(same) == 1 and other and not same & other else ""
+
+
+def _nearest(seen: Evidence, own: Profile, others: Sequence[Profile]) -> Profile:
+    """The one that shares most of its header, and then the closest. A unit usually follows its figure."""
+    words, at = set(say.words_of(own.name)), seen.profiles.index(own)
+    after = -0.5 if own.column.numeric else 0.5
+
+    def closeness(other: Profile) -> tuple[int, float]:
+        return len(words & set(say.words_of(other.name))), -abs(seen.profiles.index(other) - at + after)
+
+    return max(others, key=closeness)

@@ -1,0 +1,62 @@
+"""Categories such as All or World, whose rows repeat the others."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from core.sheets._countries import groups_among_countries
+from core.sheets.language import words as say
+from core.sheets.meaning._model import Meaning, Whole
+from core.sheets.meaning.evidence._profile import Evidence, Profile
+
+# Published totals often differ a little from their rounded or suppressed parts.
+_NEARLY_ALL = 0.9
+_FEWEST_PARTS = 3
+_MOST_COLUMNS = 12
+
+
+def find_wholes(seen: Evidence, plain: Meaning) -> Iterator[Whole]:
+    main, left_out = plain.lead[0], ["TRUE"]
+    for column in plain.labels[:_MOST_COLUMNS]:
+        if column.type != "text" or not _may_hold_a_whole(seen, plain, seen[column]):
+            continue
+        sizes = seen.ask(
+            f"SELECT {column.sql}, coalesce(sum({main.sql}), 0)::DOUBLE FROM {plain.rows_of([main])} "
+            f"WHERE {column.sql} IS NOT NULL AND {' AND '.join(left_out)} GROUP BY 1 ORDER BY 2 DESC, 1"
+        )
+        if keys := _wholes(sizes, main.adds_up and main.kind != "rows"):
+            yield (whole := Whole(column, tuple(keys)))
+            left_out.append(whole.left_out)
+
+
+def _may_hold_a_whole(seen: Evidence, plain: Meaning, text: Profile) -> bool:
+    """Judged from the sample, to spare a pass over the table."""
+    if any(map(say.names_a_total, text.labels)) or groups_among_countries(text.labels):
+        return True
+    figure = next((figure.column for figure in plain.figures if figure.column), None)
+    sizes = dict.fromkeys(text.sample, 0.0)
+    for label, number in zip(text.sample, seen[figure].numbers if figure else (), strict=False):
+        sizes[label] += number
+    return (
+        len(sizes) > _FEWEST_PARTS and 0.4 <= max(sizes.values()) / (sum(sizes.values()) or math.inf) <= 0.6
+    )
+
+
+def _wholes(sizes: Sequence[tuple[str, float]], adds_up: bool) -> list[str]:
+    regions = set(groups_among_countries([key for key, _ in sizes]))
+    named = [key for key, _ in sizes if key in regions or say.names_a_total(key)]
+    everything = sum(size for _, size in sizes)
+    if named and len(sizes) - len(named) >= 2:
+        size = sum(size for key, size in sizes if key in named)
+        certain = regions or not adds_up or any(map(say.TOTAL.found_in, named))
+        return named if certain or abs(size) >= _NEARLY_ALL * abs(everything - size) else []
+    if adds_up and len(sizes) > _FEWEST_PARTS:
+        key, top = sizes[0]
+        # Round figures, such as 1,000 = 500 + 300 + 200, add up by chance.
+        unrounded = len(f"{top:.2f}".replace(".", "").strip("-0")) >= 4
+        if (
+            unrounded
+            and sizes[1][1] < _NEARLY_ALL * top
+            and math.isclose(top, everything - top, rel_tol=1e-6)
+        ):
+            return [key]
+    return []

@@ -1,0 +1,1 @@
+"""What a table's own figures prove, whatever its headers say."""

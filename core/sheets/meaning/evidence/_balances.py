@@ -1,0 +1,96 @@
+"""A running balance, which shows which column is the amount and which way each row goes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, product
+from typing import Any
+
+from core.sheets.language import words as say
+from core.sheets.meaning._model import Running
+from core.sheets.meaning.evidence._arithmetic import CENT
+from core.sheets.meaning.evidence._profile import Evidence, Profile
+
+_MOST_COLUMNS = 12
+_MOST_STEPS = 120
+_MOST_ACCOUNTS = 50
+_FIRST_STEPS = 8
+# Banks shuffle a day's rows, so many steps may fail in a true balance, while hardly any hold by chance.
+_SHARE_THAT_HOLD = 0.5
+
+_Step = tuple[float, Sequence[int]]
+"""How much the balance moved, and over which rows of the sample."""
+
+
+def find_running(seen: Evidence, figures: Sequence[Profile]) -> Running | None:
+    figures = [p for p in figures if not p.column.percent and any(p.numbers)][:_MOST_COLUMNS]
+    keys = [
+        p for p in seen.of_type("text", "integer") if 1 < p.distinct <= _MOST_ACCOUNTS and p not in figures
+    ]
+    found = []
+    for balance in (p for p in figures if seen.allows(p.column, "balance")):
+        others = [other for other in figures if other is not balance]
+        plain = _fit(seen, balance, others, None)
+        fits = [plain] if plain else []
+        if plain or say.STOCK.found_in(balance.name):
+            # A column tells accounts apart only if the balance starts afresh where it changes.
+            by_key = ((key, _fit(seen, balance, others, key)) for key in keys)
+            fits += [
+                fit
+                for key, fit in by_key
+                if fit and (not plain or plain[1] - fit[1] >= max(1, 0.6 * (len(key.labels) - 1)))
+            ]
+        found += sorted(fits, key=lambda fit: (fit[1], -fit[0]))[:1]
+    opening = say.OPENING.found_in
+    return max(found, key=lambda fit: (not opening(fit[2].balance.name), fit[0]))[2] if found else None
+
+
+def _fit(
+    seen: Evidence, balance: Profile, others: Sequence[Profile], key: Profile | None
+) -> tuple[int, int, Running] | None:
+    """The steps that hold and those that don't, under the best account of what moves the balance."""
+    fewest = 2 if say.STOCK.found_in(balance.name) else 3
+    best = None
+    for newest_last in (True, False):
+        steps = _steps(balance, key, seen.run, newest_last)
+        for terms, signs in _movements(others):
+            if not _held(steps[:_FIRST_STEPS], terms, signs):
+                continue
+            held = _held(steps, terms, signs)
+            enough = len(set(held)) >= fewest and len(held) >= _SHARE_THAT_HOLD * len(steps)
+            if enough and (best is None or len(held) > best[0]):
+                running = Running(balance.column, tuple(t.column for t in terms), signs, newest_last)
+                best = len(held), len(steps) - len(held), replace(running, per=key.column if key else None)
+    return best
+
+
+def _steps(balance: Profile, key: Profile | None, rows: int, newest_last: bool) -> list[_Step]:
+    last: dict[Any, float] = {}
+    since: dict[Any, list[int]] = {}
+    steps: list[_Step] = []
+    for at in range(min(rows, _MOST_STEPS))[:: 1 if newest_last else -1]:
+        account = key.sample[at] if key else None
+        since.setdefault(account, []).append(at)
+        if balance.sample[at] is not None:
+            between = since.pop(account)
+            if account in last and (change := balance.numbers[at] - last[account]):
+                steps.append((change, between))
+            last[account] = balance.numbers[at]
+    return steps
+
+
+def _movements(others: Sequence[Profile]) -> Iterator[tuple[Sequence[Profile], tuple[int, ...]]]:
+    """The simplest first, since a later one must explain more to be taken."""
+    yield from (([one], (sign,)) for one in others for sign in (1, -1))
+    for (first, a), (second, b) in combinations(enumerate(others), 2):
+        if second - first <= 2:
+            yield from (([a, b], signs) for signs in product((1, -1), repeat=2))
+    yield from (([one], ()) for one in others if one.min >= 0)
+
+
+def _held(steps: Sequence[_Step], terms: Sequence[Profile], signs: Sequence[int]) -> list[float]:
+    held = []
+    for change, rows in steps:
+        moved = sum(s * term.numbers[at] for term, s in zip(terms, signs or (1,), strict=True) for at in rows)
+        if abs(moved - (change if signs else abs(change))) <= CENT:
+            held.append(round(change, 2))
+    return held

@@ -1,0 +1,34 @@
+"""The special readings. Each takes the evidence and the plain reading, and gives a better one or None."""
+
+from core.sheets.meaning.readings import (
+    _aged,
+    _balance_sheet,
+    _indicators,
+    _marked,
+    _open_items,
+    _payroll,
+    _processor,
+    _sections,
+    _signed,
+    _statement,
+    _stock,
+    _tickets,
+    _two_columns,
+)
+
+# The first that the file bears out is taken, so those that need most evidence come first.
+READINGS = (
+    _aged.read,
+    _processor.read,
+    _open_items.read,
+    _stock.read,
+    _two_columns.read,
+    _balance_sheet.read,
+    _statement.read,
+    _payroll.read,
+    _marked.read,
+    _signed.read,
+    _sections.read,
+    _indicators.read,
+    _tickets.read,
+)

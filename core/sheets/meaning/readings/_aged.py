@@ -1,0 +1,44 @@
+"""Debts set out by how late they are: Current, 1-30, 31-60, 90+."""
+
+import re
+from dataclasses import replace
+
+from core.sheets.language import words as say
+from core.sheets.meaning._model import Meaning
+from core.sheets.meaning.evidence._profile import Evidence
+
+_BAND = re.compile(
+    r"\d+\s*(?:[-–~]|to|bis|a|à)\s*\d+|\d+\s*(?:\w+\s*)?(?:\+|and over|以上)|(?:[<>]|over|über)\s*\d+"
+    r"|\d+\s*(?:days|months?)\b",
+    re.IGNORECASE,
+)
+_OLDER = say.Words("older")
+# Bands of people's ages or of sizes don't break at two of these.
+_MONTH_ENDS = ({"30", "31"}, {"60", "61"}, {"90", "91"})
+
+
+def read(seen: Evidence, plain: Meaning) -> Meaning | None:
+    bands = [
+        column
+        for column in seen.table.columns
+        if (column.numeric or column.nulls == seen.table.rows)
+        and not (column.percent or column.mixed_units)
+        and (_BAND.search(column.name) or say.NOT_DUE.found_in(column.name) or _OLDER.is_all_of(column.name))
+    ]
+    edges = {edge for band in bands for edge in re.findall(r"\d+", band.name)}
+    in_days = (
+        all(int(edge) % 30 <= 1 for edge in edges) and sum(bool(edges & end) for end in _MONTH_ENDS) >= 2
+    )
+    in_months = edges >= {"1", "2", "3"} and any(_OLDER.is_all_of(band.name) for band in bands)
+    parts = [figure for band in bands if (figure := plain.figure_of(band))]
+    if not (in_days or in_months) or not parts:
+        return None
+    sql = " + ".join(f"coalesce({part.sql}, 0)" for part in parts)
+    total = replace(parts[0], name="Total", sql=f"({sql})", column=None, basis="the sum of the age bands")
+    # No single band is the headline. The file's own total is, or else their sum.
+    worked = sum(seen[part.column].sum for part in parts if part.column)
+    totals = (f for f in plain.figures if f.column and f.column not in bands and seen[f.column].sum == worked)
+    total = replace(next(totals, total), kind="amount", latest=None, once=None)
+    figures = tuple(replace(f, kind="amount", latest=None) if f in parts else f for f in plain.figures)
+    columns = tuple(part.column for part in parts if part.column)
+    return replace(plain, reading="aged debts", figures=figures, lead=(total,), bands=columns, timeline=None)

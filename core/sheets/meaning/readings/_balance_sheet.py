@@ -1,0 +1,59 @@
+"""Assets on one side, and liabilities and equity on the other."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.sheets.language import words as say
+from core.sheets.meaning._measure import Latest
+from core.sheets.meaning._model import Meaning
+from core.sheets.meaning.evidence._lines import Line, leading, measure_of, read_lines
+from core.sheets.meaning.evidence._profile import Evidence
+from core.sheets.meaning.readings._sides import with_sides
+
+_SIDES = {"Assets": say.ASSET, "Liabilities": say.LIABILITY, "Equity": say.EQUITY}
+
+
+def read(seen: Evidence, plain: Meaning) -> Meaning | None:
+    lines = [] if plain.date else read_lines(seen, plain)
+    parts = {name: part for name in _SIDES if (part := _part(lines, name))}
+    if "Assets" not in parts:
+        return None
+    both = [line for line in lines if line.is_total and _sides(line.label) == ["Liabilities", "Equity"]]
+    if both and len(parts) < len(_SIDES):
+        parts["Liabilities and equity"] = max(both, key=lambda line: abs(line.value))
+    if len(parts) < 2 and not any(map(say.LIABILITY.found_in, (p.name for p in seen.profiles))):
+        return None
+    main = replace(plain.lead[0], plan=None, kind="stock")
+    main = (
+        replace(main, latest=Latest(plain.timeline.sql, snapshots=True))
+        if plain.timeline and not main.latest
+        else main
+    )
+    lead = [
+        measure_of(main, part.terms or [(part.row, 1)], name=part.label if part.printed else name)
+        for name, part in parts.items()
+    ]
+    sides = {name: sorted(part.rows) for name, part in parts.items()}
+    return with_sides(leading(plain, "balance sheet", list(parts.values()), lead), sides)
+
+
+def _sides(label: str) -> list[str]:
+    if say.EQUITY.is_all_of(" ".join(w for w in say.words_of(label) if not say.TOTAL.is_all_of(w))):
+        return ["Equity"]  # Net assets
+    return [name for name, words in _SIDES.items() if words.found_in(label)]
+
+
+def _titled(line: Line) -> list[str]:
+    return next(filter(None, map(_sides, reversed(line.titles))), [])
+
+
+def _part(lines: Sequence[Line], side: str) -> Line | None:
+    """The file's own total for a side, or else the lines under its title."""
+    totals = [line for line in lines if line.is_total and _sides(line.label or line.section) == [side]]
+    whole = [line for line in totals if not say.PART_OF_SIDE.found_in(line.label)]
+    if whole:
+        return max(whole, key=lambda line: (abs(line.value), line.row))
+    members = [line for line in lines if not line.is_total and _titled(line) == [side]]
+    if members:
+        return Line(0, side, 0, printed=False, terms=tuple((line.row, 1) for line in members))
+    return max(totals, key=lambda line: abs(line.value), default=None)

@@ -1,0 +1,47 @@
+"""Invoices or bills, each with what is still owed on it."""
+
+from dataclasses import replace
+
+from core.sheets.language import words as say
+from core.sheets.meaning._measure import Measure
+from core.sheets.meaning._model import Meaning
+from core.sheets.meaning.evidence._profile import Evidence
+
+
+def read(seen: Evidence, plain: Meaning) -> Meaning | None:
+    amounts = [f for f in plain.figures if f.column and f.adds_up and f.kind != "quantity"]
+    amounts = [
+        f
+        for f in amounts
+        if f.column and not seen.ignores(f.column) and not (f.latest and f.latest.snapshots)
+    ]
+    if plain.running or plain.long or not amounts or any(say.PLAN.found_in(f.name) for f in amounts):
+        return None
+    documents = any(say.INVOICE.found_in(profile.name) for profile in seen.profiles)
+    paid = next((f for f in amounts if say.PAID.found_in(f.name) and not say.OWED.found_in(f.name)), None)
+    left = [f for f in amounts if say.OWED.found_in(f.name) and f.column and seen.allows(f.column, "amount")]
+    left += [
+        f for f in amounts if say.BALANCE.found_in(f.name) and documents and not say.OPENING.found_in(f.name)
+    ]
+    # Overdue is only a part of what is owed.
+    owed = min(left, key=lambda figure: say.LATE.found_in(figure.name), default=None)
+    total = next((f for f in amounts if f not in left and f is not paid and f.kind != "deduction"), None)
+    if owed and total and not _is_within(seen, owed, total):
+        total = None
+    if owed and (total or documents) and (total or not say.BALANCE.is_all_of(owed.name)):
+        owed = replace(owed, kind="amount", latest=None)
+    elif documents and paid and total and paid.once == total.once and _is_within(seen, paid, total):
+        owed = replace(total.less(paid, "Unpaid", "amount"), basis=f"{total.name} − {paid.name}")
+    else:
+        return None
+    figures = tuple(owed if owed.column and f.column == owed.column else f for f in plain.figures)
+    billed = [replace(m, kind="amount") for m in (total, paid) if m and m.apart == owed.apart]
+    # With nothing owed, there is nothing to find in it.
+    lead = (owed, *billed) if not owed.column or any(seen[owed.column].numbers) else (*billed[:1], owed)
+    return replace(plain, reading="open items", figures=figures, lead=lead)
+
+
+def _is_within(seen: Evidence, part: Measure, whole: Measure) -> bool:
+    assert part.column and whole.column
+    pairs = list(zip(seen[part.column].numbers, seen[whole.column].numbers, strict=True))
+    return sum(abs(a) <= abs(b) + 0.01 for a, b in pairs) >= 0.9 * len(pairs)

@@ -1,0 +1,26 @@
+"""Tickets, tasks or cases, which are counted by status. Any numbers beside them are incidental."""
+
+from dataclasses import replace
+
+from core.sheets.language import words as say
+from core.sheets.meaning._measure import MONEY, ROWS, Measure
+from core.sheets.meaning._model import Meaning
+from core.sheets.meaning.evidence._profile import Evidence
+
+
+def read(seen: Evidence, plain: Meaning) -> Meaning | None:
+    tracked = any(say.TICKET.found_in(profile.name) for profile in seen.profiles)
+    if plain.status is None or plain.long or not all(_is_incidental(seen, m, tracked) for m in plain.lead):
+        return None
+    return replace(plain, reading="tickets", lead=(ROWS,))
+
+
+def _is_incidental(seen: Evidence, measure: Measure, tracked: bool) -> bool:
+    if measure.column is None:
+        return measure.kind == "rows"
+    own = seen[measure.column]
+    if own.name in seen.corrections or own.name in seen.totalled or measure.currency:
+        return False
+    if tracked:
+        return measure.kind not in MONEY or say.EFFORT.found_in(own.name)
+    return measure.kind == "level" or (measure.kind == "unknown" and own.whole and own.max < 100)

@@ -1,0 +1,1 @@
+"""Which tables, columns and rows belong together, for comparing and merging."""

@@ -1,0 +1,1 @@
+"""Results as files that a chat will accept."""

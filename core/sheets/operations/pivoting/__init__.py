@@ -1,0 +1,1 @@
+"""Figures by group, as a table or as a chart."""

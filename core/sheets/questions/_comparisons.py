@@ -1,0 +1,299 @@
+"""One column compared with typed values, as SQL and in words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
+from typing import Self
+
+from core.errors import UserError
+from core.sheets import Column, TableInfo, Tables, literal
+from core.sheets.language import MONTH_NAMES, listed, month_number, parse_number
+from core.sheets.meaning import Meaning
+from core.sheets.questions._calendar import parse_span
+from core.sheets.questions._columns import is_dated
+from core.sheets.questions._names import could_be_column, exact_column, match_column
+from core.sheets.questions._words import Phrase
+
+_BLANKS = frozenset({"blank", "empty", "null", "missing", "nothing"})
+_TRUTHS = {
+    "true": True,
+    "yes": True,
+    "y": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "n": False,
+    "0": False,
+}
+_PATTERNS = {"contains": "%{}%", "starts with": "{}%", "ends with": "%{}", "like": "{}"}
+_NEGATIVES = {
+    "=": "≠", "between": "not between", "contains": "does not contain", "like": "not like",
+    "starts with": "does not start with", "ends with": "does not end with",
+}  # fmt: skip
+_ORDERED_TYPES = {
+    "date": "a date, such as 2024-03-31, March 2024 or Q1 2024",
+    "time": "a time, such as 14:30",
+}
+_MOST_VALUES_LISTED = 8
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`sql` is a boolean expression over the table's columns, and never NULL once negated."""
+
+    sql: str
+    description: str
+    """What was understood, to show back."""
+    columns: tuple[Column, ...] = ()
+    joiner: str = ""
+    text: str = ""
+    """As it was typed."""
+
+    def negated(self) -> Self:
+        return replace(
+            self, sql=f"(({self.sql}) IS NOT TRUE)", description=f"not ({self.description})", joiner=""
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self], word: str) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        shown = [part.description if part.joiner in ("", word) else f"({part.description})" for part in parts]
+        sql = f" {word.upper()} ".join(part.sql for part in parts)
+        return cls(
+            f"({sql})", f" {word} ".join(shown), tuple(c for part in parts for c in part.columns), word
+        )
+
+
+@dataclass(frozen=True)
+class _Value:
+    """Both ends are the same, but for a period such as a month."""
+
+    subject: str
+    low: str
+    high: str
+    shown: str
+
+    def sql(self, operator: str) -> str:
+        if operator == "=" and self.low != self.high:
+            return f"{self.subject} BETWEEN {self.low} AND {self.high}"
+        return f"{self.subject} {operator} {self.high if operator in ('>', '<=') else self.low}"
+
+
+@dataclass(frozen=True)
+class Comparer:
+    meaning: Meaning
+    fiscal_start: int
+    year_named: bool
+    """Some other part of the condition says which year is meant."""
+
+    @property
+    def tables(self) -> Tables:
+        return self.meaning.tables
+
+    @property
+    def table(self) -> TableInfo:
+        return self.meaning.table
+
+    def compare(
+        self, column: Column, operator: str, values: Sequence[Phrase], negated: bool = False
+    ) -> Condition:
+        if (
+            len(values) == 1
+            and operator not in _PATTERNS
+            and (other := self._other_column(column, values[0]))
+        ):
+            sql = f"({_comparable(column, other)} {operator} {_comparable(other, column)})"
+            condition = Condition(sql, f"{column.name} {operator} the {other.name} column", (column, other))
+            return condition.negated() if negated else condition
+        if operator == "between":
+            low, high = (self._ordered(column, value.text) for value in values)
+            tests = [(f"{low.sql('>=')} AND {high.sql('<=')}", f"{low.shown} and {high.shown}")]
+        else:
+            tests = [self._test(column, operator, value) for value in values]
+        sql = "(" + " OR ".join(test for test, _ in tests) + ")"
+        shown = listed([words for _, words in tests], "or")
+        if shown == "blank":
+            verb = "is not" if negated else "is"
+        elif operator == "=" and is_dated(column):
+            verb = "not in" if negated else "in"
+        else:
+            verb = _NEGATIVES.get(operator, f"not {operator}") if negated else operator
+        return Condition(
+            f"({sql} IS NOT TRUE)" if negated else sql, f"{column.name} {verb} {shown}", (column,)
+        )
+
+    def spellings(self, column: Column, value: str) -> list[str]:
+        """The ways in which a text column writes `value`."""
+        sql = (
+            f"SELECT DISTINCT {column.sql} FROM {self.table.sql} WHERE {_same_text(column, value)} ORDER BY 1"
+        )
+        return [row[0] for row in self.tables.query(sql).rows]
+
+    def held(self, column: Column, values: Sequence[str]) -> list[str]:
+        found = self._any_row([_same_text(column, value) for value in values])
+        return [value for value, present in zip(values, found, strict=True) if present]
+
+    def columns_holding(self, value: str) -> list[Column]:
+        columns = [column for column in self.table.columns if column.type == "text"]
+        found = self._any_row([_same_text(column, value) for column in columns])
+        return [column for column, present in zip(columns, found, strict=True) if present]
+
+    def _any_row(self, tests: Sequence[str]) -> Sequence[bool]:
+        if not tests:
+            return []
+        selected = ", ".join(f"bool_or({test})" for test in tests)
+        return self.tables.query(f"SELECT {selected} FROM {self.table.sql}").rows[0]
+
+    def _test(self, column: Column, operator: str, value: Phrase) -> tuple[str, str]:
+        text = value.text
+        if operator in _PATTERNS:
+            return _pattern(column, operator, text), f"“{text}”"
+        if operator == "=" and column.type == "text" and (spellings := self.spellings(column, text)):
+            return f"{column.sql} IN ({', '.join(map(literal, spellings))})", spellings[0]
+        if operator == "=" and (not text or (len(value) == 1 and value.word(0) in _BLANKS)):
+            return f"{column.sql} IS NULL", "blank"
+        if operator == "=" and column.type == "text":
+            if "*" in text:
+                return _pattern(column, "like", text), text
+            raise self._unknown_value(column, text)
+        ordered = self._ordered(column, text)
+        return ordered.sql(operator), ordered.shown
+
+    def _other_column(self, column: Column, value: Phrase) -> Column | None:
+        """The Budget of `Actual > Budget`. What reads as a value is one, even if a column is called 2024."""
+        text = value.text
+        if not could_be_column(self.table, text) or value.word(0) in _BLANKS or text[:1].isdigit():
+            return None
+        if column.type == "text":
+            other = None if self.spellings(column, text) else exact_column(self.table, text)
+            return other if other and other.type == "text" and other != column else None
+        if is_dated(column) and (month_number(text, english=True) or parse_span(text)):
+            return None
+        other = match_column(self.table, text)
+        alike = (other.numeric and column.numeric) or (is_dated(other) and is_dated(column))
+        return other if alike and other != column else None
+
+    def _unknown_value(self, column: Column, text: str) -> UserError:
+        typed, held = _plain(literal(text)), _plain(column.sql)
+        nearest = self.tables.query(
+            f"SELECT DISTINCT {column.sql} FROM {self.table.sql} WHERE {column.sql} IS NOT NULL "
+            f"ORDER BY contains({held}, {typed}) DESC, jaro_winkler_similarity({held}, {typed}) DESC, 1",
+            max_rows=_MOST_VALUES_LISTED,
+        )
+        label = "Its values" if nearest.row_count <= _MOST_VALUES_LISTED else "The closest"
+        values = listed([row[0] for row in nearest.rows]) or "none"
+        return UserError(f"No row of {self.table.file} has {column.name} = “{text}”. {label}: {values}.")
+
+    def _ordered(self, column: Column, text: str) -> _Value:
+        if is_dated(column):
+            value = _date(column, self._with_year(column, text), self.fiscal_start)
+        elif column.type == "time":
+            value = _time(column, text)
+        elif column.type == "boolean":
+            truth = _TRUTHS.get(text.casefold())
+            value = None if truth is None else _point(column.sql, str(truth).upper(), str(truth).lower())
+        elif column.numeric:
+            value = _number(column, text)
+        else:
+            value = self._ordered_text(column, text)
+        if value is None:
+            wanted = "yes or no" if column.type == "boolean" else "a number"
+            wanted = _ORDERED_TYPES.get("date" if is_dated(column) else column.type, wanted)
+            raise UserError(f"I can't compare {column.name} with “{text}”: it needs {wanted}.")
+        return value
+
+    def _with_year(self, column: Column, text: str) -> str:
+        """A month or a quarter with no year is the latest that the column has."""
+        month, quarter = month_number(text, english=True), re.fullmatch(r"[Qq]([1-4])", text)
+        if not (month or quarter) or (month and self.year_named):
+            return text
+        shift = 0 if month else (13 - self.fiscal_start) % 12
+        day = f"({column.as_written()} + INTERVAL {shift} MONTH)"
+        within = f"month({day}) = {month}" if month else f"quarter({day}) = {text[1]}"
+        latest = f"coalesce(max(year({day})) FILTER ({within}), max(year({day})), {date.today().year})"
+        [(year,)] = self.tables.query(f"SELECT {latest} FROM {self.table.sql}").rows
+        return f"{MONTH_NAMES[month - 1] if month else text.upper()} {year}"
+
+    def _ordered_text(self, column: Column, text: str) -> _Value:
+        """Codes and years kept as text compare as numbers; alphabetical order would put 9 after 10."""
+        number = parse_number(text)
+        if number is None:
+            return _point(_plain(column.sql), _plain(literal(text)), f"“{text}”")
+        as_number = f"TRY_CAST({column.sql} AS DOUBLE)"
+        other = self.tables.query(f"SELECT min({column.sql}) FROM {self.table.sql} WHERE {as_number} IS NULL")
+        if other.rows[0][0] is not None:
+            raise UserError(f"{column.name} holds text, such as “{other.rows[0][0]}”, not numbers.")
+        return _point(as_number, f"{number:f}", f"{number:f}")
+
+
+def _point(subject: str, sql: str, shown: str) -> _Value:
+    return _Value(subject, sql, sql, shown)
+
+
+def _plain(sql: str) -> str:
+    return f"lower(strip_accents(replace(trim({sql}), '’', '''')))"
+
+
+def _comparable(column: Column, other: Column) -> str:
+    if column.type == "text":
+        return _plain(column.sql)
+    return f"CAST({column.sql} AS DATE)" if other.type == "date" else column.sql
+
+
+def _same_text(column: Column, value: str) -> str:
+    return f"{_plain(column.sql)} = {_plain(literal(value))}"
+
+
+def _pattern(column: Column, operator: str, text: str) -> str:
+    if operator == "like":
+        pattern = re.sub(r"[\\_]", r"\\\g<0>", text).replace("*", "%")
+        pattern = pattern if "%" in pattern else f"%{pattern}%"
+    else:
+        pattern = _PATTERNS[operator].format(re.sub(r"[\\%_]", r"\\\g<0>", text))
+    return f"{_plain(f'CAST({column.sql} AS VARCHAR)')} LIKE {_plain(literal(pattern))} ESCAPE '\\'"
+
+
+def _number(column: Column, text: str) -> _Value | None:
+    number = parse_number(text)
+    if number is None:
+        return None
+    if column.percent and "%" not in text and abs(number) > 1:
+        number = number.scaleb(-2)
+    shown = (
+        f"{number.scaleb(2):,f}%"
+        if column.percent
+        else f"{number:,f}"
+        if "," in text or not text.isdigit()
+        else text
+    )
+    return _point(column.sql, f"{number:f}", shown)
+
+
+def _date(column: Column, text: str, fiscal_start: int) -> _Value | None:
+    if month := month_number(text, english=True):
+        return _point(f"month({column.as_written()})", str(month), MONTH_NAMES[month - 1])
+    if ":" in text:
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            return None
+        return _point(column.as_written(), literal(moment), str(moment))
+    span = parse_span(text, fiscal_start)
+    if span is None:
+        return None
+    shown = str(span) if span.first == span.last else f"{text} ({span})"
+    return _Value(f"CAST({column.as_written()} AS DATE)", literal(span.first), literal(span.last), shown)
+
+
+def _time(column: Column, text: str) -> _Value | None:
+    match = re.fullmatch(r"(\d{1,2})(?:[:.](\d\d))?(?::(\d\d))?\s*(am|pm)?", text.casefold())
+    if not match:
+        return None
+    hour = int(match[1]) % 12 + 12 * (match[4] == "pm") if match[4] else int(match[1])
+    try:
+        moment = time(hour, int(match[2] or 0), int(match[3] or 0))
+    except ValueError:
+        return None
+    return _point(column.sql, f"TIME '{moment}'", str(moment))
