@@ -27,15 +27,16 @@ _WORDED = re.compile(
     rf"(?:(?P<s>{_AMOUNT}) ?(?:{_SECONDS})\.?)?",
     re.IGNORECASE,
 )
+_DAY = timedelta(days=1)
 _ONE_LETTER = re.compile(r"-?[\d.,]+ ?[mMsSH]")  # metres, millions, the 1990s, a pencil
 
 
 def clock_time(match: re.Match[str]) -> timedelta:
     """From a match of hours, minutes, seconds and A or P."""
-    hours = int(match[1])
-    if match[4] in ("p", "P") or re.search(AFTERNOON, match[0]):
+    hours, worded = int(match[1]), not match[0].isascii()
+    if match[4] in ("p", "P") or (worded and re.search(AFTERNOON, match[0])):
         hours = hours % 12 + 12
-    elif match[4] or re.search(MORNING, match[0]):
+    elif match[4] or (worded and re.search(MORNING, match[0])):
         hours %= 12
     return timedelta(hours=hours, minutes=int(match[2]), seconds=float(match[3] or 0))
 
@@ -45,7 +46,7 @@ def read_time_of_day(text: str) -> timedelta | None:
     if french := _FRENCH_CLOCK.fullmatch(text):
         return timedelta(hours=int(french[1]), minutes=int(french[2] or 0))
     match = _CLOCK.fullmatch(text)
-    return clock_time(match) if match and clock_time(match) <= timedelta(days=1) else None
+    return time if match and (time := clock_time(match)) <= _DAY else None
 
 
 def read_duration(text: str) -> timedelta | None:

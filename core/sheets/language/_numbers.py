@@ -115,7 +115,7 @@ def spell_number(text: str) -> Spelling | None:
         return None
     marks = decimal_marks(match["digits"])
     around = f"{match['before']} {match['after']}"
-    currency = _currency_of(match)
+    currency = _currency_of(match) if around.strip() else ""
     minuses = sum(around.count(sign) for sign in _MINUS + "△▲")
     scale = (match["scale"] or "").strip(". ").lower()
     unpaired = any(around.count(opening) != around.count(closing) for opening, closing in ("()", "<>"))

@@ -1,7 +1,7 @@
 """Decides whether a column such as 08:00:00 holds times of day, or durations that add up as hours."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
@@ -29,26 +29,39 @@ _SMALL_HOURS = timedelta(hours=5)
 _FEWEST_TO_JUDGE = 3
 _MOST_BREAKS = 3
 
+_Values = dict[Form, timedelta]
 _Sample = dict[int, timedelta]  # by row
 
 
 def plan_clocks(clocks: Sequence[Survey], facts: Facts, rows: range) -> dict[int, Plan]:
     """By column. Those that are plainly durations help to settle the rest."""
-    verdicts = {s.column: _is_duration(s, facts.formats_in(s.column, rows)) for s in clocks}
+    read = {survey.column: _read(survey) for survey in clocks}
+    verdicts = {s.column: _is_duration(s, *read[s.column], facts.formats_in(s.column, rows)) for s in clocks}
     samples = {survey.column: _sampled(survey) for survey in clocks}
     verdicts |= dict.fromkeys(_proved_by_sums(verdicts, samples), True)
-    return {
-        s.column: plan_text(s) if s.dates else _plan_hours(s) if verdicts[s.column] else _plan_times(s)
-        for s in clocks
-    }
+
+    def plan(survey: Survey) -> Plan:
+        times, lengths = read[survey.column]
+        if survey.dates:
+            return plan_text(survey)
+        return _plan_hours(survey, lengths) if verdicts[survey.column] else _plan_times(survey, times)
+
+    return {survey.column: plan(survey) for survey in clocks}
 
 
-def _readable(survey: Survey, read: Callable[[str], timedelta | None]) -> dict[Form, timedelta]:
-    return {form: value for form in survey.forms if (value := read(form.low)) is not None}
+def _read(survey: Survey) -> tuple[_Values, _Values]:
+    """The forms that can be times of day, and those that can be durations."""
+    times, lengths = {}, {}
+    for form in survey.forms:
+        if (time := read_time_of_day(form.low)) is not None:
+            times[form] = time
+        either = time is not None and form.low[-1].isdigit() and form.low[0].isdigit()
+        if (length := time if either else read_duration(form.low)) is not None:
+            lengths[form] = length
+    return times, lengths
 
 
-def _plan_times(survey: Survey) -> Plan:
-    times = _readable(survey, read_time_of_day)
+def _plan_times(survey: Survey, times: _Values) -> Plan:
     failed = [form for form in survey.forms if form not in times]
     if survey.numbers or not holds(sum(form.count for form in times), failed):
         return plan_text(survey)
@@ -62,13 +75,12 @@ def _names_a_duration(header: str) -> bool:
     return not _MOMENT.ends(header) and (_DURATION.found_in(header) or "hours" in header.lower())
 
 
-def _is_duration(survey: Survey, formats: FormatRuns) -> bool | None:
+def _is_duration(survey: Survey, times: _Values, lengths: _Values, formats: FormatRuns) -> bool | None:
     """None if the column alone can't tell."""
-    times, lengths = _readable(survey, read_time_of_day).keys(), _readable(survey, read_duration).keys()
     elapsed = any(re.search(r"\[[hms]+\]", shown, re.IGNORECASE) for _, shown in formats)
-    if not lengths or times - lengths:
+    if not lengths or times.keys() - lengths:
         return False
-    if elapsed or survey.numbers or lengths - times or _names_a_duration(survey.name):
+    if elapsed or survey.numbers or len(lengths) > len(times) or _names_a_duration(survey.name):
         return True
     if _MOMENT.found_in(survey.name):
         return False
@@ -109,8 +121,7 @@ def _proved_by_sums(verdicts: Mapping[int, bool | None], samples: Mapping[int, _
     ]
 
 
-def _plan_hours(survey: Survey) -> Plan:
-    lengths = _readable(survey, read_duration)
+def _plan_hours(survey: Survey, lengths: _Values) -> Plan:
     in_minutes = bool(_IN_MINUTES.search(survey.name)) and not re.search(r"\bh", survey.name, re.IGNORECASE)
     bare = timedelta(minutes=1) if in_minutes else timedelta(hours=1)
     if in_minutes:
@@ -123,7 +134,7 @@ def _plan_hours(survey: Survey) -> Plan:
     failed = [form for form in survey.forms if form not in lengths]
     if not holds(numbers, failed) or (numbers > written * 2 and not _names_a_duration(survey.name)):
         return plan_text(survey)
-    hours = {form.low: time / timedelta(hours=1) for form, time in lengths.items()}
+    hours = {form.low: time.total_seconds() / 3600 for form, time in lengths.items()}
     parts = [f"n{survey.column} / {60 if in_minutes else 1}"] if survey.numbers else []
     column = replace(described(survey, "decimal"), unit=HOURS, number_format="#,##0.00")
     example = next((text for text, value in hours.items() if value % 1), next(iter(hours)))

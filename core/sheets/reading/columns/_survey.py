@@ -13,10 +13,13 @@ from core.sheets.reading.cells._stage import Grid, Stage, trimmed
 
 PLAIN_NUMBER = r"'-?(0|[1-9]\d*)(\.\d+)?'"
 INEXACT = 99  # the scale of numbers that no short decimal holds
+_ISO_STAMP = (
+    r"\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?(?:Z| UTC| ?[+-]\d\d(?::?\d\d)?)?"
+)
 _SCALES = (1, 2, 3, 4, 6, 9)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # each is its own key, and quick to hash
 class Form:
     """Texts that read alike: numbers of one shape, or one date, time or truth value."""
 
@@ -67,9 +70,14 @@ class Survey:
         return sql
 
 
+def _if_iso(text: str, quick: str, otherwise: str) -> str:
+    """Most timestamps have their parts in fixed places, which is many times quicker than searching."""
+    return f"CASE WHEN regexp_full_match({text}, '{_ISO_STAMP}') THEN {quick} ELSE {otherwise} END"
+
+
 def day_of(text: str) -> str:
     """SQL for a date's text without its time of day."""
-    return f"regexp_replace({text}, {literal(CLOCK_SUFFIX)}, '')"
+    return _if_iso(text, f"left({text}, 10)", f"regexp_replace({text}, {literal(CLOCK_SUFFIX)}, '')")
 
 
 def time_of_day(text: str) -> str:
@@ -81,11 +89,16 @@ def time_of_day(text: str) -> str:
         f"WHEN {half} <> '' OR regexp_matches({text}, '{MORNING}') THEN {hour}::INT % 12 ELSE {hour}::INT END"
     )
     seconds = f"({hours}) * 3600 + {minute}::INT * 60 + ('0' || {second})::DOUBLE"
-    return f"to_seconds(CASE WHEN {hour} = '' THEN 0 ELSE {seconds} END)"
+    quick = f"substr({text}, 12, length({text}) - 11 - length({_after_time(text)}))::INTERVAL"
+    return _if_iso(text, quick, f"to_seconds(CASE WHEN {hour} = '' THEN 0 ELSE {seconds} END)")
 
 
 def zone_of(text: str) -> str:
-    return f"regexp_extract({text}, {literal(CLOCK_SUFFIX)}, 5)"
+    return _if_iso(text, _after_time(text), f"regexp_extract({text}, {literal(CLOCK_SUFFIX)}, 5)")
+
+
+def _after_time(stamp: str) -> str:
+    return f"ltrim(substr({stamp}, 20), '.0123456789')"
 
 
 def shape_of(text: str) -> str:
