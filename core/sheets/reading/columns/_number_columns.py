@@ -86,6 +86,10 @@ def _spell(survey: Survey) -> tuple[Spelled, list[Form]]:
 def _is_code(survey: Survey, spelled: Spelled, failed: list[Form]) -> bool:
     """Leading zeros, phone numbers, long identifiers, and references that are only mostly digits."""
     named = names_an_identifier(survey.name)
+    levels = [text for text in survey.sample.values() if re.fullmatch(r"\d+(?:\.\d+){2,}", text)]
+    # A chart of accounts has 5001.01 above 5001.01.01, where a slip such as 1.200.50 stands alone.
+    if levels and (named or any(text.rpartition(".")[0] in survey.sample.values() for text in levels)):
+        return True
     whole = [form for form, _ in spelled if form.low.lstrip("+'").isdigit()]
     if not named and (AMOUNT.search(survey.name) or survey.scale or len(whole) < len(spelled)):
         return False
