@@ -17,7 +17,14 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from core.errors import UserError
 from core.sheets.writing._bulk import Splice, splice
-from core.sheets.writing._native import CHART_ROWS, ChartCells, add_pivot, find_cells, make_chart
+from core.sheets.writing._native import (
+    CHART_ROWS,
+    ChartCells,
+    add_pivot,
+    find_cells,
+    make_chart,
+    with_pivot_headers,
+)
 from core.sheets.writing._sheet import Field, Sheet
 from core.sheets.writing._styles import Styles
 from core.sheets.writing._table import TableWriter
@@ -50,6 +57,7 @@ class Book(ExitStack):
 
     def add(self, sheet: Sheet) -> None:
         """Rows past Excel's limit go on to further worksheets."""
+        sheet = with_pivot_headers(sheet)
         rows = iter(sheet.rows)
         first = self._add_page(sheet, rows, 0)
         written = first.count

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from core.errors import UserError
-from core.sheets.writing._sheet import PivotSpec
+from core.sheets.writing._sheet import PivotSpec, Sheet
 from core.sheets.writing._styles import INK, MUTED, RULE
 from core.sheets.writing._table import TableWriter
-from core.sheets.writing._values import stored
+from core.sheets.writing._values import cut, stored
 
 if TYPE_CHECKING:
     from core.sheets.charts import ChartSpec
@@ -22,6 +22,9 @@ _MOST_MARKERS = 36
 _PIVOT_COLUMNS = 60
 _TYPES = {"bar": "column", "histogram": "column", "line": "line", "pie": "pie", "scatter": "scatter"}
 _FONT = {"color": MUTED, "size": 9}
+_LONGEST_FIELD = 230  # of 255, with room for "Average of" and a number
+# XlsxWriter escapes these in cells but not in a pivot's XML. Excel reads _x000D_ as a character too.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _FUNCTIONS = {"sum", "count", "average", "min", "max"}
 
 
@@ -125,17 +128,47 @@ def _axis_format(spec: ChartSpec) -> str:
     return symbol + ('#,##0,"K"' if largest >= 10**5 else "#,##0" if largest >= 10 else "#,##0.00")
 
 
-def add_pivot(page: Any, spec: PivotSpec, table: TableWriter) -> None:
-    names = [field.name for field in table.sheet.fields]
+def with_pivot_headers(sheet: Sheet) -> Sheet:
+    """The headers name a pivot's fields, so they must be short, printable and unlike in more than case."""
+    if not (spec := sheet.pivot):
+        return sheet
+    given = [field.name for field in sheet.fields]
     for name in (*spec.rows, *spec.columns, *(name for name, _ in spec.values)):
-        if name not in names:
-            raise UserError(f"The pivot table needs a column {name}, which sheet {table.sheet.name} lacks.")
+        if name not in given:
+            raise UserError(f"The pivot table needs a column {name}, which sheet {sheet.name} lacks.")
+    taken: set[str] = set()
+    names = [_unlike(taken, " ".join(_UNPRINTABLE.sub(" ", name).split()) or "Column") for name in given]
+    new = dict(reversed(list(zip(given, names, strict=True))))
+    rows = list(dict.fromkeys(new[name] for name in spec.rows))
+    columns = list(dict.fromkeys(new[name] for name in spec.columns if new[name] not in rows))
+    return replace(
+        sheet,
+        fields=[replace(field, name=name) for field, name in zip(sheet.fields, names, strict=True)],
+        pivot=replace(spec, rows=rows, columns=columns, values=[(new[n], how) for n, how in spec.values]),
+    )
+
+
+def _unlike(taken: set[str], wanted: str) -> str:
+    name = base = cut(wanted, _LONGEST_FIELD)
+    copies = 1
+    while name.casefold() in taken:
+        copies += 1
+        name = f"{base} ({copies})"
+    taken.add(name.casefold())
+    return name
+
+
+def add_pivot(page: Any, spec: PivotSpec, table: TableWriter) -> None:
+    """`table` holds a sheet that has been through `with_pivot_headers`."""
+    names = [field.name for field in table.sheet.fields]
+    taken = {name.casefold() for name in names}
     values = []
     for name, function in spec.values:
         if function not in _FUNCTIONS:
             raise UserError(f"Excel's pivot tables have no {function}. Use sum, count, average, min or max.")
         pattern = "#,##0" if function == "count" else table.formats[names.index(name)] or "General"
-        values.append({"field": name, "function": function, "num_format": pattern})
+        caption = _unlike(taken, f"{function.capitalize()} of {name}")
+        values.append({"field": name, "function": function, "name": caption, "num_format": pattern})
     options = {
         "source": [table.page.name, table.header_row, 0, table.last_row, len(names) - 1],
         "rows": list(spec.rows),

@@ -185,3 +185,19 @@ def test_cut_cells_are_reported_wherever_they_are(tmp_path):
     [note] = write_workbook(tmp_path / "t.xlsx", [Sheet("Data", [Field("Text")], rows)])
     assert "3 cells at Excel's limit of 32,767 characters (Data!A2, Data!A3 and Data!A1204)" in note.message
     assert write_workbook(tmp_path / "t.xlsx", [Sheet("Data", [Field("Text")], rows[-1:])]) == []
+
+
+def test_any_headers_make_a_valid_pivot_table(tmp_path):
+    names = ["Re\x07gion", "qty", "Qty", "QTY (2)", "Sum of Qty (2)", "", "_x000D_", "x" * 300]
+    fields = [Field(names[0]), *(Field(name, "integer") for name in names[1:])]
+    pivot = PivotSpec([names[0]], [("Qty", "sum"), ("Qty", "sum")], columns=[names[0]])
+    write_workbook(tmp_path / "a.xlsx", [Sheet("Data", fields, [("North", *range(7))], pivot=pivot)])
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    [table] = book["Pivot table"]._pivots
+    headers = [cell.value for cell in book["Data"][1]]
+    assert headers[:6] == ["Re gion", "qty", "Qty (2)", "QTY (2) (2)", "Sum of Qty (2)", "Column"]
+    assert [field.name for field in table.cache.cacheFields] == headers
+    assert [(each.fld, each.name) for each in table.dataFields] == [
+        (2, "Sum of Qty (2) (2)"),
+        (2, "Sum of Qty (2) (3)"),
+    ]
