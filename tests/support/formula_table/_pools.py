@@ -23,8 +23,8 @@ ONE = {
     "any": ("E2:E13", 'C2 D4 B2 K2 G8 H3 A2 "" "x" 0'),
     "flag": ("L2:L13", "L2 L3 C2>4 C2 B2 K2 H3"),
     "rate": ("J2:J13/100", "0.05 0.004 D6 0"),
-    "key": ("N2:N13", '"East" "NORTH" B6 "none" "S*" "?ast" "West" "OST-SÜD" K2'),
-    "id": ("J2:J13*25", "10 35 F5 120 500 5 59.9"),
+    "key": ("N2:N13", '"East" "NORTH" B6 "none" "S*" "?ast" "West" "OST-SÜD" K2 1/0'),
+    "id": ("J2:J13*25", "10 35 F5 120 500 5 59.9 1/0"),
     "month": ('{"Feb","Apr","May"}', '"Jan" "mar" C16 "May"'),
     "is": (
         '{"North","East","<>West"}',

@@ -63,6 +63,10 @@ CHECKS: dict[str, Callable[..., Item]] = {
     ),
     "REMAINDER": _unless(_is_noise, "the result of MOD depends on binary rounding"),
     "POSITIVE": _unless(lambda step: is_number(step) and step <= 0, "a rounding step is not above zero"),
+    "WITHIN": _true_unless(
+        lambda index, size: is_number(index) and index >= size + 1,
+        "a lookup asks for a column or row beyond its range",
+    ),
     "NO_ERROR": _true_unless(lambda total: isinstance(total, dict), "a conditional total reads error cells"),
     "FILLED": _unless(lambda item: item is None, "programs differ on whether an empty cell in an array is 0"),
     "AGREED": _unless(operator.ne, "the result depends on a whole column's empty cells"),

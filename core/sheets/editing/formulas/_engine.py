@@ -90,7 +90,8 @@ class Engine:
             workbook.evaluate_all()
         except (RuntimeError, ValueError, formualizer.ExcelEvaluationError, formualizer.FormualizerHostError):
             return Results(doubts={formula[:3]: _CANNOT for formula in live})
-        for formula in live:
+        # Causes first, as what follows from a doubt shows up as an error.
+        for formula in sorted(live, key=lambda formula: self._planned(formula)[0] not in session.doubts):
             rows = self._result(workbook, formula)
             faults = (item["kind"] for row in rows for item in row if isinstance(item, dict))
             fault = next((kind for kind in faults if kind not in ERROR_TEXTS), "")

@@ -115,6 +115,8 @@ def _doubt_if_regional(text: str) -> None:
 
 
 def _condition(item: Item, among_numbers: bool, date1904: bool) -> Item:
+    if isinstance(item, dict):
+        raise DoubtError("a condition is an error")
     if not isinstance(item, str):
         return (item or 0.0) if item is None or is_number(item) else item
     sign, operand = re.findall(r"(?s)(<>|[<>]?=?)(.*)", item)[0]

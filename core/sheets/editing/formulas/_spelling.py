@@ -19,6 +19,7 @@ _COUNT_CHARACTERS = frozenset({"LEN", "LEFT", "RIGHT", "MID", "FIND", "SEARCH", 
 _PASS_CELLS_ON = frozenset(
     {"IF", "IFS", "IFERROR", "IFNA", "SWITCH", "CHOOSE", "INDEX", "LOOKUP", "VLOOKUP", "HLOOKUP", "XLOOKUP"}
 )
+_LOOKUPS = frozenset({"VLOOKUP", "HLOOKUP", "XLOOKUP", "MATCH", "XMATCH"})
 _TOTAL_AT = {"SUMIF": 2, "AVERAGEIF": 2, "SUMIFS": 0, "AVERAGEIFS": 0, "MAXIFS": 0, "MINIFS": 0}
 """These pass over an error in what they total, where Excel gives it."""
 
@@ -101,7 +102,11 @@ def spell(name: str, arguments: Sequence[Term], letters: str) -> str:
             texts[position] = _mend("COUNTABLE", texts[position])
     call = _in_place_of(name, arguments, texts) or f"{name}({','.join(texts)})"
     check = _check_before(name, arguments, texts)
-    return f"IF({check},{call})" if check else call
+    call = f"IF({check},{call})" if check else call
+    if name in _LOOKUPS and texts and not arguments[0].is_constant:
+        # The engine looks an error up like any other value.
+        return f"IF(ISERROR({texts[0]}),{texts[0]},{call})"
+    return call
 
 
 def _in_place_of(name: str, arguments: Sequence[Term], texts: Sequence[str]) -> str:
@@ -163,6 +168,8 @@ def _check_before(name: str, arguments: Sequence[Term], texts: Sequence[str]) ->
     match name, texts:
         case (("VLOOKUP" | "HLOOKUP"), [key, table, _] | [key, table, _, "1"]):
             return _mend("IN_ORDER", key, f"INDEX({table},{'0,1' if name == 'VLOOKUP' else '1,0'})", "1")
+        case (("VLOOKUP" | "HLOOKUP"), [_, table, index, _]):
+            return _mend("WITHIN", index, f"{'COLUMNS' if name == 'VLOOKUP' else 'ROWS'}({table})")
         case "MATCH", [key, line, *direction] if direction in ([], ["1"], ["-1"]):
             return _mend("IN_ORDER", key, line, *direction or "1")
     return ""
