@@ -16,6 +16,10 @@ class Area:
     bottom: int
     right: int
 
+    def meets(self, other: "Area") -> bool:
+        rows_meet = self.top <= other.bottom and other.top <= self.bottom
+        return rows_meet and self.left <= other.right and other.left <= self.right
+
     def __str__(self) -> str:
         return f"{cell_address(self.top, self.left)}:{cell_address(self.bottom, self.right)}"
 

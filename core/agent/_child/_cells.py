@@ -23,7 +23,7 @@ def read_range(ctx: Context, payload: Json) -> Json:
     evidence = evidence_in(to_json(cell.value) for cell in grid.values_of)
     evidence += Evidence([number for cell in grid.formulas_of for number in numbers_in(cell.formula)])
     return {
-        "text": grid.text,
+        "text": grid.text + _out_of_date(ctx, file, sheet),
         "evidence": asdict(evidence),
         "reads": [read_of(file.name, sheet, cells)],
     }
@@ -40,10 +40,22 @@ def check_formula(ctx: Context, payload: Json) -> Json:
     written = numbers_in(formula)
     evidence = evidence_in([value]).without(set(written).difference(NEUTRAL)) + Evidence(bounds=written)
     return {
-        "text": f"{formula} gives {line_of([value])[1:-1]}",
+        "text": f"{formula} gives {line_of([value])[1:-1]}" + _out_of_date(ctx, file, sheet, formula),
         "evidence": asdict(evidence if reads_cells else Evidence()),
         "reads": [read_of(file.name, sheet, "")],
     }
+
+
+def _out_of_date(ctx: Context, file: InputFile, sheet: str, formula: str = "") -> str:
+    """The warnings about pivot tables on this sheet, and on those that a formula names."""
+    warnings = [
+        note.message
+        for table in ctx.tables.of_file(file.name)
+        if (name := (table.sheet or "").lower()) == sheet.lower() or name in formula.lower()
+        for note in table.notes
+        if note.kind == "stale_pivot"
+    ]
+    return "".join(f"\nWarning: {message}" for message in dict.fromkeys(warnings))
 
 
 def _file(ctx: Context, payload: Json) -> InputFile:

@@ -72,11 +72,13 @@ def store_table(
         *notes,
     ]
     data = Area(first or span[0], columns[0], last or span[-1], columns[-1])
+    whole = replace(data, top=block.header[0].number) if block.header else data
+    notes[:0] = [note for area, note in facts.area_notes if area.meets(whole)]
     info = TableInfo(
         name=name,
         file=stage.name,
         sheet=facts.name,
-        range=str(replace(data, top=block.header[0].number) if block.header else data),
+        range=str(whole),
         data_range=str(data),
         rows=count,
         columns=described,

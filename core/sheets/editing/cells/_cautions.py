@@ -2,14 +2,15 @@
 
 import contextlib
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from core.errors import UserError
+from core.sheets._marks import STALE_PIVOT
 from core.sheets.editing.cells._draft import Draft
 from core.sheets.editing.package._book import Book, Formula, Stored
 from core.sheets.editing.package._box import Box, Place, address, qualified
 from core.sheets.editing.package._formula import parse_formula
-from core.sheets.editing.package._package import Element
+from core.sheets.editing.package._package import Element, link_id
 from core.sheets.editing.package._references import References
 from core.sheets.editing.package._sheet import Sheet
 from core.sheets.editing.package._values import show
@@ -28,23 +29,35 @@ _COMPARISONS = {
 
 def pivots_reading(book: Book, places: Sequence[Place]) -> str:
     """The pivot tables whose source meets these places, in words; empty if there is none."""
-    names = []
+    return " and ".join(words for words, _ in _pivots_reading(book, places))
+
+
+def _pivots_reading(book: Book, places: Sequence[Place]) -> Iterator[tuple[str, str]]:
+    """Each in words, with its cache's part."""
     for sheet, part in _pivot_parts(book):
-        caches = book.package.linked(part, "pivotCacheDefinition")
-        sources = [
-            source for cache in caches for source in book.package.tree(cache).iter("{*}worksheetSource")
-        ]
-        written = [s.get("name") or qualified(s.get("sheet", ""), s.get("ref", "")) for s in sources]
-        if any(
-            read.meets(place) for text in written for read in _places(book, sheet, text) for place in places
-        ):
-            names.append(f"the pivot table {book.package.tree(part).get('name')} on {sheet}")
-    return " and ".join(names)
+        for cache in book.package.linked(part, "pivotCacheDefinition"):
+            # A consolidation has several ranges, and a source with a link is in another workbook.
+            sources = book.package.tree(cache).iter("{*}worksheetSource", "{*}rangeSet")
+            written = [
+                source.get("name") or qualified(source.get("sheet", ""), source.get("ref", ""))
+                for source in sources
+                if not link_id(source)
+            ]
+            reads = [read for text in written for read in _places(book, sheet, text)]
+            if any(read.meets(place) for read in reads for place in places):
+                yield f"the pivot table {book.package.tree(part).get('name')} on {sheet}", cache
 
 
 def note_pivots(draft: Draft, changed: Sequence[Place]) -> None:
-    if pivots := pivots_reading(draft.book, changed):
-        draft.note(f"The old figures stay in {pivots} until you choose Data > Refresh All in Excel.")
+    if stale := dict(_pivots_reading(draft.book, changed)):
+        for cache in stale.values():
+            definition = draft.book.package.change(cache)
+            definition.set("refreshOnLoad", "1")
+            definition.set("refreshedBy", STALE_PIVOT)
+        draft.note(
+            f"The old figures stay in {' and '.join(stale)} until the file is opened in Excel, which "
+            "refreshes them once editing is enabled."
+        )
     for sheet, part in _pivot_parts(draft.book):
         for location in draft.book.package.tree(part).iterfind("{*}location"):
             if any(map(Place(sheet, Box.parse(location.get("ref", ""))).meets, draft.edited)):

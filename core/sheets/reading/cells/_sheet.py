@@ -75,6 +75,7 @@ class Facts:
     records: bool = False  # written by a program: the first row is the header, decimals have points
     leads: bool = False  # holds the main table, whatever its size
     notes: list[Note] = field(default_factory=list)
+    area_notes: list[tuple[Area, Note]] = field(default_factory=list)  # for any table that meets the area
 
     def see_format(self, row: int, column: int, number_format: str) -> None:
         runs = self.formats.setdefault(column, [])

@@ -17,6 +17,7 @@ from core.errors import UserError
 from core.sheets.reading.cells._sheet import Facts, Row
 from core.sheets.reading.cells._stage import Grid, Stage
 from core.sheets.reading.formats._encoding import encoding_note
+from core.sheets.reading.formats._stale_pivots import stale_pivots
 from core.sheets.reading.formats._xls import open_xls, xls_sheet
 from core.sheets.reading.formats._xlsb import xlsb_sheets
 from core.sheets.reading.formats._xlsx_fast import (
@@ -78,6 +79,8 @@ def load_xlsx(stage: Stage, source: Path, package: ZipFile) -> list[Grid]:
             stage.admit(_load_xlsx_sheet(stage, source, package, book, sheet, calamine))
             for sheet in book.sheets
         ]
+        for grid, sheet in zip(grids, book.sheets, strict=True):
+            grid.facts.area_notes += stale_pivots(package, sheet)
         # Slashsheet's own workbooks put the result first, and a log of changes that may be longer after it.
         if grids and _PROPERTIES in package.namelist():
             grids[0].facts.leads = b">Slashsheet</dc:creator>" in package.read(_PROPERTIES)

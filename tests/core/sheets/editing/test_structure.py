@@ -94,11 +94,12 @@ def test_adding_a_sheet(source, target, edit):
             edit(AddSheet(name, [[1]]))
 
 
-def test_a_pivot_table_is_kept_and_said_to_need_a_refresh(source, target, edit):
+def test_a_pivot_table_is_kept_and_marked_to_refresh(source, target, edit):
     fields = [Field("Item"), Field("Units", "integer")]
     write_workbook(source, [Sheet("Data", fields, [("a", 1)], pivot=PivotSpec(["Item"], [("Units", "sum")]))])
-    assert "Refresh All" in edit(SetCells("Data", "B2", 5)).notes[0]
-    assert not any("pivot" in name for name in changed_parts(source, target))
+    assert "old figures stay in the pivot table" in edit(SetCells("Data", "B2", 5)).notes[0]
+    [cache] = [name for name in changed_parts(source, target) if "pivot" in name]
+    assert b'refreshOnLoad="1"' in parts(target)[cache]
     assert not edit(SetCells("Data", "H9", 5)).notes
     with pytest.raises(WouldLoseError, match="pivot table's output"):
         edit(SetCells("Pivot table", "A1:D9", 5))

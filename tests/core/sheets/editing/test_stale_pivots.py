@@ -1,0 +1,54 @@
+"""A pivot table whose source was edited is never read as current."""
+
+import pytest
+
+from core.sheets.editing import SetCells
+from tests.support.skills import input_file, run_skill
+from tests.support.workbooks import building, parts, rewrite
+
+CACHE = "xl/pivotCache/pivotCacheDefinition1.xml"
+
+
+@pytest.fixture
+def with_pivot(source):
+    with building(source) as (book, sheet):
+        for row, cells in enumerate([("Region", "Sales"), ("North", 5), ("South", 7), ("North", 1)]):
+            sheet.write_row(row, 0, cells)
+        summary = book.add_worksheet("Summary")
+        values = [{"field": "Sales", "function": "sum"}]
+        summary.add_pivot_table("A3", {"source": "Data!A1:B4", "rows": ["Region"], "values": values})
+        for row, cells in enumerate([("Region", "Sum of Sales"), ("North", 6), ("South", 7)], 2):
+            summary.write_row(row, 0, cells)
+    return rewrite(source, CACHE, lambda xml: xml.replace(' refreshOnLoad="1"', ""))
+
+
+def says_so(command, arguments, path, sheet, tmp_path):
+    folder = tmp_path / f"{command}-{path.stem}-{sheet}"
+    folder.mkdir()
+    reply = run_skill(command, arguments, input_file(path, sheet=sheet), tmp_path=folder)
+    return "pivot table PivotTable1 on Summary is out of date" in reply.text
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments"),
+    [
+        ("analyze", ""),
+        ("pivot", "Sum of Sales by Region"),
+        ("sql", "SELECT * FROM data"),
+        ("filter", "Region = North"),
+        ("chart", "Sum of Sales by Region"),
+        ("convert", "csv"),
+    ],
+)
+def test_commands_that_read_it_say_so(with_pivot, target, edit, tmp_path, command, arguments):
+    edit(SetCells("Data", "B2", 500))
+    assert b'refreshOnLoad="1"' in parts(target)[CACHE]
+    assert says_so(command, arguments, target, "Summary", tmp_path)
+
+
+def test_nothing_is_said_of_its_source_or_of_a_pivot_that_is_current(with_pivot, target, edit, tmp_path):
+    edit(SetCells("Data", "B2", 500))
+    assert not says_so("analyze", "", target, "Data", tmp_path)
+    edit(SetCells("Data", "F9", 500))
+    assert parts(target)[CACHE] == parts(with_pivot)[CACHE]
+    assert not says_so("analyze", "", target, "Summary", tmp_path)
