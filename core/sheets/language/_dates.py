@@ -54,6 +54,7 @@ _YEARS, _OTHER_CALENDARS, _THAI_YEARS = range(1000, 10_000), range(1300, 1500), 
 _SUFFIX = re.compile(CLOCK_SUFFIX)
 _ISO_DAY = re.compile(r"20[0-9][0-9]-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])")  # sure to exist
 _SHORTEST_STAMP = len("1/1/24 1:05")
+_WORD_AND_NUMBER = re.compile(r"([A-Za-z]+)[- ]?[0-9]+")
 _USUAL = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d:\d\d(?![,:]))")
 # Quicken writes 1/ 5'24.
 _NUMERIC = re.compile(r"'?(\d{1,4}) ?([-/. ]) ?(\d{1,2}) ?(?:\2|') ?(\d{1,4})(?:\.|Z|[+-]\d\d:\d\d)?")
@@ -74,8 +75,11 @@ Parts = tuple[int, int, int]
 @lru_cache(maxsize=4096)
 def read_date(text: str) -> dict[str, datetime]:
     """The text's meaning under each order in which it has one. An unmistakable date has all three."""
+    # Quick answers for the commonest cells: ISO dates, and references such as INV-1001.
     if _ISO_DAY.fullmatch(text):
         return dict.fromkeys(ORDERS, datetime.fromisoformat(text))
+    if (named := _WORD_AND_NUMBER.fullmatch(text)) and not month_number(named[1]):
+        return {}
     text, clock = _REMARK.sub("", unicodedata.normalize("NFKC", text).translate(_TIDY).strip()), timedelta()
     if rewrite := rewrite_for(text):
         text = re.sub(*rewrite, text)

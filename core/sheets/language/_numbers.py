@@ -58,6 +58,7 @@ _NUMBER = re.compile(
     |(?<=\d\s)[bdepru]{{1,3}}))?""",
     re.VERBOSE,
 )
+_CODE = re.compile(r"[A-Z]{3}[-\d]")
 _CURRENCIES = re.compile(_CURRENCY)
 
 
@@ -110,6 +111,8 @@ class Spelling:
 
 def spell_number(text: str) -> Spelling | None:
     """None unless the whole text is one number. Texts that differ only in their digits spell alike."""
+    if _CODE.match(text) and text[:3] not in CURRENCY_CODES:  # a quick way out, as most are references
+        return None
     match = _NUMBER.fullmatch(text.translate(_TO_NARROW))
     if not match:
         return None

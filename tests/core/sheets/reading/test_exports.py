@@ -59,8 +59,6 @@ COLUMNS = [
     ("Data", ["1706533500", "1706623200"], [1706533500, 1706623200]),
     ("Date", ["202401", "202402"], [202401, 202402]),
     ("Date", ["1403/01/28", "1403/02/03"], ["1403/01/28", "1403/02/03"]),
-    ("X", ["51", "51.1", "51.1.01", "52", "53"], ["51", "51.1", "51.1.01", "52", "53"]),
-    ("X", ["51", "1.200.50", "52", "7", "9"], [51, None, 52, 7, 9]),
     ("Clause", ["R1.2.3", "H2.1.1"], ["R1.2.3", "H2.1.1"]),
 ]
 
@@ -117,3 +115,10 @@ def test_a_side_that_only_the_format_shows(read, tmp_path):
 @pytest.mark.parametrize("around", ["```json\n{}\n```\n", "// exported today\n{}"])
 def test_json_in_a_fence_or_under_a_comment(read, around):
     assert read(around.format('[{"Who": "Ann", "n": 1}]')).rows == [("Ann", 1)]
+
+
+def test_nested_codes_are_text_but_a_slip_is_only_a_slip(read):
+    rows = zip(["51", "51.1", "51.1.01", "52", "53"], ["5", "6", "1.200.50", "7", "9"], strict=True)
+    file = read("A,B,C\n" + "".join(f"{code},{figure},{7**n}\n" for n, (code, figure) in enumerate(rows)))
+    assert file.values("A") == ["51", "51.1", "51.1.01", "52", "53"]
+    assert file.values("B") == [5, 6, None, 7, 9]
