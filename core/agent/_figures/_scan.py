@@ -9,6 +9,7 @@ from typing import Literal
 from core.agent._figures import _words as words
 from core.agent._figures._masks import BLANK, mask
 from core.agent._figures._numerals import NUMERAL, Reading, decimal_mark_of, normalise, read
+from core.sheets.language import CURRENCY_SIGNS
 
 Hedge = Literal["", "about", "above", "below"]
 
@@ -94,7 +95,7 @@ def scales_named(heading: str) -> set[float]:
     scales = {1e3} if re.search(r"(?<![\d,.])000s?\b", heading) else set()
     scales |= {scale for sign, scale in (words.CJK_SMALL | words.CJK_LARGE).items() if sign in heading}
     for word in re.finditer(r"[^\W\d_]+", heading.lower()):
-        is_unit = len(word[0]) > 2 or heading[: word.start()].endswith(tuple("($€£_"))
+        is_unit = len(word[0]) > 2 or heading[: word.start()].endswith(("(", "_", *CURRENCY_SIGNS))
         scales.update(words.SCALES.get(word[0], ()) if is_unit else ())
     return scales
 

@@ -7,10 +7,14 @@ from core.errors import UserError
 from core.sheets import ReadOptions
 from core.sheets.editing._types import Edit, FormatCells, SetCells, Typed
 from core.sheets.editing.cells._draft import unquoted
+from core.sheets.language import CURRENCY_SIGNS
 
 _CELL_RANGE = r"\$?[A-Za-z]{1,3}\$?[0-9]+(?::\$?[A-Za-z]{1,3}\$?[0-9]+)?"
 _CELLS = rf"{_CELL_RANGE}|[^\s=!:]+:[^\s=!:]+"
-_CONSTANT = r"""-?[$€£]?[0-9.,]+%?|\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/]\d{4}|["“][^"“”]*["”]"""
+_CONSTANT = (
+    rf"-?[{CURRENCY_SIGNS}]?[0-9.,]+%?"
+    r"""|\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/]\d{4}|["“][^"“”]*["”]"""
+)
 _QUOTED_SHEET = r"""['‘’][^\n]+?['‘’]|["“”][^\n]+?["“”]"""
 # In order: plain cells, so that a ! in the value names no sheet; a sheet and cells; the same with no !,
 # before a number or a formula; a defined name.

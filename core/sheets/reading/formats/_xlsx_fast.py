@@ -18,6 +18,7 @@ from python_calamine import CalamineWorkbook
 
 from core.sheets._address import column_index, column_letter
 from core.sheets._sql import quote
+from core.sheets.language import CURRENCY_SIGNS
 from core.sheets.reading.cells._lines import among
 from core.sheets.reading.cells._sheet import Row
 from core.sheets.reading.cells._stage import Grid, Stage
@@ -40,7 +41,7 @@ def format_kind(number_format: str) -> Kind | None:
     if re.search(r"\[[hms]+\]", number_format, re.IGNORECASE):
         return None
     codes = re.sub(r'"[^"]*"|[\\_*].|\[[^\]]*\]', "", number_format).lower().partition(";")[0]
-    if re.fullmatch(r"general|[-+0#?.,%()/@e$€£¥ ]*", codes):
+    if re.fullmatch(rf"general|[-+0#?.,%()/@e {CURRENCY_SIGNS}]*", codes):
         return "float"
     return "datetime" if re.fullmatch(r"[-dmyhs:/., ]*(am/pm)?", codes) and re.search("[dy]", codes) else None
 
