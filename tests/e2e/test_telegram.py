@@ -257,3 +257,12 @@ async def test_joining_a_group_explains_privacy_mode_only_where_it_hides_files(t
     [advice] = await telegram.until(lambda: telegram.replies(-203))
     assert "privacy mode" in advice.text and "/analyze@" in advice.text
     assert [telegram.replies(joined["chat"]["id"]) for joined in seen_anyway] == [[], []]
+
+
+async def test_a_request_that_waits_for_a_forward_keeps_its_place_and_its_file(telegram, user):
+    await with_an_older_file(telegram, user=user)
+    first = telegram.send_text("/echo first", user=user)
+    telegram.send_document("later.csv", NEWER, "/echo second", user=user)
+    await telegram.wait_for_reply(first, "'second'")
+    answers = sorted(telegram.replies(first), key=lambda sent: sent.at)
+    assert "'first'" in answers[0].text and "older.csv" in answers[0].text

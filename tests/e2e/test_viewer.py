@@ -46,6 +46,14 @@ async def do_a_days_work(home):
             await slack.mention(slack.channel(), text, files, user=f"U0{user.upper()}", **options)
             await eventually(bot.is_idle, 90)
 
+        await ask("wen", f"{PIVOT} header=99999", {"short.csv": b"Region,Profit\nA,1\nB,2\n"})
+        slack.fail("download", status=403)
+        await ask("xia", "/analyze", {"locked.csv": b"a,b\n1,2\n"})
+        channel = slack.channel()
+        for name in ("stock.csv", "current.csv"):
+            await slack.share(channel, {name: f"Item,N\n{name},1\nB,2\n".encode()})
+        await slack.mention(channel, "/sql select sum(N) from stock", user="U0YAN")
+        await eventually(bot.is_idle, 90)
         await ask("ana", PIVOT, MAY)
         await ask("ben", "/sql select Day from data where Status = 'Open'", DAYS)
         await ask("cleo", PIVOT, JUNE)
@@ -124,18 +132,39 @@ async def test_the_link_opens_from_another_site(browser, link):
 
 
 async def test_a_restored_home_lists_the_newest_first(page):
-    assert await people(page) == ["Ivo", "Hana", "Gus", "Fay", "Eli", "Dev", "Cleo", "Ben", "Ana"]
+    assert await people(page) == [
+        "Ivo",
+        "Hana",
+        "Gus",
+        "Fay",
+        "Eli",
+        "Dev",
+        "Cleo",
+        "Ben",
+        "Ana",
+        "Yan",
+        "Xia",
+        "Wen",
+    ]
 
 
 async def test_a_failed_run_is_found_by_its_file_and_its_sender(page):
-    for text in ("huge.csv", "fay", "slack:U0FAY"):
-        assert await people(page, f"?text={text}") == ["Fay"]
+    for file, sender in (("huge.csv", "Fay"), ("short.csv", "Wen"), ("locked.csv", "Xia")):
+        for text in (file, sender, f"slack:U0{sender.upper()}"):
+            assert await people(page, f"?status=error&text={text}") == [sender]
+        assert "0.00 s" not in await page.inner_text(".runs")
     assert "huge.csv not read" in await open_run(page, "huge")
     await open_run(page, "bikes.csv")
     assert await page.locator("section h2").all_inner_texts() == [
         "Agent main · good.csv\nok",
         "Agent main-2 · bikes.csv\nerror",
     ]
+
+
+async def test_a_query_on_another_file_has_that_file_as_its_input(page):
+    await open_run(page, "yan")
+    facts = await page.inner_text(".facts")
+    assert "stock.csv" in facts and "current.csv" not in facts
 
 
 async def test_what_slack_refused_is_shown_as_undelivered(page):
