@@ -137,8 +137,10 @@ def _proved(seen: Evidence, kinds: Kinds, relations: Sequence[Relation], running
         proved.setdefault(result, "amount" if kinds[result] in ("level", "unknown") else kinds[result])
     for relation in (r for r in relations if r.signs):
         members = [seen[column] for column in relation.columns]
-        if any(proved.get(p) == "level" for p in members):
-            proved |= {p: "level" for p in members if p not in proved}
+        if any(
+            proved.get(p) == "level" or (kinds[p] == "level" and say.QUOTE.found_in(p.name)) for p in members
+        ):
+            proved |= {p: "level" for p in members if p not in proved}  # a change in a price is a price too
         elif 2 * sum(kinds[p] == "level" for p in members) < len(members):
             for profile in members:
                 adds_up(profile)

@@ -44,7 +44,7 @@ class Summary:
 
 def summarise(analysis: Analysis) -> Summary:
     table, tables, doubt = analysis.table, analysis.meaning.tables, analysis.meaning.doubt
-    title = " · ".join(filter(None, [PurePath(table.file).stem, counted(table.rows, "row"), analysis.period]))
+    title = " · ".join(filter(None, [_name(table, tables), counted(table.rows, "row"), analysis.period]))
     notes = all_notes(table, tables)
     warnings = _warnings(analysis, [note for note in notes if note.severity == "warning"])
     remarks = _remarks(analysis, [note for note in notes if note.severity != "warning"])
@@ -62,6 +62,15 @@ def summarise(analysis: Analysis) -> Summary:
     source = f"{table.file}, {place(table)}"
     correction = (doubt.label, f"/columns {doubt.column} is {doubt.role}") if doubt else None
     return Summary(title, list(filter(None, body)), list(filter(None, footer)), source, correction)
+
+
+def _name(table: TableInfo, tables: Tables) -> str:
+    """With the sheet's, where the figures are only one sheet's of several."""
+    stem, others = (
+        PurePath(table.file).stem,
+        {other.sheet for other in tables.of_file(table.file) if not other.hidden},
+    )
+    return f"{stem} › {short(table.sheet, 24)}" if table.sheet and others - {table.sheet} else stem
 
 
 def _remarks(analysis: Analysis, notes: Sequence[Note]) -> list[str]:

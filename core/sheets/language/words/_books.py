@@ -24,6 +24,7 @@ RESULT = Words("net result net-cash-flow savings")
 NET_RESULT = Words("""
     net after-tax for-the-year for-the-period *jahresuberschuss *jahresergebnis neto neta netto liquido
     ejercicio exercicio exercice bersih чистая 净利润 淨利 税后 当期純利益 순이익""")
+ON_THE_WAY = Words("operating ordinary other before gross operativo operacional antes avant vor")
 LOSS = Words("loss net-loss deficit net-deficit verlust jahresfehlbetrag perte perdida prejuizo убыток")
 COST = Words("""
     cost cogs expense expenditure spend spending spent opex overhead outgoing purchase *kosten *aufwand

@@ -27,7 +27,7 @@ def find_running(seen: Evidence, figures: Sequence[Profile]) -> Running | None:
         p for p in seen.of_type("text", "integer") if 1 < p.distinct <= _MOST_ACCOUNTS and p not in figures
     ]
     found = []
-    for balance in (p for p in figures if seen.allows(p.column, "balance")):
+    for balance in (p for p in figures if seen.allows(p.column, "balance") and _may_be_one(p)):
         others = [other for other in figures if other is not balance]
         plain = _fit(seen, balance, others, None)
         fits = [plain] if plain else []
@@ -42,6 +42,13 @@ def find_running(seen: Evidence, figures: Sequence[Profile]) -> Running | None:
         found += sorted(fits, key=lambda fit: (fit[1], -fit[0]))[:1]
     opening = say.OPENING.found_in
     return max(found, key=lambda fit: (not opening(fit[2].balance.name), fit[0]))[2] if found else None
+
+
+def _may_be_one(profile: Profile) -> bool:
+    """A share's price follows from its change too, and a column of refunds among zeros from the totals."""
+    priced = say.QUOTE.found_in(profile.name) or say.PRICE.found_in(profile.name)
+    seldom = sum(map(bool, profile.numbers)) < len(profile.values) / 2
+    return say.STOCK.found_in(profile.name) or not (priced or seldom)
 
 
 def _fit(

@@ -14,7 +14,7 @@ _MOST_SECTIONS = 4
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     lines = read_lines(seen, plain) if seen.table.tree else []
     totals = [line for line in lines if line.terms and (line.label or line.section)]
-    results = [line for line in totals if any(sign < 0 for _, sign in line.terms)]
+    results = [line for line in totals if line.value and any(sign < 0 for _, sign in line.terms)]
     sums = [line for line in totals if line not in results]
     outermost = {frozenset(t.rows): t for t in sums if not any(t.rows < other.rows for other in sums)}
     sections = list(outermost.values())
@@ -26,6 +26,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     if not results and (
         plain.printed or plain.date or grouped or not covered or not 1 < len(sections) <= _MOST_SECTIONS
     ):
+        return None
+    if not sections:
         return None
     last = sorted(results, key=lambda line: len(line.terms))[-1:]
     shown = [*sections[: _MOST_SECTIONS - len(last)], *last]

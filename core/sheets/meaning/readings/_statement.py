@@ -83,7 +83,11 @@ def _result(lines: Sequence[Line], by_label: bool) -> Line | None:
     ]
     worked = [line for line in lines if line in named or any(sign < 0 for _, sign in line.terms)]
     worked = [line for line in worked if line.terms]
-    final = [line for line in named if say.NET_RESULT.found_in(line.label)]
+    final = [
+        line
+        for line in named
+        if say.NET_RESULT.found_in(line.label) and not say.ON_THE_WAY.found_in(line.label)
+    ]
     widest = max(
         worked, key=lambda line: (line in final, len(line.terms), line in named, -line.row), default=None
     )
