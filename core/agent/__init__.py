@@ -2,7 +2,16 @@
 
 from core.agent._agent import Agent
 from core.agent._history import turn_of
-from core.agent._steps import explain_steps, replay_step
+from core.agent._steps import by_column_name, explain_steps, replay_step
 from core.agent._types import AgentConfig, AgentResult, AgentTask
 
-__all__ = ["Agent", "AgentConfig", "AgentResult", "AgentTask", "explain_steps", "replay_step", "turn_of"]
+__all__ = [
+    "Agent",
+    "AgentConfig",
+    "AgentResult",
+    "AgentTask",
+    "by_column_name",
+    "explain_steps",
+    "replay_step",
+    "turn_of",
+]

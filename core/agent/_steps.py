@@ -54,6 +54,14 @@ async def replay_step(
     return [*outcome.shown, *outcome.delivered]
 
 
+async def by_column_name(steps: Sequence[Step], runner: Runner, run: Run, request: Request) -> list[Step]:
+    """Steps fit for another file: edits name columns, not cells, and the looks around them are dropped."""
+    if not any(step["tool"] == "edit_workbook" for step in steps):
+        return list(steps)
+    kept = [step for step in steps if step["tool"] != "read_range"]
+    return list(await runner.call(run, "core.agent._child:edits_by_name", kept, request))
+
+
 def _code(step: Step) -> Iterator[str]:
     yield from (step.get(key, "") for key in ("sql", "code", "formula", "arguments"))
     yield " ".join(step.get("args", ()))

@@ -14,6 +14,9 @@ def outline(ctx: Context, _payload: object) -> list[dict[str, Any]]:
             "name": table.name,
             "file": table.file,
             "place": f"{table.sheet}!{table.range}" if table.sheet else table.range,
+            "sheet": table.sheet or "",
+            "rows": table.data_range,
+            "letters": {column.letter: column.name for column in table.columns},
             "columns": {column.name: column.type for column in table.columns},
             "warnings": [[note.column, note.message] for note in table.notes if note.severity == "warning"],
         }

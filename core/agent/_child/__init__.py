@@ -1,7 +1,7 @@
 """The half of each data tool that runs in a confined child: `function(ctx, payload)`, JSON in and out."""
 
 from core.agent._child._cells import check_formula, read_range
-from core.agent._child._edit import edit_workbook
+from core.agent._child._edit import edit_workbook, edits_by_name
 from core.agent._child._outputs import write_chart, write_workbook
 from core.agent._child._overview import overview
 from core.agent._child._query import query, rows
@@ -10,6 +10,7 @@ from core.agent._figures import warm_up
 __all__ = [
     "check_formula",
     "edit_workbook",
+    "edits_by_name",
     "overview",
     "query",
     "read_range",

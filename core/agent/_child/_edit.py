@@ -34,3 +34,13 @@ def edit_workbook(ctx: Context, payload: Json) -> Json:
         "read_options": revision.read_options,
         "reads": [read_of(file.name, sheet, cells) for sheet, cells in places],
     }
+
+
+def edits_by_name(ctx: Context, steps: list[Json]) -> list[Json]:
+    """The same steps, with their edits given by column name wherever that means the same."""
+    from core.sheets.revising import by_column_name
+
+    edits = by_column_name([edit for step in steps for edit in step.get("edits", ())], ctx.tables.of_file(0))
+    return [
+        {**step, "edits": [next(edits) for _ in step["edits"]]} if "edits" in step else step for step in steps
+    ]

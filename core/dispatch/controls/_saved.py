@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from core.agent import by_column_name
 from core.chat import Part, Reply, Text, UserError
 from core.dispatch._results import Input
 from core.dispatch._table import Control, announcement, not_understood
@@ -15,9 +16,9 @@ from core.dispatch._work import Work
 from core.dispatch.files._audience import is_posted, last_turn
 from core.dispatch.saved._capturing import capture, inputs_of, steps_of
 from core.dispatch.saved._recipe import COMMAND, Recipe, read_recipe
-from core.dispatch.saved._replaying import fixed_values
+from core.dispatch.saved._replaying import fixed_values, outline_for
 from core.dispatch.saved._shelf import HAS_SAVED, SAVED_GROUP, publish, remove
-from core.runs import OUTLINE, Request
+from core.runs import Request
 from core.skillpacks import Skillpack, canonical_name
 
 _NAME = re.compile(r"[a-z][a-z0-9-]{1,30}")
@@ -51,6 +52,8 @@ async def _save(work: Work, arguments: str) -> Reply:
         lines.append(f"It needs the columns {', '.join(columns)}.")
     if recipe.also_reads:
         lines.append(f"It also reads this chat's latest {', '.join(recipe.also_reads)}.")
+    if recipe.layouts:
+        lines.append("Its steps name cells, so it stops if a new file's rows or columns are elsewhere.")
     if fixed := fixed_values(recipe):
         lines.append(f"These values are fixed in its steps: {', '.join(fixed)}.")
     if any("range" in file["options"] for file in turn["files"]):
@@ -79,12 +82,14 @@ async def _recipe_of(work: Work, turn: Mapping[str, Any]) -> Recipe:
     steps = steps_of(turn)
     inputs = inputs_of(turn, steps)
     tables = []
-    if inputs and _reads_tables(work, turn):
+    if inputs:
         others = tuple(work.input_file(Input(**file)) for file in turn["others"] if file not in inputs)
         files = tuple(work.input_file(Input(**file)) for file in inputs)
         request = Request(work.message.text, files=files, other_files=others, chat_key=work.chat_key)
         run = await asyncio.to_thread(work.open_run)
-        tables = await work.services.runner.call(run, OUTLINE, None, request)
+        runner = work.services.runner
+        if tables := await outline_for(steps, _reads_tables(work, turn), runner, run, request):
+            steps = await by_column_name(steps, runner, run, request)
     return capture(turn, steps, inputs, tables)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
+from core.dispatch.saved._layouts import layouts_of
 from core.dispatch.saved._recipe import COMMAND, MAIN_TABLE, Recipe, Step, kind_of, numbers_in, queries_of
 from core.errors import UserError
 from core.skillpacks import split_spans
@@ -15,6 +16,7 @@ Json = Mapping[str, Any]
 
 _SQL_KEYS = ("sql", "arguments")
 _LABEL_KEYS = ("title", "name")
+_COLUMN_KEYS = ("value", "how", "columns", "by", "where", "at")
 _LONGEST_COLUMN_WORDS = 4
 # Small numbers and powers of ten are far likelier to be arithmetic than copied results.
 _SMALLEST_FIGURE = 32
@@ -53,16 +55,23 @@ def capture(turn: Json, steps: Sequence[Step], inputs: Sequence[Json], tables: S
     main_name = tables[0]["name"] if tables else MAIN_TABLE
     file_name = inputs[0]["name"] if inputs else ""
     general = [_generalised(step, main_name, file_name) for step in steps]
+    if len({table["sheet"] for table in tables if table["file"] == file_name}) == 1:
+        general = [_on_any_sheet(step, tables[0]["sheet"]) for step in general]
     named = {MAIN_TABLE if index == 0 else table["name"]: table for index, table in enumerate(tables)}
     sql = "\n".join(query for step in general for query in queries_of(step))
     used = {name: table for name, table in named.items() if _selects_from(sql, name) or name == MAIN_TABLE}
+    edited = {edit.get("sheet", "").casefold() for step in general for edit in step.get("edits", ())}
+    used |= {
+        n: t for n, t in named.items() if t["file"] == file_name and t["sheet"].casefold() in edited - {""}
+    }
     needs = {name: _columns_used(general, sql, table["columns"]) for name, table in used.items()}
-    if sql and not _selects_from(sql, MAIN_TABLE):
+    if sql and not edited and not _selects_from(sql, MAIN_TABLE):
         needs.pop(MAIN_TABLE, None)
     options = inputs[0]["options"] if inputs else {}
     return Recipe(
         steps=general,
         needs=needs,
+        layouts=layouts_of(general, named),
         # A range would cut off the rows that next month's file has more of.
         read_options={key: value for key, value in options.items() if key != "range"},
         also_reads=sorted({table["file"] for table in used.values()} - {file_name}),
@@ -102,6 +111,16 @@ def _generalised(step: Step, main_name: str, file_name: str) -> dict[str, Any]:
     return general
 
 
+def _on_any_sheet(step: Step, only_sheet: str) -> dict[str, Any]:
+    """Next month's sheet may have another name."""
+    general = dict(step)
+    if "edits" in step:
+        general["edits"] = [_on_any_sheet(edit, only_sheet) for edit in step["edits"]]
+    elif step.get("sheet") == only_sheet and step.get("action") != "remove_sheet":
+        del general["sheet"]
+    return general
+
+
 def _without(arguments: str, file_name: str) -> str:
     for word, start, end in reversed(split_spans(arguments)):
         if word == file_name and "select" not in arguments[:start].lower():
@@ -130,8 +149,14 @@ def _undated(label: str) -> str:
     return " ".join(re.sub(r"\(\s*\)", "", text).split()).strip(" _-–—:,.") or "Result"
 
 
+def _names_columns(edit: Step, key: str) -> bool:
+    return key in edit and (key not in ("value", "how") or str(edit[key]).lstrip().startswith("="))
+
+
 def _columns_used(steps: Sequence[Step], sql: str, columns: Mapping[str, str]) -> dict[str, str]:
     typed = " ".join(step.get("arguments", "") for step in steps if step.get("name") != "sql")
+    edits = [edit for step in steps for edit in step.get("edits", ())]
+    typed += " ".join(f" {edit[key]}" for edit in edits for key in _COLUMN_KEYS if _names_columns(edit, key))
     by_lower = {name.lower(): name for name in columns}
     text = f"{sql}\n{typed}"
     used = {name for name in columns if re.search(rf"(?<!\w){re.escape(name)}(?![\w(])", text, re.IGNORECASE)}

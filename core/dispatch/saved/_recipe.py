@@ -27,6 +27,8 @@ class Recipe:
     steps: Sequence[Step]
     needs: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For each table, the columns that the steps use, with their kinds."""
+    layouts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """For each table that the steps reach by position: its columns by letter, and where its rows are."""
     read_options: Mapping[str, str] = field(default_factory=dict)
     also_reads: Sequence[str] = ()
     """Other files of the chat, by name, such as a price list."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from core.agent import replay_step
 from core.chat import File, Image, Part, Reply, Text, UserError
+from core.dispatch.saved._layouts import goes_by_position, layout_faults, unchecked_columns
 from core.dispatch.saved._recipe import (
     COMMAND,
     MAIN_TABLE,
@@ -44,17 +45,20 @@ class Stage:
 
 async def replay_recipe(name: str, recipe: Recipe, request: Request, stage: Stage) -> Reply:
     request = _with_its_files(name, recipe, request)
-    tables: list[Json] = await stage.runner.call(stage.run, OUTLINE, None, request) if recipe.needs else []
+    tables = await outline_for(
+        recipe.steps, bool(recipe.needs or recipe.layouts), stage.runner, stage.run, request
+    )
     named = {MAIN_TABLE if index == 0 else table["name"]: table for index, table in enumerate(tables)}
-    if faults := [
-        fault for table, needed in recipe.needs.items() for fault in _misfits(table, needed, named)
-    ]:
+    faults = [fault for table, needed in recipe.needs.items() for fault in _misfits(table, needed, named)]
+    if faults := faults or list(layout_faults(recipe, named)):
         advice = "Mend the file, or get the answer again on this one and save it under the same name."
         raise UserError(
             "\n".join([f"/{name} stopped: {request.files[0].name} does not fit its steps.", *faults, advice])
         )
+    unchecked = [Text(f"⚠ {warning}")] if (warning := unchecked_columns(recipe, named)) else []
     if recipe.steps[0]["tool"] == COMMAND:
-        return await _run_command(recipe.steps[0], request, stage)
+        reply = await _run_command(recipe.steps[0], request, stage)
+        return replace(reply, parts=[*unchecked, *reply.parts])
     parts: list[Part] = []
     for step in recipe.steps:
         made = await replay_step(step, stage.runner, stage.run, request, stage.skills, stage.progress)
@@ -62,7 +66,23 @@ async def replay_recipe(name: str, recipe: Recipe, request: Request, stage: Stag
         request = await _after(made, request)
     text = [part for part in parts if not isinstance(part, File | Image)]
     title = Text(" · ".join([f"/{name}", *(file.name for file in request.files[:1])]), "bold")
-    return Reply([title, *text, *_notes(recipe, named), *(part for part in parts if part not in text)])
+    return Reply(
+        [title, *unchecked, *text, *_notes(recipe, named), *(part for part in parts if part not in text)]
+    )
+
+
+async def outline_for(
+    steps: Sequence[Step], reads_tables: bool, runner: Runner, run: Run, request: Request
+) -> list[Json]:
+    """Cells can be set in a workbook that has no table, so for such steps that is no fault."""
+    if not (reads_tables or (request.files and goes_by_position(steps))):
+        return []
+    try:
+        return list(await runner.call(run, OUTLINE, None, request))
+    except UserError:
+        if reads_tables:
+            raise
+        return []
 
 
 def _with_its_files(name: str, recipe: Recipe, request: Request) -> Request:
