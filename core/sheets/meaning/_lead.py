@@ -25,6 +25,8 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
     parts = {term for relation in wholes for term in relation.terms}
     worked_out = {relation.result for relation in relations if not relation.signs}
 
+    only_plans = all(_is_aside(f.name) for f in figures if f.kind in (*MONEY, "unknown", "stock"))
+
     def weight(figure: Measure) -> tuple[float, ...]:
         assert figure.column
         name, own = figure.name, seen[figure.column]
@@ -35,7 +37,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
         return (
             0,
             not seen.told(own.column, "amount") and not (own.min or own.max),
-            _is_aside(name),
+            _is_aside(name) and not (only_plans and figure.kind in MONEY),
             own.filled < seen.table.rows / 10 and name not in seen.totalled,
             own.column in parts,
             figure.kind == "deduction" or bool(figure.once and say.YEARLY.found_in(name)),

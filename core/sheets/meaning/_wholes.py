@@ -16,14 +16,14 @@ _MOST_COLUMNS = 12
 
 def find_wholes(seen: Evidence, plain: Meaning) -> Iterator[Whole]:
     main, left_out = plain.lead[0], ["TRUE"]
-    for column in plain.labels[:_MOST_COLUMNS]:
+    for column in plain.labels[:_MOST_COLUMNS] if main.kind != "rows" else ():
         if column.type != "text" or not _may_hold_a_whole(seen, plain, seen[column]):
             continue
         sizes = seen.ask(
             f"SELECT {column.sql}, coalesce(sum({main.sql}), 0)::DOUBLE FROM {plain.rows_of([main])} "
             f"WHERE {column.sql} IS NOT NULL AND {' AND '.join(left_out)} GROUP BY 1 ORDER BY 2 DESC, 1"
         )
-        if keys := _wholes(sizes, main.adds_up and main.kind != "rows"):
+        if keys := _wholes(sizes, main.adds_up):
             yield (whole := Whole(column, tuple(keys)))
             left_out.append(whole.left_out)
 

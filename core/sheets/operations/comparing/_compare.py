@@ -149,7 +149,7 @@ def _headline(result: _Comparison) -> str:
         columns = counted(len(result.pairs), "column")
         return f"No differences: {counted(result.same, 'row')} the same in {columns}."
     summary = (
-        f"{counted(changed, 'row')} changed, {only_left:,} only in {result.left.name}, "
+        f"Rows: {changed:,} changed, {only_left:,} only in {result.left.name}, "
         f"{only_right:,} only in {result.right.name}, {result.same:,} the same."
     )
     if not (bridge := result.bridge):
