@@ -25,6 +25,7 @@ _LABEL_COLUMNS_SEARCHED = 4
 _NEARLY_ALL = 0.75
 _OFTEN = 0.05
 _TWO_LETTERS = r"^\s*[A-Za-z\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}]{2}"  # roughly, as \pL is slow to compile
+_PLAIN_NUMBER = re.compile(r"-?[1-9][0-9]{0,14}(?:\.[0-9]+)?")
 _THOUSANDS = re.compile(r"[^\d.,]+000\)?|000 ?[^\d.,]+")  # the unit £000, not the amount
 
 Cell = str | float | datetime
@@ -72,7 +73,7 @@ def cell_text(cell: Cell) -> str:
 def kind_of(cell: Cell) -> str:
     """number, date, clock, boolean, marker or text."""
     if isinstance(cell, str):
-        return _kind_of_text(cell)
+        return "number" if _PLAIN_NUMBER.fullmatch(cell) else _kind_of_text(cell)
     return "date" if isinstance(cell, datetime) else "number"
 
 

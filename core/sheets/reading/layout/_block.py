@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from core.sheets.language import spell_number
 from core.sheets.reading.cells._lines import Cell, Line, cell_text, kind_of
@@ -43,6 +44,7 @@ def is_summary(line: Line) -> bool:
     return any(TOTAL_WORD.search(label) or BALANCE.fullmatch(label) for label in labels)
 
 
+@lru_cache(maxsize=4096)
 def figure_of(cell: Cell | None) -> float | None:
     """Near enough to lay a table out by: where a text could be either, its point is the decimal mark."""
     if isinstance(cell, str) and (spelling := spell_number(cell)):

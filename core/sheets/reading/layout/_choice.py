@@ -17,6 +17,8 @@ _MANY_ROWS = 50  # a list of words that is this long is no cover or lookup list
 
 def choose(blocks: Sequence[Block], sheets: Sequence[str]) -> int:
     """The position of the main one. `sheets` has the name of each one's sheet."""
+    if len(blocks) == 1:
+        return 0
     weights = [
         _weight(block) * (_SUPPORTING if SUPPORTING_SHEET.fullmatch(sheet) else 1)
         for block, sheet in zip(blocks, sheets, strict=True)

@@ -45,7 +45,9 @@ def _label_moves(block: Block) -> Iterator[_Move]:
     """The first columns, if no row has more than one label in them and at most one has a name."""
     lines, group = [*block.body, *block.sections], list[int]()
     named = {column for line in block.header for column in line.cells}
-    kinds = column_kinds(lines)
+    kinds = column_kinds(
+        [*block.body[:SHORT_SHEET_ROWS], *block.body[-2:], *block.sections[:SHORT_SHEET_ROWS]]
+    )
     for column in takewhile(lambda c: kinds[c] == "text", kinds):
         shared = any(column in line.cells and line.cells.keys() & group for line in lines)
         if shared or (
@@ -55,12 +57,23 @@ def _label_moves(block: Block) -> Iterator[_Move]:
         ):
             break
         group.append(column)
+    if len(group) < 2:
+        return
     entries = block.entries
     holding = [
         column for column in group if any(column in line.cells for line in entries if len(line.cells) > 1)
     ]
+    seen = (
+        len(block.body)
+        + len(block.sections)
+        + len(block.repeats)
+        + len(block.unused)
+        + sum(line.gap for line in lines)
+    )
+    if holding[1:] and seen < block.body[-1].number - block.body[0].number:
+        return  # a row that I haven't looked at may have two
     # A column of section titles beside a column of lines is worth keeping, to group by.
-    if "number" in kinds.values() and group[1:] and (group[2:] or holding != group[1:]):
+    if "number" in kinds.values() and (group[2:] or holding != group[1:]):
         target = next((column for column in group if column in named), group[0])
         steps = {column: _INDENT_A_COLUMN * at for at, column in enumerate(group)}
         yield _Move(target, target, indent=steps[target])
@@ -68,7 +81,7 @@ def _label_moves(block: Block) -> Iterator[_Move]:
 
 
 def _figure_moves(block: Block) -> Iterator[_Move]:
-    kinds = column_kinds(block.body)
+    kinds = column_kinds(block.body[:SHORT_SHEET_ROWS])
     if "date" in kinds.values() or block.body[-1].number - block.body[0].number > SHORT_SHEET_ROWS:
         return
     target, group = -1, set[int]()

@@ -28,8 +28,8 @@ from core.sheets.reading.layout.totals._suspects import MARKED, Label
 
 NEAR = 0.1
 STATEMENT_ROWS = 400  # in longer tables, only plain sums are looked for
-_WORK = 400_000  # entries looked at in one pass, which sets how far back each row may reach
-_LEAST_REACH, _PLAIN_REACH = 40, 1000
+_WORK = 30_000  # entries looked at in one pass, which sets how far back each row may reach
+_LEAST_REACH, _PLAIN_REACH = 20, 1000
 _SIGNED_REACH = (8, 60)  # for a difference: before any sign of a statement, and after
 _POOL = 8
 _TELLING_DIGITS, _CONVINCING_DIGITS = 4, 8  # in one sum of a hierarchy, and in all of them
@@ -65,7 +65,7 @@ class _Pass:
             doubt = self._doubt(entry, upward, last)
             found = None
             if doubt < inf and stack:
-                recent = stack if last or len(stack) <= reach else stack[-reach:]
+                recent = stack if last or len(stack) <= reach else _recent(stack, reach, entry)
                 views = [[e for e in recent if not e.optional], recent] if passable else [recent]
                 found = self._explain(entry, views, doubt, upward)
             if found:
@@ -84,7 +84,7 @@ class _Pass:
         doubt += 2 * (upward and suspect.label is Label.RESULT)
         if doubt <= MARKED or last:
             return doubt
-        if rows > STATEMENT_ROWS and entry.row not in self.trusted and not suspect.line:
+        if rows > STATEMENT_ROWS and entry.row not in self.trusted and not suspect.stands_out:
             return inf
         return doubt + max(0, log10(rows) - 1.5)
 
@@ -124,7 +124,7 @@ class _Pass:
         return bool(found.terms[1:]) or (self.only_children and not (found.wrong or found.rounded))
 
     def _written(self, entry: Entry) -> Sum | None:
-        formula, known = entry.suspect.formula, {e.row: e for e in self.subtotals}
+        formula, known = entry.suspect.formula, {e.row: e for e in self.subtotals[-_PLAIN_REACH:]}
         assert formula
         terms = tuple(
             (known.get(term.row, term), sign)
@@ -138,6 +138,8 @@ class _Pass:
     def _presumed(self, entry: Entry, stack: list[Entry], doubt: float) -> Sum | None:
         """The rows of a total that doesn't add up, if it is too plainly a total to be data."""
         suspect, lengths = entry.suspect, range(1, len(stack) + 1)
+        if doubt > MARKED or (suspect.described and not entry.closes and len(self.entries) > STATEMENT_ROWS):
+            return None
         if not (
             suspect.may_be_wrong
             and stack
@@ -260,6 +262,18 @@ class _Pass:
         )
 
 
+def _recent(stack: list[Entry], reach: int, entry: Entry) -> list[Entry]:
+    """The latest entries. A group that is longer is kept whole, for a row that may close it."""
+    length = reach
+    while (
+        not entry.suspect.described
+        and length < min(len(stack), _PLAIN_REACH)
+        and not starts_group(stack, length)
+    ):
+        length += 1
+    return stack[-length:]
+
+
 def _is_worked_out(term: Entry, total: Entry) -> bool:
     """By its label, or since it stands no further in than the total does, unlike the rows before it."""
     level = term.suspect.outdented[False] and term.suspect.indent <= total.suspect.indent
@@ -324,6 +338,8 @@ def find_tree(entries: Sequence[Entry], units: Sequence[float]) -> Tree:
                 reading = replace(reading, trusted=sure).read(order) if sure else rules
             if reading.proven() == reading.tree.keys() and (not best.tree or reading.score > best.score):
                 best = reading
+            if len(entries) > STATEMENT_ROWS and best.is_complete:
+                break
         if best.is_complete:
             break
     return best.tree
@@ -334,8 +350,8 @@ def _plain_members(entries: Sequence[Entry], units: Sequence[float]) -> set[int]
     as they can Net Income in a balance sheet. Only a group's first may be worked out from the rows above.
     """
     strict = _Pass(entries, units, sums_only=True)
-    readings = [strict]
-    if len(entries) <= STATEMENT_ROWS and any(entry.suspect.label is Label.RESULT for entry in entries):
+    readings = [strict] if len(entries) <= STATEMENT_ROWS else []
+    if readings and any(entry.suspect.label is Label.RESULT for entry in entries):
         readings.append(replace(strict, trusted={entry.row for entry in entries}, only_children=False))
     members, suspects = set(), {entry.row: entry.suspect for entry in entries}
     for reading in (each.read([False]) for each in readings):

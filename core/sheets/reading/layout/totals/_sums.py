@@ -143,6 +143,8 @@ def sums(
             running += stack[-length].values[column] or 0
             if (off := abs(abs(running) - abs(figure))) <= leeway and (marked or running * figure > 0):
                 found.setdefault((length, 1 if running * figure > 0 else -1), off / leeway)
+                if length > 1 and off < leeway * 1e-6 and starts_group(stack, length):
+                    break
             elif not marked and length > _SHORT_RUN and abs(running) > 2 * abs(figure):
                 break
     ranked = sorted(found, key=lambda run: (round(found[run], 6), not starts_group(stack, run[0]), run[0]))
