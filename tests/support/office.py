@@ -1,4 +1,4 @@
-"""One real server with Slack, Telegram, the HTTP API and a model, and ways to ask it and to look behind it."""
+"""One real server with Slack, Telegram, the HTTP API and a model, and ways to ask and inspect it."""
 
 import asyncio
 import json
@@ -63,8 +63,14 @@ class Office:
         form = aiohttp.FormData({"text": text, "user": user}, default_to_multipart=True)
         for name, content in (files or {}).items():
             form.add_field("file", content, filename=name)
-        url, headers = f"{self.bot.url}/api/v1/chats/{chat}/messages?wait=60", {"Authorization": f"Bearer {_API_TOKEN}"}
-        async with aiohttp.ClientSession() as session, session.post(url, data=form, headers=headers) as response:
+        url, headers = (
+            f"{self.bot.url}/api/v1/chats/{chat}/messages?wait=60",
+            {"Authorization": f"Bearer {_API_TOKEN}"},
+        )
+        async with (
+            aiohttp.ClientSession() as session,
+            session.post(url, data=form, headers=headers) as response,
+        ):
             text = "\n".join(reply["text"] for reply in (await response.json())["replies"])
         await eventually(self.bot.is_idle, 60)
         return text
@@ -83,11 +89,9 @@ class Office:
 
 
 @asynccontextmanager
-async def open_office(home, **settings):
+async def open_office(home, pace=False, before_start=lambda _stage: None, **settings):
     ours = {"SLASHSHEET_ADMINS": f"slack:{ADMIN},http:{API_ADMIN}", "SLASHSHEET_API_TOKEN": _API_TOKEN}
-    async with (
-        open_stage(home) as stage,
-        ModelServer() as model,
-        serving(home, **{**stage.env(), **model.env(), **ours, **settings}) as bot,
-    ):
-        yield Office(stage, model, bot)
+    async with open_stage(home, pace) as stage, ModelServer() as model:
+        before_start(stage)
+        async with serving(home, **{**stage.env(), **model.env(), **ours, **settings}) as bot:
+            yield Office(stage, model, bot)

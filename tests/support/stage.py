@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from tests.standins.slack import SlackServer
+from tests.standins.slack_rules import require
 from tests.standins.telegram import TelegramServer
 from tests.support.host import eventually
 
@@ -44,8 +45,8 @@ class Gate:
 
 
 class GatedTelegram(TelegramServer):
-    def __init__(self):
-        super().__init__()
+    def __init__(self, **options):
+        super().__init__(**options)
         self._gates = []
         self.polls = self.most_polls = 0
 
@@ -73,6 +74,20 @@ class GatedTelegram(TelegramServer):
             self.polls -= 1
 
 
+class PatchySlack(SlackServer):
+    def __init__(self, **options):
+        super().__init__(**options)
+        self.failing_uploads = set()  # The channels in which sharing a file keeps failing.
+
+    def _share_or_fail(self, call, work):
+        shares = call.method == "files.completeUploadExternal"
+        require(not (shares and call.arguments["channel_id"] in self.failing_uploads), "internal_error")
+        return work()
+
+    async def _serve(self, request, call, work):
+        return await super()._serve(request, call, lambda: self._share_or_fail(call, work))
+
+
 class Stage:
     """`/echo TAG [NAME…]` answers at once, with a file for each name. `/hold TAG` waits for `release`."""
 
@@ -82,7 +97,7 @@ class Stage:
         self._tags = itertools.count(1)
         for name, code in (("echo", _ECHO), ("hold", _HOLD)):
             folder = home / "skills" / name
-            folder.mkdir(parents=True)
+            folder.mkdir(parents=True, exist_ok=True)
             manifest = {"name": name, "entry": "main:run", "description": "For a test", "files": "none"}
             (folder / "skill.json").write_text(json.dumps(manifest))
             (folder / "main.py").write_text(code)
@@ -93,7 +108,7 @@ class Stage:
             **self.slack.env(),
             **self.telegram.env(),
             "SLASHSHEET_ALLOW": allow,
-            "SLASHSHEET_PACE_SENDS": 0,
+            "SLASHSHEET_PACE_SENDS": int(self.telegram.pace),
         }
 
     def new_user(self):
@@ -137,6 +152,7 @@ def running(tag, bots):
 
 
 @asynccontextmanager
-async def open_stage(home):
-    async with SlackServer() as slack, GatedTelegram() as telegram:
+async def open_stage(home, pace=False):
+    """With `pace`, both platforms enforce their rate limits and the bot keeps to them."""
+    async with PatchySlack(pace=pace) as slack, GatedTelegram(pace=pace) as telegram:
         yield Stage(home, slack, telegram)

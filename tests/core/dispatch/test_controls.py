@@ -7,6 +7,7 @@ from core.dispatch import erase_expired
 from core.runs import list_runs
 from tests.support.desk import open_desk
 from tests.support.host import eventually
+from tests.support.office import holders_of
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -111,10 +112,6 @@ async def test_a_chat_sets_its_fiscal_year(desk, month):
     assert await desk.store.preferences.get(desk.chat.key) == {"fiscal_start": 4}
 
 
-def holders_of(home, text):
-    return [path for path in home.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
-
-
 async def test_purge_erases_one_chat_and_no_other(tmp_path, team_skills):
     async with open_desk(tmp_path, SLASHSHEET_SKILL_PATHS=team_skills) as desk:
         kept = desk.chat
@@ -127,7 +124,7 @@ async def test_purge_erases_one_chat_and_no_other(tmp_path, team_skills):
         assert holders_of(tmp_path, "zebra-secret")
         await desk.ask("/purge confirm", user="9")
         assert (await desk.ask("/total", chat=kept)).text.startswith("kept.csv: 3")
-    assert not holders_of(tmp_path, "zebra-secret")
+        assert not holders_of(tmp_path, "zebra-secret")
 
 
 async def test_retention_spares_only_edited_files(tmp_path, team_skills, monkeypatch):
@@ -141,6 +138,7 @@ async def test_retention_spares_only_edited_files(tmp_path, team_skills, monkeyp
             patch.setattr(time, "time", lambda: later)
             await erase_expired(desk.store, days=30)
         assert not list_runs(tmp_path) and not holders_of(tmp_path, "stale-row")
+        assert not holders_of(tmp_path, "stale.csv")
         assert [file.name for file in await desk.store.files.of_chat(desk.chat.key)] == ["edited.csv"]
         assert (await desk.ask("/total")).text.startswith("edited.csv: 7")
         assert (await desk.ask("/undo")).ok
