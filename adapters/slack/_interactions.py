@@ -83,16 +83,17 @@ class Interactions:
         inputs = [field for block in view["state"]["values"].values() for field in block.values()]
         uploads = [file for field in inputs for file in field.get("files") or ()]
         files = files_on({"user": user.id, "ts": time.time(), "files": uploads}, me)
+        chat, to_post = me.chat(asked["channel"]), any(field.get("selected_options") for field in inputs)
         message = Message(
             id=_request_id({"view": view["id"]}),
-            chat=me.chat(asked["channel"]),
+            chat=chat,
             user=user,
             text=asked["text"],
             thread=asked["thread"],
             files=tuple(replace(file, private=True) for file in files),
             opens_thread=asked["opens_thread"],
             route=asked["route"],
-            confidential=any(field.get("selected_options") for field in inputs),
+            confidential=not (to_post or chat.private),
         )
         await self._host.submit(message)
 
@@ -178,16 +179,14 @@ def _dialog(message: Message) -> Json:
         ),
         "element": {"type": "file_input", "action_id": "files", "max_files": 10},
     }
-    only_me = {"text": plain("Show the answer only to me"), "value": "confidential"}
+    for_everyone = {"text": plain("Post the answer in this channel"), "value": "post"}
     audience = {
         "type": "input",
         "block_id": "audience",
         "optional": True,
         "label": plain("Who sees the answer"),
-        "hint": plain(
-            "Otherwise the answer and its files are posted here, if I can. Your upload stays yours."
-        ),
-        "element": {"type": "checkboxes", "action_id": "audience", "options": [only_me]},
+        "hint": plain("Otherwise only you see the answer and its files. Your upload stays yours either way."),
+        "element": {"type": "checkboxes", "action_id": "audience", "options": [for_everyone]},
     }
     return {
         "type": "modal",
@@ -196,5 +195,5 @@ def _dialog(message: Message) -> Json:
         "submit": plain("Run"),
         "close": plain("Cancel"),
         "private_metadata": json.dumps(asked, ensure_ascii=False),
-        "blocks": [picker, audience],
+        "blocks": [picker] if message.chat.private else [picker, audience],
     }

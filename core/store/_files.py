@@ -42,7 +42,7 @@ class ChatFile:
     owner: str = ""
     """The only person who may use it, if it was never posted."""
     shown_in: str = ""
-    """The conversation in which its owner gave it, and so chose to have it answered."""
+    """The conversation in which its owner gave it and chose to have the answer posted."""
     made_from: Sequence[Reference] = ()
     """For a file that the bot made, every file that went into it, at any remove."""
     erased: bool = False

@@ -59,9 +59,9 @@ async def test_a_file_from_the_dialog_is_its_uploaders_alone(office, payroll, se
     assert "never posted" in (await office.slash(channel, "/sheet save pay")).text
 
 
-async def test_in_a_channel_only_the_thread_where_it_was_given_shows_its_answers(office, payroll, secret):
+async def test_if_its_owner_has_the_answer_posted_only_that_thread_shows_more(office, payroll, secret):
     channel = office.slack.channel()
-    thread = (await office.dialog(channel, SUM, payroll)).thread
+    thread = (await office.dialog(channel, SUM, payroll, tick=True)).thread
     assert (await office.mention(channel, "/sql select count(*) + 40 from data", thread=thread)).messages
     for line in ("/convert csv", "/why", "/undo", "/save theirs"):
         refusal = (await office.mention(channel, line, user=BO, thread=thread)).text
@@ -81,17 +81,17 @@ async def test_in_a_channel_only_the_thread_where_it_was_given_shows_its_answers
     assert secret not in public_text(office, channel)
 
 
-async def test_an_answer_asked_for_in_private_stays_so_and_starts_no_schedule(office, payroll, secret):
+async def test_the_dialogs_own_answer_is_private_unless_asked_and_starts_no_schedule(office, payroll, secret):
     channel = office.slack.channel()
     await office.slash(channel, "/sheet schedule on upload /convert csv", BO)
-    answer = await office.dialog(channel, "/sql select Name from data", payroll, tick=True)
+    answer = await office.dialog(channel, "/sql select Name from data", payroll)
     assert secret in answer.text and secret not in public_text(office, channel)
     assert secret not in public_text(office, office.slack.direct(BO))
 
 
 async def test_the_model_is_not_offered_a_private_file_for_a_public_answer(office, payroll):
     channel = office.slack.channel()
-    await office.dialog(channel, SUM, payroll, tick=True)
+    await office.dialog(channel, SUM, payroll)
     office.model.script(say("It lists regions."))
     assert (await office.mention(channel, "what is this?", SALES)).messages
     assert "payroll" not in str(office.model.requests[0].body)
@@ -107,7 +107,7 @@ async def test_a_colleagues_skill_cannot_open_a_private_files_tables(office, pay
     )
     channel, caches = office.slack.channel(), lambda: set(office.bot.home.glob("chats/*/cache*/*.duckdb"))
     before = caches()
-    await office.dialog(channel, SUM, payroll, tick=True)
+    await office.dialog(channel, SUM, payroll)
     (cache,) = caches() - before
 
     async def peeked():

@@ -134,7 +134,7 @@ async def test_a_deleted_file_is_not_served(slack, how):
 
 async def test_a_file_from_the_dialog_stays_its_uploaders(slack):
     channel = slack.channel()
-    asked = slack.submit_dialog(await slack.slash(channel, SUM), NEW, tick=True)
+    asked = slack.submit_dialog(await slack.slash(channel, SUM), NEW)
     assert (await answer(slack, asked, NEW_TOTAL)).messages == []
     await answer(slack, slack.mention(channel, SUM, user="U0OTHER"), "needs a spreadsheet")
     await slack.mention(channel, "/convert xlsx")
@@ -148,7 +148,7 @@ async def test_a_private_answer_in_a_public_thread_keeps_its_follow_ups_private(
     asked = await slack.mention(channel, SUM, user=user)
     button = (await slack.wait_for_reply(asked, "Upload")).messages[0]
     pressed = await slack.press(channel, button, "Upload", user=user)
-    await answer(slack, slack.submit_dialog(pressed, NEW, user=user, tick=True), NEW_TOTAL)
+    await answer(slack, slack.submit_dialog(pressed, NEW, user=user), NEW_TOTAL)
     await slack.mention(channel, SUM, user=user, thread=asked.thread)
     await eventually(lambda: NEW_TOTAL in slack.seen(channel).text + slack.seen(slack.direct(user)).text)
     assert NEW_TOTAL not in slack.seen(channel).text

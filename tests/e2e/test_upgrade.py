@@ -42,7 +42,7 @@ async def test_the_migration_gives_files_their_owners_and_options_their_people(t
 
 @pytest.fixture(params=["home", "backup", "backup into PostgreSQL"])
 def settings(request, tmp_path):
-    """For a server on what the release left in `tmp_path`. The files are as old as they are, and must stay."""
+    """For a server on what the release left in `tmp_path`, which must not expire as the years pass."""
     chosen = {"SLASHSHEET_RETENTION_DAYS": 0, "SLASHSHEET_ADMINS": f"telegram:{ADMIN}"}
     if request.param == "home":
         unpack_home(tmp_path)

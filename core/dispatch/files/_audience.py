@@ -12,7 +12,7 @@ UNPOSTED = "~"
 
 
 async def is_confidential(work: Work, files: Sequence[ChatFile]) -> bool:
-    """Its owner asked for answers in the thread where they gave it. Anywhere else, only they see them."""
+    """Only its owner sees them, except in the thread where they gave the file and had its answer posted."""
     if work.message.confidential:
         return True
     given_now = {file.id for file in work.message.files}

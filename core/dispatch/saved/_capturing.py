@@ -10,6 +10,7 @@ from typing import Any
 from core.dispatch.saved._layouts import layouts_of
 from core.dispatch.saved._recipe import COMMAND, MAIN_TABLE, Recipe, Step, kind_of, numbers_in, queries_of
 from core.errors import UserError
+from core.runs import relation_names
 from core.skillpacks import split_spans
 
 Json = Mapping[str, Any]
@@ -141,7 +142,7 @@ def _renamed(sql: str, table: str) -> str:
 
 
 def _selects_from(sql: str, table: str) -> bool:
-    return bool(re.search(_relation(table), sql, re.IGNORECASE))
+    return table.casefold() in relation_names(sql) or bool(re.search(_relation(table), sql, re.IGNORECASE))
 
 
 def _undated(label: str) -> str:

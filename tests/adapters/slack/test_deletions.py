@@ -46,4 +46,4 @@ async def test_only_slacks_own_word_says_that_a_file_is_gone(slack, host, adapte
 async def test_a_dialogs_file_is_private(slack, host, adapter, tick):
     host.file_lacking = True
     await slack.submit_dialog(await slack.slash(slack.channel(), "/analyze"), FILE, tick=tick)
-    assert host.messages[0].files[0].private and host.messages[0].confidential == tick
+    assert host.messages[0].files[0].private and host.messages[0].confidential != tick
