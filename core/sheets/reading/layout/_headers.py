@@ -47,7 +47,7 @@ def fit(lines: Sequence[Line], index: int, *, eager: bool = False) -> Fit:
     labels = values = 0
     for column, cell in line.cells.items():
         kind, usual = kind_of(cell), kinds.get(column, "text")
-        if kind != "number" and usual == "number" and _CODE.fullmatch(cell_text(cell)):
+        if usual == "number" and kind != "number" and _is_garbled_number(cell_text(cell), kind):
             values += 1
         elif usual != "text" and (kind == "text" or column in periods or (kind, usual) == ("date", "number")):
             labels += 1
@@ -64,6 +64,10 @@ def fit(lines: Sequence[Line], index: int, *, eager: bool = False) -> Fit:
     )
     corner = len(line.cells) == 1 and width == 2 and min(line.cells) > min(below[0].cells)
     return Fit(labels, values, corner or len(line.cells) >= max(2, width / 2), recurs)
+
+
+def _is_garbled_number(text: str, kind: str) -> bool:
+    return bool(_CODE.fullmatch(text)) or (kind == "text" and not text.strip("0123456789.,"))
 
 
 def _rows_below(lines: Sequence[Line], index: int) -> list[Line]:

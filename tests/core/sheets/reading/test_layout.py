@@ -10,6 +10,7 @@ CASES = {
         "Name|Jan|Feb",
         "A2:C3",
     ),
+    "a garbled figure": ("Who,X\na,51\nb,1.200.50\nc,52\nd,7\ne,9\n", "Who|X", "A2:B6"),
     "double spaced": ("A,B\n\n1,2\n\n3,4\n\n5,9\n", "A|B", "A3:B7"),
     "amounts like years": ("Item,Jan,Feb\nRent,2000,2001\nFood,10,20\nGas,5,6\n", "Item|Jan|Feb", "A2:C4"),
     "a remark for a figure": ("Shop,Sales\nLeeds,not open\nYork,5\nHull,6\nBath,9\n", "Shop|Sales", "A2:B5"),

@@ -275,7 +275,18 @@ North||5500
 >South|A|4000
 >South|B|1500
 >South|C|2500
-South||8000""",
+South||8000
+>East|A|700
+>East|B|2300
+>East|C|1000
+East||4000""",
+    "dated rows with blanks": """Date|Text|Place|Who|In|Out
+>2024-04-22|Shop|Leeds|Al||13.4
+>2024-04-21|Wages|||1234.56|
+>2024-04-20|Card|York|Bo||1234.56
+>2024-04-14|Wages|||1234.56|
+>2024-04-12|Card|York|Bo||500
+>2024-04-11|Card|Hull|Cy||24""",
     "bold heads of round groups": "Line|Cost\n!Travel|300\n>Air|100\n>Rail|200\n"
     "!Office|700\n>Rent|600\n>Post|100",
     "codes that extend their group's": "Code|Name|Cost\n50|Cash|300\n>501|Till|100\n>502|Safe|200\n"

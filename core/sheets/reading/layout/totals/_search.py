@@ -218,7 +218,7 @@ class _Pass:
                 alike[entry.suspect.shape].append(entry)
         sure = set()
         for shape, group in alike.items():
-            telling = [found for entry in group if (found := self.tree[entry.row]).terms[1:]]
+            telling = [found for entry in group if not (found := self.tree[entry.row]).twin]
             doubt = min(self.tree[entry.row].evidence - self.margins[entry.row] for entry in group)
             enough = sum(found.evidence + 0.5 for found in telling) >= doubt + 1
             if enough and 2 <= len(group) <= 4 * len(telling) and len(group) >= _MOST * shapes[shape]:
@@ -229,7 +229,7 @@ class _Pass:
         """Among many rows, one or two add up their neighbours by chance. Most of a table doesn't."""
         used = {term.row for found in self.tree.values() for term, _ in found.terms}
         families = [list(descendants(self.tree, row)) for row in self.tree if row not in used]
-        digits = {row: found.digits for row, found in self.tree.items() if found.terms[1:] and found.agreeing}
+        digits = {row: found.digits for row, found in self.tree.items() if found.agreeing and not found.twin}
         telling = {
             r for rows in families if any(digits.get(r, 0) >= _TELLING_DIGITS for r in rows) for r in rows
         }
@@ -255,9 +255,9 @@ class _Pass:
 
     @property
     def score(self) -> float:
-        # A total that only its parent or its like proves counts for its digits alone.
+        # A total that only its parent or its like proves counts for a little of its evidence.
         return sum(
-            -1 if margin == -inf else max(margin, 0) + self.tree[row].evidence / 10 - 0.3
+            -1 if margin == -inf else max(margin, 0) + max(self.tree[row].evidence, 0) / 5
             for row, margin in self.margins.items()
         )
 
@@ -336,7 +336,8 @@ def find_tree(entries: Sequence[Entry], units: Sequence[float]) -> Tree:
                 break
             if (sure := reading.proven()) != reading.tree.keys():
                 reading = replace(reading, trusted=sure).read(order) if sure else rules
-            if reading.proven() == reading.tree.keys() and (not best.tree or reading.score > best.score):
+            stands = reading.tree and reading.proven() == reading.tree.keys()
+            if stands and (not best.tree or reading.score > best.score):
                 best = reading
             if len(entries) > STATEMENT_ROWS and best.is_complete:
                 break

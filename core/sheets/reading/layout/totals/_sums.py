@@ -6,6 +6,7 @@ choosing the terms gives some of them back.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, pairwise, product
 from math import comb, inf, log10
 from statistics import median_low
@@ -58,13 +59,18 @@ class Sum:
     def agreeing(self) -> tuple[int, ...]:
         return self.exact + self.rounded
 
+    @cached_property
+    def twin(self) -> bool:
+        """Whether each figure that agrees is just one data row's, with nothing added to it."""
+        weights = [(entry.values, entry.count + entry.summed) for entry, _ in self.terms]
+        return not any(sum(weight for values, weight in weights if values[c]) > 1 for c in self.agreeing)
+
     @property
     def evidence(self) -> float:
         if not self.agreeing:
             return -inf
         # A row often equals the one above it, and prices and rates beside true sums don't add up.
-        twin = len(self.terms) == 1 and self.terms[0][0].count == 1 and not self.terms[0][0].summed
-        digits = min(self.digits, 2 if twin else _MOST_DIGITS)
+        digits = min(self.digits, 2 if self.twin else _MOST_DIGITS)
         return digits + self.fit - min(len(self.wrong), 2) - 0.1 * bool(self.rounded)
 
 

@@ -76,13 +76,20 @@ class Suspect:
     def hollow(self) -> bool:
         return self.filled.count(False) > self.filled.count(True)
 
+    @property
+    def is_entry(self) -> bool:
+        """With a date and some words, it is a record however many of its other cells are blank."""
+        return self.dated and self.label is Label.OTHER and kind_of(self.text) == "text"
+
     @cached_property
     def doubt(self) -> float:
         """How many digits must agree before it is taken for a total."""
         if self.plain:
             return inf
         full = (3 if self.dated or self.filled[1:] else 1.5) * (self.described and not any(self.outdented))
-        blanks = self.bare * (1 + (self.label is not Label.OTHER) / 2) + 1.5 * self.hollow
+        blanks = self.bare * (1 + (self.label is not Label.OTHER) / 2) + 1.5 * (
+            self.hollow and not self.is_entry
+        )
         return -5 if self.formula else self._doubt_in_label() + full - blanks - 2.5 * self.bold
 
     def _doubt_in_label(self) -> float:
@@ -113,7 +120,7 @@ class Suspect:
     @cached_property
     def stands_out(self) -> bool:
         labelled = self.label in (Label.TOTAL, Label.NAMED, Label.RESULT, Label.BLANK)
-        return labelled or self.bare or self.bold or any(self.outdented)
+        return labelled or (self.bare and not self.is_entry) or self.bold or any(self.outdented)
 
     @cached_property
     def shape(self) -> tuple[object, ...]:

@@ -84,7 +84,12 @@ def judge(entries: list[Entry], context: Context) -> Verdict:
 def _explain_the_rest(entries: list[Entry], tree: Tree, asides: Asides, context: Context) -> list[Entry]:
     """Adds to the tree the totals whose terms are not their neighbours. Some get their figures moved."""
     counted = {term.row for found in tree.values() if found.agreeing for term, _ in found.terms}
-    foot = {e.row for e in takewhile(lambda e: e.suspect.stands_out or e.row in tree, reversed(entries))}
+    foot = {
+        e.row
+        for e in takewhile(
+            lambda e: e.suspect.stands_out or e.suspect.bare or e.row in tree, reversed(entries)
+        )
+    }
     open_rows = [
         entry
         for entry in entries
