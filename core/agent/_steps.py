@@ -65,10 +65,16 @@ async def by_column_name(steps: Sequence[Step], runner: Runner, run: Run, reques
 def _code(step: Step) -> Iterator[str]:
     yield from (step.get(key, "") for key in ("sql", "code", "formula", "arguments"))
     yield " ".join(step.get("args", ()))
-    yield from (f"-- {sheet['name']}\n{sheet['sql']}" for sheet in step.get("sheets", ()))
+    yield from (_sheet_code(sheet) for sheet in step.get("sheets", ()))
     yield "\n".join(
         ", ".join(f"{key}: {value}" for key, value in edit.items()) for edit in step.get("edits", ())
     )
+
+
+def _sheet_code(sheet: Mapping[str, Any]) -> str:
+    columns = [f"{column['name']}: {column['value']}" for column in sheet.get("formulas", ())]
+    rows = [" | ".join("" if cell is None else str(cell) for cell in row) for row in sheet.get("rows", ())]
+    return "\n".join(filter(None, [f"-- {sheet['name']}", sheet.get("sql"), *columns, *rows]))
 
 
 def _place(read: Mapping[str, Any]) -> str:

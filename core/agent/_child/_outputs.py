@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from core.agent._child._lineage import trace
+from core.agent._child._live import bring_to_life, require_one_kind, without_formulas
 from core.agent._child._query import reads_of
 from core.agent._types import Json
 from core.errors import UserError
@@ -20,12 +21,21 @@ _NAME_CHARS = 60
 def write_workbook(ctx: Context, payload: Json) -> Json:
     if not payload["sheets"]:
         raise UserError("A workbook needs at least one sheet.")
+    for wanted in payload["sheets"]:
+        require_one_kind(wanted)
     sheets = [_sheet(ctx, wanted) for wanted in payload["sheets"]]
-    every = [read for each in payload["sheets"] for read in reads_of(ctx, trace(each["sql"], (), ctx.tables))]
+    queries = [wanted["sql"] for wanted in payload["sheets"] if wanted.get("sql")]
+    every = [read for sql in queries for read in reads_of(ctx, trace(sql, (), ctx.tables))]
     reads = list({read["table"]: read for read in every}.values())
     source = "; ".join(" ".join(filter(None, (read["file"], read["sheet"], read["range"]))) for read in reads)
     path = ctx.artifacts.write_workbook(_file_name(payload["name"], ".xlsx"), sheets, source=source)
-    return {"path": str(path), "rows": [sheet.row_count for sheet in sheets], "reads": reads}
+    try:
+        notes = bring_to_life(path, payload["sheets"])
+    except BaseException:
+        path.unlink()
+        raise
+    rows = [sheet.row_count for sheet in sheets if sheet.fields]
+    return {"path": str(path), "rows": rows, "notes": notes, "reads": reads}
 
 
 def write_chart(ctx: Context, payload: Json) -> Json:
@@ -36,13 +46,15 @@ def write_chart(ctx: Context, payload: Json) -> Json:
 
 
 def _sheet(ctx: Context, wanted: Json) -> Sheet:
+    if wanted.get("rows"):
+        return Sheet(wanted["name"], [], [], row_count=0)
     result = ctx.tables.query(wanted["sql"], max_rows=0)
     title = wanted.get("title", "")
     sheet = Sheet.of(
         wanted["name"],
         result,
         next(iter(ctx.tables), None),
-        rows=ctx.tables.stream(wanted["sql"]),
+        rows=without_formulas(wanted["sql"], ctx.tables.stream(wanted["sql"])),
         row_count=result.row_count,
         title=title,
         chart=_chart(ctx, wanted, wanted["chart"], title or wanted["name"]) if "chart" in wanted else None,

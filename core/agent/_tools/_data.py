@@ -51,9 +51,11 @@ def _as_text(result: Json) -> Outcome:
 async def _write_workbook(space: Workspace, arguments: Json) -> Outcome:
     result = await space.in_child("write_workbook", arguments)
     file = File(Path(result["path"]))
-    text = f"{file.name} will be attached. Rows per sheet: {result['rows']}."
-    counts = [*result["rows"], len(result["rows"])] if result["reads"] else []
-    return Outcome(text, Evidence(counts=counts), result["reads"], delivered=[file])
+    sizes = f" Rows per sheet: {result['rows']}." if result["rows"] else ""
+    text = "\n".join([f"{file.name} will be attached.{sizes}", *result["notes"]])
+    counts = [*result["rows"], len(arguments["sheets"])] if result["reads"] else []
+    notes = [Text(f"⚠ {note}") for note in result["notes"]]
+    return Outcome(text, Evidence(counts=counts), result["reads"], delivered=[*notes, file])
 
 
 async def _write_chart(space: Workspace, arguments: Json) -> Outcome:
@@ -96,9 +98,22 @@ CHECK_FORMULA = Tool(
 WRITE_WORKBOOK = Tool(
     schema(
         "write_workbook",
-        "Attach a new workbook. Each sheet holds all rows of its query, and optionally a chart of them.",
+        "Attach a new workbook. A sheet has sql, and any formulas as new columns (=Actual-Budget); or, for "
+        "a template, rows from A1 as if typed (=B4-C4 is live).",
         name=TEXT,
-        sheets=array(record(name=TEXT, sql=TEXT, title_=TEXT, chart_=_CHART, percent_=_PERCENT)),
+        sheets=array(
+            record(
+                name=TEXT,
+                sql_=TEXT,
+                title_=TEXT,
+                percent_=_PERCENT,
+                formulas_=array(record(name=TEXT, value=TEXT)),
+                rows_=array(array({"type": ["string", "number", "boolean", "null"]})),
+                formats_=array(record(range=TEXT, number_format_=TEXT, bold_={"type": "boolean"})),
+                chart_=_CHART,
+                chart_range_=TEXT,
+            )
+        ),
     ),
     _write_workbook,
     "Writing a workbook…",

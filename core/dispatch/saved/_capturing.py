@@ -103,7 +103,9 @@ def _generalised(step: Step, main_name: str, file_name: str) -> dict[str, Any]:
         if key in ("format", "reads") or (key == "file" and value == file_name):
             continue
         if key in ("sheets", "edits"):
-            value = [_generalised(part, main_name, file_name) for part in value]
+            # Formulas may name the sheets.
+            kept = ("name",) if any("rows" in part or "formulas" in part for part in value) else ()
+            value = [_generalised(part, main_name, file_name) | {k: part[k] for k in kept} for part in value]
         elif key in _SQL_KEYS:
             value = _renamed(_without(value, file_name), main_name)
         elif key in _LABEL_KEYS and is_output:

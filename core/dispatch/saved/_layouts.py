@@ -20,6 +20,7 @@ def goes_by_position(steps: Sequence[Step]) -> bool:
 def layouts_of(steps: Sequence[Step], tables: Mapping[str, Json]) -> dict[str, Json]:
     """What must stay as it is in each table that the steps reach by position."""
     _refuse_rows_that_follow_from_data(steps, tables)
+    _refuse_rows_of_queries(steps)
     layouts: dict[str, Json] = {}
     for _, address, name in _reached(steps, tables):
         first, last = _rows(tables[name])
@@ -127,6 +128,20 @@ def _refuse_rows_that_follow_from_data(steps: Sequence[Step], tables: Mapping[st
             unsettled.add((part.get("sheet") or main).casefold())
         elif part.get("action") == "add_sheet" and "sql" in part:
             unsettled.add(part["name"].casefold())
+
+
+def _refuse_rows_of_queries(steps: Sequence[Step]) -> None:
+    """A new workbook's formula over a query's rows would miss those that next month adds."""
+    for sheets in (step.get("sheets", ()) for step in steps):
+        queried = {sheet["name"].casefold() for sheet in sheets if sheet.get("sql")}
+        for sheet in sheets:
+            cells = [*sheet.get("rows", ()), [column["value"] for column in sheet.get("formulas", ())]]
+            for address in addresses_in({"action": "set", "sheet": sheet["name"], "values": cells}, ()):
+                if address.sheet.casefold() in queried and len(set(address.rows)) > 1:
+                    raise UserError(
+                        f"A formula in that workbook reads {address.text} of a query's rows, and next time "
+                        "there may be more. Ask again, adding “use whole columns”, and save that."
+                    )
 
 
 def _rows(table: Json) -> tuple[int, int]:

@@ -57,6 +57,9 @@ class Book(ExitStack):
 
     def add(self, sheet: Sheet) -> None:
         """Rows past Excel's limit go on to further worksheets."""
+        if not sheet.fields and sheet.row_count == 0:
+            self._new_page(sheet.name)  # to be filled by the editor
+            return
         sheet = with_pivot_headers(sheet)
         rows = iter(sheet.rows)
         first = self._add_page(sheet, rows, 0)
