@@ -44,6 +44,7 @@ DEBIT_MARKS = ("DR", "DB", "D", "S", "OD")  # and for credits CR, C and H
 WIDE, NARROW = "０１２３４５６７８９．，－（）٠١٢٣٤٥٦٧٨٩٫٬´", "0123456789.,-()0123456789.,'"
 INVISIBLE = "\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"  # mostly marks of direction
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_BRACKETED = re.compile(r"(?<=\d)( ?)[(\[]((?i:[CD]r)\.?|[A-Z]{3})[)\]]$")  # 500.00(Dr), 5.00 (USD)
 _TO_NARROW = str.maketrans(WIDE, NARROW)
 _NUMBER = re.compile(
     rf"""['`=]?(?:(?P<first_side>DR|CR)\s)?
@@ -113,7 +114,8 @@ def spell_number(text: str) -> Spelling | None:
     """None unless the whole text is one number. Texts that differ only in their digits spell alike."""
     if _CODE.match(text) and text[:3] not in CURRENCY_CODES:  # a quick way out, as most are references
         return None
-    match = _NUMBER.fullmatch(text.translate(_TO_NARROW))
+    narrow = text.translate(_TO_NARROW)
+    match = _NUMBER.fullmatch(_BRACKETED.sub(r"\1  \2", narrow) if narrow.endswith((")", "]")) else narrow)
     if not match:
         return None
     marks = decimal_marks(match["digits"])
@@ -139,7 +141,7 @@ def spell_number(text: str) -> Spelling | None:
         currency=currency,
         unit=match["unit"] or "",
         side=(match["side"] or match["first_side"] or "").upper(),
-        wide=match.string != text,
+        wide=narrow != text,
     )
 
 

@@ -137,7 +137,9 @@ def _plan_hours(survey: Survey, lengths: _Values) -> Plan:
     hours = {form.low: time.total_seconds() / 3600 for form, time in lengths.items()}
     parts = [f"n{survey.column} / {60 if in_minutes else 1}"] if survey.numbers else []
     column = replace(described(survey, "decimal"), unit=HOURS, number_format="#,##0.00")
-    example = next((text for text, value in hours.items() if value % 1), next(iter(hours)))
-    message = f"Read {survey.name} as hours: {example} is {round(hours[example], 2):g}."
+    # That 2h is 2 goes without saying.
+    example = next((text for text, value in hours.items() if value % 1 or ":" in text), "")
+    message = f"Read {survey.name} as hours: {example} is {round(hours.get(example, 0), 2):g}."
+    notes = (Note("durations", message, survey.name),) if example else ()
     value = first_of([*parts, lookup(survey, survey.text, hours)])
-    return Plan(column, value, f"nullif({survey.text}, '')", (Note("durations", message, survey.name),), 2)
+    return Plan(column, value, f"nullif({survey.text}, '')", notes, 2)

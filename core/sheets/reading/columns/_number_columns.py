@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from core.sheets._model import Column, Note
 from core.sheets._sql import literal
 from core.sheets.language import Spelling, counted, first_few, spell_number
 from core.sheets.language._currencies import THREE_DECIMALS
 from core.sheets.language._numbers import DEBIT_MARKS, NARROW, WIDE
-from core.sheets.language.words import names_an_identifier
+from core.sheets.language.words import NUMBERED, names_an_identifier
 from core.sheets.reading.cells._sheet import FormatRuns
 from core.sheets.reading.cells._wording import quoted
 from core.sheets.reading.cells._words import AMOUNT
@@ -31,6 +32,7 @@ from core.sheets.reading.columns._units import (
 )
 
 MARKS = {"point": ".", "comma": ","}
+_REMARKED = re.compile(r"(.+?)(\s*[(（\[][^()（）]*[)）\]])", re.DOTALL)
 _MAX_SCALE = 10
 _MAX_DIGITS = 38
 # Two numbers of this many digits multiply without overflowing the engine's fast 18-digit decimals.
@@ -80,7 +82,17 @@ def plan_number(
 
 def _spell(survey: Survey) -> tuple[Spelled, list[Form]]:
     spellings = [(form, spell_number(form.low)) for form in survey.forms]
+    # Alone, 401 (Sales) is a name. Among plain figures, 235.61 (refunded) is a figure.
+    plain = survey.numbers + sum(form.count for form, spelling in spellings if spelling)
+    if plain * 2 >= survey.filled and not names_an_identifier(survey.name):
+        spellings = [(form, spelling or _before_remark(form.low)) for form, spelling in spellings]
     return [(f, s) for f, s in spellings if s], [f for f, s in spellings if not s]
+
+
+def _before_remark(text: str) -> Spelling | None:
+    match = _REMARKED.fullmatch(text)
+    spelling = match and spell_number(match[1])
+    return replace(spelling, trail=spelling.trail + len(match[2])) if match and spelling else None
 
 
 def _is_code(survey: Survey, spelled: Spelled, failed: list[Form]) -> bool:
@@ -108,7 +120,7 @@ def _is_code(survey: Survey, spelled: Spelled, failed: list[Form]) -> bool:
 
 
 def _mixed_note(survey: Survey, numbers: int) -> tuple[Note, ...]:
-    if numbers * 4 < survey.filled:
+    if numbers * 4 < survey.filled or NUMBERED.found_in(survey.name):
         return ()
     message = f"{survey.name} mixes {counted(numbers, 'number')} with text, so it is read as text."
     return (Note("mixed_types", message, survey.name, count=numbers, severity="warning"),)
@@ -248,6 +260,13 @@ def _unit_notes(column: Column, survey: Survey, spelled: Spelled) -> list[Note]:
         notes.append(Note("mixed_units", message, column.name, severity="warning"))
     if sides := _negative_sides(spelled):
         notes.append(Note("sign", f"Read {first_few(sides)} in {column.name} as negative.", column.name))
+    if remarked := [form for form, _ in spelled if not spell_number(form.low)]:
+        count = sum(form.count for form in remarked)
+        message = (
+            f"{column.name}: counted the figure before the brackets in {counted(count, 'cell')}, "
+            f"such as {quoted(remarked[0].low)}."
+        )
+        notes.append(Note("remarks", message, column.name, count=count, severity="warning"))
     if survey.numbers and spelled:
         count = sum(form.count for form, _ in spelled)
         message = (
