@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from core.chat import File, Part, Reply, Text
+from core.errors import UserError
 from core.runs import Context
 from core.sheets.editing import Audit, Finding, audit_workbook
 from core.sheets.language import counted
@@ -27,6 +28,8 @@ _FINDINGS_IN_DATA = 1000
 
 
 def run(ctx: Context) -> Reply:
+    if ctx.rest.strip():
+        raise UserError(f"I can't follow “{ctx.rest.strip()}”. /audit checks a whole file: send it alone.")
     file = ctx.files[0]
     audit = audit_workbook(file.path)
     groups = {kind: found for kind in _HEADINGS if (found := [f for f in audit.findings if f.kind == kind])}

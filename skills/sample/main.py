@@ -1,6 +1,6 @@
 """/sample: a workbook to try the commands on."""
 
-from core.chat import Button, File, Reply, Text
+from core.chat import Button, File, Reply, Text, UserError
 from core.runs import Context
 from skills.sample._orders import orders_sheet
 
@@ -8,6 +8,8 @@ _NAME = "sales.xlsx"
 
 
 def run(ctx: Context) -> Reply:
+    if ctx.rest.strip():
+        raise UserError(f"I can't follow “{ctx.rest.strip()}”. Send /sample alone.")
     sheet = orders_sheet()
     path = ctx.artifacts.write_workbook(_NAME, [sheet])
     text = (

@@ -95,6 +95,7 @@ def _handlers(ctx: Context, link: Link, runtime: str) -> Handlers:
         "artifacts.write_bytes": lambda name, content: artifacts.write_bytes(name, base64.b64decode(content)),
         "artifacts.write_chart": artifacts.write_chart,
         "artifacts.write_workbook": artifacts.write_workbook,
+        "meaning": lambda: _describe_meaning(ctx),
         "tables.list": lambda: list(map(_describe_table, ctx.tables)),
         "tables.main": lambda: _describe_table(ctx.tables.main),
         "tables.of_file": lambda name: list(map(_describe_table, ctx.tables.of_file(name))),
@@ -128,6 +129,15 @@ class _TableCalls:
 
     def fetch(self, stream: int) -> list[list[Any]]:
         return [list(map(self._convert, row)) for row in islice(self._streams[stream], STREAM_BATCH_ROWS)]
+
+
+def _describe_meaning(ctx: Context) -> dict[str, Any]:
+    meaning = ctx.meaning
+    return {
+        "reading": meaning.reading,
+        "columns": [{"name": column.name, "role": column.role} for column in meaning.columns],
+        "lead": [{"name": measure.name} for measure in meaning.lead],
+    }
 
 
 def _describe_table(table: TableInfo) -> dict[str, Any]:

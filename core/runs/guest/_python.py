@@ -4,7 +4,9 @@ import socket
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
+from functools import cached_property
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NoReturn, cast
 
 from core.runs._artifacts import Artifacts
@@ -28,10 +30,18 @@ def _run(job: Mapping[str, Any], link: Link) -> dict[str, Any]:
     if job["ctx"] is None:
         load_entry(job["entry"])
         return {}
-    ctx = Context(job["ctx"], link)
+    ctx = _GuestContext(job["ctx"], link)
     ctx.tables = cast(Tables, RemoteTables(link))
     ctx.artifacts = RemoteArtifacts(ctx.artifacts.folder, ctx.tables, link)
     return {"reply": run_entry(job["entry"], ctx)}
+
+
+class _GuestContext(Context):
+    @cached_property
+    def meaning(self) -> Any:
+        found = self._link.ask("meaning")
+        lists = {name: [SimpleNamespace(**item) for item in found[name]] for name in ("columns", "lead")}
+        return SimpleNamespace(**found | lists)
 
 
 class RemoteArtifacts(Artifacts):

@@ -99,6 +99,9 @@ function makeContext({ request, run_id, agent_id, args, config, operator, resour
     ...{ run_id, agent_id, args, config, operator, resources },
     ...{ arguments: request.arguments, rest, files, preferences, attachment_limit, has_model },
     ...{ tables, artifacts, shared, UserError },
+    get meaning() {
+      return ask("meaning");
+    },
     progress: (text) => tell("progress", { text: String(text) }),
     events: { emit: (name, fields = {}) => tell("events.emit", { name, fields }) },
     memory: { append: (kind, fields = {}) => tell("memory.append", { kind, fields }) },
