@@ -55,7 +55,9 @@ def _contradicted(study: Study, measure: Measure, value: float) -> float | None:
         for note in meaning.table.notes
     )
     printed = [p.value for p in meaning.printed if doubted and p.column == measure.column.name]
-    return next((total for total in printed if not agrees(float(value), float(total))), None)
+    return next(
+        (total for total in printed if not agrees(float(value), float(total), meaning.table.rows)), None
+    )
 
 
 def _by_part(study: Study) -> Iterator[Headline]:

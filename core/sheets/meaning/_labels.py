@@ -54,10 +54,11 @@ def groupings(seen: Evidence, roles: Mapping[Profile, Role]) -> list[Column]:
         return (
             not seen.told(profile.column, "label"),
             profile.filled < rows / 2,
-            roles[profile] == "text",
+            roles[profile] == "text" or say.INCIDENTAL.found_in(profile.name),
             roles[profile] == "id",
             profile.column.type == "boolean",
             profile.distinct > min(MOST_CATEGORIES, 0.6 * rows),
+            not say.SUBJECT.found_in(profile.name),
         )
 
     def usable(profile: Profile) -> bool:

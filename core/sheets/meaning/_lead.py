@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.sheets import Column
+from core.sheets.language import listed
 from core.sheets.language import words as say
 from core.sheets.meaning._measure import MONEY, ROWS, Apart, Measure, one_of
 from core.sheets.meaning._model import Meaning, Relation
 from core.sheets.meaning.evidence._profile import Evidence
 
 _MOST_MEASURES = 3
+_MOST_PEERS = 5
 _MOST_LEVELS = 12
 _MOST_SCENARIOS = 6
 # Open, high, low and close make a price series, whatever else stands beside them.
@@ -23,6 +25,8 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
     """What adds up comes first: money before counts, a whole before its parts, one currency before many."""
     wholes = [r for r in relations if r.signs and min(r.signs) > 0 and not _is_aside(r.result.name)]
     parts = {term for relation in wholes for term in relation.terms}
+    grand = {relation.result for relation in wholes if len(relation.terms) > 2}
+    unconverted = _unconverted(seen, figures)
     worked_out = {relation.result for relation in relations if not relation.signs}
 
     only_plans = all(_is_aside(f.name) for f in figures if f.kind in (*MONEY, "unknown", "stock"))
@@ -42,10 +46,11 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
             own.column in parts,
             figure.kind == "deduction" or bool(figure.once and say.YEARLY.found_in(name)),
             figure.kind not in MONEY,
-            any(apart.kind == "currency" for apart in figure.apart),
+            any(apart.kind == "currency" for apart in figure.apart) or own.column in unconverted,
             3.5 if cents else _RANKS.get(figure.kind, len(_RANKS)),
+            own.column not in grand,
             bool(seen.totalled) and own.name not in seen.totalled,
-            not (say.WHOLE.found_in(name) or say.ACTUAL.found_in(name)),
+            not (say.WHOLE.found_in(name) or say.ACTUAL.found_in(name)) or "sub" in say.words_of(name),
             say.GROSS.found_in(name),
             own.column not in worked_out,
             -max(map(int, _years(name)), default=0),
@@ -54,6 +59,13 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
         )
 
     return sorted(figures, key=weight)
+
+
+def _unconverted(seen: Evidence, figures: Sequence[Measure]) -> set[Column]:
+    """Those that differ from their converted twins, and so are in currencies that the file may not name."""
+    columns = {" ".join(say.words_of(f.name)): f.column for f in figures if f.column}
+    twins = ((columns.get(say.CONVERTED.removed_from(name)), column) for name, column in columns.items())
+    return {plain for plain, twin in twins if plain and seen[plain].numbers != seen[twin].numbers}
 
 
 def _is_aside(name: str) -> bool:
@@ -122,11 +134,34 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
         return main, profit
     made_of = {c for r in plain.relations if r.signs and main.column == r.result for c in r.terms}
     left = {r.result for r in plain.relations if r.signs and main.column == r.terms[0]}
-    if say.WHOLE.found_in(main.name) or main.plan:
+    if say.WHOLE.found_in(main.name) or main.plan or len(made_of) > 2:
         others = [m for m in others if m.column in left or m.kind not in (main.kind, "unknown")]
+    fees = [m for m in others if m.kind == "deduction" and say.FEE.is_all_of(m.name)]
     wanted = [m for m in others if m.kind != "deduction" and (m.kind != "unknown" or main.kind == m.kind)]
-    wanted = [m for m in wanted if (m.column not in made_of or len(made_of) == 2) and m.once == main.once]
+    wanted = [
+        m for m in (*wanted, *fees) if (m.column not in made_of or len(made_of) == 2) and m.once == main.once
+    ]
+    # The same figure in its own currency, or under another header, says nothing new.
+    repeats = _unconverted(seen, figures)
+    wanted = [m for m in wanted if m.column not in repeats and not _is_copy(seen, m, main)]
+    if not any(
+        say.amount_kind(measure.name) for measure in (main, *wanted)
+    ):  # a column for each person or shop
+        return _peers([main, *wanted])
     return (main, *sorted(wanted, key=lambda measure: measure.column not in left))[:_MOST_MEASURES]
+
+
+def _is_copy(seen: Evidence, one: Measure, other: Measure) -> bool:
+    return bool(one.column and other.column and seen[one.column].numbers == seen[other.column].numbers)
+
+
+def _peers(peers: Sequence[Measure]) -> tuple[Measure, ...]:
+    """Hours add up across the columns. Of anything else, there is no telling."""
+    if len(peers) > 2 and all(peer.column and peer.column.unit == "h" for peer in peers):
+        sql = " + ".join(f"coalesce({peer.sql}, 0)" for peer in peers)
+        basis = f"the sum of {listed([peer.name for peer in peers], most=_MOST_PEERS)}"
+        return (Measure("Hours", f"({sql})", "quantity", basis=basis), *peers[:_MOST_PEERS])
+    return tuple(peers[:_MOST_PEERS])
 
 
 def _is_worth_showing(seen: Evidence, column: Column) -> bool:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from statistics import median
 
 from core.sheets import ROW, Column, TableInfo, Tables, literal
 from core.sheets._derived import derived
@@ -14,6 +15,8 @@ from core.sheets.meaning.evidence._profile import Evidence, Profile
 
 _LONGEST_CURRENCY = 24
 _LONGEST_UNKNOWN_UNIT = 3
+_RATE_DRIFT = 1.35
+_UNLIKE_RATES = 3  # a fee may be twice as high abroad
 
 
 def with_units(tables: Tables, table: TableInfo, also: Collection[Column] = ()) -> TableInfo:
@@ -115,18 +118,30 @@ def _in_currency(
     if not holders:
         return measure
     holder = _nearest(seen, own, holders)
+    if _is_for_another(holder, own, figures):
+        return measure
     if holder.distinct == 1:
         code = holder.labels[0]
         return replace(measure, currency=measure.currency or (code.upper() if len(code) == 3 else code))
-    one_account = running and running.per is None and own.column in (running.balance, *running.terms)
+    balance = running and own.column == running.balance
+    one_account = running and running.per is None and (balance or own.column in running.terms)
     converted = say.CONVERTED.found_in(own.name) and not say.CONVERTED.found_in(holder.name)
-    twins = [(p, home) for p in figures if (home := _home_currency(holder, own, p))]
-    for twin, home in twins:
-        if converted or one_account or _nearest(seen, holder, [own, twin]) is twin:
-            return replace(measure, currency=home)
+    for twin in figures if not balance else ():
+        rates = _rates(holder, own, twin)
+        if rates and (converted or one_account or _nearest(seen, holder, [own, twin]) is twin):
+            home = next((str(currency or "") for currency, rate in rates.items() if rate == 1), "")
+            return replace(
+                measure, currency=home, kind="amount" if measure.kind == "unknown" else measure.kind
+            )
     if converted or (one_account and _changes_often(holder)):
         return measure
     return replace(measure, currency="").kept_apart(Apart(holder.column, "currency"))
+
+
+def _is_for_another(holder: Profile, own: Profile, figures: Sequence[Profile]) -> bool:
+    """The original currency goes with the original amount."""
+    original = say.ORIGINAL.found_in
+    return original(holder.name) and not original(own.name) and any(original(p.name) for p in figures)
 
 
 def _fills_like(text: Profile, figure: Profile) -> bool:
@@ -140,14 +155,22 @@ def _changes_often(holder: Profile) -> bool:
     return sum(a != b for a, b in itertools.pairwise(values)) >= len(values) / 2
 
 
-def _home_currency(holder: Profile, first: Profile, second: Profile) -> str:
-    """The one currency in which two amounts are equal, where one is the other converted."""
-    rows = [
-        (c, a, b) for c, a, b in zip(holder.sample, first.numbers, second.numbers, strict=True) if a and b
-    ]
-    same = {currency for currency, a, b in rows if abs(a) == abs(b)}
-    other = {currency for currency, a, b in rows if abs(a) != abs(b)}
-    return str(same.pop() or "") if len(same) == 1 and other and not same & other else ""
+def _rates(holder: Profile, first: Profile, second: Profile) -> dict[str | None, float]:
+    """Each currency's rate, where one amount is the other converted: steady, and unlike the others."""
+    ratios: dict[str | None, list[float]] = {}
+    for currency, a, b in zip(holder.sample, first.numbers, second.numbers, strict=True):
+        if a and b:
+            ratios.setdefault(currency, []).append(abs(a / b))
+    rates = {currency: median(found) for currency, found in ratios.items()}
+    if len(rates) < 2 or any(max(found) > _RATE_DRIFT * min(found) for found in ratios.values()):
+        return {}
+    at_par = [currency for currency, found in ratios.items() if set(found) == {1}]
+    repeated = any(found[1:] for found in ratios.values())
+    return (
+        rates
+        if len(at_par) == 1 or (repeated and max(rates.values()) > _UNLIKE_RATES * min(rates.values()))
+        else {}
+    )
 
 
 def _nearest(seen: Evidence, own: Profile, others: Sequence[Profile]) -> Profile:

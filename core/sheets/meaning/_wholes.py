@@ -47,7 +47,9 @@ def _wholes(sizes: Sequence[tuple[str, float]], adds_up: bool) -> list[str]:
     everything = sum(size for _, size in sizes)
     if named and len(sizes) - len(named) >= 2:
         size = sum(size for key, size in sizes if key in named)
-        certain = regions or not adds_up or any(map(say.TOTAL.found_in, named))
+        # A total is no smaller than its largest part.
+        largest = max(abs(size) for key, size in sizes if key not in named)
+        certain = regions or not adds_up or (any(map(say.TOTAL.found_in, named)) and abs(size) >= largest)
         return named if certain or abs(size) >= _NEARLY_ALL * abs(everything - size) else []
     if adds_up and len(sizes) > _FEWEST_PARTS:
         key, top = sizes[0]

@@ -123,7 +123,7 @@ def tie_for(meaning: Meaning, question: Question, totals: Sequence[Group]) -> st
         return ""
     total = float(totals[0].values[0] or 0)
     for printed in meaning.printed:
-        if printed.column == measure.column.name and agrees(total, float(printed.value)):
+        if printed.column == measure.column.name and agrees(total, float(printed.value), meaning.table.rows):
             shown = format_amount(printed.value, currency=measure.currency)
             verdict = "Ties out" if abs(total - float(printed.value)) < 0.005 else "Ties out but for rounding"
             return f"{verdict}: the file's own total, in row {printed.row}, is {shown}."

@@ -13,7 +13,7 @@ from core.sheets.language import counted, first_few, short
 
 _PHONE_LINE = 48
 _SHORTENED_FROM = 1_000_000
-_FEW_BLANKS = 0.2
+_FEW_BLANKS = 0.05
 _BODY_LINES = 10
 _MOST_INSIGHTS = 4
 _FEWEST_INSIGHTS = 3
@@ -116,7 +116,9 @@ def _warnings(analysis: Analysis, notes: Sequence[Note]) -> list[str]:
     notes = [note for note in notes if note.kind != "overlapping_groups" or note.column not in separated]
     notes = sorted(notes, key=lambda note: bool(note.column) and note.column not in leading)
     blanks = [finding for finding in findings if finding.kind == "blanks" and finding.count]
-    others = [finding for finding in findings if finding not in blanks]
+    # One line on the calendar is enough.
+    calendar = [finding for finding in findings if finding.kind.endswith(" period")]
+    others = [finding for finding in findings if finding not in (*blanks, *calendar[1:])]
     grave = [finding.text for finding in others if finding.stake >= 0.9]
     lesser = [finding.text for finding in others if finding.stake < 0.9]
     return [
@@ -142,7 +144,7 @@ def _blanks(findings: Sequence[Finding], analysis: Analysis) -> list[str]:
     """Only the few that leave a gap in the main figure or its dates. The workbook has the rest."""
     meaning = analysis.meaning
     needed = [column.name for column in (*(m.column for m in meaning.usual), meaning.date) if column]
-    gaps = [f for f in findings if f.column in needed and f.count <= max(1, _FEW_BLANKS * meaning.table.rows)]
+    gaps = [f for f in findings if f.column in needed and f.count <= max(2, _FEW_BLANKS * meaning.table.rows)]
     return [
         f"{short(gap.column, 24)} is blank in {first_few(gap.cells, gap.count, most=2)}." for gap in gaps[:1]
     ]

@@ -22,6 +22,11 @@ def find(study: Study, found: Harvest) -> None:
         if measure.plan:
             pair = _comparable(replace(study.current, measures=(measure, measure.plan)), study.series, found)
             _variance(pair, measure, measure.plan, found)
+    if study.frame.unlike_rows and (
+        plan := study.current.main.plan
+    ):  # there is no total, but each line has its gap
+        pair = replace(study.current, measures=(study.current.main, plan))
+        _largest_gaps(pair, pair.main, abs(pair.totals()[1] or 1), found)
 
 
 def _comparable(pair: Frame, series: Series | None, found: Harvest) -> Frame:
@@ -32,6 +37,7 @@ def _comparable(pair: Frame, series: Series | None, found: Harvest) -> Frame:
     last = series.days[-1].start
     text = f"Actual figures end in {series.name(last)}, so the later budget is left out of the comparison."
     if not any(finding.text == text for finding in found.findings):
+        found.headlines = [h for h in found.headlines if h.measure.name != pair.measures[1].name]
         later = sum(day.rows for day in planned.days if day.start > last)
         found.add(Finding(TO_COME, text, planned.sql, 0.75, "warning", count=later))
     return pair.where(f"{series.timeline.sql} <= {literal(last)}")

@@ -9,7 +9,7 @@ from core.sheets.findings._frame import Frame, Group
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
 from core.sheets.findings._wording import LONGEST_NOUN, noun, percent
-from core.sheets.language import format_amount, short
+from core.sheets.language import first_few, format_amount, short
 from core.sheets.language import words as say
 from core.sheets.meaning import MOST_CATEGORIES
 
@@ -29,7 +29,8 @@ def find(study: Study, found: Harvest) -> None:
     if frame.main.kind == "rows":  # the headline has its counts
         frame = replace(frame, dimensions=tuple(d for d in frame.dimensions if d != study.meaning.status))
     for other_side in _sides(frame)[1:]:
-        found.add(*(replace(share, stake=share.stake - 0.05) for share in _concentrations(other_side)[:1]))
+        shares = _concentrations(replace(other_side, measures=(other_side.main, frame.main)))
+        found.add(*(replace(share, stake=share.stake - 0.05) for share in shares[:1]))
     loss = max(filter(None, (_loss(frame, d) for d in frame.dimensions)), key=_stake, default=None)
     told = {finding.column for finding in found.findings if finding.kind == "status"}
     shares = [share for share in _concentrations(frame) if share.column not in told]
@@ -95,7 +96,15 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
         text = f"{short(top.label)} has the most {what}: {main.show(sizes[0])}."
         return Finding("concentration", text, sql, 0.45, column=dimension.name)
     if sizes[0] == sizes[1]:
-        return None
+        level = [
+            short(group.label, 24) for group, size in zip(groups, sizes, strict=True) if size == sizes[0]
+        ]
+        text = f"{first_few(level)} lead in {what}, with {main.show(sizes[0])} each."
+        return (
+            Finding("concentration", text, sql, 0.4, column=dimension.name)
+            if len(level) < len(groups)
+            else None
+        )
     leaders = sum(sizes[:_FEW_AT_THE_TOP]) / total
     if excess >= _NOTABLE_EXCESS:
         verb = "brings" if main.kind == "revenue" else "accounts for"
@@ -113,8 +122,7 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     # That nearly every row has the same status says little.
     usual = top.rows / sum(group.rows for group in groups)
     stake = 0.5 + 0.8 * min(excess, 0.4) - (0.3 if usual > 0.7 else 0) - (0.1 if len(groups) == 2 else 0)
-    incidental = say.CURRENCY.found_in(dimension.name) or say.UNIT.is_all_of(dimension.name)
-    stake -= 0.3 * (dimension.type == "boolean" or incidental)
+    stake += 0.08 * say.SUBJECT.found_in(dimension.name) - 0.3 * (dimension.type == "boolean")
     return Finding("concentration", text, sql, stake, column=dimension.name)
 
 

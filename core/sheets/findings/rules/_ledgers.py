@@ -85,7 +85,13 @@ def _follow_balance(study: Study, running: Running) -> Iterator[Finding]:
     )
     if broken > max(1, _MOST_BROKEN * tested):
         return
-    yield _closing_balance(study, running)
+    # A last row that doesn't follow may be no part of the account.
+    order = "DESC" if running.newest_last else ""
+    if all(
+        abs(gap) <= CENT
+        for (gap,) in ask(f"SELECT gap FROM {steps} WHERE gap NOT NULL ORDER BY {ROW} {order} LIMIT 1")
+    ):
+        yield _closing_balance(study, running)
     sql = f"SELECT * FROM {steps} WHERE abs(gap) > {CENT} ORDER BY 1"
     if not broken and tested >= _FEWEST_STEPS:
         yield Finding("balance", f"{short(balance.name)} follows from row to row.", sql, 0.9, "check")
@@ -100,7 +106,10 @@ def _follow_balance(study: Study, running: Running) -> Iterator[Finding]:
 def _closing_balance(study: Study, running: Running) -> Finding:
     meaning, balance = study.meaning, running.balance
     figure = meaning.figure_of(balance) or Measure(balance.name, balance.sql)
-    figure = replace(figure, currency=figure.currency or ("" if figure.apart else study.frame.main.currency))
+    figure = replace(
+        figure,
+        currency=figure.currency or ("" if figure.apart or study.totals.apart else study.frame.main.currency),
+    )
     closing = answer(meaning, Question((Asked(figure),)))
     text = f"{short(balance.name)} closed at {closing.total()}"
     if running.per and not closing.apart:

@@ -1,37 +1,49 @@
 """Other sheets with the same columns, such as one for each month."""
 
-from dataclasses import replace
-
+from core.sheets import TableInfo
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
 from core.sheets.language import first_few, read_periods, short
+from core.sheets.meaning import meaning_of
 from core.sheets.questions import Asked, Question, answer
 
-_MOST_SHEETS = 24
+_MOST_SHEETS = 13
+_MOST_ROWS = 50_000
 
 
 def find(study: Study, found: Harvest) -> None:
     meaning, main = study.meaning, study.meaning.lead[0]
-    table, shape = meaning.table, [(column.name, column.numeric) for column in meaning.table.columns]
-    # What depends on this sheet's own rows says nothing of another's.
-    if not study.has_amounts or main.shaped or main.apart or main.kind == "rows" or meaning.added:
+    tables, shape = meaning.tables, _shape(meaning.table)
+    alike = [t for t in tables.of_file(meaning.table.file) if t.sheet and not t.hidden and _shape(t) == shape]
+    few = 1 < len(alike) <= _MOST_SHEETS and sum(table.rows for table in alike) <= _MOST_ROWS
+    if not (few and study.has_amounts) or main.kind == "rows" or len({t.sheet for t in alike}) < len(alike):
         return
-    alike = [
-        other
-        for other in meaning.tables.of_file(table.file)
-        if not other.hidden and [(column.name, column.numeric) for column in other.columns] == shape
-    ]
-    if not 1 < len(alike) <= _MOST_SHEETS or len({other.sheet for other in alike}) < len(alike):
-        return
-    alike.sort(key=lambda other: other.position)
-    answers = [answer(replace(meaning, table=other, printed=()), Question((Asked(main),))) for other in alike]
-    sizes = [float(each.overall[""].values[0] or 0) if each.overall else 0 for each in answers]
-    names = [other.sheet or "" for other in alike]
-    each = [f"{short(name, 20)} {main.show(size)}" for name, size in zip(names, sizes, strict=True) if size]
+    sizes, queries = {}, []
+    for table in sorted(alike, key=lambda table: table.position):
+        own = meaning_of(tables, table)
+        total = answer(own, Question((Asked(own.lead[0]),)))
+        same = _undated([own.lead[0].name]) == _undated([main.name]) and own.lead[0].currency == main.currency
+        if same and total.overall and not total.apart:
+            sizes[table.sheet or ""] = float(total.overall[""].values[0] or 0)
+            queries.append(total.sql)
+    each = [f"{short(name, 20)} {main.show(size)}" for name, size in sizes.items() if size]
     text = f"{short(main.name)} on each sheet with these columns: {first_few(each, most=4)}"
     # Sheets may as well be copies or scenarios, unless they are named for periods.
-    if len(read_periods(names)) == len(names) and main.kind != "stock":
-        text += f"; {main.show(sum(sizes), compact=False)} in all"
+    periods = read_periods(list(sizes)).values()
+    if (
+        len({p.start for p in periods}) == len(alike)
+        and len({p.grain for p in periods}) == 1
+        and main.kind != "stock"
+    ):
+        text += f"; {main.show(sum(sizes.values()), compact=False)} in all"
     if each[1:]:
-        sql = " UNION ALL ".join(answered.sql for answered in answers)
-        found.add(Finding("sheets", text + ".", sql, 0.97))
+        found.add(Finding("sheets", text + ".", " UNION ALL ".join(f"({sql})" for sql in queries), 0.97))
+
+
+def _shape(table: TableInfo) -> list[str]:
+    return _undated([column.name for column in table.columns if column.letter])
+
+
+def _undated(names: list[str]) -> list[str]:
+    periods = read_periods(names)
+    return [periods[name].rest if name in periods else name.casefold() for name in names]

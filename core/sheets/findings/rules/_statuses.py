@@ -35,7 +35,8 @@ def _marked(frame: Frame, status: Sequence[Column]) -> Iterator[Finding]:
         groups = [g for g in frame.groups(dimension) if isinstance(g.key, str) and (g.values[0] or 0) > 0]
         void = [g for g in groups if say.REVERSAL.is_all_of(g.key) or (is_status and _is(g, say.VOID))]
         unsettled = [group for group in groups if is_status and _is(group, say.UNSETTLED)]
-        for marked, describe in ((void, _void), (unsettled, _unsettled)):
+        won = [group for group in groups if is_status and _is(group, say.WON)]
+        for marked, describe in ((void, _void), (won or unsettled, _unsettled)):
             size = sum(group.values[0] or 0 for group in marked)
             if _SMALLEST_SHARE * total <= size < total and len(groups) <= _MOST_STATUSES:
                 yield describe(frame, dimension, marked, size, total)

@@ -242,5 +242,8 @@ def _peak_day(frame: Frame, series: Series) -> Finding | None:
         or total <= 0
     ):
         return None
-    text = f"The biggest day was {series.name(peak.start)}, with {frame.main.show(peak.value)}."
+    text = (
+        f"The biggest day for {noun(frame.main.name)} was {series.name(peak.start)}, "
+        f"with {frame.main.show(peak.value)}."
+    )
     return Finding("peak", text, series.sql, 0.4)

@@ -50,8 +50,8 @@ FLOW = Words("hours new added change movement sold received issued salary pay wa
 BALANCE = Words("""
     balance bal *saldo *kontostand solde bakiye zustatek остаток залишок 余额 餘額 结余 残高 잔액""")
 GOODS = Words("""
-    stock on-hand inventory available *bestand existencia estoque giacenza voorraad stok остаток 库存 庫存
-    结存 在庫 재고""")
+    stock on-hand inventory available *bestand existencia estoque giacenza voorraad stok остаток залишок
+    库存 庫存 结存 在庫 재고""")
 STOCK = Words("""
     balance bal stock on-hand inventory headcount fte employee staff population pop mrr arr aum subscriber
     outstanding backlog *saldo *bestand *kontostand solde bakiye zustatek effectif existencia estoque giacenza

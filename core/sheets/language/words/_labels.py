@@ -56,6 +56,15 @@ MEANS_OF_PAYMENT = Words("""
 HOLDER = Words("""
     account acct item product sku warehouse store *konto *artikel compte cuenta conta producto produto счет
     товар 账户 商品""")
+# What people most want their figures broken down by, and what they never do.
+SUBJECT = Words("""
+    category account customer client vendor supplier payee merchant counterparty product item department
+    project region employee *kategorie *kunde categorie categoria cliente proveedor fornecedor producto
+    produto produit *категори *контрагент товар 分类 类别 对方 客户 商品 部门 科目""")
+INCIDENTAL = Words(
+    "time-zone timezone *zeitzone fuseau zona-horaria created-by modified-by updated-by locale"
+)
+WON = Words("won gewonnen gagne ganada ganado ganho")
 TICKET = Words("ticket issue incident bug task assignee reporter priority severity resolution prioridad")
 STATUS = Words("""
     status state stage outcome statut etat estado estatus situacao stato durum статус состояние 状态 狀態 状態
@@ -74,7 +83,8 @@ CURRENCY = Words("""
     currency currencies ccy curr cur *wahrung devise moneda divisa moeda valuta waluta mena munt валюта 币种
     货币 幣別 通貨 통화""")
 CURRENCY_CODE = Words(" ".join(FAMILIAR_CODES))
-CONVERTED = Words("base reporting converted functional home equivalent")
+CONVERTED = Words("base bc lcy reporting converted functional home equivalent *hauswahrung")
+ORIGINAL = Words("original foreign *fremd origine extranjera estrangeira 原币 外币")
 UNIT = Words("""
     unit uom um unit-of-measure unit-of-measurement einheit mengeneinheit unite unidad unidade unita eenheid
     satuan birim ед единица 单位 単位 단위""")
@@ -115,4 +125,6 @@ def names_a_total(label: str) -> bool:
     words = words_of(label)
     if len(words) == 2 and words[0] == "all" and words[1].endswith(("s", "e")):
         return True
-    return TOTAL.is_all_of(label) or EVERYTHING.is_all_of(label) or (len(words) > 1 and TOTAL.ends(label))
+    return (
+        TOTAL.is_all_of(label) or EVERYTHING.is_all_of(label) or (1 < len(words) <= 4 and TOTAL.ends(label))
+    )

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?=[%#])|(?<=[%#])|[^\w%#]+|_")
+_WORD_BREAK = re.compile(
+    r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{3})|(?<=[^\W\d])(?=\d)|(?=[%#])|(?<=[%#])|[^\w%#]+|_"
+)
 _FIRST_CJK = "\u2e80"
 
 

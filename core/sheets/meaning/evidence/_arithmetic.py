@@ -38,9 +38,7 @@ def find_relations(figures: Sequence[Profile]) -> list[Relation]:
                 columns = tuple(term.column for term in terms)
                 best[key] = (misses, len(terms)), Relation(result.column, columns, tuple(signs))
     # A total that comes first is also its last part plus the others, turned round.
-    relations = sorted(
-        (found for _, found in best.values()), key=lambda r: not say.WHOLE.found_in(r.result.name)
-    )
+    relations = sorted((found for _, found in best.values()), key=lambda r: min(r.signs, default=1) < 0)
     return list({frozenset(relation.columns): relation for relation in reversed(relations)}.values())
 
 
@@ -49,7 +47,7 @@ def _runs(figures: Sequence[Profile]) -> Iterator[_Candidate]:
     sums = [profile for profile in figures if not profile.column.percent]
     for at, result in enumerate(sums):
         for length in range(2, _MOST_TERMS + 1):
-            if len(after := sums[at + 1 : at + 1 + length]) == length and say.WHOLE.found_in(result.name):
+            if len(after := sums[at + 1 : at + 1 + length]) == length and _may_lead(result, after):
                 yield result, after, (1,) * length
             if length <= at:
                 rests = [(1,) * (length - 1), (-1,) * (length - 1)]
@@ -57,6 +55,17 @@ def _runs(figures: Sequence[Profile]) -> Iterator[_Candidate]:
                 yield from ((result, sums[at - length : at], (1, *rest)) for rest in rests)
     for first, second, result in zip(figures, figures[1:], figures[2:], strict=False):
         yield result, (first, second), ()
+
+
+def _may_lead(total: Profile, parts: Sequence[Profile]) -> bool:
+    """Gross comes before its deductions too, but there the last column is what is left."""
+    if say.WHOLE.found_in(total.name):
+        return not any(words.found_in(parts[-1].name) for words in (say.NET_PAY, say.OWED, say.BALANCE))
+    return (
+        len(parts) > 2
+        and len({say.amount_kind(profile.name) for profile in (total, *parts)}) == 1
+        and not say.NET_PAY.found_in(parts[-1].name)
+    )
 
 
 def _pairs(figures: Sequence[Profile]) -> Iterator[_Candidate]:

@@ -67,12 +67,15 @@ def read_lines(seen: Evidence, plain: Meaning) -> list[Line]:
 def _terms(node: RowSum, values: dict[int, float], value: float) -> tuple[tuple[int, int], ...]:
     spans = [(span, 1) for span in node.added] + [(span, -1) for span in node.subtracted]
     terms = tuple((row, sign) for (a, b), sign in spans for row in range(a, b + 1) if row in values)
-    return terms if agrees(sum(values[row] * sign for row, sign in terms), value) else ()
+    return terms if agrees(sum(values[row] * sign for row, sign in terms), value, len(terms)) else ()
 
 
-def agrees(worked: float, printed: float) -> bool:
-    """But for rounding."""
-    return isclose(worked, printed, rel_tol=0.002, abs_tol=0.011)
+def agrees(worked: float, printed: float, terms: int = 1) -> bool:
+    """But for the rounding of so many terms."""
+    unit = 1 if printed == round(printed) else 0.1 if printed == round(printed, 1) else 0.01
+    return isclose(
+        worked, printed, rel_tol=1e-9, abs_tol=min(unit * (terms + 1) / 2, 0.011 + abs(printed) / 200)
+    )
 
 
 def _titles(table: TableInfo, row: int) -> tuple[str, ...]:
@@ -100,7 +103,7 @@ def grand_totals(seen: Evidence) -> tuple[PrintedTotal, ...]:
     totals = [node for node in table.tree if node.kind == "total" and not node.subtracted and node.added]
     if not totals:
         return ()
-    grand = max(totals, key=lambda node: (sum(b - a + 1 for a, b in node.added), node.row))
+    grand = max(totals, key=lambda node: (sum(b - a + 1 for a, b in node.added), len(node.columns), node.row))
     inside = " OR ".join(f"{ROW} BETWEEN {a} AND {b}" for a, b in grand.added[:_MOST_LINES])
     [(covered,)] = seen.ask(f"SELECT count(*) FROM {table.source} WHERE {inside}")
     columns = [p.column for p in seen.of_type("integer", "decimal")]

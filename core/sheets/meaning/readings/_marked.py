@@ -76,6 +76,13 @@ def _by_words(seen: Evidence, text: Profile) -> _Marks:
         told or spelt_out or say.SIDE_HEADER.found_in(header) or header == f"Column {text.column.letter}"
     )
     marks: _Marks = {label: side for label in text.labels if (side := say.mark_side(label, initials))}
+    if any(say.TOP_LINE.is_all_of(str(mark)) for mark in marks) and not all(
+        say.SALES_TEAM.is_all_of(str(m)) for m in marks
+    ):
+        # Beside a firm's revenue, salaries and rent go out.
+        marks |= {
+            label: "out" for label in text.labels if label not in marks and say.COST_LINE.found_in(label)
+        }
     sides = {side in ("out", "debit") for side in marks.values()}
     if len(sides) == 1 and len(text.labels) == 1 and text.column.nulls and marks[text.labels[0]] == "credit":
         return marks | {None: "debit"}  # a card's statement marks only what is paid off
@@ -99,6 +106,7 @@ def _directed(seen: Evidence, plain: Meaning, main: Measure, text: Profile, mark
     if main.kind == "quantity" and any(say.line_side(label or "") for label in marks):
         return _undecided(plain, main, text)  # a purchase takes money out, but brings goods in
     apart = split_by(plain, Apart(text.column, "side"))
+    apart = replace(apart, labels=plain.labels) if len(marks) > 2 else apart  # its values are categories too
     meaning = apart if (spent or 0) * (earned or 0) >= 0 else replace(plain, labels=apart.labels)
     if neither := [f"“{label}”" for label in text.labels if label not in marks]:
         note = f"Rows marked {first_few(neither)} in {text.name} count as neither in nor out."
@@ -110,7 +118,9 @@ def _directed(seen: Evidence, plain: Meaning, main: Measure, text: Profile, mark
         return in_and_out(meaning, main, lost, gained)
     income = replace(gained, name=str(inward[0]) if len(inward) == 1 else "Income", kind="revenue")
     costs = replace(lost, name=str(outward[0]) if len(outward) == 1 else "Costs", kind="cost")
-    if plain.date:  # what is left of a household's or a club's money is no margin
+    if (
+        plain.date and not main.plan and not say.TOP_LINE.is_all_of(income.name)
+    ):  # what is left of a household's or a club's money is no margin
         return replace(
             meaning,
             reading="ledger",

@@ -72,6 +72,22 @@ PLAIN = {
         "Nom,Ib,Ob,Zub|a,2,10.5,21|b,3,4.25,12.75|c,5,8,40",
         "Zub 73.75 · Ib 10",
     ),
+    "a total beside its twin in the base currency": (
+        "Customer,Total,BCTotal|a,100,100|b,2290,5170|c,350,350",
+        "BCTotal 5,620\n",
+    ),
+    "the original currency, which is not the amount's": (
+        "Shop,Amount,Original currency,Original sum|a,81.5,CZK,2112|b,25.8,EUR,26.5|c,77.9,CZK,2025",
+        "Amount 185.20",
+    ),
+    "hours in a column for each person": (
+        dated("Gino,Liam,Nik", "2h,3h,1h", "4h,1h,2h"),
+        "Hours 13 · Gino 6 · Liam 4 · Nik 3",
+    ),
+    "text that happens to end in Total": (
+        "Subject,Hours|Login,4|Report,7|Wrong subtotal,0.5|Export,3",
+        "Hours 14.50",
+    ),
     "a budget that is the only money": ("Task,Hours,Rate,Budget|a,5,50,250|b,20,60,1200", "Budget 1,450"),
 }
 OWNERS = {
@@ -109,6 +125,15 @@ OWNERS = {
     "this month, and not its sum with the month beside it": (
         "Account,Nov 2026,Oct 2026|Sales,820,760|Rent,55,50|Wages,365,350|Net profit,400,360",
         "Nov 2026: Sales 820 · Costs 420 · Net profit 400",
+    ),
+    "a printed result that its lines fall just short of": (
+        "Line,Amount|Revenue,28970000|Cost of sales,15310500|Rent,5376620|Net profit,8267864",
+        "Revenue 29M · Net profit 8.27M",
+    ),
+    "a firm's lines, month by month": (
+        "Month,Category,Budget,Actual|Oct-25,Revenue,120,126|Oct-25,COGS,50,54|Oct-25,Payroll,30,37|"
+        "Nov-25,Revenue,125,131|Nov-25,COGS,52,55|Nov-25,Payroll,30,38",
+        "Revenue 257 · Costs 184 · Net 73",
     ),
     "prices and quantities in one grid": (
         "Item,Line,Jan,Feb|a,Price,900,950|a,Units sold,4,6|b,Price,310,300|b,Units sold,9,7",

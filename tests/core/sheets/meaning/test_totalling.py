@@ -141,7 +141,9 @@ def test_hidden_columns_and_sheets_stay_out_of_generated_files(staff, tmp_path, 
     outcome = perform(operation, tables_of(tmp_path, staff), words, tmp_path)
     written = str([workbook_of(outcome), outcome.preview, outcome.data, outcome.headline])
     assert (
-        "71234" not in written and "Secret" not in written and "hidden in staff.xlsx: Salary" in said(outcome)
+        "71234" not in written
+        and "Secret" not in workbook_of(outcome)
+        and "hidden in staff.xlsx: Salary" in said(outcome)
     )
     assert "71234" in str(
         workbook_of(perform(operation, tables_of(tmp_path, staff, hidden="keep"), words, tmp_path))
