@@ -101,7 +101,7 @@ def _data_rows(grid: Grid, block: Block, columns: Sequence[int]) -> str:
 
 def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[list[Survey], list[Note]]:
     """The table's columns: those with a header or with data, less stray cells off to the side."""
-    columns = [column for column in grid.columns if column in block.span]
+    columns = [column for column in grid.columns if column in block.span and column not in block.dropped]
     sample = block.body[:: max(1, len(block.body) // _SAMPLE_LINES)]
     headed = {column for line in block.header for column in line.cells}
     surveys = survey_columns(stage, grid, _data_rows(grid, block, columns), columns, sample)

@@ -201,8 +201,9 @@ def _except_categories(field: str, sample: list[Line], described: list[int]) -> 
 def _irregular(grid: Grid, sample: list[Line]) -> str:
     """SQL for a row that may be a title, a header or a total."""
     kinds = column_kinds(sample)
-    filled = Counter(column for line in sample for column in line.cells)
-    usual = [column for column in kinds if filled[column] > 0.8 * len(sample)]
+    rows = [line for line in sample if len(line.cells) > 1] or sample
+    filled = Counter(column for line in rows for column in line.cells)
+    usual = [column for column in kinds if filled[column] > 0.8 * len(rows)]
     labels = [column for column in kinds if kinds[column] != "number"][:_LABEL_COLUMNS_SEARCHED]
     described = [column for column in usual if kinds[column] != "number"]
     fields = [field for field in grid.fields_of({*labels, grid.columns[0]}) if field[0] == "t"]
@@ -225,5 +226,5 @@ def _irregular(grid: Grid, sample: list[Line]) -> str:
         if rare and isinstance(cell, str) and kind_of(cell) == "text" and "\0" not in cell:
             tests.append(f"t{column} = {literal(cell)}")
     if len(usual) > 1:  # a row of one cell has nothing in the later columns
-        tests.append(" AND ".join(f"{field} IS NULL" for field in grid.fields_of(usual[1:][-3:])))
+        tests.append(f"{any_filled(grid.fields_of(usual[1:][-3:]))} IS NOT TRUE")
     return " OR ".join(f"({test})" for test in tests) or "false"

@@ -53,6 +53,7 @@ _BALANCE = (
     r"|(?:входящий|исходящий) остаток|(?:остаток|сальдо) на (?:начало|конец)"
     r"|saldo (?:awal|akhir|początkowe|końcowe)"
     r"|saldovortrag|(?:ingående|utgående) (?:saldo|balans)|上[月期年]结[转余]|[过承][次前]页"
+    r"|saldo (?:total|dispon[ií][bv]\w+|a[c]?tual|contab\w+)|solde (?:comptable|disponible)"
 )
 BALANCE = _any(rf"\W*(?:{_BALANCE})(?:\W.{{0,24}})?")
 # A balance only in a statement that closes with one: elsewhere it may be a way to pay.
@@ -131,7 +132,7 @@ SUMMARY_HINT = re.compile(
     f"|{_MORE_TOTALS}|{_TOTAL_CJK}|{_BALANCE}|^(?:zusammen|ensemble|[计計])$"
 )
 
-BALANCE_HEADER = _any(r"(?:running )?(?:balance|saldo|solde)")
+BALANCE_WORD = _any(r"(?:running )?\b(?:balance|saldo|solde|остаток)\b|余额|残高")
 ANSWER = _any(r"(?:open-ended )?response")
 SUPPORTING_SHEET = _any(
     r"\W*(?:cover(?: ?(?:page|sheet))?|instructions?|read ?me|about|help|contents|index|notes|set ?up"

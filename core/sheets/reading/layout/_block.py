@@ -23,6 +23,7 @@ class Block:
     repeats: list[Line] = field(default_factory=list)  # page headers
     unused: list[Line] = field(default_factory=list)  # a template's rows, with only their formulas' zeros
     below: list[Line] = field(default_factory=list)
+    dropped: set[int] = field(default_factory=set)  # columns that repeat its labels
 
     @property
     def title(self) -> str:

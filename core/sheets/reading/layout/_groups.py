@@ -6,7 +6,7 @@ from itertools import pairwise
 from core.sheets._address import LAST_ROW, Area
 from core.sheets._model import ROW, Note
 from core.sheets._sql import literal
-from core.sheets.language import counted, first_few
+from core.sheets.language import counted
 from core.sheets.reading.cells._lines import Line, cell_text
 from core.sheets.reading.layout._typed import Typed
 from core.sheets.reading.layout.totals._sections import heads
@@ -32,8 +32,9 @@ def fill_entry_heads(table: Typed) -> list[Note]:
     shared = [index for index in range(len(table.plans)) if index not in table.measures]
     _fill_from(table, is_head, [i for i in shared if any(table.place(i) in line.cells for line in tops)])
     [(count,)] = table.stage.fetch(f"DELETE FROM {table.relation} WHERE {is_head}")
-    names = first_few([table.plans[index].column.name for index in own])
-    message = f"{names}: took these from the line above each entry ({counted(count, 'line')})."
+    message = (
+        f"Repeated what stands above each entry, such as its date, on the entry's lines ({count:,} entries)."
+    )
     return [Note("filled_down", message, count=count)]
 
 

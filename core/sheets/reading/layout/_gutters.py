@@ -1,14 +1,16 @@
 """Finds where a sheet holds tables side by side."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from core.sheets._address import Area
 from core.sheets.language.words import names_an_identifier
-from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, keep_columns
+from core.sheets.reading.cells._lines import SHORT_SHEET_ROWS, Line, cell_text, column_kinds, keep_columns
 from core.sheets.reading.layout._headers import find_header
 
-_ALIGNED = 0.8
+_ALIGNED, _SAME = 0.8, 0.9
+_SAMPLE_LINES = 200
 
 
 def find_gutter(lines: list[Line], merges: Sequence[Area]) -> int | None:
@@ -26,6 +28,66 @@ def find_gutter(lines: list[Line], merges: Sequence[Area]) -> int | None:
         if not _needs_other_side(left, right, sides[0]) and _stand_apart(left, right):
             return gutter
     return None
+
+
+def find_seam(lines: list[Line], merges: Sequence[Area]) -> int | None:
+    """Where a second list starts with no empty column before it: costs, and right beside them revenues."""
+    head = find_header(lines[:_SAMPLE_LINES], merges)
+    if not head or lines[-1].number - lines[0].number > SHORT_SHEET_ROWS:
+        return None
+    names, body = lines[head[-1]].cells, [line for line in lines[head.stop :] if len(line.cells) > 1]
+    kinds = column_kinds(body)
+    for before, seam in pairwise(kinds):
+        if (kinds[before], kinds[seam], kinds[min(kinds)]) != ("number", "text", "text"):
+            continue
+        repeated = before in names and names[before] == names.get(before + seam - min(kinds))
+        rows = [{line.number for line in body if column in line.cells} for column in (min(kinds), seam)]
+        figures = [
+            {line.number for line in body if c in line.cells} for c in (before, before + seam - min(kinds))
+        ]
+        # Each list has figures just where it has labels, and one is longer.
+        if (
+            repeated
+            and rows[0] != rows[1]
+            and all(f and len(f ^ r) <= len(r) // 5 for f, r in zip(figures, rows, strict=True))
+            and figures[0] != figures[1]
+        ):
+            return seam
+    return None
+
+
+def without_repeated_labels(lines: list[Line]) -> tuple[list[Line], set[int]]:
+    """One statement for each year, side by side, is one table. Gives it, and the columns that it lost."""
+    kinds = column_kinds(lines[:SHORT_SHEET_ROWS])
+    first, *others = [
+        column for column in kinds if kinds[column] == "text" and kinds.get(column + 1) == "number"
+    ] or [0]
+    rows = [line for line in lines if first in line.cells and len(line.cells) > 1]
+    twins = {
+        column
+        for column in others
+        if column - 1 not in kinds and len(rows) > 2
+        if sum(_words(line, column) == _words(line, first) for line in rows) >= _SAME * len(rows)
+        if not any(column in line.cells and first not in line.cells and len(line.cells) > 1 for line in lines)
+    }
+    if not twins or first != min(kinds) or lines[-1].number - lines[0].number > SHORT_SHEET_ROWS:
+        return lines, set()
+    top = next((at for at, line in enumerate(lines) if first + 1 in line.cells), 0)
+    kept = []
+    for at, line in enumerate(lines):
+        # The title over each one's labels goes over its figures.
+        shift = at < top and bool(twins & line.cells.keys())
+        cells = {
+            c + (shift and (c in twins or c == first)): cell
+            for c, cell in line.cells.items()
+            if shift or c not in twins
+        }
+        kept += [replace(line, cells=cells)] if cells else []
+    return kept, twins
+
+
+def _words(line: Line, column: int) -> str:
+    return "".join(filter(str.isalpha, cell_text(line.cells.get(column, "")))).lower()
 
 
 def _needs_other_side(left: list[Line], right: list[Line], all_left: list[Line]) -> bool:

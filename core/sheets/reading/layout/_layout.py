@@ -10,7 +10,7 @@ from core.sheets._options import ReadOptions
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, keep_columns, kind_of
 from core.sheets.reading.cells._sheet import Facts
 from core.sheets.reading.cells._words import (
-    BALANCE_HEADER,
+    BALANCE_WORD,
     NOTE_LABEL,
     NOTE_START,
     NOTES_HEADING,
@@ -32,7 +32,7 @@ from core.sheets.reading.layout._asides import (
     without_page,
 )
 from core.sheets.reading.layout._block import Block, is_summary, same_words
-from core.sheets.reading.layout._gutters import find_gutter
+from core.sheets.reading.layout._gutters import find_gutter, find_seam, without_repeated_labels
 from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header, fit
 from core.sheets.reading.layout._joining import join_blocks
 
@@ -50,13 +50,14 @@ def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[B
         block, _ = _take_block(lines, _ALL_COLUMNS, _given_header(lines, facts, options), bool(options.range))
         return [block] if block.body else []
     listed = series_facts(lines)
-    kept = lines[: listed.start] + lines[listed.stop :]
+    kept, dropped = without_repeated_labels(lines[: listed.start] + lines[listed.stop :])
     machine = [line for line in kept[1:3] if is_machine_line(line) and not is_machine_line(kept[-1])]
     blocks = _cut([line for line in kept if line not in machine], _ALL_COLUMNS, facts.merges)
     blocks.sort(key=lambda block: ((block.header or block.body)[0].number, block.span.start))
     for block in blocks[:1]:
         block.above += lines[listed.start : listed.stop] + machine
     for block in blocks:
+        block.dropped = dropped
         set_aside_unused(block)
         _take_first_title(block)
     return blocks
@@ -79,7 +80,7 @@ def _given_header(lines: list[Line], facts: Facts, options: ReadOptions) -> rang
 
 def _cut(lines: list[Line], span: range, merges: Sequence[Area]) -> list[Block]:
     """Tables side by side are parted first, then those stacked."""
-    if (gutter := find_gutter(lines, merges)) is not None:
+    if lines and (gutter := find_gutter(lines, merges) or find_seam(lines, merges)) is not None:
         sides = (range(span.start, gutter), range(gutter, span.stop))
         return [b for side in sides for b in _cut(keep_columns(lines, side.__contains__), side, merges)]
     blocks: list[Block] = []
@@ -178,9 +179,7 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
 def _balance_column(block: Block) -> list[int]:
     """A ledger's first and last columns. An account's title, left of both, may have its opening balance."""
     cells = block.header[-1].cells if block.header else {}
-    return (
-        [min(cells), max(cells)] if cells and BALANCE_HEADER.fullmatch(cell_text(cells[max(cells)])) else []
-    )
+    return [min(cells), max(cells)] if cells and BALANCE_WORD.fullmatch(cell_text(cells[max(cells)])) else []
 
 
 def _opening_kinds(lines: list[Line]) -> dict[int, str]:

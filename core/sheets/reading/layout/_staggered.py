@@ -92,7 +92,7 @@ def _figure_moves(block: Block) -> Iterator[_Move]:
         if apart and all(len(each) < 2 for each in names) and _adds_up(block.body, inner, outer):
             target = min(group)
             group.add(outer)
-            yield _Move(outer, target)
+            yield _Move(outer, target, indent=-_INDENT_A_COLUMN)
 
 
 def _adds_up(lines: Sequence[Line], inner: int, outer: int) -> bool:
@@ -132,8 +132,10 @@ def _moved_block(block: Block, move: _Move) -> Block:
         cells = {
             move.target if column == move.source else column: cell for column, cell in line.cells.items()
         }
-        bold, indent = line.looks.get(move.source, Look())
-        looks = {**line.looks, move.target: Look(bold, indent + move.indent)}
+        # A figure's column sets the depth of its row's label.
+        source, target = (min(cells),) * 2 if move.indent < 0 else (move.source, move.target)
+        bold, indent = line.looks.get(source, Look())
+        looks = {**line.looks, target: Look(bold, indent + move.indent)}
         return replace(line, cells=dict(sorted(cells.items())), looks=looks)
 
     parts = {part: [*map(moved, getattr(block, part))] for part in ("header", "body", "sections")}

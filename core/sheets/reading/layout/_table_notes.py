@@ -1,5 +1,6 @@
 """Tells the sender what was left out of a table, and what in it is wrong."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +14,7 @@ from core.sheets.reading.cells._words import ERRORS, MARKER, UNCALCULATED
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.layout._block import Block
 
+_NOTHING = re.compile(r"\W{0,3}[-–—−]+\W{0,3}|00[-./]00[-./]0+|0000-00-00[0: ]*")
 _MAX_SEPARATE_COLUMNS = 2
 
 
@@ -34,7 +36,9 @@ def left_out(kind: str, what: str, lines: Sequence[Line], advice: str = "") -> N
 
 def layout_notes(block: Block, facts: Facts, columns: Sequence[int], header_given: bool) -> Iterator[Note]:
     first, last = block.body[0].number, block.body[-1].number
-    if not block.header and not header_given:
+    # A statement's labels and amounts need none, and its first line is plainly one of them.
+    statement = block.sections and len(columns) < 4 and kind_of(block.body[0].first) == "text"
+    if not (block.header or header_given or statement):
         message = (
             f"Found no header, so columns are named by letter. If row {first} is one, add header={first}."
         )
@@ -133,5 +137,7 @@ def _unusable_note(kind: str, found: list[Unusable], names: list[str]) -> Note:
     )
     if kind == "uncalculated":
         outcome += " Open and save the file in Excel to fill them in."
+    # A dash is how accounts print nothing, and 00/00/0000 how programs print no date.
+    severity = "info" if all(_NOTHING.fullmatch(cells.text) for cells in found) else "warning"
     message = f"{where}: {what} ({first_few(addresses, count)}). {outcome}"
-    return Note(kind, message, names[0] if len(names) == 1 else "", addresses, count, "warning")
+    return Note(kind, message, names[0] if len(names) == 1 else "", addresses, count, severity)

@@ -175,7 +175,8 @@ def test_header_and_extent(files, case):
     [
         ("Region,Sales\nN,1\nS,2\nE,7\n\nProduct,Units,Price\nA,1,2\n", ["A1:B4", "A6:C7"]),
         ("Region,Sales,,Product,Units\nN,1,,A,5\nS,2,,B,6\nE,7,,,\n", ["A1:B4", "D1:E3"]),
-        ("2023,,,2024,\nTeam,Sales,,Team,Sales\nN,1,,N,5\nS,2,,S,6\n", ["A2:B4", "D2:E4"]),
+        ("2023,,,2024,\nTeam,Sales,,Team,Sales\nN,1,,E,5\nS,2,,W,6\n", ["A2:B4", "D2:E4"]),
+        ("Cost,Amount,Sale,Amount\nRent,5,Seats,9\nFood,6,Bar,7\nGas,2\nVan,4\n", ["A1:B5", "C1:D3"]),
         ("North\nItem,Qty\nA,1\nB,2\n\nSouth\nItem,Qty\nA,3\nB,4\n", ["A2:B4", "A7:B9"]),
         ("KPI,Value\nSales,10\nCost,4\n\nDay,Shop,Sales\n" + "2024-01-01,A,2\n" * 5, ["A5:C10", "A1:B3"]),
         ("Item,Qty\nA,1\nB,2\nC,5\n\nCode,Meaning\nA,Apple\nB,Bean\n", ["A1:B4", "A6:B8"]),
@@ -210,6 +211,16 @@ def test_a_long_sheet_is_cut_like_a_short_one(read):
     assert file.main.sections == ((2, "Fruit"), (1503, "Tools"))
     assert file.values("Qty") == [*range(1, 1501)] * 2
     assert file.note("total_mismatch") is None
+
+
+def test_a_long_list_with_a_title_every_few_rows(read):
+    file = read(
+        "Item,Held,Stock\n"
+        + "".join(f"Group {n}, , \nA{n}, ,1\nB{n}, ,2\n" for n in range(200)).replace(
+            "Group 0, , ", "Group 0:"
+        )
+    )
+    assert (file.main.rows, len(file.main.sections)) == (400, 200)
 
 
 def test_overrides(read):

@@ -54,6 +54,11 @@ def test_other_formulas_are_data(read, tmp_path, row):
     assert read(with_formulas(tmp_path / "plan.xlsx", rows)).main.rows == 4
 
 
+def test_a_line_that_is_the_total_less_the_others_is_data(read, tmp_path):
+    rows = [["Line", "Sales"], ["Plans", ("=B4-B3", 461.5)], ["Ads", 1027.25], ["Total", 1488.75]]
+    assert read(with_formulas(tmp_path / "plan.xlsx", rows)).values("Line") == ["Plans", "Ads"]
+
+
 def test_formulas_mark_subtotals_in_a_long_sheet(read, tmp_path):
     rows = [["Team", "Name", "Days"]]
     for team in "ABCD":

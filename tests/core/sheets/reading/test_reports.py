@@ -298,6 +298,45 @@ East||4000""",
 !2000|Funds
 >2010|Loan||8300
 !|Total|8300|8300""",
+    "a statement for each year": """Year 1|||Year 2
+Line|Amount||Line|Amount
+>Sales|900||Sales|1200
+>Staff (2)|-410||Staff (3)|-640
+Profit|490||Profit|560""",
+    "a bank's last lines": """Date|Text|Amount|Saldo
+>2021-01-29|Parts|-489.4|710.38
+>2021-02-01|Phone|-196.5|513.88
+>2021-02-01|Screws|-1.84|512.04
+
+|Saldo total||512.04
+|Abonos pendientes||0
+|Disponible||91.28""",
+    "sums of some of the rows": """Item|Month|Price
+>Pump|Jan|502.1
+>Net|Jan|16.3
+>Filter|Feb|124.5
+>Brush|Feb|9.99
+>Heater|Mar|710
+>Hose|Mar|21
+>Seal|Mar|3.5
+
+Sum of all items||1387.39
+Sum of items over 50||1336.6""",
+    "a remark beside a row": "Item|Qty|Cost\n>Desk|2|410\n>Lamp|3|75|Total so far is high\n>Chair|4|320",
+    "sections with no lines": """Account|Total|North
+>Sales|2900.5|0
+>Fees|310.25|310.25
+Total for Income|3210.75|310.25
+
+Other Income
+Total for Other Income|0|0
+
+Expense
+>Rent|800|0
+>Power|55.1|55.1
+Total for Expense|855.1|55.1
+
+Net Profit|2355.65|255.15""",
     "a survey": "ID|Do you cycle?|Team\n|Response|Response\n>9001|Yes|Sales\n>9002|No|Ops\n>9003|No|Sales",
     "a survey with a line for machines": """StartDate|Q1|Q2
 Start Date|Days at home|Team
@@ -361,6 +400,10 @@ def test_just_the_data_rows_are_read_and_no_total_is_called_wrong(reports, name)
         ("a total in a title", 1, ("total", [4, 5, 6])),
         ("a total for each side", 6, ("total", [2, 3, 5])),
         ("a total of the paid ones", 7, ("total", [2, 4, 6])),
+        ("a bank's last lines", 6, ("balance", [])),
+        ("sums of some of the rows", 11, ("aside", [])),
+        ("sections with no lines", 7, ("total", [])),
+        ("sections with no lines", 14, ("result", [2, 3, -10, -11])),
         ("savings", 11, ("result", [3, 4, -7, -8])),
         ("savings", 12, ("aside", [])),
         ("cash at each end", 2, ("balance", [])),
@@ -389,6 +432,7 @@ def test_what_a_row_is_made_of(reports, name, row, made_of):
         ("groups named once", "Region", ["North"] * 2 + ["South"] * 3),
         ("a column of occasional flags", "Flag", ["late", None, "late", None, None]),
         ("an invoice", "Unit price", [210.5, 80]),
+        ("a statement for each year", "Year 2 Amount", [1200, -640]),
         ("a survey", "Do you cycle?", ["Yes", "No", "No"]),
         ("a survey with a line for machines", "Days at home", [3, 1]),
     ],

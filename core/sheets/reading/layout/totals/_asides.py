@@ -7,6 +7,7 @@ from statistics import median
 
 from core.sheets._model import RowKind
 from core.sheets.reading.cells._words import (
+    BALANCE_WORD,
     BOTTOM_LINE,
     BREAKDOWN,
     MEMO,
@@ -21,7 +22,8 @@ from core.sheets.reading.layout.totals._search import STATEMENT_ROWS, between, d
 from core.sheets.reading.layout.totals._sums import ROUNDING_SHARE, Entry, Tree, compare, probes
 from core.sheets.reading.layout.totals._suspects import Label, unnamed
 
-_MOST = 0.6
+_MOST, _DATED = 0.6, 0.8
+_MAX_FOOT_LINES, _FOOT_CELLS = 12, 3
 _LARGE, _FRACTION = 50, 1.5  # a usual figure, and one that can only be a rate beside it
 _REPEATED_DIGITS = 5
 
@@ -46,6 +48,24 @@ def certain_asides(entries: Sequence[Entry]) -> Asides:
     if len(balances) <= others + (others > 1):  # one may open the table, and one follow each row
         found |= dict.fromkeys(balances, "balance")
     return found
+
+
+def footer(entries: Sequence[Entry], tree: Tree) -> Asides:
+    """Under a list of dated entries, the few lines with no date that a gap or a total sets off."""
+    seen = [entry for entry in entries if entry.suspect.line and entry.row not in tree]
+    foot = list(takewhile(lambda e: e.suspect.line and not e.suspect.dated, reversed(entries)))[::-1]
+    rows = [entry for entry in seen if foot and entry.row < foot[0].row]
+    if not rows or len(foot) > _MAX_FOOT_LINES or sum(e.suspect.dated for e in rows) < _DATED * len(rows):
+        return {}
+    width = min(_FOOT_CELLS + 1, max(len(e.suspect.line.cells) for e in rows if e.suspect.line))
+    start = next((at for at, e in enumerate(foot) if e.opens or e.optional or e.row in tree), len(foot))
+    added = {t.row for made in tree.values() if made.agreeing and not made.twin for t, _ in made.terms}
+    return {
+        entry.row: "balance" if BALANCE_WORD.search(entry.suspect.text) else "aside"
+        for entry in foot[start:]
+        if entry.suspect.line and len(entry.suspect.line.cells) < width and entry.row not in added
+        if entry.row not in tree or (tree[entry.row].twin and BALANCE_WORD.search(entry.suspect.text))
+    }
 
 
 def _is_plain_total(entry: Entry) -> bool:
@@ -128,7 +148,7 @@ def _runs_on(entry: Entry, flow: Entry) -> RowKind | None:
         fits = [
             abs(after - before - step) <= abs(step) * ROUNDING_SHARE
             for (before, after), step in zip(pairwise(levels), steps[late:], strict=False)
-            if step
+            if step or after != before
         ]
         if fits[1:] and fits[0] and fits[1] and fits.count(False) <= 1:  # a last column may be the year's
             return "aside" if late and levels[0] == steps[0] else "balance"

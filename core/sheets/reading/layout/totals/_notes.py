@@ -6,6 +6,7 @@ from core.sheets._address import cell_address
 from core.sheets._model import Column, Note
 from core.sheets.language import counted, first_few
 from core.sheets.reading.cells._wording import figure, quoted, row_numbers
+from core.sheets.reading.cells._words import COMMON_TOTAL
 from core.sheets.reading.layout._table_notes import left_out
 from core.sheets.reading.layout.totals._sums import Sum
 from core.sheets.reading.layout.totals._suspects import MARKED, Label
@@ -76,6 +77,7 @@ def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:
     wrong = [
         i for i in sums if gaps[i] < _A_SLIP * abs(printed[i]) and not (measures[i].unusable or elsewhere)
     ]
+    wrong = wrong if _is_plainly_of_its_rows(total, direct) else []
     shown = wrong or [i for i in off if i in check.rounded] or (sums if not direct.agreeing else [])
     if not shown:
         return None
@@ -90,6 +92,19 @@ def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:
         f"{f' Also off: {first_few(cells[1:])}.' if cells[1:] else ''}"
     )
     return Note("total_mismatch", message, column.name, cells, len(cells), "warning" if wrong else "info")
+
+
+def _is_plainly_of_its_rows(total: Total, direct: Sum) -> bool:
+    """Whether nothing in its label or among its rows leaves room for another reading."""
+    suspect, members = total.entry.suspect, [term for term, _ in direct.terms]
+    if any(not term.summed and term.suspect.doubt <= MARKED for term in members):
+        return False  # that may be a subtotal which I missed
+    if total.kind == "result":
+        return all(term.summed for term in members)
+    named = suspect.names_group or (COMMON_TOTAL.search(suspect.text) and len(suspect.text.split()) < 4)
+    return bool(
+        suspect.formula or suspect.label is Label.TOTAL or named or len(direct.agreeing) > len(direct.wrong)
+    )
 
 
 def _rounds_to(added: float, printed: float) -> bool:

@@ -111,7 +111,9 @@ def _entries(table: Typed, labels: list[int]) -> list[Entry]:
 
 
 def _sums_rows(row: int, formula: ColumnSum, span: range) -> bool:
-    """Its range may begin at the header, or end on a blank row."""
+    """Its range may begin at the header. A line that is the total below it less the others is still data."""
+    if any(top > row and sign < 0 for top, _, sign in formula.spans):
+        return False
     near = range(span.start - 3, span.stop)
     return row in span and all(
         top in near and end in near and not top <= row <= end for top, end, _ in formula.spans

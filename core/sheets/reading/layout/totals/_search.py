@@ -42,7 +42,7 @@ class _Pass:
 
     entries: Sequence[Entry]
     units: Sequence[float]
-    barred: Collection[int] = ()
+    barred: Collection[tuple[int, bool]] = ()  # rows that are no totals, going down or going up
     trusted: Collection[int] = ()
     only_children: bool = True  # two equal rows are a group of one, or two members of a larger one
     sums_only: bool = False
@@ -78,7 +78,7 @@ class _Pass:
 
     def _doubt(self, entry: Entry, upward: bool, last: bool) -> float:
         suspect, rows = entry.suspect, len(self.entries)
-        if entry.summed or entry.row in self.barred or (entry.optional and not suspect.is_total):
+        if entry.summed or (entry.row, upward) in self.barred or (entry.optional and not suspect.is_total):
             return inf
         doubt = suspect.doubt - (2 + upward) * suspect.outdented[upward] - entry.closes - 0.5 * last
         doubt += 2 * (upward and suspect.label is Label.RESULT)
@@ -89,8 +89,11 @@ class _Pass:
         return doubt + max(0, log10(rows) - 1.5)
 
     def _explain(self, entry: Entry, views: list[list[Entry]], doubt: float, upward: bool) -> Sum | None:
-        if entry.suspect.formula and (written := self._written(entry)):
-            return written if (written.terms[0][0].row > entry.row) == upward else None
+        written = self._written(entry) if entry.suspect.formula else None
+        if written and (written.terms[0][0].row > entry.row) != upward:
+            return None
+        if written and (written.agreeing or not any(entry.values)):
+            return written
         marked, trusted = doubt <= MARKED, entry.row in self.trusted
         plainly = upward or self.sums_only or entry.suspect.dated
         statement = not plainly and len(self.entries) <= STATEMENT_ROWS
@@ -146,6 +149,8 @@ class _Pass:
             and (entry.values or suspect.label is Label.TOTAL or suspect.hollow)
         ):
             return None
+        if not any(entry.values) and 0 in entry.values:
+            return compare(entry.values, (), self.units) if doubt <= 1 else None  # of no lines
         runs, running = [], 0.0
         column, figure, _ = next(iter(probes(entry)), (0, 0.0, 0))
         for length in lengths:
@@ -189,8 +194,9 @@ class _Pass:
                 break
             wanted.discard(term.row)
             length += 1
-        opens = entry.opens if wanted else stack[-length].opens
-        if not wanted:
+        apart = bool(wanted) or not length
+        opens = entry.opens if apart else stack[-length].opens
+        if not apart:
             del stack[-length:]
         values = tuple(made if v is None else v for v, made in zip(entry.values, found.values, strict=True))
         count = sum(term.count for term, _ in found.terms)
@@ -227,8 +233,9 @@ class _Pass:
 
     def _proven_hierarchy(self) -> set[int]:
         """Among many rows, one or two add up their neighbours by chance. Most of a table doesn't."""
-        used = {term.row for found in self.tree.values() for term, _ in found.terms}
-        families = [list(descendants(self.tree, row)) for row in self.tree if row not in used]
+        tree = {row: found for row, found in self.tree.items() if found.agreeing}
+        used = {term.row for found in tree.values() for term, _ in found.terms}
+        families = [list(descendants(tree, row)) for row in tree if row not in used]
         digits = {row: found.digits for row, found in self.tree.items() if found.agreeing and not found.twin}
         telling = {
             r for rows in families if any(digits.get(r, 0) >= _TELLING_DIGITS for r in rows) for r in rows
@@ -240,7 +247,7 @@ class _Pass:
             or sum(evidence) < _CONVINCING_DIGITS
         ):
             return set()
-        complete = len(self.covered) == len(self.entries)
+        complete = len(used | tree.keys()) == len(self.entries)
         return {r for rows in families if complete or digits.keys() & rows for r in rows if r in self.tree}
 
     @property
@@ -296,12 +303,12 @@ def _holds(found: Sum, marked: bool, labelled: bool) -> bool:
 
 
 def _strength(found: Sum) -> float:
-    return found.evidence
+    return found.evidence - 3 * len(found.wrong)
 
 
 def _margin(found: Sum, doubt: float) -> float:
     # Any figure is the sum of two others far more often than of five.
-    pair = doubt > MARKED and len(found.terms) < 3 and not found.terms[0][0].summed
+    pair = doubt > MARKED and 0 < len(found.terms) < 3 and not found.terms[0][0].summed
     return found.evidence - doubt - pair
 
 
@@ -346,7 +353,7 @@ def find_tree(entries: Sequence[Entry], units: Sequence[float]) -> Tree:
     return best.tree
 
 
-def _plain_members(entries: Sequence[Entry], units: Sequence[float]) -> set[int]:
+def _plain_members(entries: Sequence[Entry], units: Sequence[float]) -> set[tuple[int, bool]]:
     """A row within a group that adds up is data, even if the books' own identities can make it of others,
     as they can Net Income in a balance sheet. Only a group's first may be worked out from the rows above.
     """
@@ -363,9 +370,9 @@ def _plain_members(entries: Sequence[Entry], units: Sequence[float]) -> set[int]
                 and found.fit > -inf
                 and suspects[row].label is not Label.RESULT
             ):
-                members |= {
-                    t.row for t, _ in found.terms[1:] if any(t.values) and not (t.summed or t.suspect.formula)
-                }
+                for at, (term, _) in enumerate(found.terms):
+                    if any(term.values) and not (term.summed or term.suspect.formula):
+                        members |= {(term.row, True), (term.row, at == 0)}
     return members
 
 

@@ -92,7 +92,9 @@ def compare(printed: Values, terms: Terms, units: Sequence[float], fit: float = 
     distances, figures = [], set()
     for column, (figure, computed) in enumerate(zip(printed, values, strict=True)):
         if not figure:
-            if figure == 0 and not any(printed) and abs(computed) < units[column] / 2:
+            if figure == 0 and abs(computed) > units[column] * (count + 1) / 2:
+                wrong.append(column)
+            elif figure == 0 and not any(printed):
                 exact.append(column)
             continue
         difference = abs(figure - computed)
@@ -112,6 +114,7 @@ def compare(printed: Values, terms: Terms, units: Sequence[float], fit: float = 
             (close if difference <= min(slack, abs(figure) * _CLOSE_SHARE) else wrong).append(column)
     # Small figures lose much in rounding, but it takes another column to show that they belong together.
     (rounded if exact or rounded else wrong).extend(close)
+    exact = [] if wrong and not any(printed) else exact
     distance = median_low(distances) if distances else inf
     digits = sum(map(len, figures))
     return Sum(terms, values, tuple(exact), tuple(rounded), tuple(wrong), distance, digits, fit)

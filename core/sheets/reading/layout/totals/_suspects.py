@@ -133,11 +133,13 @@ def find_suspects(
     """By row number, for each of the table's `lines`."""
     short = lines[-1].number - lines[0].number < SHORT_SHEET_ROWS
     standing = standing_values(lines)
+    # A remark or a little summary may stand to the right of a row.
+    right = max((column for line in block.header for column in line.cells), default=inf)
     balances = _bare_balances(lines if short else lines[-1:], standing)
     labelled = [
         (line, Label.BALANCE, balances[line.number])
         if line.number in balances
-        else (line, *_label_of(line, standing))
+        else (line, *_label_of(line, standing, right))
         for line in lines
     ]
     ordinary = [line for line, label, _ in labelled if label is Label.OTHER]
@@ -223,7 +225,7 @@ def _bare_balances(lines: Sequence[Line], standing: set[tuple[int, Cell]]) -> di
     return found if lines[-1].number in found else {}
 
 
-def _label_of(line: Line, standing: set[tuple[int, Cell]]) -> tuple[Label, int]:
+def _label_of(line: Line, standing: set[tuple[int, Cell]], right: float) -> tuple[Label, int]:
     """The strongest label on the line, and its column."""
     if _STARS.fullmatch(str(line.first)) and (min(line.cells), line.first) not in standing:
         return Label.BLANK, min(line.cells)
@@ -231,7 +233,7 @@ def _label_of(line: Line, standing: set[tuple[int, Cell]]) -> tuple[Label, int]:
         (column, cell.replace(" ", "") if _LETTER_SPACED.fullmatch(cell) else cell)
         for column, cell in line.cells.items()
         if isinstance(cell, str) and len(cell) < _MAX_LABEL_CHARS and kind_of(cell) == "text"
-        if (column, cell) not in standing
+        if (column, cell) not in standing and (column <= right or min(line.cells) > right)
     ]
     for label, test, searched in (
         (Label.TOTAL, PURE_TOTAL.fullmatch, texts),

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from core.sheets._model import RowKind
-from core.sheets.reading.cells._words import PROFIT
+from core.sheets.reading.cells._words import COMMON_TOTAL, PROFIT
 from core.sheets.reading.layout.totals._asides import (
     Asides,
     certain_asides,
+    footer,
     late_asides,
     parts,
     passable,
@@ -51,6 +52,7 @@ def judge(entries: list[Entry], context: Context) -> Verdict:
     beside = (shares | rates if any(found.agreeing for found in tree.values()) else shares) - terms
     asides |= dict.fromkeys(beside - tree.keys(), "aside")
     entries = _explain_the_rest(entries, tree, asides, context)
+    asides = footer(entries, tree) | asides
     asides = late_asides([e for e in entries if e.row not in asides], tree, context.titles, units) | asides
     data = [entry for entry in entries if entry.row not in tree and entry.row not in asides]
     if not data:
@@ -65,7 +67,7 @@ def judge(entries: list[Entry], context: Context) -> Verdict:
             flat = compare(
                 entry.values, tuple((row, signs[row.row]) for row in rows if row.row in signs), units
             )
-            kinds[entry.row] = asides.get(entry.row) or _kind(entry, tree, kinds, partial)
+            kinds[entry.row] = asides.get(entry.row) or _kind(entry, flat, tree, kinds, partial)
             skipped = (
                 tuple(_skipped(entry, flat, entries, counted | kinds.keys() | tree.keys()))
                 if len(tree) < STATEMENT_ROWS
@@ -106,7 +108,9 @@ def _explain_the_rest(entries: list[Entry], tree: Tree, asides: Asides, context:
         data = [e for e in entries if not (e.row in tree or e.row in asides or e.row in others)]
         own = _flattened(tree, entry.row, asides)[0] if entry.row in tree else {}
         group = [row for row in data if row.row in own] or _rows_above(entry, entries, tree)
-        pool = sorted(subtotals, key=lambda e: abs(e.row - entry.row))[:_POOL]
+        # Only a summary at the top is made of totals further down. The books' identities make any other so.
+        reached = [e for e in subtotals if e.row < entry.row] or subtotals
+        pool = sorted(reached, key=lambda e: abs(e.row - entry.row))[:_POOL]
         found = [
             explain(entry, group, data, context),
             *picks(entry, pool, context.units),
@@ -124,10 +128,22 @@ def _explain_the_rest(entries: list[Entry], tree: Tree, asides: Asides, context:
             if (place := next(filter(None, placed), None)) and place[1].evidence >= doubt:
                 moved[entry.row], tree[entry.row] = replace(entry, values=place[0]), place[1]
     for entry in open_rows:
-        if entry.row in unplaced and entry.row not in tree:
+        made = tree.get(entry.row)
+        if made and not made.agreeing and _is_of_something_else(entry, made, tree):
+            del tree[entry.row]
+            asides[entry.row] = "aside"
+        elif entry.row in unplaced and entry.row not in tree:
             tree[entry.row] = _headed(entry, entries, tree, context.units)
     _find_summaries(entries, subtotals, tree, asides, context.units)
     return [moved.get(entry.row, entry) for entry in entries]
+
+
+def _is_of_something_else(entry: Entry, made: Sum, tree: Tree) -> bool:
+    """Under a total that does add up, "Sum of those over 50" is no second attempt at it."""
+    term = made.terms[0][0] if len(made.terms) == 1 else None
+    return bool(
+        term and term.summed and any(entry.values) and (term.row not in tree or tree[term.row].agreeing)
+    )
 
 
 def _rows_above(entry: Entry, entries: list[Entry], tree: Tree) -> list[Entry]:
@@ -175,12 +191,13 @@ def _flattened(tree: Tree, row: int, asides: Asides) -> tuple[dict[int, int], se
     return {at: 1 if sign > 0 else -1 for at, sign in signs.items() if sign}, others
 
 
-def _kind(entry: Entry, tree: Tree, kinds: Asides, others: set[RowKind]) -> RowKind:
+def _kind(entry: Entry, flat: Sum, tree: Tree, kinds: Asides, others: set[RowKind]) -> RowKind:
     suspect, direct = entry.suspect, tree[entry.row]
-    signs = {sign for _, sign in direct.terms}
+    signs = {sign for _, sign in (flat if suspect.label is Label.NAMED else direct).terms}
     totalled = suspect.label in (Label.TOTAL, Label.NAMED)
     if "aside" in others and direct.agreeing:
-        return "total" if totalled and direct.terms[1:] and direct.terms[0][0].summed else "aside"
+        plainly = suspect.label is Label.TOTAL or (totalled and COMMON_TOTAL.search(suspect.text))
+        return "total" if plainly and direct.terms[1:] and direct.terms[0][0].summed else "aside"
     if "balance" in others and direct.agreeing and not totalled:
         return "balance"
     twin, *more = [term for term, _ in direct.terms if any(term.values)] or [entry]
