@@ -70,6 +70,8 @@ class PutValues:
     """By row."""
     only_text: bool = False
     """Leave the cells that hold anything but text."""
+    number_format: str = ""
+    """For those that have none."""
 
 
 @dataclass(frozen=True)

@@ -193,7 +193,7 @@ def transform(bench: Bench, step: Step) -> Plan:
     notes: list[str] = []
     for column in columns:
         if step.how in _CONVERSIONS:
-            edits += _conversion(bench, table, column, step.how, set(rows), notes)
+            edits.append(_conversion(bench, table, column, step.how, set(rows), notes))
         else:
             how = _written(bench, table, step.how).formula if _is_formula(step.how) else step.how
             edits.append(ed.TransformCells(sheet, cells_of(table, column), how, rows))
@@ -202,7 +202,7 @@ def transform(bench: Bench, step: Step) -> Plan:
 
 def _conversion(
     bench: Bench, table: TableInfo, column: Column, kind: str, rows: set[int], notes: list[str]
-) -> list[ed.Edit]:
+) -> ed.Edit:
     """The reader has settled the column's decimal mark and order of day and month from all its cells."""
     require_results(table, [column])
     engine_type, types = _CONVERSIONS[kind]
@@ -219,17 +219,8 @@ def _conversion(
         )
     if column.mixed_units:
         raise UserError(f"{column.name} mixes {listed(column.mixed_units)}, which plain numbers would lose.")
-    sheet = table.sheet or ""
-    edits: list[ed.Edit] = [ed.PutValues(sheet, column.letter, values, only_text=True)]
-    sign = (
-        f'"{column.currency}"'
-        if len(column.currency) == 1
-        else f'"{column.currency} "' * bool(column.currency)
-    )
-    code = "0.0%" if column.percent else f"{sign}#,##0.00" if sign else ""
-    if code and column.number_format.lower() in ("", "general", "@") and not bench.outline.is_text:
-        edits.append(ed.FormatCells(sheet, cells_of(table, column), code, rows=sorted(values)))
-    return edits
+    code = column.number_format if kind == "number" and column.number_format != "@" else ""
+    return ed.PutValues(table.sheet or "", column.letter, values, only_text=True, number_format=code)
 
 
 def replace_text(bench: Bench, step: Step) -> Plan:

@@ -38,7 +38,7 @@ def put_values(draft: Draft, edit: PutValues) -> str:
         cell = sheet.get(row, box.left)
         if not edit.only_text or (cell.formula is None and isinstance(book.stored(cell), str)):
             values[row, box.left] = value
-    return summary_of_change(sheet.name, box, write_values(draft, sheet, values))
+    return summary_of_change(sheet.name, box, write_values(draft, sheet, values, edit.number_format))
 
 
 def box_of(edit: PutValues) -> Box:

@@ -20,7 +20,7 @@ from core.sheets.editing.package._styles import format_kind
 Values = Mapping[tuple[int, int], Value | Typed]
 
 
-def write_values(draft: Draft, sheet: Sheet, values: Values) -> int:
+def write_values(draft: Draft, sheet: Sheet, values: Values, number_format: str = "") -> int:
     """Returns how many cells now hold something else."""
     book, changed = draft.book, {}
     for at, value in values.items():
@@ -47,7 +47,7 @@ def write_values(draft: Draft, sheet: Sheet, values: Values) -> int:
         ):
             sheet.put(*at, XmlCell().with_style(book.styles.derive(style, "General")))
         draft.note(meaning.doubt)
-        draft.put_value(sheet, *at, meaning.value, meaning.number_format)
+        draft.put_value(sheet, *at, meaning.value, meaning.number_format or number_format)
     for table in book.tables:
         whole = table.box
         for at in changed if table.sheet == sheet.name and whole.meets(box) else ():

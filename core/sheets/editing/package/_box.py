@@ -11,6 +11,7 @@ from core.sheets import column_index, column_letter
 LAST_ROW = 1_048_576
 LAST_COLUMN = 16_383
 _RANGE = re.compile(r"([A-Z]{1,3})?([0-9]{1,7})?(?::([A-Z]{1,3})?([0-9]{1,7})?)?")
+_LIKE_A_CELL = re.compile(r"[A-Z]{1,3}[0-9]+|R[0-9]*(?:C[0-9]*)?|[RC][0-9].*|C|TRUE|FALSE", re.IGNORECASE)
 
 letter_of = cache(column_letter)
 index_of = cache(column_index)
@@ -22,7 +23,7 @@ def address(row: int, column: int) -> str:
 
 def qualified(sheet: str, cells: object) -> str:
     """As a formula would write it, such as 'Q1 plan'!B2."""
-    if sheet and not re.fullmatch(r"[^\W\d]\w*", sheet):
+    if sheet and (not re.fullmatch(r"[^\W\d]\w*", sheet) or _LIKE_A_CELL.fullmatch(sheet)):
         sheet = "'" + sheet.replace("'", "''") + "'"
     return f"{sheet}!{cells}" if sheet else str(cells)
 

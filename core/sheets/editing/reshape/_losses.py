@@ -1,14 +1,16 @@
 """What can't follow an edit, gathered so that one message names it all."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
 from core.sheets.editing.cells._draft import Draft
+from core.sheets.editing.package._box import Place
 from core.sheets.language import listed
 
 Fault = Literal["broken", "torn", "spelled"]
 
-_NAMED = 4
+_CELLS_NAMED = 3
 _MESSAGES: dict[Fault, str] = {
     "broken": "What this deletes is used by {places}, which would be left with #REF!.",
     "torn": "This parts cells that are read as one range by {places}, which would then read other cells.",
@@ -18,15 +20,20 @@ _MESSAGES: dict[Fault, str] = {
 
 @dataclass
 class Losses:
-    places: dict[Fault, dict[str, None]] = field(default_factory=dict)
+    places: dict[Fault, dict[Place | str, None]] = field(default_factory=dict)
 
-    def add(self, fault: Fault | None, place: object) -> None:
+    def add(self, fault: Fault | None, place: Place | str) -> None:
         if fault:
-            self.places.setdefault(fault, {})[str(place)] = None
+            self.places.setdefault(fault, {})[place] = None
 
     def stop_unless_accepted(self, draft: Draft) -> None:
-        sentences = [
-            _MESSAGES[fault].format(places=listed(list(at), most=_NAMED)) for fault, at in self.places.items()
-        ]
-        if sentences:
+        if sentences := [_MESSAGES[fault].format(places=_named(at)) for fault, at in self.places.items()]:
             draft.risk(" ".join(sentences))
+
+
+def _named(places: Collection[Place | str]) -> str:
+    """A column of formulas must not crowd out the chart that would break too."""
+    cells = [place for place in places if isinstance(place, Place)]
+    names = list(map(str, cells[: _CELLS_NAMED + (len(cells) == _CELLS_NAMED + 1)]))
+    names += [f"{len(cells) - len(names):,} more formulas"] if len(cells) > len(names) else []
+    return listed([*names, *(place for place in places if isinstance(place, str))])

@@ -7,7 +7,7 @@ from core.sheets.editing._types import RemoveSheet, RenameSheet
 from core.sheets.editing.cells._add import require_open_structure, require_usable_name
 from core.sheets.editing.cells._draft import Draft
 from core.sheets.editing.package._book import Book, Formula, Tab
-from core.sheets.editing.package._box import qualified
+from core.sheets.editing.package._box import Place, qualified
 from core.sheets.editing.package._calc_chain import rewrite_calc_chain
 from core.sheets.editing.package._cell_xml import encode_text
 from core.sheets.editing.package._formula import Token
@@ -93,7 +93,7 @@ def _rewrite_all(draft: Draft, tab: Tab, new_ends: NewEnds, losses: Losses, remo
             return text
         return qualified(":".join(new), text.removeprefix(token.sheet)) if new else BROKEN
 
-    def new_text(formula: Formula, what: object) -> str:
+    def new_text(formula: Formula, what: Place | str) -> str:
         text = "".join(token_text(token, formula) for token in formula.template.tokens)
         losses.add("broken" if text.count(BROKEN) > formula.text.count(BROKEN) else None, what)
         for spelled, is_whole in spelled_addresses(formula):

@@ -52,7 +52,7 @@ def _value(said: Said, text: str) -> str:
     named = any(
         re.search(rf"(?<!\w){re.escape(c.name)}(?!\w)", words, re.I) for t in tables for c in t.columns
     )
-    is_formula = re.search(rf"[*^&<>=\[]|\s[-+/]\s|\w\(|^{CELLS}\b", words, re.IGNORECASE)
+    is_formula = re.search(rf"[*^&<>=\[]|\s[-+/]\s|%\s*of\s|\w\(|^{CELLS}\b", words, re.IGNORECASE)
     return f"={text}" if named or is_formula else text
 
 
