@@ -13,8 +13,7 @@ _ROWS_SHOWN = 4
 
 def run(ctx: Context) -> Reply:
     file = ctx.files[0]
-    fiscal_start = int(ctx.preferences.get("fiscal_start") or 1)
-    original = Original(file.path, file.name, file.options, lambda: ctx.tables, fiscal_start)
+    original = Original(file.path, file.name, file.options, lambda: ctx.tables, ctx.preferences)
     target = ctx.artifacts.path(edited_name(file.path, file.name))
     try:
         revision = revise_in_words(original, target, ctx.rest, forced(ctx))

@@ -16,8 +16,7 @@ def edit_workbook(ctx: Context, payload: Json) -> Json:
         used = [key for key, given in wanted.items() if given not in ("", None, [])]
         ACTIONS[wanted["action"]].require_keys(wanted["action"], [*used, *wanted.keys() & {"value"}], used)
         steps.append(Step(**{**wanted, "at": str(wanted.get("at", ""))}))
-    fiscal_start = int(ctx.preferences.get("fiscal_start") or 1)
-    original = Original(file.path, file.name, file.options, lambda: ctx.tables, fiscal_start)
+    original = Original(file.path, file.name, file.options, lambda: ctx.tables, ctx.preferences)
     # The source may be an earlier edit of the same name.
     target = ctx.artifacts.path(f"version-{file.version + 1}/{edited_name(file.path, file.name)}")
     revision = revise(original, target, steps, payload.get("accept_losses", False))

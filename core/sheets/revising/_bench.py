@@ -1,9 +1,10 @@
 """The file as the steps so far have left it, written and read again only when a step must look at it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from core.errors import UserError
 from core.sheets import CachedFile, ReadLimits, ReadOptions, TableInfo, Tables
@@ -18,7 +19,8 @@ class Original:
     options: ReadOptions
     tables: Callable[[], Tables]
     """Called only if a step needs them. They may hold other files' tables too."""
-    fiscal_start: int = 1
+    preferences: Mapping[str, Any] = field(default_factory=dict)
+    """The chat's: when its year starts, and how it corrected the meaning of columns."""
 
 
 class Bench:
@@ -85,7 +87,9 @@ class Bench:
         if self._reread is None:
             cache = self._scratch / f"{len(self.edits)}.duckdb"
             build_cache(self.path, self.original.name, cache, self.options, ReadLimits())
-            self._reread = Tables([CachedFile(self.original.name, cache)])
+            self._reread = Tables(
+                [CachedFile(self.original.name, cache)], preferences=self.original.preferences
+            )
         return self._reread
 
     def tables_on(self, sheet: str) -> Sequence[TableInfo]:

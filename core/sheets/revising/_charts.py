@@ -10,6 +10,7 @@ from core.errors import UserError
 from core.sheets import Column, ReadOptions, TableInfo, column_letter, literal
 from core.sheets import editing as ed
 from core.sheets.language import counted, listed, month_number
+from core.sheets.meaning import meaning_of
 from core.sheets.revising._bench import Bench
 from core.sheets.revising._finding import (
     cells_of,
@@ -159,4 +160,11 @@ def _sum_formula(table: TableInfo, figure: Column, labels: Column, period: str) 
 
 
 def _adds_up(bench: Bench, table: TableInfo, figure: Column, labels: Column) -> bool:
-    return not (figure.percent or figure.mixed_units)
+    """Not a price, a balance, mixed currencies, or rows that an All or a World among them repeats."""
+    meaning = meaning_of(bench.tables, table)
+    measure = meaning.figure_of(figure)
+    if measure is None:
+        return not (figure.percent or figure.mixed_units)
+    if any(apart.column.name != labels.name for apart in measure.apart) or meaning.wholes:
+        return False
+    return measure.adds_up and not (measure.once or measure.latest or measure.averaged_where)

@@ -109,7 +109,8 @@ def rows_where(bench: Bench, step: Step, table: TableInfo | None = None, may_be_
     """The records that meet the step's condition, or that its query lists."""
 
     def condition_in(table: TableInfo) -> Any:
-        return parse_condition(bench.tables, table, step.where, bench.original.fiscal_start)
+        fiscal_start = int(bench.original.preferences.get("fiscal_start") or 1)
+        return parse_condition(bench.tables, table, step.where, fiscal_start)
 
     if step.where:
         table, condition = (table, condition_in(table)) if table else in_table(bench, step, condition_in)

@@ -28,6 +28,22 @@ _USUAL_NAMESPACES = (
     b"http://schemas.openxmlformats.org/officeDocument/2006",
 )
 _STRICT_NAMESPACES = (b"http://purl.oclc.org/ooxml/drawingml", b"http://purl.oclc.org/ooxml/officeDocument")
+# Where a setting belongs, and what it must come before.
+_UNSTATED = (
+    (".", "roundedCorners", ("chart",)),
+    (".//{*}title", "overlay", ("spPr", "txPr")),
+    (".//{*}legend", "overlay", ("spPr", "txPr")),
+    (".//{*}ser/..", "varyColors", ("ser",)),
+    (".//{*}barChart/{*}ser", "invertIfNegative", ("cat",)),
+    (".//{*}lineChart/{*}ser", "smooth", ()),
+    (".//{*}scatterChart/{*}ser", "smooth", ()),
+    (".//{*}axPos/..", "delete", ("axPos",)),
+    *(
+        (".//{*}dLbls", f"show{label}", ("showPercent",))
+        for label in ("LegendKey", "Val", "CatName", "SerName")
+    ),
+    (".//{*}dLbls", "showBubbleSize", ()),
+)
 
 
 def add_chart(draft: Draft, edit: AddChart) -> str:
@@ -136,6 +152,7 @@ def _drawn(
         pages[on.name].insert_chart(corner[0] - 1, corner[1], chart, {"object_position": 2})
     with zipfile.ZipFile(output) as archive:
         drawn, drawing = archive.read("xl/charts/chart1.xml"), archive.read("xl/drawings/drawing1.xml")
+    drawn = to_xml(_with_defaults_stated(parse_xml(drawn)))
     for usual, strict in zip(_USUAL_NAMESPACES, _STRICT_NAMESPACES, strict=True):
         if "purl.oclc.org" in book.namespace:
             drawn, drawing = drawn.replace(usual, strict), drawing.replace(usual, strict)
@@ -150,14 +167,25 @@ def _style(chart: Any, edit: AddChart, formats: Sequence[str]) -> None:
     chart.set_title({"name": title, "name_font": {"size": 13}} if title else {})
     chart.set_legend({"position": "bottom"} if len(formats) > 2 or edit.kind == "pie" else {"none": True})
     grid = {"major_gridlines": {"visible": True, "line": {"color": "#E0E0E0"}}}
-    figures = {"num_format": formats[1], **grid}
-    labels = {"num_format": formats[0], "label_position": "low"}
+    ticks = {"major_tick_mark": "none", "minor_tick_mark": "none"}
+    figures = {"num_format": formats[1], **grid, **ticks}
+    labels = {"num_format": formats[0], "label_position": "low", **ticks}
     if edit.kind == "bar":
         chart.set_y_axis({**labels, "reverse": True})
         chart.set_x_axis(figures)
     elif edit.kind != "pie":
         chart.set_x_axis(labels)
         chart.set_y_axis(figures)
+
+
+def _with_defaults_stated(chart: Element) -> Element:
+    """XlsxWriter leaves out what Excel 2007 assumes. In a later workbook, lines would then be curves."""
+    for path, tag, before in _UNSTATED:
+        for owner in chart.findall(path):
+            if owner.find(f"{{*}}{tag}") is None:
+                position = next((at for at, item in enumerate(owner) if local_name(item) in before), None)
+                new_child(owner, tag, position, val="0")
+    return chart
 
 
 def _attach(book: Book, sheet: Sheet, chart: bytes, drawing: Element) -> None:

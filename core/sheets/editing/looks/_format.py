@@ -1,8 +1,10 @@
 """Styles of cells, widths of columns and frozen panes."""
 
 import re
+import textwrap
 import unicodedata
 from datetime import date, time
+from functools import cache
 
 from core.errors import UserError
 from core.sheets.editing._types import FormatCells, FreezePanes, SetWidths, Value
@@ -18,7 +20,7 @@ from core.sheets.editing.package._values import show
 
 _ALIGNMENTS = {"left": "left", "center": "center", "centre": "center", "right": "right", "": ""}
 _NARROWEST, _WIDEST_FITTED, _WIDEST = 6, 60, 255
-_MARGIN = 2.5
+_MARGIN, _WRAPPED = 2.5, 30
 _ROWS_MEASURED = 20_000
 _MOST_FROZEN = 50
 
@@ -94,11 +96,14 @@ def set_widths(draft: Draft, edit: SetWidths) -> str:
 def _widths(book: Book, sheet: Sheet, box: Box, numbers_only: bool = False) -> dict[int, float]:
     merged = {(area.top, area.left) for area in sheet.merged if area.width > 1}
     widths: dict[int, float] = {}
+    magnified = cache(book.styles.magnification)
     for row, column, cell in sheet.cells(box._replace(bottom=min(box.bottom, box.top + _ROWS_MEASURED))):
         value = book.value(cell)
         is_remark = isinstance(value, str) and box.width > 1 and len(sheet.filled(row)) == 1
         if (row, column) not in merged and not (isinstance(value, str) and (numbers_only or is_remark)):
-            width = _length(value, book.styles.number_format(cell.style)) + _MARGIN
+            if isinstance(value, str) and book.styles.wraps(cell.style):
+                value = "\n".join(textwrap.wrap(value, _WRAPPED, break_long_words=False))
+            width = _length(value, book.styles.number_format(cell.style)) * magnified(cell.style) + _MARGIN
             widths[column] = min(max(widths.get(column, _NARROWEST), width), _WIDEST_FITTED)
     return widths
 

@@ -4,7 +4,7 @@ import difflib
 import io
 import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -136,11 +136,11 @@ class Book:
             for item in self.tree.iterfind("{*}definedNames/{*}definedName")
         }
 
-    def formulas(self, sheet: Sheet) -> Iterator[Formula]:
+    def formulas(self, sheet: Sheet, skipping: Container[int] = ()) -> Iterator[Formula]:
         shared: dict[str, Template] = {}
         above: dict[int, Template] = {}
         waiting = []
-        for row, column, cell in sheet.find(f"<{sheet.prefix}f"):
+        for row, column, cell in sheet.find(f"<{sheet.prefix}f", skipping):
             kind, group = cell.formula_attributes.get("t"), cell.formula_attributes.get("si", "")
             if kind == "shared" and not cell.formula:
                 waiting.append((row, column, group))

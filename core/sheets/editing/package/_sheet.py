@@ -5,7 +5,7 @@ are parsed, and only the cells that are set are written anew.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cached_property
 
 from core.sheets.editing.package._box import Box, address, index_of, letter_of
@@ -111,12 +111,22 @@ class Sheet:
                 if box.left <= column <= box.right and not (cell := XmlCell.parse(xml)).is_empty:
                     yield row, column, cell
 
-    def find(self, marker: str) -> Iterator[tuple[int, int, XmlCell]]:
+    def find(self, marker: str, skipping: Container[int] = ()) -> Iterator[tuple[int, int, XmlCell]]:
         """The cells whose XML contains `marker`."""
         for row in self.row_numbers(marker.encode()):
-            for column, xml in list(self._open(row).items()):
+            for column, xml in () if row in skipping else list(self._open(row).items()):
                 if marker in xml:
                     yield row, column, XmlCell.parse(xml)
+
+    def rewrite_rows(self, marker: bytes, change: Callable[[int, bytes], bytes | None]) -> set[int]:
+        """Change the XML of the rows that contain `marker`. Returns those for which `change` gave any."""
+        done = set()
+        for row in self.row_numbers(marker):
+            if (xml := change(row, self._rows[row])) is not None:
+                self._rows[row] = xml
+                done.add(row)
+        self._open_row, self.changed = 0, self.changed or bool(done)
+        return done
 
     def used(self) -> Box:
         rows = self.row_numbers()

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from core.errors import UserError
-from core.sheets.editing.package._package import Element, Package, local_name, new_child, to_xml
+from core.sheets.editing.package._package import Element, Package, is_on, local_name, new_child, to_xml
 
 FormatKind = Literal["general", "number", "percent", "date", "time", "text"]
 
@@ -165,6 +165,21 @@ class Styles:
         number = int(self._cell_styles[style].get("numFmtId", 0)) if style < len(self._cell_styles) else 0
         # The remaining built-in formats depend on the reader's locale.
         return self._formats.get(number, "yyyy-mm-dd" if number in _EAST_ASIAN_DATES else "#,##0.00")
+
+    def magnification(self, style: int) -> float:
+        """How much larger its font is than the one by which columns are measured."""
+        fonts = self._package.tree(self._part).findall("{*}fonts/{*}font") if self._part else []
+        own = int(self._cell_styles[style].get("fontId", 0)) if style < len(self._cell_styles) else 0
+        sizes = [
+            float(size.get("val", 0))
+            for at in (own, 0)
+            for f in fonts[at : at + 1]
+            for size in f.iterfind("{*}sz")
+        ]
+        return sizes[0] / sizes[1] if len(sizes) == 2 and all(sizes) else 1
+
+    def wraps(self, style: int) -> bool:
+        return any(is_on(item.get("wrapText")) for xf in self._cell_styles[style : style + 1] for item in xf)
 
     def locked(self, style: int) -> bool:
         protection = (

@@ -1,9 +1,11 @@
 """Carrying out a move: the checks, then all that points at the cells, then the cells themselves."""
 
+import string
+
 from core.errors import UserError
 from core.sheets.editing.cells._draft import Draft
 from core.sheets.editing.package._book import Book, Tab
-from core.sheets.editing.package._box import LAST_COLUMN, WHOLE_SHEET, Box, address
+from core.sheets.editing.package._box import LAST_COLUMN, WHOLE_SHEET, address, index_of
 from core.sheets.editing.package._calc_chain import rewrite_calc_chain
 from core.sheets.editing.package._cell_xml import XmlCell
 from core.sheets.editing.package._package import is_on
@@ -97,7 +99,10 @@ def _style_new_rows(sheet: Sheet, first: int, count: int) -> None:
 
 def _follow_calc_chain(book: Book, tab: Tab, move: Move) -> None:
     def followed(sheet_id: str, cell: str) -> str:
-        at = moved_cell(move, *Box.parse(cell)[:2]) if sheet_id == tab.id else None
-        return address(*at) if at else "" if sheet_id == tab.id else cell
+        letters = cell.rstrip(string.digits)
+        if sheet_id != tab.id or not letters.isalpha() or letters == cell:
+            return cell
+        at = moved_cell(move, int(cell.removeprefix(letters)), index_of(letters))
+        return address(*at) if at else ""
 
     rewrite_calc_chain(book, followed)

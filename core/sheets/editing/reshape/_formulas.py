@@ -1,18 +1,19 @@
 """Making every formula follow a move, and telling which of them may now give another result."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import cache, cached_property
 
 from core.errors import UserError
 from core.sheets.editing.cells._draft import Draft
 from core.sheets.editing.package._book import Book, Formula
-from core.sheets.editing.package._box import Box, Place, address
+from core.sheets.editing.package._box import WHOLE_SHEET, Box, Place, address
 from core.sheets.editing.package._formula import Corner, Template
 from core.sheets.editing.package._holders import Holder, holders
 from core.sheets.editing.package._package import discard
 from core.sheets.editing.package._sheet import Sheet
+from core.sheets.editing.reshape._copies import Copies
 from core.sheets.editing.reshape._losses import Losses
 from core.sheets.editing.reshape._moves import Move, Reorder, Shift, TornError, moved_cell
 from core.sheets.editing.reshape._rewriting import BROKEN, Rewriter, Rewritten, Role, reads_own_row
@@ -22,10 +23,12 @@ _TOTALS = frozenset({"SUM", "AVERAGE", "MIN", "MAX", "COUNT", "COUNTA", "MEDIAN"
 _TELL_POSITIONS = frozenset({"ROW", "COLUMN", "CELL", "FORMULATEXT"})
 
 
-def rewrite_cells(book: Book, sheet: Sheet, new_text: Callable[[Formula], tuple[str, bool]]) -> None:
+def rewrite_cells(
+    book: Book, sheet: Sheet, new_text: Callable[[Formula], tuple[str, bool]], done: Container[int] = ()
+) -> None:
     """`new_text` gives a formula's text, and whether its cell is about to move or go."""
     untouched, broken_up = [], set()
-    for formula in book.formulas(sheet):
+    for formula in book.formulas(sheet, done):
         text, moves = new_text(formula)
         cell = sheet.get(formula.row, formula.column)
         if cell.formula_attributes.get("t") != "shared":
@@ -48,7 +51,14 @@ def follow_formulas(draft: Draft, move: Move, losses: Losses) -> None:
     book, rewriter = draft.book, Rewriter(draft.book, move)
     follower = _CellFollower(draft, rewriter, losses)
     for tab in book.worksheets:
-        rewrite_cells(book, book.sheet(tab.name), follower.new_text)
+        sheet, done = book.sheet(tab.name), set()
+        if (
+            tab.name == move.sheet
+            and isinstance(move, Shift)
+            and (move.axis, move.within) == ("rows", WHOLE_SHEET)
+        ):
+            done = Copies(sheet, move, follower.harmless_text).follow()
+        rewrite_cells(book, sheet, follower.new_text, done)
     for formula in follower.arrays:
         _follow_array(book.sheet(move.sheet), move, formula, losses)
     for holder, (text, fault) in [(each, _rewritten(rewriter, each)) for each in holders(book)]:
@@ -86,6 +96,10 @@ class _CellFollower:
             self._draft.note("Running formulas now carry on from the row above each deleted one.")
         self._losses.add(fault, formula.place)
         return text, at != old
+
+    def harmless_text(self, formula: Formula) -> str | None:
+        text, fault = self._rewriter.rewrite(formula)
+        return None if fault or self._is_disturbed(formula, moved=True) else text
 
     def _is_disturbed(self, formula: Formula, moved: bool) -> bool:
         move, references, template = self._move, self._rewriter.references, formula.template

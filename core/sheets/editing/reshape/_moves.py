@@ -43,8 +43,12 @@ class Shift:
         return (first, last) if first <= last else None
 
     def line(self, line: int) -> int | None:
-        span = self.span(line, line)
-        return span[0] if span else None
+        edge = self.within.bottom if self.axis == "rows" else self.within.right
+        if self.inserted:
+            line += self.inserted * (line >= self.lines[0])
+            return line if line <= edge else None
+        earlier = bisect_right(self.lines, line) if line <= edge else 0
+        return None if earlier and self.lines[earlier - 1] == line else line - earlier
 
     def nearest(self, line: int) -> int:
         """A line's new place, or that of the next one if it is deleted."""
@@ -151,8 +155,11 @@ Move = Shift | Reorder
 
 
 def moved_cell(move: Move, row: int, column: int) -> tuple[int, int] | None:
-    box = move.box(Box.at(row, column))
-    return (box.top, box.left) if box else None
+    if not move.within.holds(row, column) or (isinstance(move, Reorder) and column in move.staying):
+        return row, column
+    by_rows = isinstance(move, Reorder) or move.axis == "rows"
+    line = move.line(row if by_rows else column)
+    return None if line is None else (line, column) if by_rows else (row, line)
 
 
 def runs(lines: Iterable[int]) -> Iterator[tuple[int, int]]:

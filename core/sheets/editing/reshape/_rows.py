@@ -116,6 +116,9 @@ def insert_filled_column(draft: Draft, edit: FillColumn) -> str:
         template, _ = prepare_formula(book, sheet.name, data.top, data.left, content)
         formula = Formula(sheet.name, data.top, data.left, template, None)
         content = as_shown(Rewriter(book, move).rewrite(formula).text)
+    for table in book.tables:
+        if table.sheet == sheet.name and move.disturbs(table.box) and not table.box.meets(data):
+            draft.note(f"The table {table.name} is in the same columns, so it has a new, empty column too.")
     apply_move(draft, move)
     wider = str(data._replace(right=data.right + 1))
     return fill_column(draft, replace(edit, formula_or_values=content, data_range=wider))

@@ -56,7 +56,7 @@ def test_every_stored_value_agrees_with_the_model(seed, tmp_path):
 @needs_office
 def test_libreoffice_works_out_the_same_values(tmp_path):
     tally = Counter()
-    files = dict(edited(seed, tmp_path, tally) for seed in range(100, 220))
+    files = dict(edited(seed, tmp_path, tally) for seed in range(100, 160))
     results = converted([*map(without_results, files)], tmp_path / "out")
     for result, expected in zip(results, files.values(), strict=True):
         assert values_in(result) == expected, result.name

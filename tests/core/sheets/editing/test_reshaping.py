@@ -177,6 +177,25 @@ def test_shared_formulas_and_the_calculation_chain_follow(source, target, edit):
     assert re.findall(r'r="(\w+)"', text(target, "xl/calcChain.xml")) == ["D1", "D2"]
 
 
+@pytest.mark.parametrize("change", [InsertRows("", 3, 9), DeleteRows("", [2, 4])])
+def test_copied_formulas_follow_as_one(source, target, edit, change):
+    """Those in D share one text, those in E each have their own, and F only looks like such a copy."""
+    kinds = {"D": "=A{0}+$B$6", "E": '=SUM(A{0}:C{0})&"<"&B6', "F": "=A{0}+{0}"}
+    cells = {f"{column}{row}": (text.format(row), 0) for column, text in kinds.items() for row in range(1, 6)}
+    workbook(source, NUMBERS | {at: cell for at, cell in cells.items() if at not in ("F1", "F2", "F3")})
+    rewrite(source, SHEET, lambda xml: xml.replace("<f>A1+$", '<f t="shared" ref="D1:D5" si="0">A1+$'))
+    rewrite(source, SHEET, lambda xml: re.sub(r"<f>A.\+\$B\$6</f>", '<f t="shared" si="0"/>', xml))
+    edit(change)
+    third, fifth = (12, 14) if isinstance(change, InsertRows) else (2, 3)
+    assert (
+        f'ref="D1:D{fifth}" si="0">A1+$B${fifth + 1}<' in text(target) and text(target).count('si="0"/>') > 1
+    )
+    assert values(target, f"E{third}", f"F{fifth}", formulas=True) == [
+        f'=SUM(A{third}:C{third})&"<"&B{fifth + 1}',
+        f"=A{fifth}+5",
+    ]
+
+
 def test_results_that_a_blank_row_cannot_change_are_kept_though_the_engine_lacks_a_function(
     source, target, edit
 ):

@@ -146,6 +146,9 @@ def test_a_condition_with_no_plain_rule_gives_fixed_marks_and_says_so(change):
 def test_a_chart_is_of_the_rows_or_of_live_totals(change):
     (chart,) = change("add a line chart of Amount and Cost by Date").sheet()._charts
     assert [series.val.numRef.f for series in chart.series] == ["Sales!$F$4:$F$8", "Sales!$G$4:$G$8"]
+    assert [series.smooth for series in chart.series] == [False, False]
+    with pytest.raises(UserError, match="Unit Price can't simply be added up"):
+        change("chart Unit Price by Item")
     result = change("chart Amount by Item as a pie")
     rows = [("Item", "Amount"), ("Washer", 1500), ("Bolt", 1200), ("Nutmeg", 28), ("Nut", 10)]
     assert (
