@@ -2,17 +2,17 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from core.errors import UserError
-from core.sheets.editing import Edit, EditReport, PutValues, TransformCells
+from core.sheets.editing import AddSheet, Edit, EditReport, FillColumn, PutValues, TransformCells
 from core.sheets.revising._actions import ACTIONS
 from core.sheets.revising._bench import Bench, Original
 from core.sheets.revising._step import Step
 from core.sheets.revising.words._statements import steps_in
 
-_MOST_LINES = 5
+_MOST_LINES, _RESULTS_SHOWN = 5, 3
 
 
 @dataclass(frozen=True)
@@ -65,4 +65,17 @@ def _revise(
         finally:
             bench.close()
     moved = {key: new for key, new in asdict(bench.options).items() if new != getattr(original.options, key)}
-    return Revision(bench.report, list(dict.fromkeys(details)), bench.edits, moved)
+    report = _net(bench.report, bench.edits, details)
+    return Revision(report, list(dict.fromkeys(details)), bench.edits, moved)
+
+
+def _net(report: EditReport, edits: Sequence[Edit], details: list[str]) -> EditReport:
+    """No before and after for cells that did not exist. A new column's first results join `details`."""
+    new_sheets = {edit.name for edit in edits if isinstance(edit, AddSheet)}
+    changes = tuple(change for change in report.changes if change.sheet not in new_sheets)
+    effects = tuple(effect for effect in report.effects if effect.sheet not in new_sheets)
+    if any(isinstance(edit, FillColumn) for edit in edits) and {e.before for e in effects} == {"(empty)"}:
+        first = ", ".join(f"{effect.address} = {effect.after}" for effect in effects[:_RESULTS_SHOWN])
+        details.append(f"Its first results: {first}.")
+        effects = ()
+    return replace(report, changes=changes, effects=effects)

@@ -16,10 +16,8 @@ from core.sheets.editing.package._sheet import Sheet
 from core.sheets.editing.reshape._copies import Copies
 from core.sheets.editing.reshape._losses import Losses
 from core.sheets.editing.reshape._moves import Move, Reorder, Shift, TornError, moved_cell
-from core.sheets.editing.reshape._rewriting import BROKEN, Rewriter, Rewritten, Role, reads_own_row
+from core.sheets.editing.reshape._rewriting import BROKEN, TOTALS, Rewriter, Rewritten, Role, reads_own_row
 
-# Neither empty cells nor the order of a range change what these give.
-_TOTALS = frozenset({"SUM", "AVERAGE", "MIN", "MAX", "COUNT", "COUNTA", "MEDIAN", "PRODUCT", "SUBTOTAL"})
 _TELL_POSITIONS = frozenset({"ROW", "COLUMN", "CELL", "FORMULATEXT"})
 
 
@@ -121,7 +119,7 @@ class _CellFollower:
                 continue
             if by_position or (isinstance(move, Reorder) and beside and reads_own_row(move, formula, box)):
                 return True
-            if move.disturbs(box) and not (keeps_cells and use.function in _TOTALS and not use.in_operation):
+            if move.disturbs(box) and not (keeps_cells and use.function in TOTALS and not use.in_operation):
                 return True
         return False
 

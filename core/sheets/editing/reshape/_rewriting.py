@@ -15,6 +15,8 @@ from core.sheets.editing.reshape._losses import Fault
 from core.sheets.editing.reshape._moves import Axis, Move, Reorder, Shift, TornError, moved_cell
 
 BROKEN = "#REF!"
+# Neither empty cells nor the order of a range change what these give.
+TOTALS = frozenset({"SUM", "AVERAGE", "MIN", "MAX", "COUNT", "COUNTA", "MEDIAN", "PRODUCT", "SUBTOTAL"})
 Role = Literal["cell", "rule", "name", "plain"]
 
 # The argument that is a range, the one that counts lines into it, and which lines those are.
@@ -76,6 +78,9 @@ class Rewriter:
         if isinstance(move, Reorder) and floats and role == "cell" and reads_own_row(move, at, box):
             return token.render((moved_cell(move, at.row, at.column) or at[1:3])[0], at.column)
         new = move.box(box)
+        if role == "cell" and isinstance(move, Shift) and _is_total_under_new_lines(move, at, token, box):
+            bottom, right = (move.inserted, 0) if by_rows else (0, move.inserted)
+            new = box._replace(bottom=box.bottom + bottom, right=box.right + right)
         if new == box:
             return None
         if len(sheets) > 1:
@@ -141,6 +146,21 @@ class Rewriter:
             elif formula.sheet == self.move.sheet and "!" not in formula.text and _IN_ADDRESS.fullmatch(text):
                 return True
         return False
+
+
+def _is_total_under_new_lines(move: Shift, at: Formula, token: Token, box: Box) -> bool:
+    """Rows that are inserted between figures and their total are there to be added in."""
+    first, last = move.ends(box)
+    own = Box.at(at.row, at.column)
+    if not (
+        move.inserted
+        and at.sheet == move.sheet
+        and first < last == move.lines[0] - 1 == move.ends(own)[0] - 1
+    ):
+        return False
+    uses = [use for use in at.template.uses if use.token == token]
+    is_total = all(use.function in TOTALS and not use.in_operation for use in uses)
+    return is_total and box.around(own).size == box.size + 1
 
 
 def reads_own_row(move: Reorder, at: Formula, box: Box) -> bool:

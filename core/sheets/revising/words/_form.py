@@ -10,6 +10,7 @@ from core.sheets.revising._finding import columns_of, unquoted
 from core.sheets.revising._step import Step
 
 _NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_MOST_PIECES = 7  # of one name, such as Salt, Pepper and Oil, with what parts them
 COUNT = rf"\d{{1,7}}|an?|{'|'.join(_NUMBER_WORDS)}"
 CELLS = r"\$?[a-z]{1,3}\$?\d{1,7}(?::\$?[a-z]{1,3}\$?\d{1,7})?"
 QUOTED = r"""["“„][^"“”]*["“”]|(?<!\w)['‘][^'‘’]*['’](?!\w)"""
@@ -60,7 +61,9 @@ class Said:
         names = []
         while any(pieces):
             wholes = (
-                n for n in range(len(pieces), 1, -2) if self.is_column(self.column("".join(pieces[:n])))
+                n
+                for n in range(min(len(pieces), _MOST_PIECES), 1, -2)
+                if self.is_column(self.column("".join(pieces[:n])))
             )
             length = next(wholes, 1)
             names.append(self.column("".join(pieces[:length])))

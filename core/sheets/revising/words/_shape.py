@@ -3,6 +3,7 @@
 import re
 
 from core.errors import UserError
+from core.sheets import ROW
 from core.sheets.revising._finding import header_row, in_table, rows_spanned, unquoted
 from core.sheets.revising._rows import BLANK
 from core.sheets.revising._step import Step
@@ -50,11 +51,12 @@ def _delete_numbered(said: Said) -> Step:
 
 def _delete_at_end(said: Said) -> Step | None:
     """The last rows are the table's last records, and not its total."""
-    first, last = rows_spanned(in_table(said.bench, Step("", said.sheet), bool)[0].data_range)
-    if (count := said.count()) > last - first + 1:
-        raise UserError(f"The table has only {last - first + 1:,} rows.")
+    table = in_table(said.bench, Step("", said.sheet), bool)[0]
+    first, count = rows_spanned(table.data_range)[0], said.count()
+    if count > table.rows:
+        raise UserError(f"The table has only {table.rows:,} rows.")
     if said["end"].lower() == "last":
-        return Step("delete_rows", range=f"{last - count + 1}:{last}")
+        return Step("delete_rows", sql=f"SELECT {ROW} FROM {table.source} ORDER BY 1 DESC LIMIT {count}")
     if 1 < first <= count + 1:
         raise UserError(
             f"Row {first - 1} is the header. Say which rows by number, such as “delete row {first}”."

@@ -23,7 +23,7 @@ EXAMPLES = (
     "highlight rows where Amount > 1000",
 )
 _FORMS = (*_shape.FORMS, *_looks.FORMS, *_values.FORMS, *_shape.LAST_FORMS)
-_LONGEST_STATEMENT = 1000
+_LONGEST_STATEMENT, _LONGEST_MESSAGE = 1000, 10_000
 _VERBS = (
     "add|insert|delete|remove|drop|sort|replace|rename|set|make|bold|highlight|freeze|unfreeze|format|trim"
     "|fill"
@@ -31,7 +31,7 @@ _VERBS = (
     "|lowercase"
 )
 _BREAK = re.compile(
-    rf"{QUOTED}|\((?:{QUOTED}|[^()])*\)|(?P<end>\n|(?:\s*[;,.]\s+(?:and\s+)?(?:then\s+|also\s+)?|\s+"
+    rf"{QUOTED}|\((?>{QUOTED}|[^()])*\)|(?P<end>\n|(?:\s*[;,.]\s+(?:and\s+)?(?:then\s+|also\s+)?|\s+"
     rf"(?:and\s+then|and\s+also|then|and)\s+)(?=(?:{_VERBS})(?:\s+[^\s=<>]|$)))",
     re.IGNORECASE,
 )
@@ -39,7 +39,7 @@ _COURTESY = re.compile(
     r"^(?:/edit\s+|[-•*]\s+|\d\.\s+)?(?:(?:please|now|then|also|and|can you|could you|just),?\s+)*"
     r"|(?:,?\s+(?:please|for me|(?:in|of|from|on) (?:that|this|the) "
     r"(?:file|workbook|spreadsheet|attachment)))+[.!?]?$"
-    r"|[;!?]$|(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\.\w)\.$",
+    r"|(?<=\S)[;!?]$|(?<=\S)(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\.\w)\.$",
     re.IGNORECASE,
 )
 
@@ -50,6 +50,8 @@ class NotUnderstoodError(UserError):
 
 def steps_in(text: str, bench: Bench) -> Iterator[Step]:
     """One at a time, since a statement may name a column that the one before it adds."""
+    if len(text) > _LONGEST_MESSAGE:
+        raise NotUnderstoodError(f"That is more than {_LONGEST_MESSAGE:,} characters.")
     if not (statements := _statements(text)):
         raise NotUnderstoodError("Say what to change.")
     for statement in statements:
@@ -70,11 +72,12 @@ def _statements(text: str) -> list[str]:
 
 
 def _step_of(statement: str, bench: Bench) -> Step | None:
-    sheet, statement = _on_sheet(statement, bench)
-    for pattern, read in _FORMS:
-        found = re.fullmatch(pattern, statement, re.IGNORECASE | re.DOTALL)
-        if found and (step := read(Said(found, bench, sheet))):
-            return replace(step, sheet=step.sheet or sheet)
+    # In “sort on Sales”, what looks like a sheet is a column of the same name.
+    for sheet, words in dict.fromkeys([_on_sheet(statement, bench), ("", statement)]):
+        for pattern, read in _FORMS:
+            found = re.fullmatch(pattern, words, re.IGNORECASE | re.DOTALL)
+            if found and (step := read(Said(found, bench, sheet))):
+                return replace(step, sheet=step.sheet or sheet)
     return None
 
 

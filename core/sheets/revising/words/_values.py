@@ -159,8 +159,8 @@ _SCOPE = (
     r"(?: in (?P<scope>.+?)| (?P<everywhere>everywhere|on (?:all|every) (?:sheet|tab)s?))?"
     r"(?:,? (?P<how>exactly|match(?:ing)? case))?"
 )
-_IF = rf"(?: (?:for (?:all |the )?rows )?(?:where|when|if) (?P<where>(?:{QUOTED}|[^\"“”])+))?"
-_VALUE = rf"(?P<value>(?:{QUOTED}|.)+?)"
+_IF = rf"(?: (?:for (?:all |the )?rows )?(?:where|when|if) (?P<where>(?>{QUOTED}|[^\"“”])+))?"
+_VALUE = rf"(?P<value>(?>{QUOTED}|.)+?)"
 _ANY_CHANGE = "|".join(_CHANGES.values())
 _SPACES = r"(?:the )?(?:extra |leading and trailing |trailing )?(?:white ?)?spaces?"
 
@@ -217,7 +217,7 @@ FORMS: tuple[Form, ...] = (
     ),
     (rf"(?:set|update|fill) (?P<target>.+?)(?: to | with |\s*=\s*){_VALUE}{_IF}", _set),
     (
-        rf"(?P<loose>change) (?P<target>.+?) to (?P<value>(?:{QUOTED}|.)+?) (?:where|when|if) (?P<where>.+)",
+        rf"(?P<loose>change) (?P<target>.+?) to (?P<value>(?>{QUOTED}|.)+?) (?:where|when|if) (?P<where>.+)",
         _set,
     ),
     (rf"change (?:cell )?(?P<target>{CELLS}) to (?P<value>.+)", _set),

@@ -213,6 +213,12 @@ def test_a_running_balance_closes_over_deleted_rows(source, target, edit, gone, 
     assert values(target, "D1", "D2", "D3", "D4") == balances
 
 
+def test_rows_inserted_just_above_a_total_are_added_in(source, target, edit):
+    workbook(source, NUMBERS | {"A7": ("=SUM(A1:A6)", 21), "B7": ("=ROWS(B1:B6)", 6)})
+    edit(InsertRows("", 7), SetCells("", "A7", 100))
+    assert values(target, "A8", "B8") == [121, 6]
+
+
 def test_an_array_formula_moves_whole_or_not_at_all(source, target, edit):
     with building(source) as (_, sheet):
         sheet.write_column("A2", [1, 2, 3])
