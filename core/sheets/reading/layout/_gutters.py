@@ -6,7 +6,14 @@ from itertools import pairwise
 
 from core.sheets._address import Area
 from core.sheets.language.words import names_an_identifier
-from core.sheets.reading.cells._lines import SHORT_SHEET_ROWS, Line, cell_text, column_kinds, keep_columns
+from core.sheets.reading.cells._lines import (
+    SHORT_SHEET_ROWS,
+    Line,
+    cell_text,
+    column_kinds,
+    keep_columns,
+    kind_of,
+)
 from core.sheets.reading.layout._headers import find_header
 
 _ALIGNED, _SAME = 0.8, 0.9
@@ -92,22 +99,28 @@ def _words(line: Line, column: int) -> str:
 
 def _needs_other_side(left: list[Line], right: list[Line], all_left: list[Line]) -> bool:
     """Figures with no labels of their own, or dates and names with no figures, level with the rest."""
+    # A letterhead may have passed for the left side's header.
+    level = [line for line in left if line.number >= right[0].number]
+    if (
+        level[1:]
+        and level[0].number == right[0].number
+        and set(map(kind_of, level[0].cells.values())) == {"text"}
+    ):
+        left = level
     rows = [{line.number for line in side if line.number > right[0].number} for side in (all_left, right)]
     kinds = [column_kinds(side[1:]) for side in (left, right)]
     if len(rows[0] & rows[1]) < _ALIGNED * len(rows[1]):
         return False
     if set(kinds[1].values()) == {"number"}:
-        return (
-            len(rows[0] & rows[1]) >= _ALIGNED * len(rows[0])
-            and right[0].number <= left[1 % len(left)].number
-        )
+        covers = len(rows[0] & rows[1]) >= _ALIGNED * len(rows[0])
+        return left[0].number == right[0].number or (covers and right[0].number <= left[1 % len(left)].number)
     figures = any(
         kind == "number" and not names_an_identifier(cell_text(left[0].cells.get(column, "")))
         for column, kind in kinds[0].items()
         if column in left[0].cells
     )
-    level = left[0].number == right[0].number and left[0].first != right[0].first
-    return level and not figures and "number" in kinds[1].values() and 2 * len(rows[1]) > len(rows[0])
+    abreast = left[0].number == right[0].number and left[0].first != right[0].first
+    return abreast and not figures and "number" in kinds[1].values() and 2 * len(rows[1]) > len(rows[0])
 
 
 def _stand_apart(left: list[Line], right: list[Line]) -> bool:

@@ -29,15 +29,28 @@ def _share_header(first: Block, other: Block) -> bool:
     if not (first.header and other.header):
         return False
     ours, theirs = first.header[-1], other.header[-1]
-    corner = min(ours.cells)
-    named = bool(ours.cells.keys() - {corner}) and column_kinds(other.body[:20]).get(corner) == "text"
-    return same_words(ours, theirs) or (
-        named and same_words(ours, replace(theirs, cells=theirs.cells | {corner: ours.first}))
+    corner = _corner([first, other])
+    if corner is None or len(ours.cells) < 2 or column_kinds(other.body[:20]).get(corner) != "text":
+        return same_words(ours, theirs)
+    return same_words(ours, replace(theirs, cells=theirs.cells | {corner: ours.cells[corner]}))
+
+
+def _corner(blocks: Sequence[Block]) -> int | None:
+    """The column, among the first two, in which their headers differ."""
+    lines = [block.header[-1] for block in blocks if block.header]
+    columns = list(lines[0].cells)[:2] if lines else []
+    return next(
+        (
+            c
+            for c in columns
+            if all(c in line.cells for line in lines) and len({line.cells[c] for line in lines}) > 1
+        ),
+        None,
     )
 
 
 def _joined(run: list[Block]) -> list[Block]:
-    named = len({block.header[-1].first for block in run if block.header}) > 1
+    named = _corner(run) is not None
     dated = "date" in column_kinds(run[0].body[:20]).values() and not run[0].is_numbered
     if not run[1:]:
         return run
@@ -101,7 +114,7 @@ def _are_parts(blocks: Sequence[Block], named: bool) -> bool:
 
 def _join(blocks: list[Block], named: bool) -> Block:
     first, *others = blocks
-    corner, titled = min(first.header[-1].cells), any(block.above for block in others)
+    corner, titled = _corner(blocks) or min(first.header[-1].cells), any(block.above for block in others)
     for block in others:
         first.sections += [*first.below, *block.above, *block.sections]
         first.repeats += [*block.header[: len(block.header) - named], *block.repeats]

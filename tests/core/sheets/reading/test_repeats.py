@@ -59,6 +59,13 @@ def test_a_line_that_is_the_total_less_the_others_is_data(read, tmp_path):
     assert read(with_formulas(tmp_path / "plan.xlsx", rows)).values("Line") == ["Plans", "Ads"]
 
 
+def test_a_sum_that_takes_in_a_subtotal_is_followed_and_reported(read, tmp_path):
+    rows = [["Line", "Cost"], ["Pay", ("=B3+B4", 30)], ["Al", 10], ["Bo", 20], ["Total", ("=SUM(B2:B4)", 60)]]
+    file = read(with_formulas(tmp_path / "plan.xlsx", rows))
+    assert (sum(file.values("Cost")), file.main.tree[0].columns) == (60, ("Cost",))
+    assert file.note("total_twice").message.startswith("The total in row 5 adds both row 2 and the lines")
+
+
 def test_formulas_mark_subtotals_in_a_long_sheet(read, tmp_path):
     rows = [["Team", "Name", "Days"]]
     for team in "ABCD":

@@ -337,6 +337,14 @@ Expense
 Total for Expense|855.1|55.1
 
 Net Profit|2355.65|255.15""",
+    "products with Total in their names": """Code|Product|Stock|Price
+>A1|Oven 6300|1|23515
+>A2|Oven 6400|1|20247
+>B1|Oven HSB 610 white (W, Total)|2|11653
+>B2|Oven HSB 610 black (W, Total)|1|11653
+>B3|Oven HSB 630 white Total|1|18196
+>B4|Oven HSB 630 black Total|1|18196
+>C1|Hob|2|56698""",
     "a survey": "ID|Do you cycle?|Team\n|Response|Response\n>9001|Yes|Sales\n>9002|No|Ops\n>9003|No|Sales",
     "a survey with a line for machines": """StartDate|Q1|Q2
 Start Date|Days at home|Team

@@ -30,6 +30,12 @@ def total_notes(verdict: Verdict, measures: Sequence[Column]) -> Iterator[Note]:
     unmatched = [note for note in remarks if note.kind == "total_unmatched"]
     remarks = [note for note in remarks if note.kind != "total_unmatched"] + unmatched[-1:]
     yield from sorted(remarks, key=lambda note: note.severity != "warning")[:_MAX_MISMATCH_NOTES]
+    for row, total_row in list(verdict.twice.items())[:1]:
+        message = (
+            f"The total in row {total_row} adds both row {row} and the lines that row {row} adds up. "
+            "I did the same, so those may count twice."
+        )
+        yield Note("total_twice", message, count=len(verdict.twice), severity="warning")
     kept = [entry for entry in verdict.data if entry.suspect.label is Label.TOTAL]
     if kept[_FEW_ROWS:]:
         message = (

@@ -187,6 +187,9 @@ class _Pass:
     def _take(self, entry: Entry, found: Sum, stack: list[Entry], doubt: float) -> Entry:
         """Puts a total in the place of its terms. One whose terms lie elsewhere may be passed over."""
         self.tree[entry.row], self.margins[entry.row] = found, _margin(found, doubt)
+        if len(found.terms) == 1 and self.margins.get(found.terms[0][0].row, 0) < 0 and found.fit > -inf:
+            # Equal rows are common, so repeating one that is only trusted shows little.
+            self.margins[entry.row] = min(self.margins[entry.row], 2 - doubt)
         wanted, length = {term.row for term, _ in found.terms}, 0
         while wanted and length < len(stack):
             term = stack[-length - 1]

@@ -31,6 +31,7 @@ _MOSTLY_BOLD = 0.75
 _MAX_LABEL_CHARS = 80
 _NEIGHBOURS = 4  # rows apart
 _CODE = re.compile(r"\d[\d.-]+")
+_NAME_WORDS = 5
 _STARS = re.compile(r"\*{1,6}")  # SAP's only label for a subtotal, one star a level
 _LETTER_SPACED = re.compile(r"(?:\w ){3,}\w")
 
@@ -97,6 +98,12 @@ class Suspect:
             case Label.TOTAL:
                 return 0.5 if self.text.lower() == "total" else -1  # also a company
             case Label.NAMED:
+                if (
+                    len(self.text.split()) > _NAME_WORDS
+                    and not TOTAL_WORD.match(self.text)
+                    and not self.names_group
+                ):
+                    return 4  # a product or a remark with that word in it
                 leads = self.text.lower().startswith("total ")
                 return 2 + leads - 2 * (self.names_group or bool(COMMON_TOTAL.search(self.text)))
             case Label.RESULT:
@@ -171,7 +178,10 @@ def find_suspects(
             ),
         )
         if suspect.described and (suspect.dated or suspect.filled[2:]):
-            if label in (Label.RESULT, Label.STATISTIC):
+            remark = (
+                label is Label.NAMED and suspect.dated and len(text.split()) > 2 and not suspect.names_group
+            )
+            if label in (Label.RESULT, Label.STATISTIC) or (remark and not TOTAL_WORD.match(text)):
                 suspect = replace(suspect, label=Label.OTHER)
             record = suspect.dated
         else:

@@ -40,6 +40,9 @@ class Verdict:
     totals: list[Total] = field(default_factory=list)
     data: list[Entry] = field(default_factory=list)
     doubtful: Total | None = None  # kept as data, but worth a word
+    twice: dict[int, int] = field(
+        default_factory=dict
+    )  # subtotals kept as data, each with the total at fault
 
 
 def judge(entries: list[Entry], context: Context) -> Verdict:
@@ -47,6 +50,8 @@ def judge(entries: list[Entry], context: Context) -> Verdict:
     shares, rates = parts(entries, context.titles), ratios(entries)
     entries = passable(entries, {*asides, *shares, *rates})
     tree = find_tree([entry for entry in entries if asides.get(entry.row) != "aside"], units)
+    twice = _counted_twice(tree)
+    tree = {row: made for row, made in tree.items() if row not in twice}
     terms = {term.row for found in tree.values() if found.agreeing for term, _ in found.terms}
     # A list of key figures may have a rate among them. In a statement it is worked out from the amounts.
     beside = (shares | rates if any(found.agreeing for found in tree.values()) else shares) - terms
@@ -57,7 +62,7 @@ def judge(entries: list[Entry], context: Context) -> Verdict:
     data = [entry for entry in entries if entry.row not in tree and entry.row not in asides]
     if not data:
         return Verdict(data=entries)
-    verdict, kinds = Verdict(data=data), dict(asides)
+    verdict, kinds = Verdict(data=data, twice=twice), dict(asides)
     counted = {term.row for found in tree.values() for term, _ in found.terms}
     order = {row: at for at, row in enumerate(tree)}  # each after its terms
     for entry in sorted(entries, key=lambda entry: order.get(entry.row, -1)):
@@ -81,6 +86,17 @@ def judge(entries: list[Entry], context: Context) -> Verdict:
     if data[-1] is entries[-1]:
         verdict.doubtful = _doubtful(data, units)
     return verdict
+
+
+def _counted_twice(tree: Tree) -> dict[int, int]:
+    """A SUM over a whole section takes in its subtotals too. They stay, so that my sums are the file's."""
+    return {
+        row: total
+        for total, made in tree.items()
+        if made.agreeing and (rows := {term.row for term, sign in made.terms if sign > 0})
+        for row in rows & tree.keys()
+        if tree[row].terms and all(term.row in rows for term, _ in tree[row].terms) and any(tree[row].values)
+    }
 
 
 def _explain_the_rest(entries: list[Entry], tree: Tree, asides: Asides, context: Context) -> list[Entry]:
