@@ -61,6 +61,8 @@ def holds_currencies(seen: Evidence, text: Profile) -> bool:
     if not seen.allows(text.column, "currency"):
         return False
     named = say.CURRENCY.found_in(text.name) and max(map(len, text.labels)) <= _LONGEST_CURRENCY
+    if not any(is_currency(label) or label.isalpha() for label in text.labels):
+        return False
     known = all(map(is_currency, text.labels))
     return (
         seen.told(text.column, "currency")
@@ -120,8 +122,10 @@ def _in_currency(
     holder = _nearest(seen, own, holders)
     if _is_for_another(holder, own, figures):
         return measure
-    if holder.distinct == 1:
-        code = holder.labels[0]
+    # A dash stands for the currency on rows that have no such amount.
+    used = {label for label, number in zip(holder.sample, own.numbers, strict=True) if number}
+    if holder.distinct == 1 or (len(used) == 1 and seen.run == seen.table.rows and None not in used):
+        code = holder.labels[0] if holder.distinct == 1 else used.pop()
         return replace(measure, currency=measure.currency or (code.upper() if len(code) == 3 else code))
     balance = running and own.column == running.balance
     one_account = running and running.per is None and (balance or own.column in running.terms)

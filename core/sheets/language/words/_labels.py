@@ -48,8 +48,8 @@ BANKING = Words("""
     bank iban bic payee counterparty beneficiary sort-code value-date statement *buchungstag *wertstellung
     *verwendungszweck *empfanger *auftraggeber *kontoauszug libelle releve extracto extrato historico
     movimiento tegenrekening *выписк 对方""")
-CARD = Words("card cardholder cardmember merchant *karte carte tarjeta cartao")
-CARD_PAYMENT = Words("thank-you autopay payment-received card-payment directpay internet-payment pagamento")
+CARD = Words("card cardholder cardmember merchant *karte carte tarjeta cartao 信用卡")
+CARD_PAYMENT = Words("thank-you autopay payment-received card-payment directpay internet-payment 还款")
 MEANS_OF_PAYMENT = Words("""
     card funding method tender payment pay mode terms *zahlungsart *karte carte paiement tarjeta pago cartao
     pagamento 方式""")

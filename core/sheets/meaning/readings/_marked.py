@@ -71,7 +71,10 @@ def _by_words(seen: Evidence, text: Profile) -> _Marks:
     # Debit and credit are also kinds of card, and D and C are also grades.
     if say.MEANS_OF_PAYMENT.found_in(header) and not told:
         return {}
-    spelt_out = all(label.casefold() in header.casefold() for label in text.labels)
+    halves = {
+        side in ("out", "debit") for half in header.split("/") if (side := say.mark_side(half.strip(), True))
+    }
+    spelt_out = len(halves) == 2 or all(label.casefold() in header.casefold() for label in text.labels)
     initials = (
         told or spelt_out or say.SIDE_HEADER.found_in(header) or header == f"Column {text.column.letter}"
     )
@@ -88,7 +91,9 @@ def _by_words(seen: Evidence, text: Profile) -> _Marks:
         return marks | {None: "debit"}  # a card's statement marks only what is paid off
     unknown = [label for label in text.labels if label not in marks and not say.NEITHER.found_in(label)]
     unknown = [label for label in unknown if any(map(str.isalnum, label)) and not say.PROFIT.found_in(label)]
-    return marks if len(sides) == 2 and not unknown else {}
+    # Under a header such as In/Out, a month may have nothing coming in.
+    enough = len(sides) == 2 or (len(halves) == 2 and sides and len(marks) < len(text.labels))
+    return marks if enough and not unknown else {}
 
 
 def _directed(seen: Evidence, plain: Meaning, main: Measure, text: Profile, marks: _Marks) -> Meaning | None:

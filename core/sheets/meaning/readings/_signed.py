@@ -42,11 +42,11 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     if running and running.signs == (-1,):
         return in_and_out(plain, main, positive, negative)
     # Most rows of any account are spending. Where those are positive, it is a card's or no account at all.
-    if downs < count / 2 and not told and _is_card(seen, main):
+    if not told and main.kind != "revenue" and _is_card(seen, main, mostly_positive=downs < count / 2):
         lead = replace(positive, name="Charges", kind="cost"), replace(negative, name="Payments and credits")
         return replace(plain, reading="card", lead=lead)
     several = len({title for _, title in seen.table.sections} - {""}) >= _MANY_ACCOUNTS
-    if told or (not several and (downs >= count / 2 or (banked and main.kind != "revenue") or running)):
+    if told or (not several and (downs > count / 2 or (banked and main.kind != "revenue") or running)):
         ledger = in_and_out(plain, main, negative, positive)
         return ledger if gained else replace(ledger, lead=ledger.lead[:1])
     if main.kind == "revenue" or lost < _SECOND_FLOW * gained:
@@ -61,18 +61,28 @@ def _plainly(plain: Meaning, main: Measure, positive: Measure, negative: Measure
     return replace(plain, lead=(main, *parts))
 
 
-def _is_card(seen: Evidence, main: Measure) -> bool:
-    """A header says so, or a negative row is the bill being paid."""
+def _is_card(seen: Evidence, main: Measure, mostly_positive: bool) -> bool:
+    """The bill being paid is negative, or else a header says card and most rows are positive."""
     assert main.column
-    amounts = seen[main.column].numbers
-    return any(
-        say.CARD.found_in(text.name)
-        or any(
-            a < 0 and say.CARD_PAYMENT.found_in(label or "")
-            for label, a in zip(text.sample, amounts, strict=True)
-        )
-        for text in seen.of_type("text")
-    )
+    amounts, texts = seen[main.column].numbers, seen.of_type("text")
+    paying = [
+        a
+        for p in texts
+        for text, a in zip(p.sample, amounts, strict=True)
+        if say.CARD_PAYMENT.found_in(text or "")
+    ]
+    refunds = [
+        a
+        for p in texts
+        for text, a in zip(p.sample, amounts, strict=True)
+        if say.REVERSAL.found_in(text or "")
+    ]
+    # In a bank's statement, paying a card's bill is negative too, but a refund is positive.
+    if any(amount > 0 for amount in refunds):
+        return False
+    named = any(say.CARD.found_in(text) for text in (*(p.name for p in texts), *seen.context))
+    paid_off = bool(paying) and max(paying) < 0
+    return (mostly_positive and (named or paid_off)) or (paid_off and bool(refunds))
 
 
 def _by_balance(plain: Meaning, main: Measure, running: Running) -> Meaning:

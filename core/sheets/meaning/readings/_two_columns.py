@@ -59,14 +59,9 @@ def _pairs(seen: Evidence, plain: Meaning) -> Iterator[tuple[Profile, Profile]]:
                 yield out, into
     for first, second in itertools.pairwise(sides) if plain.date else ():
         main = plain.lead[0].column in (first.column, second.column)
-        unnamed = not say.side_of(first.name) and not say.side_of(second.name)
-        if (
-            main
-            and unnamed
-            and any(first.numbers)
-            and any(second.numbers)
-            and _exclude_each_other(first, second)
-        ):
+        unnamed = not any(say.amount_kind(side.name) or say.side_of(side.name) for side in (first, second))
+        one_sign = all(any(side.numbers) and side.min * side.max >= 0 for side in (first, second))
+        if main and unnamed and one_sign and _exclude_each_other(first, second):
             yield first, second
 
 

@@ -37,6 +37,14 @@ LEDGERS = {
         dated("收/支,金额", "支出,25", "收入,300", "/,4000", "支出,60"),
         "支出 85 · 收入 300 · Net 215",
     ),
+    "only one side, beside rows that are neither": (
+        dated("收/支,金额", "支出,25", "不计收支,4000", "支出,60"),
+        "Money out 85",
+    ),
+    "a card whose refunds and payments outnumber its charges": (
+        dated("Text,Amount", "Shop,118", "Refund,-64", "Autopay,-200"),
+        "Charges 118 · Payments and credits 264",
+    ),
     "a card": (
         dated("Text,Amount", "Shop,18", "Bar,64", "Payment thank you,-200", "Shoes,120"),
         "Charges 202 · Payments and credits 200",
