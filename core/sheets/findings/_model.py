@@ -1,10 +1,11 @@
 """What an analysis is made of."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from core.sheets.charts import ChartSpec
+from core.sheets.language.words import HOURS
 from core.sheets.meaning import Measure
 from core.sheets.writing import Sheet
 
@@ -33,7 +34,11 @@ class Headline:
     """Each currency of several figures has its own."""
 
     def text(self, *, compact: bool) -> str:
-        return f"{self.label} {self.measure.show(self.value, compact=compact)}".strip()
+        column = self.measure.column
+        named = self.measure.currency and self.label.endswith(self.measure.currency)
+        shown = replace(self.measure, currency="") if named else self.measure
+        hours = " h" if column and column.unit == "h" and not HOURS.found_in(self.label) else ""
+        return f"{self.label} {shown.show(self.value, compact=compact)}{hours}".strip()
 
 
 @dataclass(frozen=True)

@@ -45,13 +45,20 @@ def study_of(meaning: Meaning, fiscal_start: int) -> Study:
     series, when = read_series(frame), ""
     if timeline and (day := latest_period(meaning, main)):
         when = timeline.name(day, series.grain if series else None)
-    elif series and series.grain == "year" and series.days[1:] and main.adds_up and main.kind != "rows":
+    elif series and series.grain == "year" and series.days[1:] and _are_yearly_figures(meaning, series):
         # Nobody asks for the sum of yearly figures.
         last = f"{series.timeline.sql} = {literal(series.days[-1].start)}"
         current, when = frame.where(last), series.name(series.days[-1].start)
         totals = answer(meaning, replace(question, condition=Condition(last, "")))
         parts = sorted(totals.overall.values(), key=lambda group: group.parts != parts[0].parts)
     return Study(meaning, totals, parts, frame, series, current, when, fiscal_start)
+
+
+def _are_yearly_figures(meaning: Meaning, series: Series) -> bool:
+    """As opposed to a list of things that each have a year, as cars do."""
+    rows, main = meaning.table.rows, meaning.lead[0]
+    listed = any(meaning.of(column).distinct >= 0.9 * rows for column in meaning.with_role("label", "id"))
+    return main.adds_up and main.kind != "rows" and (bool(meaning.long) or not listed)
 
 
 def _in_order(totals: Answer) -> list[Group]:

@@ -19,7 +19,8 @@ _TOP_OF_SCALE = 10
 _TOP_MARK = 100
 _FEWEST_TO_JUDGE = 8
 _STEADY_STEP = 0.04
-_NARROW_SPREAD = 0.25
+_NARROW_SPREAD = 0.2
+_SPREAD_OF_MARKS = 0.6
 _CORRECTED: dict[str, Kind] = {
     "amount": "amount",
     "direction": "amount",
@@ -250,5 +251,11 @@ def _looks_like_level(seen: Evidence, profile: Profile, kinds: Kinds) -> bool:
     ]
     if named and set(named) == {"level"}:
         return True
-    narrow = size <= _TOP_MARK or pstdev(values) < _NARROW_SPREAD * abs(fmean(values))
-    return len(values) >= _FEWEST_TO_JUDGE and narrow
+    return all(map(_is_narrow, (other for other, kind in kinds.items() if kind == "unknown")))
+
+
+def _is_narrow(profile: Profile) -> bool:
+    """Marks and measurements bunch around their average, where amounts and counts have a long tail."""
+    values = [float(value) for value in profile.values]
+    spread = _SPREAD_OF_MARKS if max(map(abs, values)) <= _TOP_MARK else _NARROW_SPREAD
+    return len(values) >= _FEWEST_TO_JUDGE and (pstdev(values) < spread * abs(fmean(values)))

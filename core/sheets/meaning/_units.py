@@ -75,10 +75,12 @@ def holds_units(seen: Evidence, text: Profile) -> bool:
     """A Unit may as well be a department, so its values must look the part."""
     if not seen.allows(text.column, "unit"):
         return False
-    known = sum(map(say.UNIT_NAME.found_in, text.labels))
+    known = any(
+        say.UNIT_NAME.is_all_of(word) for label in text.labels[:50] for word in say.words_of(label)[:2]
+    )
     if say.UNIT.found_in(text.name):
         brief = all(len(label) <= (_LONGEST_UNKNOWN_UNIT if label < "\u2e80" else 1) for label in text.labels)
-        return seen.told(text.column, "unit") or bool(known) or (brief and not "".join(text.labels).isupper())
+        return seen.told(text.column, "unit") or known or (brief and not "".join(text.labels).isupper())
     return seen.told(text.column, "unit") or all(map(say.UNIT_NAME.is_all_of, text.labels))
 
 

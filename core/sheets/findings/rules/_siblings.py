@@ -1,17 +1,54 @@
-"""Other sheets with the same columns, such as one for each month."""
+"""Other sheets with the same columns, such as one for each month, and the tables beside the main one."""
 
 from core.sheets import TableInfo
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
 from core.sheets.language import first_few, read_periods, short
-from core.sheets.meaning import meaning_of
+from core.sheets.language.words import line_side
+from core.sheets.meaning import Meaning, meaning_of
 from core.sheets.questions import Asked, Question, answer
 
 _MOST_SHEETS = 13
+_MOST_NEIGHBOURS = 4
 _MOST_ROWS = 50_000
 
 
 def find(study: Study, found: Harvest) -> None:
+    _like_sheets(study, found)
+    found.add(_neighbours(study))
+
+
+def _neighbours(study: Study) -> Finding | None:
+    """A budget often has its income beside its costs. Only totals that the file itself prints are quoted."""
+    meaning = study.meaning
+    tables, main = meaning.tables, meaning.table
+    beside = [
+        t for t in tables.of_file(main.file) if t.sheet == main.sheet and t.name != main.name and t.tree
+    ]
+    totals = {}
+    for own in (meaning, *(meaning_of(tables, table) for table in beside[:_MOST_NEIGHBOURS])):
+        total = answer(own, Question((Asked(own.lead[0]),)))
+        totals[own.table.name] = (_subject(own), total) if total.tie else None
+    first, *others = totals.values()
+    if not (quoted := list(filter(None, others))):
+        return None
+    text = (
+        f"Also on this sheet: {first_few([f'{short(name, 24)} {total.total()}' for name, total in quoted])}."
+    )
+    sides = {line_side(name): total.overall[""].values[0] for name, total in filter(None, [first, *quoted])}
+    if first and len(others) == 1 and sides.keys() == {"revenue", "cost"}:
+        gap = abs(float(sides["revenue"])) - abs(float(sides["cost"]))
+        text += f" Income less costs is {meaning.lead[0].show(round(gap, 2), compact=False)}."
+    return Finding("tables", text, quoted[0][1].sql, 0.97)
+
+
+def _subject(meaning: Meaning) -> str:
+    table = meaning.table
+    names = [table.title, meaning.lead[0].name, table.columns[0].name, *(node.label for node in table.tree)]
+    return next(filter(line_side, names), table.title or f"{meaning.lead[0].name} in {table.range}")
+
+
+def _like_sheets(study: Study, found: Harvest) -> None:
     meaning, main = study.meaning, study.meaning.lead[0]
     tables, shape = meaning.tables, _shape(meaning.table)
     alike = [t for t in tables.of_file(meaning.table.file) if t.sheet and not t.hidden and _shape(t) == shape]

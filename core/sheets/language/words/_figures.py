@@ -27,8 +27,9 @@ EACH = Words("""
     unit each list retail msrp rrp mrp unitaire unitario unitaria unitar *einzel *stuck satuan birim 单价 単価
     단가""")
 PRICE = Words("""
-    price unit-cost cost-each unit-value unit-amount msrp rrp mrp tariff *preis *stuckkosten prix pu unitaire
-    precio pvp unitario preco prezzo *prijs cena pris hinta fiyat harga цена 价 價 単価 価格 가격 단가""")
+    price unit-cost cost-each unit-value unit-amount msrp rrp mrp tariff *preis *stuckkosten prix pu
+    unitaire precio pvp unitario preco prezzo *prijs cena pris hinta fiyat harga цена ціна 价 價 単価 価格
+    가격 단가""")
 AT_COST = Words("""
     cost purchase buy buying wholesale *einkauf ek achat cout costo coste compra custo acquisto inkoop beli
     *закуп *себестоим 进价 成本 仕入 原価""")

@@ -16,6 +16,9 @@ _MOST_ACCOUNTS = 50
 _FIRST_STEPS = 8
 # Banks shuffle a day's rows, so many steps may fail in a true balance, while hardly any hold by chance.
 _SHARE_THAT_HOLD = 0.5
+# Small whole numbers do follow from one another by chance, so a column not called a balance needs more.
+_SHARE_UNNAMED = 0.7
+_TELLING_DIGITS = 6
 
 _Step = tuple[float, Sequence[int]]
 """How much the balance moved, and over which rows of the sample."""
@@ -55,18 +58,26 @@ def _fit(
     seen: Evidence, balance: Profile, others: Sequence[Profile], key: Profile | None
 ) -> tuple[int, int, Running] | None:
     """The steps that hold and those that don't, under the best account of what moves the balance."""
-    fewest = 2 if say.STOCK.found_in(balance.name) else 3
+    named = say.STOCK.found_in(balance.name)
     best = None
     for newest_last in (True, False):
         steps = _steps(balance, key, seen.run, newest_last)
+        first = [step for step in steps if step[0]][:_FIRST_STEPS]
         for terms, signs in _movements(others):
-            if not _held(steps[:_FIRST_STEPS], terms, signs):
+            if not any(_held(first, terms, signs)):
                 continue
             held = _held(steps, terms, signs)
-            enough = len(set(held)) >= fewest and len(held) >= _SHARE_THAT_HOLD * len(steps)
+            # A step on which nothing moved says nothing either way.
+            tested = len(steps) - held.count(0)
+            held = [change for change in held if change]
+            digits = sum(len(f"{abs(change):g}".replace(".", "").strip("0")) for change in set(held))
+            enough = len(set(held)) >= 2 and len(held) >= tested * (
+                _SHARE_THAT_HOLD if named else _SHARE_UNNAMED
+            )
+            enough = enough and (named or digits >= _TELLING_DIGITS)
             if enough and (best is None or len(held) > best[0]):
                 running = Running(balance.column, tuple(t.column for t in terms), signs, newest_last)
-                best = len(held), len(steps) - len(held), replace(running, per=key.column if key else None)
+                best = len(held), tested - len(held), replace(running, per=key.column if key else None)
     return best
 
 
@@ -79,8 +90,8 @@ def _steps(balance: Profile, key: Profile | None, rows: int, newest_last: bool) 
         since.setdefault(account, []).append(at)
         if balance.sample[at] is not None:
             between = since.pop(account)
-            if account in last and (change := balance.numbers[at] - last[account]):
-                steps.append((change, between))
+            if account in last:
+                steps.append((balance.numbers[at] - last[account], between))
             last[account] = balance.numbers[at]
     return steps
 

@@ -96,6 +96,11 @@ PLAIN = {
         "Subject,Hours|Login,4|Report,7|Wrong subtotal,0.5|Export,3",
         "Hours 14.50",
     ),
+    "small numbers that follow from one another by chance": (
+        "Subject,First,Missed,Second,Late|a,7,2,8,1|b,6,4,6,2|c,9,1,7,3|d,5,2,9,1",
+        "Second 30",
+    ),
+    "things that each have a year": ("Car,Year,Value|a,2015,9000|b,2017,14000|c,2017,12500", "Value 35,500"),
     "a budget that is the only money": ("Task,Hours,Rate,Budget|a,5,50,250|b,20,60,1200", "Budget 1,450"),
 }
 OWNERS = {
