@@ -6,6 +6,7 @@ from dataclasses import replace
 from core.sheets.findings._model import Finding, Headline
 from core.sheets.findings._study import Study, in_part
 from core.sheets.language import first_few, short
+from core.sheets.language.words import ACTUAL, WHOLE
 from core.sheets.meaning import BLANK, ROWS, Measure, agrees
 from core.sheets.questions import Asked, Dimension, Question, answer, whole_caution
 
@@ -26,9 +27,19 @@ def headlines(study: Study) -> list[Headline]:
         found = [h for line in range(len(study.parts[:_MOST_LINES])) for h in _figures(study, line)]
     else:
         return []  # the course or the spread of a level says more than its average
-    return [
-        replace(h, label=f"{study.when}: {h.label}") if study.when and h is found[0] else h for h in found
+    scope = ", ".join(filter(None, [study.when, _column_taken(study)]))
+    return [replace(h, label=f"{scope}: {h.label}") if scope and h is found[0] else h for h in found]
+
+
+def _column_taken(study: Study) -> str:
+    """A report's lines have their own names, so with several columns of figures the reply must say which."""
+    meaning, main = study.meaning, study.meaning.lead[0]
+    [base, *_] = meaning.usual
+    others = [
+        f for f in meaning.figures if f.column and f.adds_up and f.sql != base.sql and f.kind != "quantity"
     ]
+    whole = WHOLE.is_all_of(base.name) or ACTUAL.is_all_of(base.name)
+    return short(base.name, 24) if main.shaped and base.column and others and not whole else ""
 
 
 def _figures(study: Study, line: int) -> Iterator[Headline]:

@@ -70,7 +70,8 @@ def _looks_like_key(profile: Profile, first: bool) -> bool:
     values = profile.values
     if len(values) < 3 or profile.min < 0:
         return False
-    if len(set(values)) == len(values) and profile.max - profile.min + 1 <= 1.2 * profile.filled:
+    in_order = values == sorted(values) or len(values) >= _FEWEST_TO_JUDGE
+    if in_order and len(set(values)) == len(values) and profile.max - profile.min + 1 <= 1.2 * profile.filled:
         return True
     if first and values == sorted(values):
         return True

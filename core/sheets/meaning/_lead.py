@@ -31,6 +31,9 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
 
     only_plans = all(_is_aside(f.name) for f in figures if f.kind in (*MONEY, "unknown", "stock"))
 
+    # A report puts its own period first, and those to compare it with after.
+    report = any(node.kind == "result" for node in seen.table.tree) or len(seen.table.sections) > 1
+
     def weight(figure: Measure) -> tuple[float, ...]:
         assert figure.column
         name, own = figure.name, seen[figure.column]
@@ -54,6 +57,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
             say.GROSS.found_in(name),
             own.column not in worked_out,
             -max(map(int, _years(name)), default=0),
+            seen.profiles.index(own) if report else 0,
             -abs(float(own.sum)) if figure.kind == "unknown" else -round(own.filled / seen.table.rows, 1),
             -abs(float(own.sum)),
         )

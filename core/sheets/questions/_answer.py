@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from core.sheets import ROW
 from core.sheets.language import format_amount, format_cell, listed
 from core.sheets.meaning import BLANK, Apart, Meaning, Whole, counted_rows
 from core.sheets.questions._cautions import cautions_for, notes_for, overlaps, tie_for
@@ -134,6 +135,9 @@ def _sql(
     keys = [dimension.sql for dimension in by]
     periods = [d.sql for d in by if is_dated(d.column) or d.column in meaning.with_role("period")]
     relation, counted = counted_rows(meaning.rows_of(measures), measures, conditions, keys, periods)
+    where = f" WHERE {' AND '.join(conditions)}" if conditions else ""
+    if counted == measures and meaning.rows_of(measures) == meaning.table.source and ROW not in where:
+        relation = meaning.table.sql + where  # as a person would write it, since /why shows it
     values = [asked.sql(measure) for asked, measure in zip(figures, counted, strict=True)]
     grouping = " GROUP BY ALL ORDER BY ALL" if by else ""
     return f"SELECT {', '.join([*keys, *values, 'count(*)'])} FROM {relation}{grouping}"

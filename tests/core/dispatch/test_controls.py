@@ -178,7 +178,7 @@ async def test_restricted_and_unavailable_commands_are_still_commands(desk):
 async def test_why_leaves_out_a_commands_groundwork(desk):
     await desk.ask("/pivot Amount by Item", desk.file("a.csv"))
     queries = [part.text for part in (await desk.ask("/why")).parts if part.style == "code"]
-    assert queries[0].startswith('SELECT "Item", sum("Amount")') and "_read" not in "".join(queries)
+    assert queries[-1].startswith('SELECT "Item", sum("Amount")') and "_read" not in "".join(queries)
     assert not any("min(" in query for query in queries)
 
 

@@ -6,7 +6,7 @@ from core.sheets.findings._study import Study
 from core.sheets.language import first_few, read_periods, short
 from core.sheets.language.words import line_side
 from core.sheets.meaning import Meaning, meaning_of
-from core.sheets.questions import Asked, Question, answer
+from core.sheets.questions import Answer, Asked, Question, answer
 
 _MOST_SHEETS = 13
 _MOST_NEIGHBOURS = 4
@@ -19,7 +19,7 @@ def find(study: Study, found: Harvest) -> None:
 
 
 def _neighbours(study: Study) -> Finding | None:
-    """A budget often has its income beside its costs. Only totals that the file itself prints are quoted."""
+    """A budget often has its income beside its costs. Others are quoted only if the file totals them."""
     meaning = study.meaning
     tables, main = meaning.tables, meaning.table
     beside = [
@@ -28,7 +28,7 @@ def _neighbours(study: Study) -> Finding | None:
     totals = {}
     for own in (meaning, *(meaning_of(tables, table) for table in beside[:_MOST_NEIGHBOURS])):
         total = answer(own, Question((Asked(own.lead[0]),)))
-        totals[own.table.name] = (_subject(own), total) if total.tie else None
+        totals[own.table.name] = (_subject(own), total) if total.tie or _is_a_side(own, total) else None
     first, *others = totals.values()
     if not (quoted := list(filter(None, others))):
         return None
@@ -40,6 +40,13 @@ def _neighbours(study: Study) -> Finding | None:
         gap = abs(float(sides["revenue"])) - abs(float(sides["cost"]))
         text += f" Income less costs is {meaning.lead[0].show(round(gap, 2), compact=False)}."
     return Finding("tables", text, quoted[0][1].sql, 0.97)
+
+
+def _is_a_side(meaning: Meaning, total: Answer) -> bool:
+    plain = meaning.reading == "plain" and meaning.lead[0].kind in ("amount", "revenue", "cost")
+    return plain and bool(
+        total.overall and not total.apart and total.total() and line_side(_subject(meaning))
+    )
 
 
 def _subject(meaning: Meaning) -> str:

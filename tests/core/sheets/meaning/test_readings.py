@@ -90,7 +90,7 @@ PLAIN = {
     ),
     "hours in a column for each person": (
         dated("Gino,Liam,Nik", "2h,3h,1h", "4h,1h,2h"),
-        "Hours 13 · Gino 6 · Liam 4 · Nik 3",
+        "Hours 13 · Gino 6 h · Liam 4 h · Nik 3 h",
     ),
     "text that happens to end in Total": (
         "Subject,Hours|Login,4|Report,7|Wrong subtotal,0.5|Export,3",
@@ -147,6 +147,10 @@ OWNERS = {
         "Month,Category,Budget,Actual|Oct-25,Revenue,120,126|Oct-25,COGS,50,54|Oct-25,Payroll,30,37|"
         "Nov-25,Revenue,125,131|Nov-25,COGS,52,55|Nov-25,Payroll,30,38",
         "Revenue 257 · Costs 184 · Net 73",
+    ),
+    "one of several columns, by name": (
+        "Line,Leeds,York|Revenue,910,1020|Rent,130,130|Salaries,415,425|Net profit,365,465",
+        "Leeds: Revenue 910 · Costs 545 · Net profit 365",
     ),
     "prices and quantities in one grid": (
         "Item,Line,Jan,Feb|a,Price,900,950|a,Units sold,4,6|b,Price,310,300|b,Units sold,9,7",
