@@ -1,7 +1,7 @@
 """Puts the findings together: each row that is left out, its kind, and the data rows it is made of."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
@@ -63,23 +63,14 @@ def judge(entries: list[Entry], context: Context) -> Verdict:
     if not data:
         return Verdict(data=entries)
     verdict, kinds = Verdict(data=data, twice=twice), dict(asides)
-    counted = {term.row for found in tree.values() for term, _ in found.terms}
     order = {row: at for at, row in enumerate(tree)}  # each after its terms
     for entry in sorted(entries, key=lambda entry: order.get(entry.row, -1)):
         if entry.row in tree:
-            direct, (signs, partial) = tree[entry.row], _flattened(tree, entry.row, asides)
-            rows = between(data, min(signs, default=0), max(signs, default=0))
-            flat = compare(
-                entry.values, tuple((row, signs[row.row]) for row in rows if row.row in signs), units
-            )
-            kinds[entry.row] = asides.get(entry.row) or _kind(entry, flat, tree, kinds, partial)
-            skipped = (
-                tuple(_skipped(entry, flat, entries, counted | kinds.keys() | tree.keys()))
-                if len(tree) < STATEMENT_ROWS
-                else ()
-            )
-            few = len(skipped) <= min(_MAX_SKIPPED, len(flat.terms) - 1) and kinds[entry.row] == "total"
-            verdict.totals.append(Total(entry, kinds[entry.row], direct, flat, skipped if few else ()))
+            flat, others = _flat(entry, tree, asides, data, units)
+            kinds[entry.row] = kind = asides.get(entry.row) or _kind(entry, flat, tree, kinds, others)
+            alone = kind == "total" and entry is entries[-1] and len(tree) == 1
+            skipped = _skipped(entry, flat, data) if alone else ()
+            verdict.totals.append(Total(entry, kind, tree[entry.row], flat, skipped))
         elif entry.row in asides:
             verdict.totals.append(Total(entry, asides[entry.row]))
     verdict.totals.sort(key=lambda total: total.entry.row)
@@ -193,6 +184,19 @@ def _find_summaries(
             asides[entry.row] = "aside"
 
 
+def _flat(
+    entry: Entry, tree: Tree, asides: Asides, data: list[Entry], units: Sequence[float]
+) -> tuple[Sum, set[RowKind]]:
+    signs, others = _flattened(tree, entry.row, asides)
+    rows = between(data, min(signs, default=0), max(signs, default=0))
+    flat = compare(entry.values, tuple((row, signs[row.row]) for row in rows if row.row in signs), units)
+    if others and not flat.agreeing:  # its terms may be totals of parts that I couldn't place
+        whole = compare(entry.values, tuple((row, 1) for row in between(data, 0, entry.row)), units)
+        if whole.agreeing and not (whole.wrong or whole.twin):
+            return whole, set()
+    return flat, others
+
+
 def _flattened(tree: Tree, row: int, asides: Asides) -> tuple[dict[int, int], set[RowKind]]:
     """The sign of each data row in a total, and the kinds of its other terms."""
     signs, others, pending = Counter[int](), set[RowKind](), [(row, 1, 0)]
@@ -233,10 +237,14 @@ def _kind(entry: Entry, flat: Sum, tree: Tree, kinds: Asides, others: set[RowKin
     return "result" if not totalled and (follows or (unlike and built)) else "total"
 
 
-def _skipped(entry: Entry, flat: Sum, entries: list[Entry], used: set[int]) -> Iterator[int]:
-    if flat.agreeing and flat.terms and entry.suspect.label is Label.TOTAL:
-        rows = between(entries, flat.terms[0][0].row, entry.row)
-        yield from (e.row for e in rows if e.row not in used and any(e.values[c] for c in flat.agreeing))
+def _skipped(entry: Entry, flat: Sum, data: list[Entry]) -> tuple[int, ...]:
+    """The row or two, next to each other, that a table's one total leaves out."""
+    counted = {term.row for term, _ in flat.terms}
+    left = [
+        at for at, e in enumerate(data) if e.row not in counted and any(e.values[c] for c in flat.agreeing)
+    ]
+    few = left and left[-1] - left[0] < min(_MAX_SKIPPED, len(counted) - 1) and left[0] > 0
+    return tuple(data[at].row for at in left) if few and entry.suspect.label is Label.TOTAL else ()
 
 
 def _doubtful(data: list[Entry], units: Sequence[float]) -> Total | None:
