@@ -16,7 +16,7 @@ from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.columns._survey import Survey, survey_columns
 from core.sheets.reading.layout._block import Block
 from core.sheets.reading.layout._countries import country_group_notes
-from core.sheets.reading.layout._groups import fill_entry_heads, fill_groups
+from core.sheets.reading.layout._groups import fill_entry_heads, fill_groups, join_wrapped
 from core.sheets.reading.layout._names import column_names
 from core.sheets.reading.layout._staggered import straighten
 from core.sheets.reading.layout._table_notes import (
@@ -53,7 +53,7 @@ def store_table(
     stage.db.execute(f"CREATE TABLE {target} AS SELECT r AS {ROW}, {', '.join(fields)} FROM {rows}")
 
     typed = Typed(stage, grid, block, target, plans)
-    notes += joined + fill_entry_heads(typed)
+    notes += joined + fill_entry_heads(typed) + (join_wrapped(typed) if not options.range else [])
     verdict, tree = (Verdict(), ()) if options.totals == "keep" else remove_totals(typed)
     notes += fill_groups(typed, verdict)
     notes += country_group_notes(stage, target, plans)

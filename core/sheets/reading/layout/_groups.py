@@ -1,5 +1,6 @@
 """Gives each row of a typed table the labels that the file states once for its group."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -7,7 +8,8 @@ from core.sheets._address import LAST_ROW, Area
 from core.sheets._model import ROW, Note
 from core.sheets._sql import literal
 from core.sheets.language import counted
-from core.sheets.reading.cells._lines import Line, cell_text
+from core.sheets.reading.cells._lines import Line, among, cell_text, kind_of, number_list
+from core.sheets.reading.cells._wording import row_numbers
 from core.sheets.reading.layout._typed import Typed
 from core.sheets.reading.layout.totals._sections import heads
 from core.sheets.reading.layout.totals._verdict import Verdict
@@ -36,6 +38,36 @@ def fill_entry_heads(table: Typed) -> list[Note]:
         f"Repeated what stands above each entry, such as its date, on the entry's lines ({count:,} entries)."
     )
     return [Note("filled_down", message, count=count)]
+
+
+def join_wrapped(table: Typed) -> list[Note]:
+    """A statement may run an entry's description on over the next lines, which have nothing else."""
+    body, rest = table.block.body, defaultdict[tuple[int, int], list[Line]](list)
+    places = {table.place(index): index for index in table.texts}
+    figures, entry = {table.place(index) for index in table.measures}, None
+    for before, line in pairwise(body):
+        if len(before.cells) > 1:
+            entry = (
+                before
+                if before.cells.keys() & figures and "date" in map(kind_of, before.cells.values())
+                else None
+            )
+        if line.number > before.number + 1:
+            entry = None
+        if entry and len(line.cells) == 1 and (column := min(line.cells)) in places and column in entry.cells:
+            rest[entry.number, places[column]].append(line)
+    if len(rest) < 2:  # one alone may be an entry that isn't finished
+        return []
+    for index in {index for _, index in rest}:
+        own = {row: " ".join(line.text for line in lines) for (row, at), lines in rest.items() if at == index}
+        texts = literal("\n".join(own.values()))
+        parts = f"SELECT unnest({number_list(own)}) AS top, unnest(string_split({texts}, chr(10))) AS more"
+        change = f"c{index} = c{index} || ' ' || more"
+        table.stage.fetch(f"UPDATE {table.relation} SET {change} FROM ({parts}) WHERE {ROW} = top")
+    rows = [line.number for lines in rest.values() for line in lines]
+    table.stage.fetch(f"DELETE FROM {table.relation} WHERE {among(ROW, rows)}")
+    message = f"Joined text that runs on to the entry above it ({row_numbers(rows)})."
+    return [Note("wrapped_text", message, count=len(rows))]
 
 
 def fill_groups(table: Typed, verdict: Verdict) -> list[Note]:

@@ -1,6 +1,5 @@
 """Cuts a sheet into tables, and each table into header, data and the lines that are neither."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -32,8 +31,9 @@ from core.sheets.reading.layout._asides import (
     without_page,
 )
 from core.sheets.reading.layout._block import Block, is_summary, same_words
+from core.sheets.reading.layout._boundaries import after_total, restarts, starts_table
 from core.sheets.reading.layout._gutters import find_gutter, find_seam, without_repeated_labels
-from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header, fit
+from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header
 from core.sheets.reading.layout._joining import join_blocks
 
 _ALL_COLUMNS = range(LAST_ROW)
@@ -129,25 +129,11 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
     furniture = {without_page(line) for line in block.above if not is_summary(line)}
     lone: list[Line] = []
     grouped = len(kinds) > 2 or any(_hints_at_groups(line) for line in lines[head.stop : _WINDOW])
-    # In a statement, any label that stands alone is a title.
-    titled = (
-        sum(
-            bool(RESULT.search(str(line.first))) for line in lines[head.stop : _WINDOW] if len(line.cells) > 1
-        )
-        > 1
-    )
-    balance = _balance_column(block)
+    statement, ledger = _is_statement(lines[head.stop : _WINDOW]), _ledger_edges(block)
     for index in range(head.stop, len(lines)):
-        line = lines[index]
-        if (
-            balance
-            and list(line.cells)[1:] == balance[1:]
-            and min(line.cells) < balance[0]
-            and not is_summary(line)
-        ):
-            line = replace(line, cells={min(line.cells): line.first})
+        line = _without_opening_balance(lines[index], *ledger) if ledger else lines[index]
         if any(same_words(line, row) for row in block.header):
-            if not whole and block.body and _restarts(block, lone, line):
+            if not whole and block.body and restarts(block, lone, line):
                 return block, _close(block, lone, kinds, followed=True) + lines[index:]
             block.repeats.append(line)
         elif is_page_furniture(line, furniture):
@@ -158,26 +144,32 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
             or (lone and _continues_notes(block, lone, lines, index))
         ):
             lone.append(line)
-        elif not whole and block.body and _starts_table(block, lone, lines, index, kinds):
+        elif not whole and block.body and starts_table(block, lone, lines, index, kinds):
             return block, _close(block, lone, kinds, followed=True) + lines[index:]
         elif is_out_of_place(line, kinds) and block.body and no_data_follows(lines, index, kinds):
             lone.append(line)
         else:
-            _place_between(
-                block,
-                lone,
-                lines[index : index + _WINDOW] if lone else [],
-                kinds,
-                titled or (grouped and not block.body),
-            )
+            after = lines[index : index + _WINDOW] if lone else []
+            _place_between(block, lone, after, kinds, statement or (grouped and not block.body))
             block.body.append(line)
             lone = []
     _close(block, lone, kinds, followed=False)
     return block, []
 
 
-def _balance_column(block: Block) -> list[int]:
-    """A ledger's first and last columns. An account's title, left of both, may have its opening balance."""
+def _is_statement(lines: list[Line]) -> bool:
+    """In one, any label that stands alone is a title."""
+    return sum(bool(RESULT.search(str(line.first))) for line in lines if len(line.cells) > 1) > 1
+
+
+def _without_opening_balance(line: Line, left: int, right: int) -> Line:
+    """An account's title stands left of a ledger's columns, and may have a figure in the last of them."""
+    titled = min(line.cells) < left and list(line.cells)[1:] == [right] and not is_summary(line)
+    return replace(line, cells={min(line.cells): line.first}) if titled else line
+
+
+def _ledger_edges(block: Block) -> list[int]:
+    """Its first and last columns, if the last is a balance."""
     cells = block.header[-1].cells if block.header else {}
     return [min(cells), max(cells)] if cells and BALANCE_WORD.fullmatch(cell_text(cells[max(cells)])) else []
 
@@ -212,71 +204,6 @@ def _continues_notes(block: Block, lone: list[Line], lines: list[Line], index: i
     return all(len(row.cells) < min(usual, 3) for row in run_from(lines, index))
 
 
-def _after_total(block: Block) -> bool:
-    last = block.body[-1].cells.values() if block.body else ()
-    return any(isinstance(cell, str) and TOTAL_WORD.search(cell) for cell in last)
-
-
-def _restarts(block: Block, lone: list[Line], line: Line) -> bool:
-    """Whether a repeat of the header starts another table, rather than another page."""
-    titled = any(row.gap for row in lone) or (bool(lone) and bool(line.gap))
-    new_page = bool(block.repeats) and block.repeats[-1].number > block.body[-1].number
-    closed = _after_total(block) and not re.search(r"page|sub", block.body[-1].text, re.IGNORECASE)
-    return not new_page and (titled or (closed and bool(line.gap or lone)))
-
-
-def _starts_table(
-    block: Block, lone: list[Line], lines: list[Line], index: int, kinds: dict[int, str]
-) -> bool:
-    line = lines[index]
-    typed = {column for column, kind in kinds.items() if kind != "text"}
-    parted = bool(line.gap or any(row.gap for row in lone))
-    words = [column for column in typed if column in line.cells and kind_of(line.cells[column]) == "text"]
-    if _echoes_header(block, line):
-        return True
-    if not (parted or len(words) > 1 or _after_total(block)):
-        return False
-    if not (parted or words) and any(kind_of(line.cells[c]) == "number" for c in typed & line.cells.keys()):
-        return False
-    double_spaced = not lone and 0 < line.gap == block.body[-1].gap
-    if double_spaced and not words and line.cells.keys() <= kinds.keys():
-        return False
-    match = fit(lines, index)
-    if not (parted or _after_total(block)):
-        following = column_kinds(lines[index + 1 : index + LOOK_AHEAD])
-        varied = len({line.cells[column] for column in words}) > 1  # unlike "closed | closed"
-        worded = len(words) == len(typed) or (len(line.cells) > 2 and _is_all_words(line))
-        return match.heads and not match.recurs and varied and worded and following != kinds
-    if match.heads and not match.recurs:
-        return True
-    if not line.cells.keys() & kinds.keys() or line.gap > FAR_BELOW:
-        return len(line.cells.keys() & kinds.keys()) * 2 < len(kinds)
-    if not typed:
-        return bool(lone) and parted and line.cells.keys() != block.body[-1].cells.keys()
-    # Words where the table has figures, and no more figures before the next gap: notes or a table of text.
-    run = run_from(lines, index)
-    found = {kind_of(row.cells[column]) for row in run for column in typed & row.cells.keys()}
-    if found == {"text", "marker"}:  # a legend, in which "not available" explains a marker
-        return all(len(row.cells) <= 2 < len(kinds) for row in run)
-    return found <= {"text"} and (bool(words) or not kinds.keys() - typed <= line.cells.keys())
-
-
-def _is_all_words(line: Line) -> bool:
-    return all(kind_of(cell) == "text" for cell in line.cells.values())
-
-
-def _echoes_header(block: Block, line: Line) -> bool:
-    """Another table's header may begin as this one's does, with a word that none of its rows has there."""
-    if not block.header or len(line.cells) < 3 or len(block.header[-1].cells) < 3:
-        return False
-    start = list(block.header[-1].cells.items())[:2]
-    shared = [column for column, cell in start if line.cells.get(column) == cell]
-    own = any(
-        all(row.cells.get(c) not in (None, line.cells[c]) for row in block.body[-LOOK_AHEAD:]) for c in shared
-    )
-    return own and _is_all_words(line) and not line.cells.items() <= block.header[-1].cells.items()
-
-
 def _hints_at_groups(line: Line) -> bool:
     return bool(TOTAL_WORD.search(line.text) or (line.gap and len(line.cells) == 1))
 
@@ -286,7 +213,7 @@ def _place_between(
 ) -> None:
     """Lone cells with data after them are section titles, if the table shows signs of having sections."""
     for line in lone:
-        set_off = line.gap or cell_text(line.first).endswith(":") or _after_total(block)
+        set_off = line.gap or cell_text(line.first).endswith(":") or after_total(block)
         titles = set_off or block.sections or expected or _heads(line, after)
         if (titles and "number" in kinds.values()) or is_misfit(line, kinds):
             block.sections.append(line)
@@ -312,7 +239,7 @@ def _close(block: Block, lone: list[Line], kinds: dict[int, str], followed: bool
         if followed and not remark and (line.gap or index == len(lone) - 1):
             return lone[index:]
         wordy = len(text.split()) >= _SENTENCE_WORDS
-        if block.below or line.gap or remark or wordy or _after_total(block) or is_misfit(line, kinds):
+        if block.below or line.gap or remark or wordy or after_total(block) or is_misfit(line, kinds):
             block.below.append(line)
         else:
             block.body.append(line)

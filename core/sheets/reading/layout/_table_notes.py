@@ -52,6 +52,11 @@ def layout_notes(block: Block, facts: Facts, columns: Sequence[int], header_give
         yield left_out("sections", f"section titles {names}", block.sections)
     if block.repeats:
         yield left_out("repeated_headers", "repeated page headers", block.repeats)
+    if letters := [column_letter(column) for column in sorted(block.dropped)]:
+        message = (
+            f"Read the tables side by side as one, without their repeated labels ({first_few(letters)})."
+        )
+        yield Note("joined_columns", message, count=len(letters))
     if block.unused:
         yield left_out("unused_rows", "rows that aren't filled in", block.unused)
     if block.below:

@@ -345,6 +345,13 @@ Net Profit|2355.65|255.15""",
 >B3|Oven HSB 630 white Total|1|18196
 >B4|Oven HSB 630 black Total|1|18196
 >C1|Hob|2|56698""",
+    "text that runs on": """Date|Narration|Amount
+>2024-04-01|SALARY|5200
+|ACME LTD
+>2024-04-13|CARD 1234|-12.5
+|GROCER
+|LEEDS
+>2024-04-19|RENT|-1500""",
     "a survey": "ID|Do you cycle?|Team\n|Response|Response\n>9001|Yes|Sales\n>9002|No|Ops\n>9003|No|Sales",
     "a survey with a line for machines": """StartDate|Q1|Q2
 Start Date|Days at home|Team
@@ -441,6 +448,7 @@ def test_what_a_row_is_made_of(reports, name, row, made_of):
         ("a column of occasional flags", "Flag", ["late", None, "late", None, None]),
         ("an invoice", "Unit price", [210.5, 80]),
         ("a statement for each year", "Year 2 Amount", [1200, -640]),
+        ("text that runs on", "Narration", ["SALARY ACME LTD", "CARD 1234 GROCER LEEDS", "RENT"]),
         ("a survey", "Do you cycle?", ["Yes", "No", "No"]),
         ("a survey with a line for machines", "Days at home", [3, 1]),
     ],

@@ -18,8 +18,16 @@ from core.sheets.reading.cells._words import (
     PROFIT,
     RATIO,
 )
-from core.sheets.reading.layout.totals._search import STATEMENT_ROWS, between, descendants
-from core.sheets.reading.layout.totals._sums import ROUNDING_SHARE, Entry, Tree, compare, probes
+from core.sheets.reading.layout.totals._sums import (
+    ROUNDING_SHARE,
+    STATEMENT_ROWS,
+    Entry,
+    Tree,
+    between,
+    compare,
+    descendants,
+    probes,
+)
 from core.sheets.reading.layout.totals._suspects import Label, unnamed
 
 _MOST, _DATED = 0.6, 0.8

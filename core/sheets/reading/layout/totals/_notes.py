@@ -22,7 +22,7 @@ def total_notes(verdict: Verdict, measures: Sequence[Column]) -> Iterator[Note]:
     if totals := verdict.totals:
         labels = list(dict.fromkeys(quoted(t.entry.suspect.text) for t in totals if t.entry.suspect.text))
         kinds = {total.kind for total in totals}
-        noun = "balance row" if kinds == {"balance"} else "memo row" if kinds == {"aside"} else "total row"
+        noun = "balance row" if kinds == {"balance"} else "summary row" if "aside" in kinds else "total row"
         what = f"{counted(len(totals), noun)} {first_few(labels, most=2)}".strip()
         advice = f" To count {'them' if totals[1:] else 'it'}, add totals=keep."
         yield left_out("totals", what, [line for t in totals if (line := t.entry.suspect.line)], advice)
@@ -72,7 +72,7 @@ def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:
         return None  # with signs to choose, one column may agree by chance
     # One that is true to its own terms isn't at fault, even if one of those is.
     off = [i for i in (*check.wrong, *check.rounded) if not _rounds_to(check.values[i], printed[i])]
-    off = [i for i in off if i not in direct.exact and not measures[i].percent]
+    off = [i for i in off if i not in direct.exact and not (measures[i].percent or "%" in measures[i].name)]
     sums = [
         i for i in off if i in check.wrong and i in direct.wrong and not _is_statistic(printed[i], check, i)
     ]

@@ -12,8 +12,7 @@ from core.sheets.reading.cells._lines import Line, among, cell_text, kind_of, li
 from core.sheets.reading.cells._sheet import ColumnSum, Facts
 from core.sheets.reading.cells._words import BALANCE, TOTAL_WORD
 from core.sheets.reading.layout._typed import Typed
-from core.sheets.reading.layout.totals._search import STATEMENT_ROWS
-from core.sheets.reading.layout.totals._sums import Entry
+from core.sheets.reading.layout.totals._sums import STATEMENT_ROWS, Entry
 from core.sheets.reading.layout.totals._suspects import Label, Suspect, find_suspects
 from core.sheets.reading.layout.totals._unmatched import Context, misplaced
 from core.sheets.reading.layout.totals._verdict import Total, Verdict, judge

@@ -1,357 +1,43 @@
 """The tree of which rows add up to which.
 
-One pass goes down the rows or up them, and each row that is made of the latest ones takes their place, so
-that it can be a term in its turn. A row is believed when its evidence outweighs the doubt that its looks
-leave. Rows that prove little alone may prove much together, so there are also passes that take some on
-trust, and the reading that explains the most wins.
+A row is believed when its evidence outweighs the doubt that its looks leave. Rows that prove little alone
+may prove much together, so some readings take rows on trust. The one that explains the most wins.
 """
 
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from math import inf, log10
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import inf
 
-from core.sheets.reading.cells._words import PROFIT
+from core.sheets.reading.layout.totals._reading import Reading
 from core.sheets.reading.layout.totals._sums import (
+    STATEMENT_ROWS,
     Entry,
-    Sum,
     Tree,
-    compare,
-    differences,
-    picks,
-    probes,
-    starts_group,
-    sums,
+    descendants,
 )
-from core.sheets.reading.layout.totals._suspects import MARKED, Label
+from core.sheets.reading.layout.totals._suspects import Label
 
-NEAR = 0.1
-STATEMENT_ROWS = 400  # in longer tables, only plain sums are looked for
-_WORK = 30_000  # entries looked at in one pass, which sets how far back each row may reach
-_LEAST_REACH, _PLAIN_REACH = 20, 1000
-_SIGNED_REACH = (8, 60)  # for a difference: before any sign of a statement, and after
-_POOL = 8
 _TELLING_DIGITS, _CONVINCING_DIGITS = 4, 8  # in one sum of a hierarchy, and in all of them
 _MOST = 0.6
 
 
-@dataclass
-class _Pass:
-    """The rules of one reading, and what it has found."""
-
-    entries: Sequence[Entry]
-    units: Sequence[float]
-    barred: Collection[tuple[int, bool]] = ()  # rows that are no totals, going down or going up
-    trusted: Collection[int] = ()
-    only_children: bool = True  # two equal rows are a group of one, or two members of a larger one
-    sums_only: bool = False
-    tree: Tree = field(default_factory=dict)
-    margins: dict[int, float] = field(default_factory=dict)  # evidence less doubt
-    subtotals: list[Entry] = field(default_factory=list)
-
-    def read(self, order: Iterable[bool]) -> "_Pass":
-        fresh, roots = replace(self, tree={}, margins={}, subtotals=[]), list(self.entries)
-        for upward in order:
-            roots = _turned(fresh._fold(_turned(roots), True)) if upward else fresh._fold(roots, False)
-        return fresh
-
-    def _fold(self, roots: list[Entry], upward: bool) -> list[Entry]:
-        stack: list[Entry] = []
-        reach = max(_LEAST_REACH, _WORK // (1 + sum(entry.suspect.doubt <= MARKED for entry in roots)))
-        passable = False
-        for entry in roots:
-            last = entry is roots[-1]
-            doubt = self._doubt(entry, upward, last)
-            found = None
-            if doubt < inf and stack:
-                recent = stack if last or len(stack) <= reach else _recent(stack, reach, entry)
-                views = [[e for e in recent if not e.optional], recent] if passable else [recent]
-                found = self._explain(entry, views, doubt, upward)
-            if found:
-                entry = self._take(entry, found, stack, doubt)
-            elif entry.suspect.is_total and not entry.summed and doubt < inf:
-                entry = replace(entry, optional=True)
-            passable |= entry.optional
-            stack.append(entry)
-        return stack
-
-    def _doubt(self, entry: Entry, upward: bool, last: bool) -> float:
-        suspect, rows = entry.suspect, len(self.entries)
-        if entry.summed or (entry.row, upward) in self.barred or (entry.optional and not suspect.is_total):
-            return inf
-        doubt = suspect.doubt - (2 + upward) * suspect.outdented[upward] - entry.closes - 0.5 * last
-        doubt += 2 * (upward and suspect.label is Label.RESULT)
-        if doubt <= MARKED or last:
-            return doubt
-        if rows > STATEMENT_ROWS and entry.row not in self.trusted and not suspect.stands_out:
-            return inf
-        return doubt + max(0, log10(rows) - 1.5)
-
-    def _explain(self, entry: Entry, views: list[list[Entry]], doubt: float, upward: bool) -> Sum | None:
-        written = self._written(entry) if entry.suspect.formula else None
-        if written and (written.terms[0][0].row > entry.row) != upward:
-            return None
-        if written and (written.agreeing or not any(entry.values)):
-            return written
-        marked, trusted = doubt <= MARKED, entry.row in self.trusted
-        plainly = upward or self.sums_only or entry.suspect.dated
-        statement = not plainly and len(self.entries) <= STATEMENT_ROWS
-        reach = len(views[-1]) if marked or entry.closes else _PLAIN_REACH
-        found = [each for view in views for each in sums(entry, view, self.units, reach, marked)]
-        if statement and not any(each.fit > 0 and not each.wrong and each.terms[1:] for each in found):
-            reach = _SIGNED_REACH[marked or any(m >= 0 for m in self.margins.values())]
-            found += [each for view in views for each in differences(entry, view, self.units, reach, marked)]
-        # Revenue is also cost plus gross profit, but it is the profit that was worked out.
-        found = [each for each in found if not (upward and _is_worked_out(each.terms[0][0], entry))]
-        best = max(
-            (each for each in found if _holds(each, marked, entry.suspect.label is not Label.OTHER)),
-            key=_strength,
-            default=None,
-        )
-        if best and (_margin(best, doubt) >= 0 or (trusted and self._is_trustworthy(best))):
-            return best
-        if statement and doubt <= MARKED + 1 and self.subtotals:
-            above = between(self.entries, 0, entry.row - 1)[-_SIGNED_REACH[1] :]
-            leaves = [e for e in above if e.row not in self.tree]
-            pools = ((self.subtotals[-_POOL:] + leaves[-_POOL:], 3), (self.subtotals[-2:] + leaves, 2))
-            found = [each for pool, most in pools for each in picks(entry, pool, self.units, most)]
-            best = max(found, key=_strength, default=None)
-            if best and not best.wrong and _margin(best, max(doubt, 1)) >= 0:
-                return best
-        return None if upward else self._presumed(entry, views[0], doubt)
-
-    def _is_trustworthy(self, found: Sum) -> bool:
-        if any(sign < 0 for _, sign in found.terms):
-            return found.evidence >= _TELLING_DIGITS
-        return bool(found.terms[1:]) or (self.only_children and not (found.wrong or found.rounded))
-
-    def _written(self, entry: Entry) -> Sum | None:
-        formula, known = entry.suspect.formula, {e.row: e for e in self.subtotals[-_PLAIN_REACH:]}
-        assert formula
-        terms = tuple(
-            (known.get(term.row, term), sign)
-            for first, last, sign in formula.spans
-            for term in between(self.entries, first, last)
-            if not (formula.skips_subtotals and term.suspect.formula)
-        )
-        one_sided = len({term.row > entry.row for term, _ in terms}) == 1
-        return compare(entry.values, terms, self.units, 5) if one_sided else None
-
-    def _presumed(self, entry: Entry, stack: list[Entry], doubt: float) -> Sum | None:
-        """The rows of a total that doesn't add up, if it is too plainly a total to be data."""
-        suspect, lengths = entry.suspect, range(1, len(stack) + 1)
-        if doubt > MARKED or (suspect.described and not entry.closes and len(self.entries) > STATEMENT_ROWS):
-            return None
-        if not (
-            suspect.may_be_wrong
-            and stack
-            and (entry.values or suspect.label is Label.TOTAL or suspect.hollow)
-        ):
-            return None
-        if not any(entry.values) and 0 in entry.values:
-            return compare(entry.values, (), self.units) if doubt <= 1 else None  # of no lines
-        runs, running = [], 0.0
-        column, figure, _ = next(iter(probes(entry)), (0, 0.0, 0))
-        for length in lengths:
-            running += (stack[-length].values[column] or 0) if figure else 0
-            if starts_group(stack, length):
-                runs.append((min(abs(running - figure) / (abs(figure) or 1), 2 * NEAR), length))
-        _, length = min(runs)
-        group = compare(entry.values, tuple((e, 1) for e in stack[-length:]), self.units)
-        near = (bool(group.agreeing) or group.distance < NEAR) and sum(e.count for e, _ in group.terms) > 1
-        if not near and stack[-1].summed and any(entry.values):
-            # After the last subtotal, it is for more than I can tell.
-            final = entry.row == self.entries[-1].row and doubt <= 1
-            return (
-                replace(compare(entry.values, tuple((e, 1) for e in stack), self.units), fit=-inf)
-                if final
-                else None
-            )
-        loose = sum(e.count for e, _ in group.terms if e.suspect.label is not suspect.label)
-        plausible = suspect.hollow or suspect.names_group or (loose > 1 and group.distance < 0.5)
-        mixed = any(
-            _is_worked_out(e, entry) or (e.suspect.label is Label.NAMED and not e.summed)
-            for e, _ in group.terms[1:]
-        )
-        if (
-            suspect.label is Label.NAMED
-            and any(entry.values)
-            and not suspect.hollow
-            and (mixed or not (near or plausible))
-        ):
-            return None
-        precedent = any(e.suspect.label is suspect.label for e in self.subtotals[-3:])
-        return replace(group, fit=-inf) if 1.5 * near + precedent + bool(group.agreeing) >= doubt else None
-
-    def _take(self, entry: Entry, found: Sum, stack: list[Entry], doubt: float) -> Entry:
-        """Puts a total in the place of its terms. One whose terms lie elsewhere may be passed over."""
-        self.tree[entry.row], self.margins[entry.row] = found, _margin(found, doubt)
-        if len(found.terms) == 1 and self.margins.get(found.terms[0][0].row, 0) < 0 and found.fit > -inf:
-            # Equal rows are common, so repeating one that is only trusted shows little.
-            self.margins[entry.row] = min(self.margins[entry.row], 2 - doubt)
-        wanted, length = {term.row for term, _ in found.terms}, 0
-        while wanted and length < len(stack):
-            term = stack[-length - 1]
-            if term.row not in wanted and not term.optional and any(term.values):
-                break
-            wanted.discard(term.row)
-            length += 1
-        apart = bool(wanted) or not length
-        opens = entry.opens if apart else stack[-length].opens
-        if not apart:
-            del stack[-length:]
-        values = tuple(made if v is None else v for v, made in zip(entry.values, found.values, strict=True))
-        count = sum(term.count for term, _ in found.terms)
-        self.subtotals.append(
-            replace(entry, values=values, count=count, opens=opens, summed=True, optional=bool(wanted))
-        )
-        return self.subtotals[-1]
-
-    def proven(self) -> set[int]:
-        """The totals that need no trust: by themselves, with their like, or as terms of one that is."""
-        sure = {row for row, margin in self.margins.items() if margin >= 0 or margin == -inf}
-        if len(sure) < len(self.tree):
-            sure |= self._proven_alike() | self._proven_hierarchy()
-        for row in reversed(self.tree):
-            if row in sure and self.margins[row] > -inf:
-                sure |= {term.row for term, _ in self.tree[row].terms if term.summed}
-        return sure
-
-    def _proven_alike(self) -> set[int]:
-        """Rows that stand out in the same way pool their evidence, if most of them add up."""
-        shapes = Counter(entry.suspect.shape for entry in self.entries)
-        alike = defaultdict(list)
-        for entry in self.subtotals:
-            if entry.suspect.stands_out and self.margins[entry.row] > -inf:
-                alike[entry.suspect.shape].append(entry)
-        sure = set()
-        for shape, group in alike.items():
-            telling = [found for entry in group if not (found := self.tree[entry.row]).twin]
-            doubt = min(self.tree[entry.row].evidence - self.margins[entry.row] for entry in group)
-            enough = sum(found.evidence + 0.5 for found in telling) >= doubt + 1
-            if enough and 2 <= len(group) <= 4 * len(telling) and len(group) >= _MOST * shapes[shape]:
-                sure |= {entry.row for entry in group}
-        return sure
-
-    def _proven_hierarchy(self) -> set[int]:
-        """Among many rows, one or two add up their neighbours by chance. Most of a table doesn't."""
-        tree = {row: found for row, found in self.tree.items() if found.agreeing}
-        used = {term.row for found in tree.values() for term, _ in found.terms}
-        families = [list(descendants(tree, row)) for row in tree if row not in used]
-        digits = {row: found.digits for row, found in self.tree.items() if found.agreeing and not found.twin}
-        telling = {
-            r for rows in families if any(digits.get(r, 0) >= _TELLING_DIGITS for r in rows) for r in rows
-        }
-        evidence = [digits[row] for row in telling if row in digits]
-        if (
-            len(telling) < _MOST * len(self.entries)
-            or len(evidence) < 2
-            or sum(evidence) < _CONVINCING_DIGITS
-        ):
-            return set()
-        complete = len(used | tree.keys()) == len(self.entries)
-        return {r for rows in families if complete or digits.keys() & rows for r in rows if r in self.tree}
-
-    @property
-    def covered(self) -> set[int]:
-        return {*self.tree, *(term.row for found in self.tree.values() for term, _ in found.terms)}
-
-    @property
-    def is_complete(self) -> bool:
-        """Every row is a total that adds up, or a term of one."""
-        heads = any(e.suspect.outdented[True] and e.row not in self.tree for e in self.entries)
-        return -inf not in self.margins.values() and len(self.covered) == len(self.entries) and not heads
-
-    @property
-    def score(self) -> float:
-        # A total that only its parent or its like proves counts for a little of its evidence.
-        return sum(
-            -1 if margin == -inf else max(margin, 0) + max(self.tree[row].evidence, 0) / 5
-            for row, margin in self.margins.items()
-        )
-
-
-def _recent(stack: list[Entry], reach: int, entry: Entry) -> list[Entry]:
-    """The latest entries. A group that is longer is kept whole, for a row that may close it."""
-    length = reach
-    while (
-        not entry.suspect.described
-        and length < min(len(stack), _PLAIN_REACH)
-        and not starts_group(stack, length)
-    ):
-        length += 1
-    return stack[-length:]
-
-
-def _is_worked_out(term: Entry, total: Entry) -> bool:
-    """By its label, or since it stands no further in than the total does, unlike the rows before it."""
-    level = term.suspect.outdented[False] and term.suspect.indent <= total.suspect.indent
-    return not term.summed and (
-        level or (term.suspect.label is Label.RESULT and bool(PROFIT.search(term.suspect.text)))
-    )
-
-
-def _holds(found: Sum, marked: bool, labelled: bool) -> bool:
-    """Beside an ordinary label, figures that don't add up must be outnumbered by those that do."""
-    signed = any(sign < 0 for _, sign in found.terms) or not labelled
-    if found.wrong and not marked and any(sign < 0 for _, sign in found.terms):
-        return False
-    if found.wrong and sum(term.count for term, _ in found.terms) < 2:
-        return False
-    agreeing, wrong = len(found.agreeing), len(found.wrong)
-    return agreeing > 0 and (
-        not wrong or (marked and not signed) or (agreeing >= wrong and (marked or agreeing > 1))
-    )
-
-
-def _strength(found: Sum) -> float:
-    return found.evidence - 3 * len(found.wrong)
-
-
-def _margin(found: Sum, doubt: float) -> float:
-    # Any figure is the sum of two others far more often than of five.
-    pair = doubt > MARKED and 0 < len(found.terms) < 3 and not found.terms[0][0].summed
-    return found.evidence - doubt - pair
-
-
-def _turned(entries: list[Entry]) -> list[Entry]:
-    return [
-        e if e.opens == e.closes else replace(e, opens=e.closes, closes=e.opens) for e in reversed(entries)
-    ]
-
-
-def between(entries: Sequence[Entry], first: int, last: int) -> Sequence[Entry]:
-    start = bisect_left(entries, first, key=lambda entry: entry.row)
-    return entries[start : bisect_right(entries, last, start, key=lambda entry: entry.row)]
-
-
-def descendants(tree: Tree, row: int) -> Iterator[int]:
-    """The row, its terms, their terms and so on, each once."""
-    rows, seen = [row], {row}
-    while rows:
-        yield (row := rows.pop())
-        more = [term.row for term, _ in tree[row].terms if term.row not in seen] if row in tree else []
-        seen.update(more)
-        rows += more
-
-
 def find_tree(entries: Sequence[Entry], units: Sequence[float]) -> Tree:
     """A total that doesn't add up is there too, with the rows that it seems to be for."""
-    best = rules = _Pass(entries, units, _plain_members(entries, units))
+    best = rules = Reading(entries, units, _plain_members(entries, units))
     for trusting in _readings(rules):
         for order in ((False, True), (True, False)):
             reading = trusting.read(order)
             if not reading.tree:
                 break
-            if (sure := reading.proven()) != reading.tree.keys():
+            if (sure := _proven(reading)) != reading.tree.keys():
                 reading = replace(reading, trusted=sure).read(order) if sure else rules
-            stands = reading.tree and reading.proven() == reading.tree.keys()
-            if stands and (not best.tree or reading.score > best.score):
+            stands = reading.tree and _proven(reading) == reading.tree.keys()
+            if stands and (not best.tree or _score(reading) > _score(best)):
                 best = reading
-            if len(entries) > STATEMENT_ROWS and best.is_complete:
+            if len(entries) > STATEMENT_ROWS and _is_complete(best):
                 break
-        if best.is_complete:
+        if _is_complete(best):
             break
     return best.tree
 
@@ -360,13 +46,13 @@ def _plain_members(entries: Sequence[Entry], units: Sequence[float]) -> set[tupl
     """A row within a group that adds up is data, even if the books' own identities can make it of others,
     as they can Net Income in a balance sheet. Only a group's first may be worked out from the rows above.
     """
-    strict = _Pass(entries, units, sums_only=True)
+    strict = Reading(entries, units, sums_only=True)
     readings = [strict] if len(entries) <= STATEMENT_ROWS else []
     if readings and any(entry.suspect.label is Label.RESULT for entry in entries):
         readings.append(replace(strict, trusted={entry.row for entry in entries}, only_children=False))
     members, suspects = set(), {entry.row: entry.suspect for entry in entries}
     for reading in (each.read([False]) for each in readings):
-        for row in reading.proven():
+        for row in _proven(reading):
             found = reading.tree[row]
             if (
                 len(found.wrong) < len(found.agreeing)
@@ -379,7 +65,7 @@ def _plain_members(entries: Sequence[Entry], units: Sequence[float]) -> set[tupl
     return members
 
 
-def _readings(strict: _Pass) -> Iterator[_Pass]:
+def _readings(strict: Reading) -> Iterator[Reading]:
     """With no row taken on trust, then those that stand out, then any."""
     yield strict
     if marked := {entry.row for entry in strict.entries if entry.suspect.stands_out}:
@@ -387,7 +73,69 @@ def _readings(strict: _Pass) -> Iterator[_Pass]:
     rows = {e.row for e in strict.entries if e.count == 1 and e.suspect.doubt < inf and not e.suspect.dated}
     trusting = replace(strict, trusted=rows)
     if any(
-        4 * len(trusting.read([upward]).covered) > len(strict.entries) for upward in (False, True) if rows
+        4 * len(_covered(trusting.read([upward]))) > len(strict.entries) for upward in (False, True) if rows
     ):
         yield replace(trusting, only_children=False)
         yield trusting
+
+
+def _proven(reading: Reading) -> set[int]:
+    """The totals that need no trust: by themselves, with their like, or as terms of one that is."""
+    sure = {row for row, margin in reading.margins.items() if margin >= 0 or margin == -inf}
+    if len(sure) < len(reading.tree):
+        sure |= _proven_alike(reading) | _proven_hierarchy(reading)
+    for row in reversed(reading.tree):
+        if row in sure and reading.margins[row] > -inf:
+            sure |= {term.row for term, _ in reading.tree[row].terms if term.summed}
+    return sure
+
+
+def _proven_alike(reading: Reading) -> set[int]:
+    """Rows that stand out in the same way pool their evidence, if most of them add up."""
+    shapes = Counter(entry.suspect.shape for entry in reading.entries)
+    alike = defaultdict(list)
+    for entry in reading.subtotals:
+        if entry.suspect.stands_out and reading.margins[entry.row] > -inf:
+            alike[entry.suspect.shape].append(entry)
+    sure = set()
+    for shape, group in alike.items():
+        telling = [found for entry in group if not (found := reading.tree[entry.row]).twin]
+        doubt = min(reading.tree[entry.row].evidence - reading.margins[entry.row] for entry in group)
+        enough = sum(found.evidence + 0.5 for found in telling) >= doubt + 1
+        if enough and 2 <= len(group) <= 4 * len(telling) and len(group) >= _MOST * shapes[shape]:
+            sure |= {entry.row for entry in group}
+    return sure
+
+
+def _proven_hierarchy(reading: Reading) -> set[int]:
+    """Among many rows, one or two add up their neighbours by chance. Most of a table doesn't."""
+    tree = {row: found for row, found in reading.tree.items() if found.agreeing}
+    used = {term.row for found in tree.values() for term, _ in found.terms}
+    families = [list(descendants(tree, row)) for row in tree if row not in used]
+    digits = {row: found.digits for row, found in reading.tree.items() if found.agreeing and not found.twin}
+    telling = {r for rows in families if any(digits.get(r, 0) >= _TELLING_DIGITS for r in rows) for r in rows}
+    evidence = [digits[row] for row in telling if row in digits]
+    if len(telling) < _MOST * len(reading.entries) or len(evidence) < 2 or sum(evidence) < _CONVINCING_DIGITS:
+        return set()
+    complete = len(used | tree.keys()) == len(reading.entries)
+    return {r for rows in families if complete or digits.keys() & rows for r in rows if r in reading.tree}
+
+
+def _covered(reading: Reading) -> set[int]:
+    return {*reading.tree, *(term.row for found in reading.tree.values() for term, _ in found.terms)}
+
+
+def _is_complete(reading: Reading) -> bool:
+    """Every row is a total that adds up, or a term of one."""
+    heads = any(e.suspect.outdented[True] and e.row not in reading.tree for e in reading.entries)
+    return (
+        -inf not in reading.margins.values() and len(_covered(reading)) == len(reading.entries) and not heads
+    )
+
+
+def _score(reading: Reading) -> float:
+    # A total that only its parent or its like proves counts for a little of its evidence.
+    return sum(
+        -1 if margin == -inf else max(margin, 0) + max(reading.tree[row].evidence, 0) / 5
+        for row, margin in reading.margins.items()
+    )

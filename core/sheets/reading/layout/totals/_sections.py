@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from core.sheets._address import LAST_ROW
 from core.sheets.reading.cells._lines import Line
-from core.sheets.reading.layout.totals._search import STATEMENT_ROWS, between
+from core.sheets.reading.layout.totals._sums import STATEMENT_ROWS, between
 from core.sheets.reading.layout.totals._suspects import unnamed
 from core.sheets.reading.layout.totals._verdict import Total, Verdict
 

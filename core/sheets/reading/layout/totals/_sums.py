@@ -4,6 +4,7 @@ Evidence is counted in digits: four that agree are one chance in ten thousand. E
 choosing the terms gives some of them back.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,8 @@ from statistics import median_low
 from core.sheets.reading.layout.totals._suspects import Suspect
 
 ROUNDING_SHARE = 0.002
+NEAR = 0.1
+STATEMENT_ROWS = 400  # in longer tables, only plain sums are looked for
 _CLOSE_SHARE = 0.03
 _DIVIDED_DIGITS = 4
 _MOST_DIGITS = 10  # past this, a choice between two sums is left to other signs
@@ -75,6 +78,21 @@ class Sum:
 
 
 Tree = dict[int, Sum]  # what each total is made of, by row
+
+
+def between(entries: Sequence[Entry], first: int, last: int) -> Sequence[Entry]:
+    start = bisect_left(entries, first, key=lambda entry: entry.row)
+    return entries[start : bisect_right(entries, last, start, key=lambda entry: entry.row)]
+
+
+def descendants(tree: Tree, row: int) -> Iterator[int]:
+    """The row, its terms, their terms and so on, each once."""
+    rows, seen = [row], {row}
+    while rows:
+        yield (row := rows.pop())
+        more = [term.row for term, _ in tree[row].terms if term.row not in seen] if row in tree else []
+        seen.update(more)
+        rows += more
 
 
 def add(terms: Terms, width: int) -> tuple[float, ...]:

@@ -16,8 +16,19 @@ from core.sheets.reading.layout.totals._asides import (
     passable,
     ratios,
 )
-from core.sheets.reading.layout.totals._search import NEAR, STATEMENT_ROWS, between, descendants, find_tree
-from core.sheets.reading.layout.totals._sums import Entry, Sum, Tree, compare, picks, probes
+from core.sheets.reading.layout.totals._search import find_tree
+from core.sheets.reading.layout.totals._sums import (
+    NEAR,
+    STATEMENT_ROWS,
+    Entry,
+    Sum,
+    Tree,
+    between,
+    compare,
+    descendants,
+    picks,
+    probes,
+)
 from core.sheets.reading.layout.totals._suspects import MARKED, Label, unnamed
 from core.sheets.reading.layout.totals._unmatched import Context, explain, misplaced
 
