@@ -48,7 +48,7 @@ async def test_an_attachment_is_the_subject_only_when_it_is_meant(desk):
     (file,) = edited.attachments
     assert file.name == name and "highlighted yellow" in edited.text
     cells = [cell for row in openpyxl.load_workbook(file.path).active.iter_rows() for cell in row]
-    assert [c.value for c in cells if c.fill.fgColor.rgb == "FFFFF2A8"][0] == "Region"
+    assert next(c.value for c in cells if c.fill.fgColor.rgb == "FFFFF2A8") == "Region"
     again = await desk.ask("/edit freeze the first column in that file")
     assert "version 3" in again.text and again.attachments[0].name == name
 
