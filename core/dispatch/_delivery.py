@@ -2,23 +2,20 @@
 
 import asyncio
 import logging
-import time
 import zipfile
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from core.chat import DeliveryError, File, Image, Part, Posted, Reply, Text, UserError
+from core.dispatch._retrying import retrying
 from core.dispatch._work import Work
 from core.store import Superseded
 
 _log = logging.getLogger(__name__)
-_R = TypeVar("_R")
 
 _SEND_PATIENCE_SECONDS = 24 * 3600
 _STATUS_PATIENCE_SECONDS = 1
-_FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 0.25, 30
 _SECONDS_BETWEEN_EDITS = 1.5
 _MEGABYTE = 10**6
 
@@ -30,20 +27,6 @@ class Delivery:
     """Why the reply did not all arrive."""
     missing: Sequence[str] = ()
     """The attachments that did not, or may not have."""
-
-
-async def retrying(call: Callable[[], Awaitable[_R]], patience: float) -> _R:
-    deadline, wait = time.monotonic() + patience, _FIRST_WAIT_SECONDS
-    while True:
-        try:
-            return await call()
-        except DeliveryError as error:
-            pause = max(wait, error.retry_after or 0)
-            if error.permanent or time.monotonic() + pause > deadline:
-                raise
-            _log.warning("The platform failed (%s); trying again in %.2g s", error, pause)
-        await asyncio.sleep(pause)
-        wait = min(wait * 2, LONGEST_WAIT_SECONDS)
 
 
 async def show_status(work: Work, text: str, send: str, status: Posted | None = None) -> Posted | None:
@@ -133,7 +116,7 @@ async def _send(work: Work, reply: Reply, send: str, status: Posted | None, pati
             await work.store.jobs.not_crashed(work.job)
             raise
 
-    return await retrying(send_once, patience)
+    return await retrying(send_once, patience, work.services.retries[work.message.chat.platform])
 
 
 def _sendable(part: Part, limit: int | None) -> Part:

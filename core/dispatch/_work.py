@@ -1,7 +1,8 @@
 """What a job's steps have to hand."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from core.chat import Adapter, Message
 from core.dispatch._access import Access, Caller
 from core.dispatch._config import DispatchConfig
 from core.dispatch._results import Input, Results
+from core.dispatch._retrying import RetryTurns
 from core.dispatch._routing import Route, needs_model
 from core.dispatch._table import CommandTable
 from core.runs import InputFile, Run, Runner
@@ -41,6 +43,8 @@ class Services:
     table: CommandTable
     redact: Callable[[str], str]
     """Hides the bot's own secrets."""
+    retries: defaultdict[str, RetryTurns] = field(default_factory=lambda: defaultdict(RetryTurns))
+    """By platform."""
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,13 @@ async def jobs_and_leases(store):
         return inbox.job_of("a").command, inbox.load(PERSON).recent, inbox.latest_conversation(PERSON)
 
     assert await store.receive(CHAT, look) == ("analyze", 2, first.conversation)
-    assert [job.id for job in await jobs.line_up_to("b")] == ["a", "b"]
+    assert (await jobs.head_of_line(second)).id == "a" and [job.id for job in await jobs.after(second)] == [
+        "a"
+    ]
+    assert await store.receive(CHAT, lambda inbox: (inbox.shares(), inbox.has_run_of(1))) == ([], False)
+    await jobs.record_waiting(await jobs.hold_back("b", 60), {"queued": {}})
+    await jobs.not_crashed(taken := await jobs.claim("b", "old"))
+    assert (await jobs.give_back(taken)).turn == 1 and len(await jobs.of_chat(CHAT)) == 2
     old, new = await jobs.claim("a", "old"), await jobs.claim("a", "new")
     assert await jobs.claim("a", "third", unless_owned=True) is None
     with pytest.raises(Superseded):
@@ -96,10 +102,22 @@ async def jobs_and_leases(store):
 async def files_and_conversations(store, conversation):
     files, talks = store.files, store.conversations
     (file,) = await files.note(CHAT, [(vars(FileRef("f", "a.csv")), 1.0)])
-    await files.use(await files.record_upload(CHAT, file, "1" * 64), {"sheet": "Q4"})
-    assert await files.add_version(file.id, "a", Version(0, "a.csv", "2" * 64, "Ana", "")) == 2
-    assert (await files.undo(file.id, "b")).number == 2
-    assert (await files.get(file.id)).options == {"sheet": "Q4"} and len(await files.of_chat(CHAT)) == 2
+    await files.use(CHAT, (await files.record_upload(CHAT, file, "1" * 64)).id, {"": {"dates": "dmy"}})
+    assert await files.add_version(CHAT, file.id, "a", Version(0, "a.csv", "2" * 64, "Ana", "")) == 2
+    assert (await files.undo(CHAT, file.id, "b")).number == 2
+    assert (await files.get(file.id)).options == {"": {"dates": "dmy"}} and len(
+        await files.of_chat(CHAT)
+    ) == 2
+    (source,) = await files.note(CHAT, [(vars(FileRef("gone", "b.csv")), 1.0)])
+    made = await files.add_made(CHAT, vars(FileRef("job:a:c.csv", "c.csv")), "3" * 64, [source], "")
+    assert await files.chats_holding("fake", "gone") == [CHAT] and len(await files.of_everyone(CHAT)) == 4
+    assert (
+        len(await store.eraser.begin_erasure(CHAT, ["gone"]))
+        == len(await store.eraser.unfinished_erasures())
+        == 2
+    )
+    await store.eraser.finish_erasure(CHAT, [source.id, made.id], ["b"])
+    assert [each.erased for each in await files.get_many([source.id, made.id])] == [True, True]
     await talks.move_to_thread(conversation, "t")
     await talks.set_current(conversation, file.id)
     await talks.record_turn("a", CHAT, conversation, {"turn": "é"})
@@ -111,6 +129,7 @@ async def files_and_conversations(store, conversation):
 async def settings_and_schedules(store):
     await store.access.set(PERSON, False, by="admin")
     await store.preferences.change(CHAT, "saved", lambda _: True)
+    await store.preferences.update(CHAT, {"a:b": None})
     await store.usage.record("call", CHAT, PERSON, Tokens(3, 4))
     await store.state.put(f"chat/{CHAT}/note", "v")
     assert (await store.access.rules(), await store.state.get(f"chat/{CHAT}/note")) == ({PERSON: False}, "v")
@@ -119,6 +138,7 @@ async def settings_and_schedules(store):
     assert await store.usage.since(0, person=PERSON) == Tokens(3, 4)
     schedules = store.schedules
     number = (await schedules.add(Schedule(CHAT, PERSON, "daily", {}), "a")).id
+    await schedules.amend(number, paused=True)
     await schedules.mark_fired(number, FOR_EVER)
     assert [await schedules.inputs_repeat(number, job, ["1"]) for job in "ab"] == [False, True]
     assert await schedules.of_chat(CHAT) == await schedules.everywhere() == [await schedules.get(number)]
@@ -128,7 +148,7 @@ async def settings_and_schedules(store):
 async def erasing(store):
     assert (CHAT, "1" * 64) in await store.eraser.contents_in_use()
     await store.eraser.move_chat(CHAT, "fake::moved")
-    await store.eraser.erase_chat(CHAT)
+    await store.eraser.erase_chat(CHAT, before_job=99)
     kept, _ = await store.files.of_chat("fake::moved")
     await store.eraser.erase_before(FOR_EVER, keep_files=[kept.id])
     assert [file.id for file in await store.files.of_chat("fake::moved")] == [kept.id]

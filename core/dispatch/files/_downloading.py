@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from core.chat import DeliveryError, FileRef, UserError
-from core.dispatch._delivery import LONGEST_WAIT_SECONDS, retrying
+from core.dispatch._retrying import LONGEST_WAIT_SECONDS, retrying
 from core.dispatch._watching import Postponed
 from core.dispatch._work import Work
 from core.dispatch.files._erasing import discard_contents, erase_deleted
