@@ -4,6 +4,7 @@ It is given the cells that they read as plain values, and each formula as `_plan
 """
 
 import re
+import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,7 +16,7 @@ from core.sheets.editing.formulas._checks import CHECKS
 from core.sheets.editing.formulas._functions import ARGUMENT_COUNTS, lines_of
 from core.sheets.editing.formulas._mends import Item, error, mends
 from core.sheets.editing.formulas._plan import Plan, plan_formula
-from core.sheets.editing.formulas._session import ERROR_TEXTS, Session
+from core.sheets.editing.formulas._session import ERROR_TEXTS, MOST_SECONDS, Session
 from core.sheets.editing.formulas._spelling import BOUNDED, MARK, SITE
 from core.sheets.editing.formulas._subtotals import Subtotals
 from core.sheets.editing.package._book import Book, Formula, Stored
@@ -83,13 +84,14 @@ class Engine:
 
         functions = mends(self._book.date1904) | ARRAY_MENDS | CHECKS | Subtotals(self._book).mends()
         session = Session(functions, self._book.date1904)
-        results = Results()
+        results, start = Results(), time.monotonic()
         try:
             workbook = session.workbook()
             self._load(workbook, live)
             workbook.evaluate_all()
         except (RuntimeError, ValueError, formualizer.ExcelEvaluationError, formualizer.FormualizerHostError):
-            return Results(doubts={formula[:3]: _CANNOT for formula in live})
+            reason = "they take too long to work out" if time.monotonic() - start > MOST_SECONDS else _CANNOT
+            return Results(doubts={formula[:3]: reason for formula in live})
         # Causes first, as what follows from a doubt shows up as an error.
         for formula in sorted(live, key=lambda formula: self._planned(formula)[0] not in session.doubts):
             rows = self._result(workbook, formula)

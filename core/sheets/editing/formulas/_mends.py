@@ -72,6 +72,8 @@ def item_by_item(function: Callable[..., Item], *arguments: Items) -> Items:
     arrays = [argument for argument in arguments if isinstance(argument, list)]
     if not arrays:
         return function(*arguments)
+    if len(arguments) == 1:
+        return [[function(item) for item in row] for row in arrays[0]]
     height, width = max(map(len, arrays)), max(len(array[0]) for array in arrays)
     grids = [fitted(argument, height, width) for argument in arguments]
     return [list(map(function, *rows)) for rows in zip(*grids, strict=True)]
@@ -128,6 +130,27 @@ def _condition(item: Item, among_numbers: bool, date1904: bool) -> Item:
         if sign not in ("", "=", "<>") and operand:
             raise DoubtError("a condition puts text in alphabetical order")
     return item
+
+
+def _compare_all(symbol: str, left: Items, right: Items) -> Items:
+    """A column against one value is the usual case, and most of its items need none of the rules."""
+    test = _COMPARISONS[symbol]
+    if not (isinstance(left, list) and len(left[0]) == 1) or isinstance(right, list):
+        return item_by_item(lambda *pair: _compare(symbol, *pair), left, right)
+    if type(right) is float:
+        near = abs(right) * 1e-13
+        return [
+            [
+                test(x, right)
+                if type(x) is float and not 0 < abs(x - right) <= near
+                else _compare(symbol, x, right)
+            ]
+            for (x,) in left
+        ]
+    if isinstance(right, str) and symbol in ("=", "<>"):
+        lower = right.lower()
+        return [[test(x.lower(), lower) if type(x) is str else _compare(symbol, x, right)] for (x,) in left]
+    return [[_compare(symbol, x, right)] for (x,) in left]
 
 
 def _compare(symbol: str, left: Item, right: Item) -> Item:
@@ -190,7 +213,7 @@ def mends(date1904: bool) -> dict[str, Callable[..., Items]]:
     return {
         "NUMBER": lambda items: items if type(items) is float else item_by_item(number, items),
         "TEXT": lambda items: item_by_item(as_text, items),
-        "COMPARE": lambda symbol, *sides: item_by_item(lambda *pair: _compare(symbol, *pair), *sides),
+        "COMPARE": _compare_all,
         "CONDITION": lambda item, numbers: _condition(item, bool(numbers), date1904),
         "VALUE": lambda item: error("Value") if isinstance(item, bool) else number(item),
         "TODAY": lambda: to_serial(date.today(), date1904),

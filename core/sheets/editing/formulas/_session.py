@@ -8,7 +8,7 @@ from core.sheets.editing.formulas._mends import DoubtError, Item, Items, error, 
 from core.sheets.editing.formulas._spelling import GAP
 from core.sheets.editing.package._box import Box
 
-_MOST_MILLISECONDS = 30_000
+MOST_SECONDS = 30
 _MOST_ITEMS = 1_000_000
 _MOST_CELLS_READ = 300_000_000
 _RESULTS_KEPT = 64
@@ -18,9 +18,10 @@ class Session:
     def __init__(self, functions: Mapping[str, Callable[..., Items]], date1904: bool) -> None:
         self.doubts: dict[int, str] = {}
         """Why each doubted formula was, by the number that it passes to the mends."""
-        self._functions = {**functions, "EACH": self._each}
+        self._functions = {**functions, "EACH": self._each, "SEEN": self._has_seen}
         self._date1904 = date1904
         self._earlier: dict[str, Items] = {}
+        self._seen: set[tuple[Item, ...]] = set()
         self._items = self._cells_read = 0
 
     def workbook(self) -> Any:
@@ -28,7 +29,7 @@ class Session:
 
         settings = formualizer.EvaluationConfig()
         settings.enable_parallel = False
-        settings.max_eval_time_ms = _MOST_MILLISECONDS
+        settings.max_eval_time_ms = MOST_SECONDS * 1000
         settings.date_system = "1904" if self._date1904 else "1900"
         config = formualizer.WorkbookConfig(mode=formualizer.WorkbookMode.Ephemeral, eval_config=settings)
         workbook = formualizer.Workbook(config=config)
@@ -46,6 +47,11 @@ class Session:
         except Exception:
             self.doubts.setdefault(int(site), "they use a value that I can't calculate with")
         return error("Calc")
+
+    def _has_seen(self, *key: Item) -> bool:
+        seen = key in self._seen
+        self._seen.add(key)
+        return seen
 
     def _each(self, call: str, one_value: str, *arguments: Items) -> Items:
         """Apply a call to each item, in a workbook of its own. Copied formulas often ask for the same."""

@@ -34,7 +34,7 @@ class Term:
     box: Box | None = None
     """Only its size matters, where that is known."""
     holds: str = ""
-    """`number` or `text`, where it can be nothing else but an error."""
+    """`number`, which takes in TRUE and FALSE, or `text`, where it can be nothing else but an error."""
     is_constant: bool = False
     from_cells: bool = False
     reference: int | None = None
@@ -63,7 +63,9 @@ def mode_of(term: Term) -> str:
 
 def spell_operator(symbol: str, operands: Sequence[Term]) -> Term:
     if symbol in COMPARISONS:
-        return Term(_mend("COMPARE", f'"{symbol}"', *(operand.text for operand in operands)), "v")
+        return Term(
+            _mend("COMPARE", f'"{symbol}"', *(operand.text for operand in operands)), "v", holds="number"
+        )
     if symbol == "&":
         return Term("(" + "&".join(_as("t", operand) for operand in operands) + ")", "v", holds="text")
     first, *others = (_as("n", operand) for operand in operands)
@@ -167,12 +169,21 @@ def _check_before(name: str, arguments: Sequence[Term], texts: Sequence[str]) ->
         return _mend("NOT_ALL_BLANKS", *texts[1::2])
     match name, texts:
         case (("VLOOKUP" | "HLOOKUP"), [key, table, _] | [key, table, _, "1"]):
-            return _mend("IN_ORDER", key, f"INDEX({table},{'0,1' if name == 'VLOOKUP' else '1,0'})", "1")
+            line = f"INDEX({table},{'0,1' if name == 'VLOOKUP' else '1,0'})"
+            return _in_order(key, arguments[1], line, "1")
         case (("VLOOKUP" | "HLOOKUP"), [_, table, index, _]):
             return _mend("WITHIN", index, f"{'COLUMNS' if name == 'VLOOKUP' else 'ROWS'}({table})")
         case "MATCH", [key, line, *direction] if direction in ([], ["1"], ["-1"]):
-            return _mend("IN_ORDER", key, line, *direction or "1")
+            return _in_order(key, arguments[1], line, "".join(direction) or "1")
     return ""
+
+
+def _in_order(key: str, cells: Term, line: str, direction: str) -> str:
+    """A range that thousands of copies of a formula search is looked through only once."""
+    if cells.reference is not None:
+        facts = (_about(cells, fact) for fact in ("SHEET", "ROW", "COLUMN", "ROWS", "COLUMNS"))
+        line = f"IF({_mend('SEEN', SITE, str(cells.reference), *facts)},0,{line})"
+    return _mend("IN_ORDER", key, line, direction)
 
 
 def _condition(condition: Term, cells: Term) -> str:
