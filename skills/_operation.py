@@ -45,7 +45,7 @@ def _as_condition(ctx: Context, key: str) -> str:
 
 def _task(ctx: Context, text: str, config: Mapping[str, Any]) -> Task:
     output = Output(ctx.artifacts.path, ctx.attachment_limit, str(config.get("format", "xlsx")))
-    return Task(ctx.tables, text, output, int(ctx.preferences.get("fiscal_start") or 1))
+    return Task(ctx.tables, text, output, int(ctx.preferences.get("fiscal_start") or 1), ctx.today)
 
 
 def reply_of(outcome: Outcome) -> Reply:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, fields
+from datetime import date
 from itertools import takewhile
 from typing import Any
 
 from core.dispatch._names import is_spreadsheet, same_name
+from core.errors import UserError
 from core.sheets import ReadOptions
 from core.skillpacks import Skillpack, parse_override, split_spans
 
@@ -35,6 +37,7 @@ class Arguments:
     links: list[str] = field(default_factory=list)
     read_options: dict[str, str] = field(default_factory=dict)
     overrides: dict[str, Any] = field(default_factory=dict)
+    today: str = ""
     rest: str = ""
 
 
@@ -84,7 +87,19 @@ def _take_option(span: _Span, text: str, skill: Skillpack | None, found: Argumen
     if key in _READ_OPTIONS and match["value"] is not None and (skill is None or skill.files != "none"):
         found.read_options[key] = match["value"]
         return True
+    if key == "today" and match["value"] is not None:
+        found.today = _day(match["value"].rstrip(_PUNCTUATION))
+        return True
     return False
+
+
+def _day(typed: str) -> str:
+    try:
+        return date.fromisoformat(typed).isoformat()
+    except ValueError:
+        raise UserError(
+            f"“{typed[:40]}” is not a day. Write it year first, as in today=2026-03-31."
+        ) from None
 
 
 def _plain(key: str) -> str:

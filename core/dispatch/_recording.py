@@ -22,6 +22,7 @@ async def build_request(work: Work, files: Sequence[Input], others: Sequence[Inp
         text=work.message.text,
         arguments=work.route.arguments,
         rest=fetched.rest,
+        today=fetched.today,
         overrides={**fetched.overrides, **work.job.request.get("overrides", {})},
         files=tuple(map(work.input_file, files)),
         other_files=tuple(map(work.input_file, others)),

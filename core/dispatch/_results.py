@@ -69,6 +69,7 @@ class Fetched(Result):
     """Ever wider choices of other files, to fetch only if a query names a table that is not at hand."""
     confidential: bool = False
     rest: str = ""
+    today: str = ""
     overrides: Mapping[str, Any] = field(default_factory=dict)
     saved_options: Mapping[str, str] = field(default_factory=dict)
     provenance: str = ""

@@ -1,6 +1,7 @@
 """`ctx`: everything that a skill's `run` is given."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -76,6 +77,7 @@ class Context:
         self.preferences: Mapping[str, Any] = request.preferences
         self.attachment_limit: int | None = request.attachment_limit
         self.has_model: bool = request.has_model
+        self.today: date = request.day
         self.operator: Mapping[str, Any] = values["operator"]
         self.resources = Path(values["resources"])
         self.artifacts = Artifacts(Path(values["artifacts"]), lambda: self.tables)

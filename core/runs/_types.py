@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
@@ -87,6 +88,13 @@ class Request:
     preferences: Mapping[str, Any] = field(default_factory=dict)
     attachment_limit: int | None = None
     has_model: bool = False
+    today: str = ""
+    """What `today=` gave, as an ISO date."""
+
+    @property
+    def day(self) -> date:
+        """The day from which “last month” and “overdue” are counted."""
+        return date.fromisoformat(self.today) if self.today else date.today()
 
     def to_json(self) -> dict[str, Any]:
         return {

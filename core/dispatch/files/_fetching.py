@@ -77,6 +77,7 @@ async def _with_files(work: Work, fetched: Fetched, choice: Choice, files: Seque
         spare=[[file.id for file in wider] for wider in spare],
         confidential=fetched.confidential or await is_confidential(work, others),
         rest=choice.arguments.rest,
+        today=choice.arguments.today,
         overrides=choice.arguments.overrides,
         saved_options=recipe.read_options if recipe else {},
         notices=[*fetched.notices, *choice.notices],

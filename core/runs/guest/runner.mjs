@@ -98,6 +98,7 @@ function makeContext({ request, run_id, agent_id, args, config, operator, resour
   return {
     ...{ run_id, agent_id, args, config, operator, resources },
     ...{ arguments: request.arguments, rest, files, preferences, attachment_limit, has_model },
+    today: request.today || new Date().toLocaleDateString("sv"),
     ...{ tables, artifacts, shared, UserError },
     get meaning() {
       return ask("meaning");

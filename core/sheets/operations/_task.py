@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -26,6 +27,8 @@ class Task:
     output: Output
     fiscal_start: int = 1
     """The month in which the fiscal year starts."""
+    today: date = field(default_factory=date.today)
+    """The day from which “last month” and “overdue” are counted."""
 
     def __post_init__(self) -> None:
         if self.fiscal_start not in range(1, 13):
