@@ -5,6 +5,7 @@ from functools import lru_cache
 from core.sheets import TableInfo, Tables
 from core.sheets.meaning._corrections import CORRECTIONS, corrections_for, corrections_key
 from core.sheets.meaning._counting import counted_rows
+from core.sheets.meaning._debts import Debts, Named, debts_of
 from core.sheets.meaning._labels import MOST_CATEGORIES
 from core.sheets.meaning._measure import ROWS, Apart, Measure, among, one_of
 from core.sheets.meaning._model import BLANK, Doubt, Meaning, Relation, Running, Timeline, Whole
@@ -35,9 +36,33 @@ def meaning_to_store(tables: Tables) -> str:
 
 
 __all__ = [
-    "BLANK", "CENT", "CORRECTIONS", "MOST_CATEGORIES", "PRODUCT_SLACK", "ROWS", "Apart", "Doubt", "Meaning",
-    "Measure", "Relation", "Running", "Timeline", "Whole", "agrees", "among", "corrections_for",
+    "BLANK",
+    "CENT",
+    "CORRECTIONS",
+    "MOST_CATEGORIES",
+    "PRODUCT_SLACK",
+    "ROWS",
+    "Apart",
+    "Debts",
+    "Doubt",
+    "Meaning",
+    "Measure",
+    "Named",
+    "Relation",
+    "Running",
+    "Timeline",
+    "Whole",
+    "agrees",
+    "among",
+    "corrections_for",
     "corrections_key",
-    "counted_rows", "counts_exactly", "extremes", "meaning_of", "meaning_to_store", "one_of", "with_units",
+    "counted_rows",
+    "counts_exactly",
+    "debts_of",
+    "extremes",
+    "meaning_of",
+    "meaning_to_store",
+    "one_of",
+    "with_units",
     "work_out",
 ]  # fmt: skip
