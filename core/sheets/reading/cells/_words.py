@@ -27,8 +27,8 @@ MARKER = _any(
 )
 
 _MORE_TOTALS = (
-    r"підсумок|всього|усього|разом|общо|ukupno|skupaj|spolu|kokku|iš viso|łącznie|delsumma|subtotale"
-    r"|tổng(?: cộng)?|cộng|^รวม(?:ทั้งสิ้น|ทั้งหมด)?|סה.כ|جمع(?: کل)?|إجمالي"
+    r"обороты за период|підсумок|всього|усього|разом|общо|ukupno|skupaj|spolu|kokku|iš viso"
+    r"|łącznie|delsumma|subtotale|tổng(?: cộng)?|cộng|^รวม(?:ทั้งสิ้น|ทั้งหมด)?|סה.כ|جمع(?: کل)?|إجمالي"
 )
 _TOTAL = (
     r"(?:grand |sub[- ]?|sous[- ]|page |running )?tota(?:l|ls|le|les|li|al|ux|is|lt)|subtotaal|sum|summa"
@@ -76,7 +76,7 @@ BOTTOM_LINE = _any(
 PROFIT = _any(
     rf"{BOTTOM_LINE.pattern}|^\W*(?:(?:gross|operating|pre-?tax|adjusted) \(?(?:profit|loss|margin|result)"
     r"|(?:net )?operating income|(?:ebitda|ebit|ebt)\b|(?:profit|loss|income|earnings)\)? before|profit\W*$"
-    r"|(?:profit|surplus) ?(?:/|\(|or ) ?\(?(?:loss|deficit))"
+    r"|(?:profit|surplus) ?(?:/|\(|or ) ?\(?(?:loss|deficit)|net (?:pay|salary)\W*$)"
 )
 # Lines of a statement that may be.
 RESULT = _any(
@@ -84,7 +84,8 @@ RESULT = _any(
     r"|(?:income|earnings|loss) before|gewinn|ergebnis|überschuss|rohertrag|résultat|marge|bénéfice|resultado"
     r"|^(?:all|overall|combined)\b|beneficio|utilidad|lucro|margen|risultato|\butile\b|resultaa?t|winst|zysk"
     r"|прибыль|прибуток|убыток|\bk[aâ]rı?\b|\blaba\b|lợi nhuận|利润|利潤|毛利|利益|이익|结余"
-    r"|^\W*(?:net )?(?:savings|difference|balance(?: due)?|amount due|remaining|left over|cash flow)\W*$"
+    r"|^\W*(?:net )?(?:savings|difference|balance(?: due)?|amount due|remaining|left(?: over)?)\W*$"
+    r"|^\(?=\)? ?[^\W\d]{2,}(?: |$)|^cash flow$"
 )
 RATIO = _any(
     r"%|\b(?:margin|ratio|rate|percent(?:age)?|per (?:\w+ )?share|growth|quote|taux|marge|margen)\b|率"
@@ -97,6 +98,7 @@ MEMO_TITLE = _any(
     r"^\W*(?:key |other |financial )?(?:assumptions?|memo(?:randum)?|kpis?|metrics|ratios|statistics|drivers"
     r"|annahmen|kennzahlen|nachrichtlich|hypothèses|pour mémoire|supuestos|premissas|справочно|假设)\b"
 )
+SHORT_PERIOD = _any(r"\b(?:week|day|semana|semaine|woche|kw|неделя)\b|[周月週]")
 BREAKDOWN = _any(r"\b(?:by|per|breakdown|split|nach|par|por|по)\b|按|別")
 # Such a word at the start of what may be a name: All Saints, Net Solutions.
 RESULT_OR_NAME = _any(

@@ -9,6 +9,7 @@ from core.sheets.reading.layout._block import Block, figure_of
 from core.sheets.reading.layout._headers import LOOK_AHEAD
 
 FAR_BELOW = 20
+_OUTLINE_CODE = re.compile(r"(?:[IVX]{1,4}|[A-Z]|[A-Z]{0,2}\d[\d.-]{0,7}|[一二三四五六七八九十])[.)、]?")
 _RULE = re.compile(r"[-=_*+: ]{2,}")
 
 
@@ -49,14 +50,19 @@ def is_coded_title(line: Line, following: Line, kinds: dict[int, str]) -> bool:
     if len(line.cells) != 2 or len(following.cells) < 3 or max(line.cells) != min(line.cells) + 1:
         return False
     name = line.cells[max(line.cells)]
-    set_off = (line.bold and not following.bold) or line.indent < following.indent or str(name).endswith(":")
+    capitals = str(name).isupper() and len(following.cells) > 4 and not following.text.isupper()
+    set_off = (
+        (line.bold and not following.bold)
+        or line.indent < following.indent
+        or str(name).endswith(":")
+        or capitals
+    )
     figures = any(kind == "number" for column, kind in kinds.items() if column > max(line.cells))
     return (
         set_off
         and figures
         and kind_of(name) == "text"
-        and any(map(str.isdigit, str(line.first)))
-        and kind_of(line.first) != "date"
+        and bool(_OUTLINE_CODE.fullmatch(cell_text(line.first)))
     )
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import isclose
 
+from core.sheets.language import month_number
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, kind_of
-from core.sheets.reading.cells._words import GRAND_TOTAL
+from core.sheets.reading.cells._words import GRAND_TOTAL, SHORT_PERIOD
 from core.sheets.reading.layout._block import Block, figure_of, same_words
 
 _MAX_TABLES_WITH_ONE_HEADER = 6  # more are one report that repeats its header for each group
@@ -102,8 +103,11 @@ def _are_parts(blocks: Sequence[Block], named: bool) -> bool:
     """Rather than the same things measured again, such as a budget and its actuals."""
     if any(block.is_numbered or GRAND_TOTAL.match(block.body[-1].text) for block in blocks[:-1]):
         return False
+    titles = [block.above[-1].text if block.above else "" for block in blocks]
     if named and len(blocks) < 3 and not all(len(block.entries) < len(block.body) for block in blocks):
         return False
+    if all(SHORT_PERIOD.search(title) or month_number(title.partition(" ")[0]) for title in titles):
+        return True
     labels = [
         next((cell_text(c).lower() for c in line.cells.values() if kind_of(c) == "text"), line.first)
         for block in blocks

@@ -352,6 +352,50 @@ Net Profit|2355.65|255.15""",
 |GROCER
 |LEEDS
 >2024-04-19|RENT|-1500""",
+    "a sum by chance above the total": "Name|Jan|Feb|Mar\n>Ann|101|117|213\n>Bo|202|211|414\n>Cy|303|328|627\n"
+    "Total|606|656|1254",
+    "heads in capitals": """Category|Budget|Actual
+INCOME|3000|3100
+>Salary|3000|3100
+EXPENSES|1600|1650
+>Rent|1200|1200
+>Food|400|450
+Net|1400|1450""",
+    "signs in the labels": """DRE|Jan|Fev
+>(+) Receita Bruta|10000|12000
+>(-) Impostos|1000|1200
+(=) Receita Líquida|9000|10800
+>(-) CMV|4000|5000
+(=) Lucro Bruto|5000|5800
+(-) Despesas|2500|2600
+>Salários|1500|1600
+>Aluguel|1000|1000
+(=) Lucro Operacional|2500|3200""",
+    "a bill of quantities": """No|Work|Volume|Unit|Rate|Amount
+I|PREPARATION
+>1|Clearing|100|m2|50|5000
+>2|Survey|1|ls|7500|7500
+|Total I||||12500
+II|EARTHWORK
+>1|Digging|20|m3|600|12000
+>2|Filling|10|m3|400|4000
+|Total II||||16000""",
+    "the same things each week": """Week 1
+Item|Cost
+>Bread|3
+>Milk|2
+Total|5
+
+Week 2
+Item|Cost
+>Bread|3.5
+>Milk|2
+Total|5.5""",
+    "words where the date should be": """Date|Text|In|Out|Level
+>2024-01-09|Sale|5000||6000
+>2024-01-15|Rent||1200.5|4799.5
+>2024-01-19|Fuel||300|4499.5
+Liikkeet ja loppusumma||6000|1500|4499.5""",
     "a survey": "ID|Do you cycle?|Team\n|Response|Response\n>9001|Yes|Sales\n>9002|No|Ops\n>9003|No|Sales",
     "a survey with a line for machines": """StartDate|Q1|Q2
 Start Date|Days at home|Team

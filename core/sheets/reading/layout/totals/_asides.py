@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 from statistics import median
 
 from core.sheets._model import RowKind
+from core.sheets.reading.cells._lines import Cell, kind_of
 from core.sheets.reading.cells._words import (
     BALANCE_WORD,
     BOTTOM_LINE,
@@ -66,14 +67,27 @@ def footer(entries: Sequence[Entry], tree: Tree) -> Asides:
     if not rows or len(foot) > _MAX_FOOT_LINES or sum(e.suspect.dated for e in rows) < _DATED * len(rows):
         return {}
     width = min(_FOOT_CELLS + 1, max(len(e.suspect.line.cells) for e in rows if e.suspect.line))
-    start = next((at for at, e in enumerate(foot) if e.opens or e.optional or e.row in tree), len(foot))
+    # Words where the others have their date.
+    first = next(min(line.cells) for e in rows if e.suspect.dated and (line := e.suspect.line))
+    dated = all(kind_of(line.first) == "date" for e in rows if e.suspect.dated and (line := e.suspect.line))
+    worded = {
+        e.row for e in foot if dated and e.suspect.line and _is_words(e.suspect.line.cells.get(first, 0.0))
+    }
+    apart = (at for at, e in enumerate(foot) if e.opens or e.optional or e.row in tree or e.row in worded)
+    start = next(apart, len(foot))
     added = {t.row for made in tree.values() if made.agreeing and not made.twin for t, _ in made.terms}
     return {
         entry.row: "balance" if BALANCE_WORD.search(entry.suspect.text) else "aside"
         for entry in foot[start:]
-        if entry.suspect.line and len(entry.suspect.line.cells) < width and entry.row not in added
+        if entry.row in worded or (entry.suspect.line and len(entry.suspect.line.cells) < width)
+        if entry.row not in added
         if entry.row not in tree or (tree[entry.row].twin and BALANCE_WORD.search(entry.suspect.text))
     }
+
+
+def _is_words(cell: Cell) -> bool:
+    """Rather than a date that I can't read, or one word such as Pending."""
+    return kind_of(cell) == "text" and len(str(cell).split()) > 1 and not any(map(str.isdigit, str(cell)))
 
 
 def _is_plain_total(entry: Entry) -> bool:

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf, log10
 
-from core.sheets.reading.cells._words import PROFIT
 from core.sheets.reading.layout.totals._sums import (
     NEAR,
     STATEMENT_ROWS,
@@ -42,6 +41,7 @@ class Reading:
     trusted: Collection[int] = ()
     only_children: bool = True  # two equal rows are a group of one, or two members of a larger one
     sums_only: bool = False
+    most_doubt: float = inf
     tree: Tree = field(default_factory=dict)
     margins: dict[int, float] = field(default_factory=dict)  # evidence less doubt
     subtotals: list[Entry] = field(default_factory=list)
@@ -74,7 +74,8 @@ class Reading:
 
     def _doubt(self, entry: Entry, upward: bool, last: bool) -> float:
         suspect, rows = entry.suspect, len(self.entries)
-        if entry.summed or (entry.row, upward) in self.barred or (entry.optional and not suspect.is_total):
+        barred = (entry.row, upward) in self.barred or suspect.doubt > self.most_doubt
+        if entry.summed or barred or (entry.optional and not suspect.is_total):
             return inf
         doubt = suspect.doubt - (2 + upward) * suspect.outdented[upward] - entry.closes - 0.5 * last
         doubt += 2 * (upward and suspect.label is Label.RESULT)
@@ -220,15 +221,14 @@ def _recent(stack: list[Entry], reach: int, entry: Entry) -> list[Entry]:
 def _is_worked_out(term: Entry, total: Entry) -> bool:
     """By its label, or since it stands no further in than the total does, unlike the rows before it."""
     level = term.suspect.outdented[False] and term.suspect.indent <= total.suspect.indent
-    return not term.summed and (
-        level or (term.suspect.label is Label.RESULT and bool(PROFIT.search(term.suspect.text)))
-    )
+    return not term.summed and (level or term.suspect.is_result)
 
 
 def _holds(found: Sum, marked: bool, labelled: bool) -> bool:
     """Beside an ordinary label, figures that don't add up must be outnumbered by those that do."""
     signed = any(sign < 0 for _, sign in found.terms) or not labelled
-    if found.wrong and not marked and any(sign < 0 for _, sign in found.terms):
+    slight = not marked or (found.digits < _TRUSTED_DIFFERENCE and len(found.wrong) >= len(found.agreeing))
+    if found.wrong and slight and any(sign < 0 for _, sign in found.terms):
         return False
     if found.wrong and sum(term.count for term, _ in found.terms) < 2:
         return False

@@ -16,7 +16,7 @@ from core.sheets.reading.layout.totals._sums import (
     Tree,
     descendants,
 )
-from core.sheets.reading.layout.totals._suspects import Label
+from core.sheets.reading.layout.totals._suspects import MARKED, Label
 
 _TELLING_DIGITS, _CONVINCING_DIGITS = 4, 8  # in one sum of a hierarchy, and in all of them
 _MOST = 0.6
@@ -48,6 +48,8 @@ def _plain_members(entries: Sequence[Entry], units: Sequence[float]) -> set[tupl
     """
     strict = Reading(entries, units, sums_only=True)
     readings = [strict] if len(entries) <= STATEMENT_ROWS else []
+    if readings and any(entry.suspect.doubt <= MARKED for entry in entries):
+        readings.append(replace(strict, most_doubt=MARKED))  # a row may add up the two above it by chance
     if readings and any(entry.suspect.label is Label.RESULT for entry in entries):
         readings.append(replace(strict, trusted={entry.row for entry in entries}, only_children=False))
     members, suspects = set(), {entry.row: entry.suspect for entry in entries}

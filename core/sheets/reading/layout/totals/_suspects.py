@@ -17,6 +17,7 @@ from core.sheets.reading.cells._words import (
     ERRORS,
     EVERYTHING,
     PART,
+    PROFIT,
     PURE_TOTAL,
     RESULT,
     RESULT_OR_NAME,
@@ -31,7 +32,7 @@ _MOSTLY_BOLD = 0.75
 _MAX_LABEL_CHARS = 80
 _NEIGHBOURS = 4  # rows apart
 _CODE = re.compile(r"\d[\d.-]+")
-_NAME_WORDS = 5
+_NAME_WORDS, _INITIALS = 5, 4
 _STARS = re.compile(r"\*{1,6}")  # SAP's only label for a subtotal, one star a level
 _LETTER_SPACED = re.compile(r"(?:\w ){3,}\w")
 
@@ -117,6 +118,12 @@ class Suspect:
         """By its looks alone, whatever its figures."""
         return self.label is Label.TOTAL and self.doubt < 0
 
+    @cached_property
+    def is_result(self) -> bool:
+        """Unlike "Operating costs" or "Net sales", which may be lines like any other."""
+        plain = not (RESULT_OR_NAME.match(self.text) or COMMON_TOTAL.search(self.text))
+        return self.label is Label.RESULT and (plain or bool(PROFIT.search(self.text)))
+
     @property
     def may_be_wrong(self) -> bool:
         """Whether it could be a total that doesn't add up."""
@@ -155,6 +162,9 @@ def find_suspects(
     # A blank says nothing where the only words are occasional comments.
     mostly_labelled = 2 * sum(any(c in line.cells for c in label_columns) for line in lines) > len(lines)
     bold_tells = sum(line.bold for line in lines) < _MOSTLY_BOLD * len(lines)
+    capitals_tell = (
+        short and not any(line.bold for line in lines) and 2 * sum(map(_is_in_capitals, lines)) <= len(lines)
+    )
     groups = {cell_text(line.first).lower().strip(" :") for line in block.sections}
     suspects = {}
     for at, (line, label, own) in enumerate(labelled):
@@ -171,7 +181,7 @@ def find_suspects(
             tuple(bool(cell_text(line.cells.get(c, "")).strip("-–")) for c in usual if c != own),
             label is Label.NAMED and unnamed(text) in groups,
             any(kind_of(line.cells[c]) == "date" for c in label_columns if c in line.cells),
-            bold_tells and line.bold,
+            (bold_tells and line.bold) or (capitals_tell and _is_in_capitals(line)),
             (
                 at > 0 and _is_deeper(lines[at - 1], line),
                 at + 1 < len(lines) and _is_deeper(lines[at + 1], line),
@@ -198,6 +208,16 @@ def find_suspects(
             suspect = suspect if unsaved else replace(suspect, formula=formula)
         suspects[line.number] = suspect
     return suspects
+
+
+def _is_in_capitals(line: Line) -> bool:
+    """As good as bold, in a text file. Short words may be initials."""
+    return (
+        isinstance(line.first, str)
+        and line.first.isupper()
+        and sum(map(str.isalpha, line.first)) > _INITIALS
+        and not any(map(str.isdigit, line.first))
+    )
 
 
 def _is_deeper(line: Line, than: Line) -> bool:

@@ -73,7 +73,12 @@ def judge(entries: list[Entry], context: Context) -> Verdict:
     data = [entry for entry in entries if entry.row not in tree and entry.row not in asides]
     if not data:
         return Verdict(data=entries)
-    verdict, kinds = Verdict(data=data, twice=twice), dict(asides)
+    verdict, kinds = (
+        Verdict(
+            data=data, twice={r: t for r, t in twice.items() if between(entries, t, t)[0].suspect.formula}
+        ),
+        dict(asides),
+    )
     order = {row: at for at, row in enumerate(tree)}  # each after its terms
     for entry in sorted(entries, key=lambda entry: order.get(entry.row, -1)):
         if entry.row in tree:
