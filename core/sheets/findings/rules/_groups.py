@@ -122,6 +122,7 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     # That nearly every row has the same status says little.
     usual = top.rows / sum(group.rows for group in groups)
     stake = 0.5 + 0.8 * min(excess, 0.4) - (0.3 if usual > 0.7 else 0) - (0.1 if len(groups) == 2 else 0)
+    stake += 0.05 * bool(_profit_share(frame, top))  # two shares say more than one
     stake += 0.08 * say.SUBJECT.found_in(dimension.name) - 0.3 * (dimension.type == "boolean")
     return Finding("concentration", text, sql, stake, column=dimension.name)
 

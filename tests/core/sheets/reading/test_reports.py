@@ -352,7 +352,7 @@ Net Profit|2355.65|255.15""",
 |GROCER
 |LEEDS
 >2024-04-19|RENT|-1500""",
-    "a sum by chance above the total": "Name|Jan|Feb|Mar\n>Ann|101|117|213\n>Bo|202|211|414\n>Cy|303|328|627\n"
+    "a chance sum above the total": "Name|Jan|Feb|Mar\n>Ann|101|117|213\n>Bo|202|211|414\n>Cy|303|328|627\n"
     "Total|606|656|1254",
     "heads in capitals": """Category|Budget|Actual
 INCOME|3000|3100
