@@ -1,56 +1,50 @@
 """Messages, replies, and the protocols between a platform and the core. Nothing here does I/O."""
 
-from core.chat._entries import read_entry
+from core.chat._entries import read_entry as read_entry
 from core.chat._message import Chat, FileRef, Message, User
-from core.chat._pasted import LINK_ADVICE, holds_sheet, links_to_sheet, sheet_in_text, text_source
+from core.chat._pasted import LINK_ADVICE as LINK_ADVICE
+from core.chat._pasted import holds_sheet
+from core.chat._pasted import links_to_sheet as links_to_sheet
+from core.chat._pasted import sheet_in_text as sheet_in_text
+from core.chat._pasted import text_source as text_source
 from core.chat._protocols import (
     Adapter,
     Capabilities,
     Check,
-    ChecksFiles,
-    Command,
     DeliveryError,
     Health,
     Host,
-    KeepsCopies,
-    Menu,
     Notes,
     Posted,
-    WithdrawsStatus,
 )
-from core.chat._reply import Button, File, Image, Part, Reply, Table, Text
+from core.chat._protocols import ChecksFiles as ChecksFiles
+from core.chat._protocols import Command as Command
+from core.chat._protocols import KeepsCopies as KeepsCopies
+from core.chat._protocols import Menu as Menu
+from core.chat._protocols import WithdrawsStatus as WithdrawsStatus
+from core.chat._reply import Button, File, Image, Reply, Table, Text
+from core.chat._reply import Part as Part
 from core.errors import UserError
 
 __all__ = [
-    "LINK_ADVICE",
     "Adapter",
     "Button",
     "Capabilities",
     "Chat",
     "Check",
-    "ChecksFiles",
-    "Command",
     "DeliveryError",
     "File",
     "FileRef",
     "Health",
     "Host",
     "Image",
-    "KeepsCopies",
-    "Menu",
     "Message",
     "Notes",
-    "Part",
     "Posted",
     "Reply",
     "Table",
     "Text",
     "User",
     "UserError",
-    "WithdrawsStatus",
     "holds_sheet",
-    "links_to_sheet",
-    "read_entry",
-    "sheet_in_text",
-    "text_source",
 ]

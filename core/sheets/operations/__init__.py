@@ -1,7 +1,7 @@
 """The everyday spreadsheet jobs. Each takes a Task, saves its full result, and describes it in an Outcome."""
 
 from core.sheets.operations._clean import clean
-from core.sheets.operations._columns import describe_columns
+from core.sheets.operations._columns import describe_columns as describe_columns
 from core.sheets.operations._convert import convert
 from core.sheets.operations._filter import filter_rows
 from core.sheets.operations._query import run_query
@@ -22,7 +22,6 @@ __all__ = [
     "clean",
     "compare",
     "convert",
-    "describe_columns",
     "filter_rows",
     "match_column",
     "merge",
