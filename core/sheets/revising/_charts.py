@@ -139,7 +139,9 @@ def _of_totals(
     )
     edits.append(replace(chart, sheet=name, labels=f"A2:A{last}", series=series))
     details = [
-        "Its totals are formulas over the rows." if is_live else "Its totals are fixed values, as of now."
+        "The chart's totals are formulas over the rows."
+        if is_live
+        else "The chart's totals are fixed values, as of now."
     ]
     notes = [f"{counted(labels.nulls, 'row')} with no {labels.name} are not in it."] if labels.nulls else []
     return Plan(

@@ -106,7 +106,7 @@ def conditional_format(bench: Bench, step: Step) -> Plan:
         f"{chosen.table.rows:,}"
     )
     if live := _live_rule(bench, chosen):
-        details = ["It is a conditional format, so it follows the values as they change."]
+        details = ["The marks are a conditional format, so they follow the values as they change."]
         return Plan([replace(rule, range=area, rule=live) for area in areas], summary, details=details)
     if not chosen.numbers:
         raise UserError(f"No row has {chosen.description}, so nothing was changed.")

@@ -76,6 +76,6 @@ def _net(report: EditReport, edits: Sequence[Edit], details: list[str]) -> EditR
     effects = tuple(effect for effect in report.effects if effect.sheet not in new_sheets)
     if any(isinstance(edit, FillColumn) for edit in edits) and {e.before for e in effects} == {"(empty)"}:
         first = ", ".join(f"{effect.address} = {effect.after}" for effect in effects[:_RESULTS_SHOWN])
-        details.append(f"Its first results: {first}.")
+        details.append(f"The new column's first results: {first}.")
         effects = ()
     return replace(report, changes=changes, effects=effects)

@@ -186,7 +186,7 @@ def _deleting(bench: Bench, table: TableInfo, rows: list[int], summary: str) -> 
                 last_kept = label
         edits += [ed.PutValues(sheet, column.letter, heirs)] if heirs else []
     which = first_few([str(row) for row in rows[:8]], len(rows), most=8)
-    return Plan(edits, summary, details=[f"{'They were rows' if len(rows) > 1 else 'It was row'} {which}."])
+    return Plan(edits, summary, details=[f"Deleted {'rows' if len(rows) > 1 else 'row'}: {which}."])
 
 
 def _labelled_once(table: TableInfo) -> list[Column]:

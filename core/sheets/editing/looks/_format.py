@@ -83,7 +83,11 @@ def set_widths(draft: Draft, edit: SetWidths) -> str:
     widths = dict.fromkeys(range(box.left, box.right + 1), edit.width)
     if not edit.width:
         # A title above the table runs on over its neighbours, and needs no column as wide as itself.
-        widths = _widths(draft.book, sheet, box._replace(top=max(header_row(sheet), 1), bottom=LAST_ROW))
+        header = max(header_row(sheet), 1)
+        widths = _widths(draft.book, sheet, box._replace(top=header, bottom=LAST_ROW))
+        # A number there can't run on, and would show as ####.
+        above = _widths(draft.book, sheet, box._replace(top=1, bottom=header), numbers_only=True)
+        widths |= {column: max(width, widths.get(column, 0)) for column, width in above.items()}
     for column, width in widths.items():
         set_column_width(sheet.change_frame(), column, width)
     first, last = letter_of(box.left), letter_of(box.right)

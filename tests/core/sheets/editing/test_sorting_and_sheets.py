@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from core.errors import UserError
-from core.sheets.editing import RemoveSheet, RenameSheet, ReorderRows, WouldLoseError
+from core.sheets.editing import RemoveSheet, RenameSheet, ReorderRows, SetWidths, WouldLoseError
 from core.sheets.writing import Field, PivotSpec, Sheet, write_workbook
 from tests.support.libreoffice import assert_whole
 from tests.support.workbooks import building, changed_parts, parts, values, workbook
@@ -125,3 +125,14 @@ def test_a_pivot_table_follows_a_name_and_takes_its_cache_when_it_goes(source, t
     edit(RemoveSheet("Pivot table"))
     assert not any("pivot" in name.lower() or b"pivotCache" in data for name, data in parts(target).items())
     assert_whole(target)
+
+
+def test_fitted_widths_leave_room_for_a_number_above_the_table(source, target, edit):
+    with building(source) as (book, sheet):
+        sheet.write("A1", "A title that is far longer than its column needs to be")
+        sheet.write("B2", 1234567, book.add_format({"font_size": 22, "num_format": "#,##0"}))
+        for row, cells in enumerate([("Item", "Qty", "Note"), ("a", 1, "x"), ("b", 2, "y")], 3):
+            sheet.write_row(row, 0, cells)
+    edit(SetWidths("Data"))
+    widths = openpyxl.load_workbook(target)["Data"].column_dimensions
+    assert widths["A"].width < 10 and widths["B"].width > 18
