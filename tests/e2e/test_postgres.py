@@ -68,7 +68,7 @@ async def jobs_and_leases(store):
     second = await store.receive(CHAT, lambda inbox: add_job(inbox, "b"))
 
     def look(inbox):
-        inbox.amend(inbox.open_batch("album"), {"more": 1}, "analyze", 0)
+        inbox.amend(inbox.open_batch("album"), {"message": {"text": "more"}}, "analyze", 0)
         inbox.note_file(vars(FileRef("seen", "seen.csv")), current_at=Place("", ""))
         return inbox.job_of("a").command, inbox.load(PERSON).recent, inbox.latest_conversation(PERSON)
 

@@ -212,6 +212,28 @@ async def test_purge_leaves_no_text_in_the_database_of_a_running_server(office, 
     assert office.slack.answer(queued).text.count("Stopped.") >= 1
 
 
+async def test_retention_leaves_no_text_and_spares_what_schedules_read(tmp_path, payroll, secret):
+    async with open_office(tmp_path / "home") as office:
+        slack, bot, channel = office.slack, office.bot, office.slack.channel()
+        await office.mention(slack.channel(), "/sql select Name from data", payroll)
+        for name in ("prices.csv", "budget.csv", "sales.csv"):
+            await slack.share(channel, {name: SALES["sales.csv"]})
+        await office.slash(channel, "/sql select count(*) * 111 from data, prices")
+        await office.slash(channel, "/sheet save priced")
+        for command in ("/priced sales*.csv", "/compare budget.csv new*.csv"):
+            assert "Scheduled" in (await office.slash(channel, f"/sheet schedule on upload {command}")).text
+        assert holders_of(bot.home, secret)
+
+        await bot.stop()
+        bot.env["SLASHSHEET_RETENTION_DAYS"] = "0.000001"
+        await bot.start()
+        await eventually(lambda: not holders_of(bot.home, secret), 60)
+        for method in ("conversations.history", "files.list"):
+            slack.fail(method, "missing_scope", times=10_000)
+        await slack.wait_for_reply(await slack.share(channel, {"sales2.csv": SALES["sales.csv"]}), "999")
+        await slack.wait_for_reply(await slack.share(channel, {"new.csv": SALES["sales.csv"]}), "budget.csv")
+
+
 @pytest.mark.parametrize(
     "line",
     [

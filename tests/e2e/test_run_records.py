@@ -81,6 +81,12 @@ async def test_a_query_on_another_file_has_that_file_as_its_input_and_can_be_rep
     assert "350" in (await office.mention(channel, PIVOT, thread=answer.thread)).text
 
 
+async def test_deep_brackets_get_a_plain_refusal(office):
+    condition = "(" * 900 + "Profit > 1" + ")" * 900
+    answer = await office.mention(office.slack.channel(), f"/filter {condition}", {"sales.csv": SALES})
+    assert "brackets" in answer.text and "Error" not in answer.text
+
+
 async def test_a_full_disk_in_a_child_is_called_that(office):
     folder = office.bot.home / "skills" / "fill"
     folder.mkdir()
