@@ -1,16 +1,16 @@
 """Who the settings and the stored rules let in, in words, and whether that can be what was meant."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 
+from adapters.kit import Declaration
+from bot._declarations import DECLARATIONS
 from bot._settings import Settings
 from bot._sources import PLATFORMS, PREFIX
 from core.chat import Adapter, Check
 
 _IDS_SHOWN = 12
-_TELEGRAM_FIX = (
-    "Start the bot and write to it: it answers with your id. Then set SLASHSHEET_ADMINS=telegram:ID."
-)
 
 
 def misspelt_platforms(settings: Settings, adapters: Sequence[Adapter]) -> list[str]:
@@ -36,7 +36,8 @@ def admission_checks(
 
 def _admitted(settings: Settings, adapter: Adapter, stored: Mapping[str, bool]) -> Check:
     platform, rules = adapter.platform, dict.fromkeys(settings.allow, True) | dict(stored)
-    name = f"{platform.upper() if platform == 'http' else platform.capitalize()} allow list"
+    declaration = _declaration_of(adapter)
+    name = f"{declaration.title} allow list"
     admins = _ids(platform, settings.admins)
     allowed = _ids(platform, [entry for entry, admitted in rules.items() if admitted])
     denied = _ids(platform, [entry for entry, admitted in rules.items() if not admitted])
@@ -51,16 +52,15 @@ def _admitted(settings: Settings, adapter: Adapter, stored: Mapping[str, bool]) 
         return Check(
             name, True, who + listed, f"To admit only some, list them in {PREFIX}ALLOW as {platform}:ID."
         )
+    hint = f" ({declaration.id_hint})" if declaration.id_hint else ""
     fix = (
-        _TELEGRAM_FIX
-        if platform == "telegram"
-        else f"List people or chats in {PREFIX}ALLOW as {platform}:ID."
+        f"Set {PREFIX}ADMINS={platform}:ID, with your id{hint}. List other people or chats in {PREFIX}ALLOW."
     )
     if not (admins or allowed):
-        return Check(name, False, f"it is empty, so everyone on {platform.capitalize()} is refused", fix)
-    names = [each for each in (*admins, *allowed) if not each.removeprefix("-").isdigit()]
-    if platform == "telegram" and names:
-        return Check(name, False, f"ids are numbers, so {', '.join(names)} matches nobody", fix)
+        return Check(name, False, f"it is empty, so everyone on {declaration.title} is refused", fix)
+    shapes = f"{declaration.user_id}|{declaration.chat_id}"
+    if names := [each for each in (*admins, *allowed) if not re.fullmatch(shapes, each)]:
+        return Check(name, False, f"only ids can be listed, so {', '.join(names)} matches nobody", fix)
     in_chats = (
         "every member of a listed chat, guests included"
         if adapter.capabilities.knows_members
@@ -69,6 +69,12 @@ def _admitted(settings: Settings, adapter: Adapter, stored: Mapping[str, bool]) 
     return Check(
         name, True, f"{len({*admins, *allowed})} admitted: only those listed, and {in_chats}.{listed}"
     )
+
+
+def _declaration_of(adapter: Adapter) -> Declaration:
+    """A function's entry point need not bear its platform's name."""
+    undeclared = Declaration(adapter.platform, adapter.platform.capitalize(), lambda _: adapter)
+    return next((each for each in DECLARATIONS if each.platform == adapter.platform), undeclared)
 
 
 def _ids(platform: str, entries: Collection[str]) -> list[str]:

@@ -9,10 +9,12 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from adapters.kit import Declaration
 from bot._admission import admission_checks
+from bot._declarations import DECLARATIONS
 from bot._health import LEAST_FREE_MB
 from bot._loader import make_loader
-from bot._platforms import configured_adapters
+from bot._platforms import configured_adapters, required_variables
 from bot._runner import make_runner
 from bot._secrets import redactor
 from bot._settings import MEGABYTE, Settings
@@ -98,15 +100,24 @@ async def _database(settings: Settings) -> list[Check]:
 
 
 async def _platforms(settings: Settings) -> list[Check]:
-    checks = []
-    if not settings.slack_bot_token and (settings.slack_app_token or settings.slack_signing_secret):
-        fix = "Set SLACK_BOT_TOKEN to the Bot User OAuth Token (xoxb-…) on the app's Install App page."
-        checks.append(Check("Slack bot token", False, "not set, though other Slack settings are", fix))
+    checks = [check for declaration in DECLARATIONS for check in _half_set(declaration, settings)]
     for adapter in configured_adapters(settings):
         own_checks = getattr(adapter, "checks", None)
         checks += await own_checks() if own_checks else [Check(adapter.platform, True, "loaded")]
-    fix = "For Slack or Telegram, run `slashsheet init`."
+    fix = "To connect one, run `slashsheet init`."
     return checks or [Check("Platforms", True, "none is set; `run` and `chat` need none", fix)]
+
+
+def _half_set(declaration: Declaration, settings: Settings) -> list[Check]:
+    """With a secret of its own set, a platform that does not start was meant to."""
+    given = [
+        each.variable for each in declaration.settings if each.secret and each.variable in settings.variables
+    ]
+    required = required_variables(declaration)
+    if not (given and required) or any(name in settings.variables for name in required):
+        return []
+    detail = f"{required[0]} is not set, though {given[0]} is"
+    return [Check(declaration.title, False, detail, f"Run `slashsheet init {declaration.platform}`.")]
 
 
 async def _model(settings: Settings) -> list[Check]:

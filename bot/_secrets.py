@@ -4,15 +4,12 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote, unquote
 
+from bot._declarations import DECLARATIONS
 from bot._settings import SECRET_VARIABLES, Settings
 
 # Shorter values, such as a local model's dummy key, would match ordinary words.
 _SHORTEST_SECRET = 8
-_TOKEN_SHAPES = (
-    r"xox[a-z](?:\.xox[a-z])?-[\w-]{8,}",
-    r"xapp-[\w-]{8,}",
-    r"(?<=bot)\d{5,}(?::|%3A)[\w-]{20,}",
-)
+_TOKEN_SHAPES = [shape for declaration in DECLARATIONS for shape in declaration.secret_shapes]
 _URL_PASSWORD = re.compile(r"://[^/:@]*:(.+)@")
 
 

@@ -17,9 +17,10 @@ from typing import Literal
 from aiohttp import web
 
 from bot._admission import misspelt_platforms
+from bot._declarations import DECLARATIONS
 from bot._health import Monitor
 from bot._metrics import Metrics
-from bot._platforms import configured_adapters
+from bot._platforms import configured_adapters, required_variables
 from bot._settings import Settings
 from bot._wiring import open_services
 from core.chat import Menu, UserError
@@ -44,10 +45,8 @@ _DAY = 86400
 async def serve(settings: Settings, role: Role) -> None:
     adapters = configured_adapters(settings)
     if not adapters:
-        raise UserError(
-            "No platform has credentials. Set SLACK_BOT_TOKEN, TELEGRAM_BOT_TOKEN or SLASHSHEET_API_TOKEN, "
-            "or run `slashsheet init`."
-        )
+        names = ", ".join(names[0] for names in map(required_variables, DECLARATIONS) if names)
+        raise UserError(f"No platform has credentials. Run `slashsheet init`, or set one of {names}.")
     if faults := misspelt_platforms(settings, adapters):
         raise UserError("\n".join(faults))
     sys.setswitchinterval(_THREAD_TURN_SECONDS)

@@ -8,23 +8,24 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    create_model,
+)
 
+from adapters.kit import Setting
+from bot._declarations import DECLARATIONS
 from bot._sources import PREFIX, read_variables
 from core.chat import read_entry
 from core.errors import UserError
 
 MEGABYTE = 2**20
-_OWN_NAMES = (
-    "slack_bot",
-    "slack_app",
-    "slack_signing",
-    "slack_api",
-    "slack_config",
-    "telegram_",
-    "openai_",
-    "skillbox_",
-)
+_OWN_NAMES = ("openai_", "skillbox_")
 
 
 def _listed(value: Any, separators: str = r"[,;\s]+") -> Any:
@@ -85,22 +86,6 @@ class Settings(BaseModel):
         alias_generator=lambda name: ("" if name.startswith(_OWN_NAMES) else PREFIX) + name.upper(),
     )
 
-    slack_bot_token: str = _secret("Slack's bot token, `xoxb-…`")
-    slack_app_token: str = _secret("Slack by Socket Mode, `xapp-…`")
-    slack_signing_secret: str = _secret("Slack by HTTP")
-    slack_api_url: str = _setting("", "Another Slack API host; ends in `/api/`")
-    slack_config_token: str = _secret("Lets the bot register its slash commands")
-    slack_config_refresh_token: str = _secret("Renews that token")
-    slack_app_id: str = _setting("", "The app to register them with")
-    slack_commands: _Names = _setting((), "The commands to register; by default, every skill that fits")
-    slack_prefix: str = _setting("", "Put before each registered command's name")
-    slack_help: bool = _setting(False, "Add `/help` to the printed manifest")
-    telegram_bot_token: str = _secret("Telegram's bot token")
-    telegram_api_url: str = _setting("", "Another Bot API server: scheme and host")
-    telegram_local: bool = _setting(False, "That server runs with `--local`")
-    telegram_webhook_url: str = _setting("", "Receive by webhook at this address, not by polling")
-    telegram_webhook_secret: str = _secret("The webhook's secret; by default, derived from the token")
-    api_token: str = _secret("Switches the HTTP API on")
     pace_sends: bool = _setting(True, "Space out sends, to stay under the platforms' rate limits")
 
     allow: _Entries = _setting((), "Users and chats to admit, as `platform:id`")
@@ -147,7 +132,7 @@ class Settings(BaseModel):
     database_url: str = _secret("PostgreSQL's URL; by default, SQLite in the home folder")
     host: str = _setting("127.0.0.1", "The HTTP server's address")
     port: int = _setting(8080, "Its port; 0 picks a free one", ge=0, le=65535)
-    public_url: str = _setting("", "Its address as Slack reaches it, for the manifest")
+    public_url: str = _setting("", "Its address as Slack or Teams reaches it")
     workers: int = _setting(8, "Jobs that one process runs at once for each platform", gt=0)
     person_workers: int = _setting(0, "How many of those one person may use; by default, a quarter", ge=0)
     drain_seconds: float = _setting(25, "How long SIGTERM waits for running jobs", ge=0)
@@ -158,13 +143,26 @@ class Settings(BaseModel):
 
     variables: Mapping[str, str] = Field({}, repr=False, exclude=True)
     """Everything that was set, for skills' requirements and for other packages' adapters."""
+    declared: Mapping[str, Any] = Field({}, repr=False, exclude=True)
+    """The settings that adapters declare, by variable."""
 
     @property
     def person_share(self) -> int:
         return self.person_workers or max(1, self.workers // 4)
 
 
-VARIABLES = {str(field.alias): field for field in Settings.model_fields.values() if not field.exclude}
+def _declared_field(setting: Setting) -> Any:
+    kind = _Names if isinstance(setting.default, tuple) else type(setting.default)
+    return kind, _setting(setting.default, setting.description, repr=not setting.secret)
+
+
+_Declared = create_model(
+    "Declared", **{each.variable: _declared_field(each) for one in DECLARATIONS for each in one.settings}
+)
+VARIABLES = {
+    **_Declared.model_fields,
+    **{str(field.alias): field for field in Settings.model_fields.values() if not field.exclude},
+}
 SECRET_VARIABLES = frozenset(name for name, field in VARIABLES.items() if not field.repr)
 
 
@@ -174,7 +172,9 @@ def load_settings() -> Settings:
 
 def settings_from(variables: Mapping[str, str]) -> Settings:
     try:
-        return Settings.model_validate({**variables, f"{PREFIX}VARIABLES": variables})
+        declared = dict(_Declared.model_validate(variables))
+        own = {f"{PREFIX}VARIABLES": variables, f"{PREFIX}DECLARED": declared}
+        return Settings.model_validate({**variables, **own})
     except ValidationError as error:
         faults = (
             f"{fault['loc'][0]}: {fault['msg'].removeprefix('Value error, ')}." for fault in error.errors()

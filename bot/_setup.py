@@ -5,35 +5,40 @@ import getpass
 import os
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from adapters.kit import Declaration, Question
 from bot._checkup import describe, run_checks
+from bot._declarations import BUILT_IN, DECLARATIONS
 from bot._dotenv import update_dotenv
 from bot._logging import configure_logging
+from bot._platforms import required_variables
 from bot._settings import SECRET_VARIABLES, VARIABLES, settings_from
 from bot._sources import DOTENV_FILE, Variables, read_variables
 from core.chat import Check, UserError
 
 _ADMINS = "SLASHSHEET_ADMINS"
-_PLATFORM_TOKENS = ("SLACK_BOT_TOKEN", "TELEGRAM_BOT_TOKEN", "SLASHSHEET_API_TOKEN")
-_ID_SHAPES = {"slack": r"[UW][A-Z0-9]+", "telegram": r"\d+"}
 
 
-def set_up() -> bool:
+def set_up(only: str = "") -> bool:
     """True if every token that is now set passed its check."""
+    sections = _sections()
+    if only and only.lower() not in sections:
+        raise UserError(f"There is nothing called {only} to set up. Choose from: {', '.join(sections)}.")
     current = read_variables(VARIABLES, print)
     configure_logging(settings_from(current), quiet=True)
     print(f"This writes {Path(DOTENV_FILE).absolute()}. Enter skips a question, or keeps what is set.")
     sound = True
-    for section in _SECTIONS:
+    for section in [sections[only.lower()]] if only else sections.values():
         print(f"\n{section.title}")
         answers, passed = _settle(section, current)
         sound &= passed
         current |= answers
         _save(answers)
-    serves = any(token in current for token in _PLATFORM_TOKENS)
+    serves = any(name in current for declaration in DECLARATIONS for name in required_variables(declaration))
     command = "doctor" if not sound else "serve" if serves else "chat"
     print(f"\n{'Done. Next' if sound else 'Something failed its check. Mend it, then'}: slashsheet {command}")
     return sound
@@ -79,7 +84,7 @@ def _settle(section: _Section, current: Variables) -> tuple[Variables, bool]:
 def _check(section: _Section, variables: Variables) -> list[Check]:
     if not any(key in variables for key in section.keys):
         return []
-    others = {*_PLATFORM_TOKENS, "SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET"} - set(section.keys)
+    others = {name for declaration in DECLARATIONS for name in _keys(declaration)} - set(section.keys)
     settings = settings_from({name: value for name, value in variables.items() if name not in others})
     return asyncio.run(run_checks(settings, [section.checks]))
 
@@ -102,57 +107,61 @@ def _answer(name: str, question: str, current: Variables) -> Variables:
     return {name: answer} if answer else {}
 
 
-def _admin(platform: str, question: str, current: Variables) -> Variables:
+def _admin(declaration: Declaration, current: Variables) -> Variables:
     """Adds to the admins, and never removes one."""
+    platform, question = declaration.platform, f"Your id, to be an admin ({declaration.id_hint})"
     while answer := _ask(question).removeprefix(f"{platform}:"):
-        if re.fullmatch(_ID_SHAPES[platform], answer):
+        if re.fullmatch(declaration.user_id, answer):
             admins = dict.fromkeys([*settings_from(current).admins, f"{platform}:{answer}"])
             return {_ADMINS: ",".join(admins)}
         # The answer is not repeated, as it may be a token on the wrong line.
         if not sys.stdin.isatty():
-            raise UserError(f"That is not a {platform.title()} user's id. Each piped line is one answer.")
+            raise UserError(f"That is not a {declaration.title} user's id. Each piped line is one answer.")
         print("  That is not an id. A name won't do, as names can change.")
     return {}
 
 
-def _slack(current: Variables) -> Variables:
-    answers = _answer("SLACK_BOT_TOKEN", "Bot token (xoxb-…, on the Install App page)", current)
-    if "SLACK_BOT_TOKEN" not in current | answers:
-        return {}
-    link = _answer("SLACK_APP_TOKEN", "App-level token (xapp-…), or the signing secret for HTTP", current)
-    for value in link.values():
-        answers["SLACK_APP_TOKEN" if value.startswith("x") else "SLACK_SIGNING_SECRET"] = value
-    return answers | _admin("slack", "Your member id, to be an admin (Profile, ⋮, Copy member ID)", current)
+def _answers(questions: Sequence[Question], current: Variables) -> Variables:
+    answers: Variables = {}
+    for question in questions:
+        for name, answer in _answer(question.variable, question.prompt, current).items():
+            answers[question.redirect(answer) or name] = answer
+        if questions[0].variable not in current | answers:
+            break
+    return answers
 
 
-def _telegram(current: Variables) -> Variables:
-    answers = _answer("TELEGRAM_BOT_TOKEN", "Bot token", current)
-    if "TELEGRAM_BOT_TOKEN" not in current | answers:
-        return {}
-    question = "Your numeric id, to be an admin (the running bot tells you it if you write to it)"
-    return answers | _admin("telegram", question, current)
+def _platform_answers(declaration: Declaration, current: Variables) -> Variables:
+    answers = _answers(declaration.questions, current)
+    in_use = declaration.questions[0].variable in current | answers
+    return answers | _admin(declaration, current) if in_use and declaration.id_hint else answers
 
 
-def _model(current: Variables) -> Variables:
-    answers = _answer("SLASHSHEET_MODEL", "Model's name", current)
-    if "SLASHSHEET_MODEL" not in current | answers:
-        return {}
-    answers |= _answer("OPENAI_API_KEY", "API key", current)
-    return answers | _answer("OPENAI_BASE_URL", "Base URL, if it is not OpenAI's", current)
+def _keys(declaration: Declaration) -> tuple[str, ...]:
+    return tuple(each.variable for each in declaration.settings if each.required or each.secret)
 
 
-_SECTIONS = (
-    _Section(
-        "Slack. Create the app at api.slack.com/apps from the output of `slashsheet slack manifest`.",
-        _slack,
-        ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET"),
-        "Platforms",
-    ),
-    _Section("Telegram. Send /newbot to @BotFather.", _telegram, ("TELEGRAM_BOT_TOKEN",), "Platforms"),
-    _Section(
-        "A language model, for questions in plain language. Commands work without one.",
-        _model,
-        ("SLASHSHEET_MODEL",),
-        "Model",
-    ),
+_MODEL_QUESTIONS = (
+    Question("SLASHSHEET_MODEL", "Model's name"),
+    Question("OPENAI_API_KEY", "API key"),
+    Question("OPENAI_BASE_URL", "Base URL, if it is not OpenAI's"),
 )
+_MODEL = _Section(
+    "A language model, for questions in plain language. Commands work without one.",
+    partial(_answers, _MODEL_QUESTIONS),
+    ("SLASHSHEET_MODEL",),
+    "Model",
+)
+
+
+def _sections() -> dict[str, _Section]:
+    """Optional platforms come last, so that installing one does not move the lines of a piped script."""
+    platforms = {
+        each.platform: _Section(
+            f"{each.title}. {each.introduction}", partial(_platform_answers, each), _keys(each), "Platforms"
+        )
+        for each in DECLARATIONS
+        if each.questions
+    }
+    first = [each.platform for each in BUILT_IN if each.questions and not each.extra]
+    return {**{name: platforms[name] for name in first}, "model": _MODEL, **platforms}

@@ -12,14 +12,14 @@ from pathlib import Path
 import yaml
 from dotenv.parser import parse_stream
 
+from bot._declarations import DECLARATIONS
 from core.errors import UserError
 
 DOTENV_FILE = ".env"
 YAML_FILE = "slashsheet.yaml"
 PREFIX = "SLASHSHEET_"
-PLATFORMS = ("slack", "telegram", "http", "terminal")
-"""Those that are built in."""
-_LISTS_PEOPLE = re.compile(rf"(?:{'|'.join(PLATFORMS)}):(?!//)\S", re.IGNORECASE)
+PLATFORMS = (*(declaration.platform for declaration in DECLARATIONS), "terminal")
+_LISTS_PEOPLE = re.compile(rf"(?:{'|'.join(map(re.escape, PLATFORMS))}):(?!//)\S", re.IGNORECASE)
 
 Variables = dict[str, str]
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from aiohttp import web
 
-from adapters._receipts import once
 from adapters.http._api import Api
 from adapters.http._config import PLATFORM, PREFIX, HttpConfig
 from adapters.http._exchanges import Exchange, Exchanges
 from adapters.http._requests import too_large
+from adapters.kit import once
 from core.chat import (
     Capabilities,
     Chat,

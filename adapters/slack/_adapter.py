@@ -1,8 +1,7 @@
 """Slack, as the core sees it."""
 
-import asyncio
 import logging
-from collections.abc import Coroutine, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.signature import SignatureVerifier
 
+from adapters.kit import Background, Backoff
 from adapters.slack._api import Api, Json, SlackError
 from adapters.slack._bolt import build_app
 from adapters.slack._checks import run_checks
@@ -20,7 +20,7 @@ from adapters.slack._events import message_from_event, report_deletions
 from adapters.slack._files import Library
 from adapters.slack._interactions import Interactions
 from adapters.slack._outbox import Outbox
-from adapters.slack._socket import FIRST_PAUSE, LONGEST_PAUSE, Socket
+from adapters.slack._socket import Socket
 from adapters.slack._workspace import PLATFORM, Workspace
 from adapters.slack.slash._registry import Registry
 from core.chat import Capabilities, Chat, Check, FileRef, Health, Host, Menu, Message, Notes, Posted, Reply
@@ -49,8 +49,7 @@ class SlackAdapter:
         self._session: _Session | None = None
         self._app: AsyncApp | None = None
         self._socket: Socket | None = None
-        self._connecting: asyncio.Task[None] | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._connecting, self._background = Background(), Background()
         self._state = Health(False, "not started")
 
     def add_routes(self, app: web.Application) -> None:
@@ -71,21 +70,17 @@ class SlackAdapter:
             interactions = Interactions(api, workspace, library, host, self._config)
             self._app = build_app(api, self._config, self._on_event, interactions)
         if self._config.can_sync:
-            self._spawn(self._registry.keep_synced(api, host))
-        self._connecting = self._spawn(self._connect())
+            self._background.start(self._registry.keep_synced(api, host))
+        self._connecting.start(self._connect())
 
     async def stop_receiving(self) -> None:
         self._app = None
-        if self._connecting is not None:
-            self._connecting.cancel()
-            await asyncio.gather(self._connecting, return_exceptions=True)
+        await self._connecting.cancel()
         self._socket, self._state = None, Health(False, "stopped")
 
     async def close(self) -> None:
         await self.stop_receiving()
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._background.cancel()
         if self._session is not None:
             await self._session.api.aclose()
 
@@ -143,7 +138,7 @@ class SlackAdapter:
             self._state = Health(False, "set SLACK_APP_TOKEN or SLACK_SIGNING_SECRET")
 
     async def _sign_in(self) -> None:
-        pause = FIRST_PAUSE
+        backoff = Backoff()
         while True:
             try:
                 await self._started.workspace.identity()
@@ -151,8 +146,7 @@ class SlackAdapter:
             except SlackError as error:
                 self._state = Health(False, str(error))
                 _log.warning("%s; `slashsheet doctor` can say more", error)
-            pause = min(pause * 2, LONGEST_PAUSE)
-            await asyncio.sleep(pause)
+            await backoff.wait()
 
     async def _handle_http(self, request: web.Request) -> web.Response:
         # Bolt parses a body before it checks the signature, and a malformed one would be a server error.
@@ -177,24 +171,13 @@ class SlackAdapter:
             return
         await session.host.submit(message)
         if not message.addressed:
-            self._spawn(self._complete_overheard(message))
+            self._background.start(self._complete_overheard(message))
 
     async def _complete_overheard(self, message: Message) -> None:
         """No job will resolve it, so names are looked up here, after the acknowledgement."""
         fuller = await self.resolve(message)
         if fuller.files != message.files:
             await self._started.host.submit(fuller)
-
-    def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._reap)
-        return task
-
-    def _reap(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled() and task.exception():
-            _log.error("A Slack background task failed", exc_info=task.exception())
 
 
 def _is_signed(body: bytes, request: web.Request, secret: str) -> bool:

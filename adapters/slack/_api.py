@@ -11,7 +11,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
-from adapters._pacing import Pacer
+from adapters.kit import Pacer
 from adapters.slack._config import SlackConfig
 from core.chat import DeliveryError
 

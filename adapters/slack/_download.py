@@ -1,11 +1,11 @@
 """Downloads a shared file."""
 
-import asyncio
 from pathlib import Path
 
 import aiohttp
 from yarl import URL
 
+from adapters.kit import check_size, save_download
 from adapters.slack._api import NETWORK_ERRORS, TRANSFER_TIMEOUT, Api, SlackError, refused, unreachable
 from adapters.slack._files import file_ref, linked_advice
 from core.chat import FileRef, UserError
@@ -21,11 +21,10 @@ async def download(api: Api, file: FileRef, target: Path, max_bytes: int) -> Non
     """Write the file to `target`, which is gone again if that fails."""
     if not file.locator:
         file = await _looked_up(api, file)
-    if (file.size or 0) > max_bytes:
-        raise _too_large(file, max_bytes)
+    check_size(file, file.size, max_bytes)
     try:
         async with await _open(api, file) as response:
-            size = await _save(response, file, target, max_bytes)
+            size = await save_download(response.content.iter_chunked(_CHUNK_BYTES), file, target, max_bytes)
         if size != file.size and _is_sign_in_page(target, response.content_type):
             raise _no_scope(file)
         if size < (file.size or 0):
@@ -70,17 +69,6 @@ async def _open(api: Api, file: FileRef) -> aiohttp.ClientResponse:
     raise UserError(f"Slack's address for {file.name} leads nowhere that I can follow. Share the file again.")
 
 
-async def _save(response: aiohttp.ClientResponse, file: FileRef, target: Path, max_bytes: int) -> int:
-    size = 0
-    with target.open("wb") as output:
-        async for chunk in response.content.iter_chunked(_CHUNK_BYTES):
-            size += len(chunk)
-            if size > max_bytes:
-                raise _too_large(file, max_bytes)
-            await asyncio.to_thread(output.write, chunk)
-    return size
-
-
 def _is_sign_in_page(path: Path, content_type: str) -> bool:
     """Many exports named .xls are HTML too; those hold a table and nothing of Slack's."""
     with path.open("rb") as saved:
@@ -100,9 +88,3 @@ def _no_scope(file: FileRef) -> UserError:
 
 def _gone(file: FileRef) -> UserError:
     return UserError(f"{file.name} was deleted from Slack, or is somewhere I can't see. Share it here again.")
-
-
-def _too_large(file: FileRef, max_bytes: int) -> UserError:
-    return UserError(
-        f"{file.name} is over the limit of {max_bytes / 2**20:.4g} MB. Share only the part that you need."
-    )

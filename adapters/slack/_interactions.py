@@ -7,7 +7,7 @@ import logging
 import time
 from dataclasses import replace
 
-from adapters._splitting import shorten
+from adapters.kit import shorten
 from adapters.slack._api import Api, Json, SlackError
 from adapters.slack._config import SlackConfig
 from adapters.slack._events import in_its_conversation

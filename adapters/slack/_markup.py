@@ -2,7 +2,7 @@
 
 import re
 
-from adapters._typing import with_narrow_command
+from adapters.kit import with_narrow_command
 from adapters.slack._api import Json
 
 _TAG = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")

@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 from typing import Any
 
-from adapters._pacing import Pacer
+from adapters.kit import Pacer
 from adapters.slack._api import Api, SlackError
 from adapters.slack._config import SlackConfig
 from adapters.slack._posts import Poster

@@ -3,8 +3,7 @@
 import time
 import uuid
 
-from adapters._pacing import Pacer
-from adapters._receipts import once
+from adapters.kit import Pacer, once
 from adapters.slack._api import Api, Json, SlackError
 from adapters.slack._render import Page
 from core.chat import Notes

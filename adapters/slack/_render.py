@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from adapters._splitting import shorten, split_text
+from adapters.kit import is_figures, records, shorten, split_text
 from adapters.slack._api import Json
 from adapters.slack._markup import escape, inert
 from core.chat import Button, Reply, Table, Text
@@ -146,7 +146,7 @@ def _table(table: Table) -> Iterator[Page]:
     if max(map(len, lines)) <= _PHONE_COLUMNS or not table.rows:
         yield from _set_apart(Text("\n".join(lines), "code"))
     elif width > _TABLE_COLUMNS or rows_per_grid < 1:
-        yield from _prose(list(_records(table, width)))
+        yield from _prose(list(records(table)))
     else:
         for start in range(0, len(table.rows), rows_per_grid):
             yield _grid(Table(table.columns, table.rows[start : start + rows_per_grid]), width)
@@ -155,25 +155,13 @@ def _table(table: Table) -> Iterator[Page]:
 def _grid(table: Table, width: int) -> Page:
     rows = [_padded(row, width) for row in (table.columns, *table.rows)]
     settings = [
-        {"align": "right"} if _is_figures(column[1:]) else {"is_wrapped": True}
+        {"align": "right"} if is_figures(column[1:]) else {"is_wrapped": True}
         for column in zip(*rows, strict=True)
     ]
     cells = [[{"type": "raw_text", "text": inert(cell) or " "} for cell in row] for row in rows]
     return Page(
         escape("\n".join(table.lines())), ({"type": "table", "column_settings": settings, "rows": cells},)
     )
-
-
-def _is_figures(cells: Sequence[str]) -> bool:
-    return all(sum(map(str.isdigit, cell)) >= sum(map(str.isalpha, cell)) for cell in cells)
-
-
-def _records(table: Table, width: int) -> Iterator[Text]:
-    for row in table.rows:
-        pairs = zip(_padded(table.columns, width), _padded(row, width), strict=True)
-        first, *rest = (f"{name}: {cell}" for name, cell in pairs)
-        yield Text(first, "bold")
-        yield Text(" · ".join(rest))
 
 
 def _padded(row: Sequence[str], width: int) -> list[str]:

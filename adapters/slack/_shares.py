@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Collection
 from contextlib import suppress
 
-from adapters._pacing import Quota
+from adapters.kit import Quota
 from adapters.slack._api import Api, SlackError
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 8.0

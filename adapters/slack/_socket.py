@@ -8,6 +8,7 @@ from contextlib import suppress
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 
+from adapters.kit import Backoff
 from adapters.slack._api import NETWORK_ERRORS, Api, SlackError
 from adapters.slack._bolt import sdk_logger
 from adapters.slack._config import SlackConfig
@@ -15,8 +16,6 @@ from core.chat import Health
 
 _log = logging.getLogger(__name__)
 
-FIRST_PAUSE = 0.25
-LONGEST_PAUSE = 30.0
 _WATCH_SECONDS = 0.2
 _CONNECT_SECONDS = 10
 _CLOSE_SECONDS = 1
@@ -34,7 +33,7 @@ class Socket:
         self.health = Health(False, "connecting")
 
     async def run(self) -> None:
-        pause = FIRST_PAUSE
+        backoff = Backoff()
         while True:
             started = time.monotonic()
             try:
@@ -45,11 +44,11 @@ class Socket:
             except Exception as error:
                 # Whatever it was, giving up would leave the bot deaf.
                 fault = f"the socket did not open ({type(error).__name__})"
-            steady = self._connections and time.monotonic() - started > _STEADY_SECONDS
-            pause = FIRST_PAUSE if steady else min(pause * 2, LONGEST_PAUSE)
+            if self._connections and time.monotonic() - started > _STEADY_SECONDS:
+                backoff.reset()
             self.health = Health(False, f"reconnecting: {fault}")
             _log.warning("Slack is %s", self.health.detail)
-            await asyncio.sleep(pause)
+            await backoff.wait()
 
     async def _serve_one_connection(self) -> None:
         url = (await self._api.call("apps.connections.open", token=self._config.app_token))["url"]

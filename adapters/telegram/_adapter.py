@@ -1,12 +1,12 @@
 """Telegram as the core sees it."""
 
-import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from aiohttp import web
 
+from adapters.kit import Background
 from adapters.telegram._checks import run_checks
 from adapters.telegram._client import Client
 from adapters.telegram._config import PLATFORM, WEBHOOK_PATH, TelegramConfig, upload_limit, webhook_address
@@ -14,7 +14,7 @@ from adapters.telegram._downloading import download
 from adapters.telegram._inbox import Inbox
 from adapters.telegram._menus import Menus
 from adapters.telegram._place import Place
-from adapters.telegram._polling import Poller
+from adapters.telegram._polling import UpdatePoller
 from adapters.telegram._sending import Sender
 from adapters.telegram._webhook import Webhook
 from adapters.telegram._words import menu_name
@@ -27,9 +27,9 @@ class TelegramAdapter:
     def __init__(self, config: TelegramConfig) -> None:
         self.capabilities = Capabilities(max_upload_bytes=upload_limit(config))
         self._config = config
-        self._receiver: Poller | Webhook | None = None
-        self._receiving: asyncio.Task[None] | None = None
-        self._menu_retries: asyncio.Task[None] | None = None
+        self._receiver: UpdatePoller | Webhook | None = None
+        self._receiving, self._background = Background(), Background()
+        self._started = False
         self._idle_health = Health(False, "not started")
 
     def add_routes(self, app: web.Application) -> None:
@@ -43,24 +43,25 @@ class TelegramAdapter:
         self._sender = Sender(client, host)
         self._menus = Menus(client, host.state)
         self._inbox = inbox = Inbox(client, host, self._sender, self._menus.chat_seen)
-        self._menu_retries = asyncio.create_task(self._menus.run())
+        self._background.start(self._menus.run())
+        self._started = True
         self._idle_health = Health(True, "sending only")
         if receive:
             self._receiver = (
-                Webhook(client, inbox) if self._config.webhook_url else Poller(client, host, inbox)
+                Webhook(client, inbox) if self._config.webhook_url else UpdatePoller(client, host, inbox)
             )
-            self._receiving = asyncio.create_task(self._receiver.run())
+            self._receiving.start(self._receiver.run())
 
     async def stop_receiving(self) -> None:
         """A webhook stays registered, so Telegram keeps new messages for the next process."""
         self._receiver = None
         self._idle_health = Health(False, "stopped")
-        await _cancel(self._receiving)
+        await self._receiving.cancel()
 
     async def close(self) -> None:
         await self.stop_receiving()
-        if self._menu_retries:
-            await _cancel(self._menu_retries)
+        if self._started:
+            await self._background.cancel()
             await self._inbox.close()
             await self._client.close()
 
@@ -104,9 +105,3 @@ class TelegramAdapter:
         if not isinstance(self._receiver, Webhook):
             raise web.HTTPServiceUnavailable
         return await self._receiver.handle(request)
-
-
-async def _cancel(task: asyncio.Task[None] | None) -> None:
-    if task:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 
-from adapters._splitting import shorten
+from adapters.kit import shorten, storable
 from adapters.telegram._config import PLATFORM
-from adapters.telegram._words import storable
 from core.chat import Button, Chat, Notes
 
 _MAX_DATA_BYTES = 64

@@ -7,6 +7,7 @@ from pathlib import Path
 import aiohttp
 from telegram.error import BadRequest
 
+from adapters.kit import check_size, save_download
 from adapters.telegram._client import Client, says
 from adapters.telegram._config import MEGABYTE
 from core.chat import DeliveryError, FileRef, UserError
@@ -16,14 +17,14 @@ _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=30)
 
 async def download(client: Client, file: FileRef, target: Path, max_bytes: int) -> None:
     """Leaves nothing at `target` unless the whole file arrived."""
-    _check_size(file, file.size, max_bytes)
+    check_size(file, file.size, max_bytes)
     source, size = await _locate(client, file)
-    _check_size(file, size, max_bytes)
+    check_size(file, size, max_bytes)
     try:
         if source.startswith(client.bot.base_file_url):
             await _stream(client, file, source, target, max_bytes)
         else:
-            _check_size(file, Path(source).stat().st_size, max_bytes)
+            check_size(file, Path(source).stat().st_size, max_bytes)
             await asyncio.to_thread(shutil.copyfile, source, target)
         if size is not None and target.stat().st_size != size:
             raise DeliveryError("Telegram sent only part of a file")
@@ -59,22 +60,9 @@ async def _stream(client: Client, file: FileRef, url: str, target: Path, max_byt
         ):
             if not response.ok:
                 raise DeliveryError(f"Telegram answered a download with status {response.status}")
-            with target.open("wb") as output:
-                async for chunk in response.content.iter_any():
-                    output.write(chunk)
-                    if output.tell() > max_bytes:
-                        raise UserError(_over_our_limit(file, max_bytes))
+            await save_download(response.content.iter_any(), file, target, max_bytes)
     except (aiohttp.ClientError, TimeoutError) as error:
         raise DeliveryError(f"A download from Telegram failed: {client.explain(error)}") from None
-
-
-def _check_size(file: FileRef, size: int | None, max_bytes: int) -> None:
-    if size is not None and size > max_bytes:
-        raise UserError(_over_our_limit(file, max_bytes))
-
-
-def _over_our_limit(file: FileRef, max_bytes: int) -> str:
-    return f"{file.name} is too large: the limit is {max_bytes / MEGABYTE:,.4g} MB. Send a part of it."
 
 
 def _too_big(file: FileRef) -> str:

@@ -1,14 +1,14 @@
 """Decides what each update means, and hands it to the core."""
 
-import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import telegram
 from telegram.error import TelegramError
 
+from adapters.kit import Background
 from adapters.telegram._buttons import pressed_command
 from adapters.telegram._client import Client
 from adapters.telegram._comments import Comments
@@ -41,7 +41,7 @@ class Inbox:
         self._sender = sender
         self._comments = Comments(host)
         self._on_chat_seen = on_chat_seen
-        self._answers: set[asyncio.Task[None]] = set()
+        self._answers = Background()
         self.identified = False
 
     async def identify(self) -> None:
@@ -55,7 +55,7 @@ class Inbox:
         try:
             update = telegram.Update.de_json(raw, self._client.bot)
             if group := await joined_as_member(update, self._host.state):
-                self._spawn(self._explain_privacy(group))
+                self._answers.start(self._explain_privacy(group))
             elif update.message:
                 await self._accept_message(update.message)
             elif update.callback_query:
@@ -64,9 +64,7 @@ class Inbox:
             _log.exception("Skipped a Telegram update that could not be read")
 
     async def close(self) -> None:
-        for task in self._answers:
-            task.cancel()
-        await asyncio.gather(*self._answers, return_exceptions=True)
+        await self._answers.cancel()
 
     async def _accept_message(self, source: telegram.Message) -> None:
         if source.migrate_to_chat_id or source.migrate_from_chat_id:
@@ -99,7 +97,7 @@ class Inbox:
         if source and (command := await pressed_command(self._host.state, source.chat.id, press.data or "")):
             await self._host.submit(press_to_message(press, source, command))
             notice = None
-        self._spawn(self._stop_spinner(press, notice))
+        self._answers.start(self._stop_spinner(press, notice))
 
     async def _explain_privacy(self, chat_id: int) -> None:
         try:
@@ -108,11 +106,6 @@ class Inbox:
                 await self._sender.say(chat_id, privacy_advice(self._client.bot.username))
         except TelegramError as error:
             _log.info("Could not explain privacy mode: %s", self._client.explain(error))
-
-    def _spawn(self, work: Coroutine[None, None, None]) -> None:
-        task = asyncio.create_task(work)
-        self._answers.add(task)
-        task.add_done_callback(self._answers.discard)
 
     async def _stop_spinner(self, press: telegram.CallbackQuery, notice: str | None) -> None:
         with suppress(TelegramError):  # It is refused for an old press, whose spinner has stopped anyway.

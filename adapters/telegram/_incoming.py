@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import telegram
 
+from adapters.kit import storable
 from adapters.telegram._config import PLATFORM
 from adapters.telegram._place import Place
-from adapters.telegram._words import storable
 from core.chat import Chat, FileRef, Message, User
 
 _ALBUM_QUIET_SECONDS = 1.5

@@ -16,9 +16,9 @@ from telegram import (
 )
 from telegram.error import BadRequest, ChatMigrated, Forbidden, TelegramError
 
-from adapters._splitting import shorten
+from adapters.kit import shorten, storable
 from adapters.telegram._client import Client, is_unsupported, retry_after, says
-from adapters.telegram._words import menu_name, storable
+from adapters.telegram._words import menu_name
 from core.chat import Command, Menu, Notes
 
 RETRY_SECONDS = 5.0

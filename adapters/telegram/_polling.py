@@ -3,77 +3,33 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
 from typing import Any
 
 from telegram.error import TelegramError
 
-from adapters.telegram._client import Client, is_refusal, retry_after
+from adapters.kit import Poller
+from adapters.telegram._client import Client, is_refusal
+from adapters.telegram._config import PLATFORM
 from adapters.telegram._inbox import ALLOWED_UPDATES, Inbox
 from core.chat import Health, Host
 
 POLL_SECONDS = 10
 STALL_GRACE_SECONDS = 5.0
-# Short, because after a crash nobody polls until the dead process's lease runs out.
-LEASE_SECONDS = 6.0
-RENEW_SECONDS = 2.0
-STANDBY_SECONDS = 0.5
-FIRST_RETRY_SECONDS = 0.25
-LAST_RETRY_SECONDS = 10.0
 _IDLE_FLOOR_SECONDS = 0.05
-_LEASE = "telegram:polling"
 _log = logging.getLogger(__name__)
 
 
-class Poller:
+class UpdatePoller(Poller):
     def __init__(self, client: Client, host: Host, inbox: Inbox) -> None:
+        super().__init__(host, PLATFORM)
         self._client = client
-        self._host = host
         self._inbox = inbox
         self._offset: int | None = None
         self._webhook_removed = False
-        self.health = Health(False, "connecting")
 
-    async def run(self) -> None:
-        """Telegram allows one poller for each bot, so poll only while holding the lease."""
-        while True:
-            if await self._take_lease():
-                await self._poll_while_leased()
-            await asyncio.sleep(STANDBY_SECONDS)
-
-    async def _take_lease(self) -> bool:
-        try:
-            held = await self._host.lease(_LEASE, LEASE_SECONDS)
-        except Exception as error:
-            self._report(error)
-            return False
-        if not held:
-            self.health = Health(True, "standing by: another process is polling")
-        return held
-
-    async def _poll_while_leased(self) -> None:
-        self.health = Health(False, "connecting")
-        polling = asyncio.create_task(self._poll_for_ever())
-        try:
-            await asyncio.sleep(RENEW_SECONDS)
-            while await self._take_lease():
-                await asyncio.sleep(RENEW_SECONDS)
-        finally:
-            polling.cancel()
-            await asyncio.gather(polling, return_exceptions=True)
-            with suppress(Exception):  # Giving it up only spares the next process the wait.
-                await asyncio.wait_for(self._host.lease(_LEASE, 0), RENEW_SECONDS)
-
-    async def _poll_for_ever(self) -> None:
-        pause = FIRST_RETRY_SECONDS
-        while True:
-            try:
-                await self._poll()
-                pause = FIRST_RETRY_SECONDS
-            except Exception as error:
-                self._report(error)
-                await asyncio.sleep(retry_after(error) or pause)
-                pause = min(pause * 2, LAST_RETRY_SECONDS)
+    async def poll(self) -> None:
+        with self._client.delivery_errors():
+            await self._poll()
 
     async def _poll(self) -> None:
         await self._inbox.identify()
@@ -110,14 +66,3 @@ class Poller:
                 "getUpdates", arguments, read_timeout=None
             )
         return updates
-
-    def _report(self, error: Exception) -> None:
-        if isinstance(error, TimeoutError):
-            detail = "the connection stalled; reconnecting"
-        elif isinstance(error, TelegramError):
-            detail = self._client.explain(error)
-        else:
-            detail = f"messages can't be stored ({type(error).__name__}); Telegram keeps them meanwhile"
-        if detail != self.health.detail:
-            _log.warning("Telegram is not receiving: %s", detail)
-        self.health = Health(False, detail)

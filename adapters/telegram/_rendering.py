@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from adapters._splitting import shorten, split_text, utf16_length
-from adapters.telegram._tables import phone_lines, records
-from adapters.telegram._words import storable
+from adapters.kit import phone_lines, records, shorten, split_text, storable, utf16_length
 from core.chat import Part, Table, Text
 
 _MAX_TEXT = 4096

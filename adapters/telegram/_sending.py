@@ -10,7 +10,7 @@ import telegram
 from telegram import InlineKeyboardMarkup, InputFile, LinkPreviewOptions
 from telegram.error import BadRequest, ChatMigrated, NetworkError, TelegramError
 
-from adapters._receipts import once
+from adapters.kit import once
 from adapters.telegram._buttons import keyboard
 from adapters.telegram._client import Client, is_refusal, says
 from adapters.telegram._config import MEGABYTE, PLATFORM, upload_limit

@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 
 from telegram.error import RetryAfter
 
-from adapters._pacing import Pacer, Quota
+from adapters.kit import Pacer, Quota
 from adapters.telegram._client import retry_after
 from adapters.telegram._place import Place
 

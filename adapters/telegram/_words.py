@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from adapters._typing import with_narrow_command
+from adapters.kit import storable, with_narrow_command
 
 # Telegram's own command entity ends at a hyphen, which would turn /analyze-x into /analyze.
 _COMMAND = re.compile(r"/(?P<name>\w[\w-]*)(?:@(?P<bot>\w+))?")
 # Clients turn "--flag" into "—flag". Quoted text is matched only so that it is left alone.
 _QUOTED_OR_DASH = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)|(?<=\s)([—–])(?=[A-Za-z])""")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,3 @@ def read_words(text: str, username: str) -> Words:
 def menu_name(command: str) -> str:
     """Telegram's spelling of a command's name."""
     return command.lower().replace("-", "_")
-
-
-def storable(text: str) -> str:
-    """Databases refuse NULs and lone surrogates."""
-    return _UNSTORABLE.sub("\ufffd", text)

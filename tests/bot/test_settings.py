@@ -45,7 +45,10 @@ def test_yaml_takes_lists_nesting_and_either_spelling():
     )
     settings = load_settings()
     assert (settings.admins, settings.confine) == (("slack:U024", "telegram:007"), False)
-    assert (settings.slack_prefix, settings.slack_app_id) == ("fin-", "012")
+    assert (settings.declared["SLASHSHEET_SLACK_PREFIX"], settings.declared["SLACK_APP_ID"]) == (
+        "fin-",
+        "012",
+    )
     assert settings.restrict == {"sql": (), "payroll": ("slack:C1",)}
     assert settings.skill_paths == (Path.cwd() / "a", Path.cwd() / "b")
 

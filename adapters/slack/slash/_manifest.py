@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from adapters._splitting import shorten
+from adapters.kit import shorten
 from adapters.slack._api import Json
 from adapters.slack._config import EVENTS_PATH, SlackConfig
 from adapters.slack.slash._commands import UMBRELLA, Plan, plan_commands

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from adapters.http import HttpAdapter
+from adapters.http._adapter import HttpAdapter
+from adapters.kit.testing import FakeHost, FakeNotes
 from core.chat import Button, File, Reply, Table, UserError
 from core.store import chat_folder
 from tests.support.drivers.http import MESSAGES, OPENAPI, TOKEN, drive
-from tests.support.host import FakeHost, FakeNotes
 
 CSV = {"sales.csv": b"a,b\n1,2\n"}
 ATTACHMENT = f"{MESSAGES}/m1/replies/0/attachments/0"

@@ -1,9 +1,9 @@
 import pytest
 
+from adapters.kit.testing import FakeHost
 from core.chat import File, Image, Reply
 from tests.standins.slack import SlackServer
 from tests.support.drivers.slack import running
-from tests.support.host import FakeHost
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
-from adapters.slack import SlackAdapter
+from adapters.slack._adapter import SlackAdapter
 from tests.standins.slack_api import BOT_TOKEN, SIGNING_SECRET
 from tests.standins.slack_delivery import signed
 from tests.support.drivers.slack import config_for, running

@@ -7,11 +7,11 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from yarl import URL
 
+from adapters.kit.testing import FakeNotes
 from adapters.slack._api import Api
 from core.chat import Chat, DeliveryError, File, Reply, UserError
 from tests.standins.slack_api import TEAM
 from tests.support.drivers.slack import config_for
-from tests.support.host import FakeNotes
 
 HTML_EXPORT = b"<html><body><table><tr><td>Sign in to count</td><td>5</td></tr></table></body></html>"
 
@@ -67,7 +67,7 @@ async def test_html_that_is_really_the_file_passes(fetch):
 
 @pytest.mark.parametrize("sized", [True, False])
 async def test_a_file_over_the_limit_is_refused(slack, fetch, sized):
-    with pytest.raises(UserError, match=r"sales.xls is over the limit of 1 MB"):
+    with pytest.raises(UserError, match=r"sales.xls is too large: the limit is 1 MB"):
         await fetch(b"x" * (2**20 + 1), limit=2**20, sized=sized)
     assert len(slack.called("download")) == (0 if sized else 1)
 

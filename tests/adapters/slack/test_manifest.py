@@ -5,12 +5,14 @@ import json
 import jsonschema
 import pytest
 
-from adapters.slack import SlackConfig, build_manifest, sync_manifest
+from adapters.kit.testing import COMMANDS, FakeNotes
+from adapters.slack._config import SlackConfig
+from adapters.slack.slash import build_manifest, sync_manifest
 from core.chat import Command, Menu, UserError
 from tests.standins.slack_api import APP_ID, CONFIG_TOKEN, REFRESH_TOKEN, SCOPES
 from tests.standins.slack_rules import manifest_errors
 from tests.support.drivers.slack import config_for, running
-from tests.support.host import COMMANDS, FakeNotes, eventually
+from tests.support.host import eventually
 
 TOKENS = {"config_token": CONFIG_TOKEN, "config_refresh_token": REFRESH_TOKEN}
 MANY = [Command(f"skill{n}", "A skill") for n in range(40)]

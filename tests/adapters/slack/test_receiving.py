@@ -2,12 +2,13 @@
 
 import pytest
 
+from adapters.kit.testing import FakeNotes
 from adapters.slack._markup import plain_text
 from core.chat import Button, Reply
 from tests.standins.slack import MEMBER
 from tests.standins.slack_api import BOT_USER, TEAM
 from tests.support.drivers.slack import running
-from tests.support.host import FakeNotes, eventually
+from tests.support.host import eventually
 
 pytestmark = pytest.mark.usefixtures("adapter")
 SALES = {"sales.csv": b"region,amount\nWest,5\n"}

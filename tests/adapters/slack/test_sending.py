@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from adapters.kit.testing import COMMANDS, FakeNotes
 from adapters.slack._render import EDIT_LIMIT, paginate
 from core.chat import (
     Button,
@@ -25,7 +26,6 @@ from tests.standins.slack import MEMBER
 from tests.standins.slack_api import TEAM
 from tests.standins.slack_rules import check_message, on_screen, pings, walk
 from tests.support.drivers.slack import running
-from tests.support.host import COMMANDS, FakeNotes
 
 HOSTILE = "<!channel> <@U0OTHER> @here *bold* _it_ `code` ``` ~x~ :tada: <https://example.com|click> &amp;"
 

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import pytest
 
+from adapters.kit.testing import FakeNotes
 from adapters.slack import _posts
 from core.chat import DeliveryError, File, Reply
 from tests.standins.slack import MEMBER
 from tests.support.drivers.slack import running
-from tests.support.host import FakeNotes, eventually
+from tests.support.host import eventually
 
 FILES = [("chart.png", b"png"), ("売上 report.xlsx", b"xlsx")]
 

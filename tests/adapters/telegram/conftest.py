@@ -1,9 +1,10 @@
 import pytest
 
-from adapters.telegram import _menus, _polling, _webhook
+from adapters.kit import _polling
+from adapters.kit.testing import FakeHost
+from adapters.telegram import _menus, _webhook
 from tests.standins.telegram import TelegramServer
 from tests.support.drivers.telegram import started
-from tests.support.host import FakeHost
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 import pytest
 
-from adapters.telegram import TelegramAdapter, TelegramConfig
+from adapters.telegram._adapter import TelegramAdapter
+from adapters.telegram._config import TelegramConfig
 from core.chat import UserError
 
 

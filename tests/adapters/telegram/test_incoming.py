@@ -1,8 +1,8 @@
 import pytest
 
+from adapters.kit.testing import FakeNotes
 from adapters.telegram._words import read_words
 from core.chat import Button, Chat, File, Reply, User
-from tests.support.host import FakeNotes
 
 GROUP = -100123
 PHOTO = [{"file_id": "p", "file_unique_id": "up", "width": 9, "height": 9}]

@@ -1,8 +1,9 @@
 import pytest
 
+from adapters.kit.testing import COMMANDS
 from core.chat import Command, Menu
 from tests.support.drivers.telegram import started
-from tests.support.host import COMMANDS, eventually
+from tests.support.host import eventually
 
 GROUP = -100123
 EVERYONE = Menu(COMMANDS)

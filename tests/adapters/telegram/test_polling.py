@@ -1,9 +1,10 @@
 import itertools
 import logging
 
+from adapters.kit.testing import FakeHost
 from adapters.telegram import _polling
 from tests.support.drivers.telegram import started
-from tests.support.host import FakeHost, eventually
+from tests.support.host import eventually
 
 
 async def test_a_failing_store_confirms_nothing(telegram, host, adapter):

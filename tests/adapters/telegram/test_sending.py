@@ -3,10 +3,10 @@ import struct
 
 import pytest
 
+from adapters.kit.testing import FakeNotes
 from adapters.telegram import _throttle
 from core.chat import Button, Chat, DeliveryError, File, Image, Message, Reply, Table, User
 from tests.support.drivers.telegram import started
-from tests.support.host import FakeNotes
 
 GROUP = -100123
 TO = Message("", Chat("telegram", "7"), User("7"))

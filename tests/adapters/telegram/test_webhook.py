@@ -5,7 +5,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer, unused_port
 
-from adapters.telegram import TelegramAdapter, TelegramConfig
+from adapters.telegram._adapter import TelegramAdapter
+from adapters.telegram._config import TelegramConfig
 from tests.support.host import eventually
 
 

@@ -4,9 +4,9 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
+from adapters.kit.testing import COMMANDS
 from adapters.terminal import paths_among, printable
 from adapters.terminal._completion import ChatCompleter
-from tests.support.host import COMMANDS
 
 
 @pytest.fixture(autouse=True)

@@ -131,7 +131,7 @@ async def test_doctor_says_how_to_mend_scopes_privacy_mode_and_the_allow_list(tm
     ("group", "variables", "expected"),
     [
         ("Model", {"SLASHSHEET_MODEL": "m"}, "FAULT Model: SLASHSHEET_MODEL is m, but there is no key"),
-        ("Platforms", {"SLACK_APP_TOKEN": APP_TOKEN}, "FAULT Slack bot token: not set"),
+        ("Platforms", {"SLACK_APP_TOKEN": APP_TOKEN}, "FAULT Slack: SLACK_BOT_TOKEN is not set"),
         ("Platforms", {"TELEGRAM_BOT_TOKEN": "a b"}, "FAULT Platforms: TELEGRAM_BOT_TOKEN is not"),
         ("Database", {"TELEGRAM_BOT_TOKEN": "1:a", "SLASHSHEET_ALLOW": "telegram:ana"}, "ana matches nobody"),
         ("Database", {"SLASHSHEET_DATABASE_URL": "mysql://h/d"}, "FAULT Database"),

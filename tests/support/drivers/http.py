@@ -11,7 +11,8 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 import adapters.http
-from adapters.http import HttpAdapter, HttpConfig
+from adapters.http._adapter import HttpAdapter
+from adapters.http._config import HttpConfig
 
 TOKEN = "api-token-0123456789abcdef"
 MESSAGES = "/api/v1/chats/finance/messages"

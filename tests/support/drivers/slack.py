@@ -4,7 +4,8 @@ import math
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from adapters.slack import SlackAdapter, SlackConfig
+from adapters.slack._adapter import SlackAdapter
+from adapters.slack._config import SlackConfig
 from tests.standins.slack import SlackServer
 from tests.standins.slack_api import APP_TOKEN, BOT_TOKEN
 from tests.support.host import eventually

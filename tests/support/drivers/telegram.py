@@ -3,7 +3,8 @@
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from adapters.telegram import TelegramAdapter, TelegramConfig
+from adapters.telegram._adapter import TelegramAdapter
+from adapters.telegram._config import TelegramConfig
 from tests.standins.telegram import TelegramServer
 from tests.support.host import eventually
 

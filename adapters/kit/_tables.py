@@ -36,6 +36,11 @@ def records(table: Table) -> Iterator[Text]:
             yield Text(" · ".join(fields[1:]))
 
 
+def is_figures(cells: Sequence[str]) -> bool:
+    """Whether a column is better aligned to the right."""
+    return all(sum(map(str.isdigit, cell)) >= sum(map(str.isalpha, cell)) for cell in cells)
+
+
 def _wrapped(row: Sequence[str], room: int) -> list[Sequence[str]]:
     """The row, and a further one for each line of its label. Words are never broken."""
     label, *values = row or [""]

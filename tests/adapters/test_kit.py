@@ -4,10 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters._pacing import Pacer, Quota
-from adapters._receipts import once
-from adapters._splitting import shorten, split_text, utf16_length
-from tests.support.host import FakeNotes
+from adapters.kit import Pacer, Quota, once, shorten, split_text, utf16_length
+from adapters.kit.testing import FakeNotes
 
 
 def test_a_burst_goes_at_once_and_the_rest_are_spaced():

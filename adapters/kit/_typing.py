@@ -1,9 +1,10 @@
-"""Undoes what a keyboard did to a command."""
+"""Mending text as people typed it."""
 
 import re
 import unicodedata
 
 _WIDE_COMMAND = re.compile(r"[/／!！][^\s/／]+")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _WIDE_ASCII = re.compile("[！-～]")
 
 
@@ -14,3 +15,8 @@ def with_narrow_command(text: str) -> str:
         return text
     name = _WIDE_ASCII.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), command[0])
     return name + re.sub("^\u3000+", " ", text[command.end() :])
+
+
+def storable(text: str) -> str:
+    """Databases refuse NULs and lone surrogates."""
+    return _UNSTORABLE.sub("\ufffd", text)

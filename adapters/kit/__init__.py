@@ -1,0 +1,34 @@
+"""What every adapter needs and no platform owns. It imports no SDK, so a declaration can use it."""
+
+from adapters.kit._background import Background, Backoff
+from adapters.kit._declaration import Declaration, Environment, Question, Setting
+from adapters.kit._downloads import check_size, save_download
+from adapters.kit._pacing import Pacer, Quota
+from adapters.kit._polling import Poller
+from adapters.kit._receipts import once
+from adapters.kit._splitting import shorten, split_text, utf16_length
+from adapters.kit._tables import is_figures, phone_lines, records
+from adapters.kit._typing import storable, with_narrow_command
+
+__all__ = [
+    "Background",
+    "Backoff",
+    "Declaration",
+    "Environment",
+    "Pacer",
+    "Poller",
+    "Question",
+    "Quota",
+    "Setting",
+    "check_size",
+    "is_figures",
+    "once",
+    "phone_lines",
+    "records",
+    "save_download",
+    "shorten",
+    "split_text",
+    "storable",
+    "utf16_length",
+    "with_narrow_command",
+]
