@@ -139,6 +139,15 @@ class Tables:
         rows = f"{stored.relation}_totals" if stored.has_totals else f"{stored.relation} LIMIT 0"
         return f"(SELECT {_named_columns(stored.info)}, {ROW} FROM {rows})"
 
+    @contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        """For queries that only check another, and so are no part of how an answer was reached."""
+        on_query, self._on_query = self._on_query, None
+        try:
+            yield
+        finally:
+            self._on_query = on_query
+
     def close(self) -> None:
         if self._opened:
             self._opened.connection.close()

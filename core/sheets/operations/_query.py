@@ -1,13 +1,12 @@
 """A query that someone typed."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Sequence
 
 from core.errors import UserError
 from core.sheets import Column, Result, TableInfo, Tables, literal
-from core.sheets.language import counted, first_few, format_cell, listed
+from core.sheets.cautions import cautions_of
+from core.sheets.language import counted, format_cell, listed
 from core.sheets.meaning import meaning_of
 from core.sheets.operations._task import (
     DATA_ROWS,
@@ -22,7 +21,6 @@ from core.sheets.operations._task import (
 )
 from core.sheets.operations._totals import is_plain_sum
 from core.sheets.operations.output._saving import QueryRows, Saved, distinct, save
-from core.sheets.questions import sum_cautions
 from core.sheets.writing import Field, Sheet
 
 _ROWS_SHOWN = 10
@@ -35,7 +33,6 @@ _QUOTED = re.compile(
 )
 _STRING = re.compile(r"'(?:[^']|'')*'")
 _QUOTED_OPERAND = re.compile(r'(?:[=<>]|\blike)\s*"([^"]+)"', re.IGNORECASE)
-_ADDS_UP = re.compile(r"\b(f?sum|f?avg|mean|median)\s*\(", re.IGNORECASE)
 _SAME_UNIT = re.compile(r'(?:sum|avg|min|max|median)\("?(.*?)"?\)')
 _EVERY_COLUMN = re.compile(r"(?:select|,|\.)\s*\*|^\s*(?:from|summarize)\b|\bcolumns\s*\(", re.IGNORECASE)
 
@@ -54,6 +51,8 @@ def run_query(task: Task) -> Outcome:
     columns = [_like(name, kind, used) for name, kind in zip(result.columns, result.types, strict=True)]
     single = result.row_count == 1 and len(columns) == 1
     sources = "; ".join(map(source_of, used))
+    noted = {note.kind for table in used for note in table.notes}
+    cautions = [each.text for each in cautions_of(tables, sql, result) if each.repeats_note not in noted]
     saved = Saved()
     if result.rows and not single:
         rows = result.rows if result.row_count == len(result.rows) else QueryRows(tables, sql)
@@ -75,11 +74,11 @@ def run_query(task: Task) -> Outcome:
         if single
         else _count(result),
         preview=None if single or not result.rows else _preview(result, columns),
-        warnings=_by_table(used, lambda table: _warnings(tables, table, sql)),
+        warnings=[*cautions, *_by_table(used, lambda table: caveats(table, _columns_read(table, sql)))],
         notes=_by_table(used, lambda table: assumptions(table, _columns_read(table, sql)))
         + [f"From {sources}."] * bool(used),
         saved=saved,
-        data=table_data(result.columns, result.rows, result.row_count),
+        data=table_data(result.columns, result.rows, result.row_count) | {"cautions": cautions},
     )
 
 
@@ -152,40 +151,6 @@ def _by_table(used: Sequence[TableInfo], messages: Callable[[TableInfo], Iterabl
         for table in used
         for text in dict.fromkeys(messages(table))
     ]
-
-
-def _warnings(tables: Tables, table: TableInfo, sql: str) -> Iterator[str]:
-    """The query runs as written, with the cautions that an explicit sum in /pivot gets."""
-    named = [column for column in table.columns if _mentions(sql, column.name)]
-    added = [(call[1].casefold(), _arguments(sql, call.end())) for call in _ADDS_UP.finditer(sql)]
-    meaning = meaning_of(tables, table) if added else None
-    for measure in (meaning.figure_of(column) for column in named) if meaning else ():
-        uses = [(function, text) for function, text in added if measure and _mentions(text, measure.name)]
-        if not (meaning and measure and uses):
-            continue
-        # A price times a quantity does add up, and an average of anything may be meant.
-        alone = any("sum" in function and _is_just(text, measure.name) for function, text in uses)
-        rules = measure if alone else replace(measure, kind="amount", once=None, latest=None)
-        # The reader has already warned of symbols that differ.
-        yield from sum_cautions(
-            meaning, rules, named, [a for a in measure.apart if measure.column and measure.column.mixed_units]
-        )
-        yield from (
-            f"{whole.column.name} has {first_few(whole.keys)} among the parts, "
-            "so a sum over it counts them twice."
-            for whole in meaning.wholes
-            if whole.column not in named and all(note.kind != "overlapping_groups" for note in table.notes)
-        )
-    yield from caveats(table, _columns_read(table, sql))
-
-
-def _arguments(sql: str, start: int) -> str:
-    depths = accumulate((char == "(") - (char == ")") for char in sql[start:])
-    return sql[start : start + next((at for at, depth in enumerate(depths) if depth < 0), len(sql))]
-
-
-def _is_just(expression: str, name: str) -> bool:
-    return bool(re.fullmatch(rf'\s*(\w+\.)?"?{re.escape(name)}"?\s*', expression, re.IGNORECASE))
 
 
 def _columns_read(table: TableInfo, sql: str) -> list[Column]:

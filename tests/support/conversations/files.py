@@ -1,0 +1,152 @@
+"""Made-up files, in several languages, each with something that a careless query gets wrong."""
+
+import random
+from datetime import date, timedelta
+
+from tests.support.tables import write_csv
+
+REGIONS = ("North", "South", "East", "West")
+PRODUCTS = {"Standing Desk": (480, 350), "Office Chair": (190, 95), "Monitor Arm": (65, 20), "Lamp": (35, 11)}
+MONTHS = [date(2025, month, 1) for month in range(1, 13)]
+
+
+def _days(chance, count, first, last):
+    """More of them fall late, so that sales grow."""
+    span = (last - first).days
+    inner = [first + timedelta(int(span * chance.random() ** 0.9)) for _ in range(count - 2)]
+    return sorted([first, last, *inner])
+
+
+def _sales(chance):
+    yield "Order", "Date", "Region", "Product", "Units", "Unit price", "Revenue", "Cost", "Profit"
+    for number, day in enumerate(_days(chance, 400, date(2024, 1, 2), date(2025, 9, 30)), 1001):
+        product, units = chance.choice(list(PRODUCTS)), chance.randint(1, 14)
+        price, cost = PRODUCTS[product]
+        price += chance.choice((0, 0, -4.5, 7.25))
+        region = chance.choices(REGIONS, (4, 2, 3, 2.5))[0]
+        yield (
+            f"S-{number}",
+            day,
+            region,
+            product,
+            units,
+            price,
+            units * price,
+            units * cost,
+            units * (price - cost),
+        )
+
+
+def _targets(_):
+    yield "Region", "Manager", "Target"
+    yield from zip(
+        REGIONS, ("Team A", "Team B", "Team C", "Team D"), (180_000, 95_000, 150_000, 120_000), strict=True
+    )
+
+
+def _payments(chance):
+    yield "Date", "Customer", "Currency", "Amount"
+    for day in _days(chance, 60, date(2025, 1, 3), date(2025, 6, 30)):
+        customer, currency = chance.choice(
+            (("Acme", "USD"), ("Birch", "USD"), ("Kyoto Tea", "JPY"), ("Lindo", "EUR"))
+        )
+        yield day, customer, currency, chance.randint(200, 4000) * (150 if currency == "JPY" else 1)
+
+
+def _headcount(chance):
+    yield "Month", "Department", "Headcount"
+    for index, month in enumerate(MONTHS):
+        for name, start in (("Sales", 41), ("Support", 63), ("Finance", 12)):
+            yield month, name, start + index + chance.randint(0, 2)
+
+
+def _plan(chance):
+    yield "Department", "Scenario", "Amount"
+    for name in ("Marketing", "Legal", "Research", "Facilities"):
+        budget = chance.randint(20, 90) * 1000
+        yield name, "Budget", budget
+        yield name, "Actual", budget + chance.randint(-9000, 9000)
+
+
+def _orders(chance):
+    yield "Order", "Customer", "Status", "Total"
+    for number in range(1, 31):
+        status = chance.choices(("Shipped", "Canceled", "Pending"), (6, 1.5, 2))[0]
+        yield (
+            f"A{number:03}",
+            chance.choice(("Acme", "Birch", "Corvo", "Delta")),
+            status,
+            chance.randint(4000, 90000) / 100,
+        )
+
+
+def _lines(chance):
+    yield "Order", "Item", "Quantity"
+    for number in range(1, 31):
+        for item in chance.sample(("Bolt", "Nut", "Washer", "Hinge"), chance.randint(1, 3)):
+            yield f"A{number:03}", item, chance.randint(1, 40)
+
+
+def _shop(chance):
+    yield "Order", "City", "Item", "Qty", "Order Total"
+    for number in range(1, 21):
+        city, total = chance.choice(("Leeds", "York", "Bath")), chance.randint(30, 900)
+        for item in chance.sample(("Pen", "Ink", "Pad", "Clip"), chance.randint(2, 3)):
+            yield f"W{number:03}", city, item, chance.randint(1, 9), total
+
+
+def _countries(_):
+    sizes = {"Chile": 335, "Peru": 267, "Kenya": 108, "Nepal": 41, "Norway": 485, "Ghana": 76}
+    yield from [("Country", "Exports"), ("World", 24_870), *sizes.items()]
+
+
+def _bank(chance):
+    yield "Date", "Description", "Amount", "Balance"
+    balance = 5200.0
+    for day in _days(chance, 40, date(2025, 3, 1), date(2025, 5, 31)):
+        name, amount = chance.choice((("Rent", -900), ("Client", 2400), ("Fuel", -70), ("Supplies", -240)))
+        amount = round(amount * chance.uniform(0.8, 1.2), 2)
+        balance = round(balance + amount, 2)
+        yield day, name, amount, balance
+
+
+def _in_another_language(header, places, goods, last):
+    def rows(chance):
+        yield header
+        for day in _days(chance, 240, date(2024, 1, 2), last):
+            good, units = chance.randrange(len(goods)), chance.randint(1, 12)
+            price = (120, 45.5, 18)[good] + chance.choice((0, 2, -1.5))
+            place = chance.choices(places, (4, 3, 2))[0]
+            yield day, place, goods[good], units, price, units * price
+
+    return rows
+
+
+FILES = {
+    "sales": _sales, "targets": _targets, "payments": _payments, "headcount": _headcount, "plan": _plan,
+    "orders": _orders, "lines": _lines, "shop": _shop, "countries": _countries, "bank": _bank,
+    "umsatz": _in_another_language(
+        ("Datum", "Filiale", "Artikel", "Menge", "Preis", "Umsatz"),
+        ("Berlin", "München", "Köln"), ("Schreibtisch", "Bürostuhl", "Leuchte"), date(2025, 8, 29),
+    ),
+    "ventas": _in_another_language(
+        ("Fecha", "Tienda", "Producto", "Cantidad", "Precio", "Ventas"),
+        ("Madrid", "Sevilla", "Bilbao"), ("Mesa", "Silla", "Lámpara"), date(2025, 12, 31),
+    ),
+    "ventes": _in_another_language(
+        ("Date", "Magasin", "Produit", "Quantité", "Prix", "Montant"),
+        ("Paris", "Lyon", "Nantes"), ("Bureau", "Chaise", "Lampe"), date(2025, 6, 30),
+    ),
+    "prodazhi": _in_another_language(
+        ("Дата", "Город", "Товар", "Количество", "Цена", "Выручка"),
+        ("Москва", "Казань", "Самара"), ("Стол", "Кресло", "Лампа"), date(2025, 12, 31),
+    ),
+    "xiaoshou": _in_another_language(
+        ("日期", "城市", "产品", "数量", "单价", "销售额"),
+        ("北京", "上海", "广州"), ("办公桌", "椅子", "台灯"), date(2025, 7, 31),
+    ),
+}  # fmt: skip
+
+
+def write_file(folder, name):
+    return write_csv(folder / f"{name}.csv", FILES[name](random.Random(name)))
