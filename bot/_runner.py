@@ -24,7 +24,7 @@ def make_runner(settings: Settings, warm: bool = False) -> Runner:
             "search_url": settings.search_url,
             "explain_analysis": settings.explain_analysis,
         },
-        secret_paths=_database_files(settings),
+        secret_paths=[*_database_files(settings), *filter(None, [settings.google_key_file])],
     )
     return Runner(settings.home, limits, policy, warm)
 

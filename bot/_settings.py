@@ -112,8 +112,11 @@ class Settings(BaseModel):
     history_chars: int = _setting(12_000, "Characters of history sent to the model", ge=0)
 
     max_file_mb: float = _setting(200, "The largest file", gt=0)
-    max_unpacked_mb: float = _setting(2048, "The largest workbook once unzipped", gt=0)
+    max_unpacked_mb: float = _setting(2048, "The largest workbook or zip once unzipped", gt=0)
     max_cells: int = _setting(30_000_000, "Filled cells in one file", gt=0)
+    link_hosts: _Names = _setting((), "More hosts whose links may be fetched; these may be private, or http")
+    google_key_file: _Path | None = _setting(None, "A service account's JSON key, for private Google Sheets")
+    google_api_url: str = _setting("", "Another host for Google Drive's API: scheme and host")
     run_memory_mb: int = _setting(4096, "Memory for one run", gt=0)
     run_seconds: float = _setting(300, "Time for one run", gt=0)
 

@@ -55,6 +55,9 @@ def _dispatch_config(settings: Settings, more_admins: Sequence[str] = ()) -> Dis
         queue_limit=settings.queue_limit,
         daily_tokens=settings.daily_tokens,
         max_file_bytes=int(settings.max_file_mb * MEGABYTE),
+        link_hosts=settings.link_hosts,
+        google_key_file=settings.google_key_file,
+        google_api_url=settings.google_api_url,
     )
 
 

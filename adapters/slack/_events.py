@@ -73,13 +73,13 @@ async def report_deletions(event: Json, workspace: Workspace, host: Host) -> Non
         await host.file_deleted(PLATFORM, event["file_id"], me.chat(event["channel_id"]))
     elif event.get("subtype") in ("message_deleted", "message_changed"):
         # A deleted message that has replies, or one whose file is deleted, is changed into a tombstone.
-        kept = {file.id for file in sheets_on(event.get("message") or {}, me)}
+        kept = {file.id for file in sheets_on(event.get("message") or {}, me, requests=True)}
         before = event.get("previous_message") or {}
         # A file that was forwarded within one conversation is still on its first message there.
         forwards = [
             held for held in before.get("attachments") or () if held.get("channel_id") != event["channel"]
         ]
-        for file in sheets_on({**before, "attachments": forwards}, me):
+        for file in sheets_on({**before, "attachments": forwards}, me, requests=True):
             if file.id not in kept:
                 await host.file_deleted(PLATFORM, file.id, me.chat(event["channel"]))
 

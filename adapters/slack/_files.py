@@ -12,7 +12,7 @@ from adapters.slack._api import Api, Json, SlackError
 from adapters.slack._markup import pasted_cells, plain_text, without_mention
 from adapters.slack._route import Route
 from adapters.slack._workspace import Identity, Workspace
-from core.chat import Chat, FileRef, Message, User, sheet_in_text
+from core.chat import Chat, FileRef, Message, User, sheets_in_text
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _RECENT_THREADS = 3
 _REMEMBERED_THREADS = 500
 _LOOKUP_PATIENCE = 2
 """History may be limited to a call a minute, which no request should wait for."""
-_SHEET_KIND = re.compile(r"gsheet|spreadsheet|excel|\b(?:xls[xmb]?|ods|csv|tsv)\b")
+_SHEET_KIND = re.compile(r"gsheet|spreadsheet|excel|\b(?:xls[xmb]?|ods|csv|tsv|pdf|zip)\b")
 _GONE = ("file_deleted", "file_not_found")
 
 
@@ -45,23 +45,19 @@ def files_on(message: Json, me: Identity, *, own: bool = False) -> tuple[FileRef
     return tuple(replace(file_ref(file), shared_by=sharer, shared_at=shared_at) for file in files)
 
 
-def sheets_on(message: Json, me: Identity) -> tuple[FileRef, ...]:
-    """Its files; or, if people were talking among themselves, a stand-in for their link or pasted cells."""
+def sheets_on(message: Json, me: Identity, *, requests: bool = False) -> tuple[FileRef, ...]:
+    """Its files, or else its links or pasted cells. Those of `requests` are the core's to find."""
     if files := files_on(message, me):
         return files
     markup, mentioned = without_mention(message.get("text") or "", me.user_id)
-    if (
-        mentioned
-        or message.get("bot_id")
-        or not message.get("user")
-        or markup.lstrip().startswith(("!", "/"))
-    ):
+    is_request = mentioned or markup.lstrip().startswith(("!", "/"))
+    if (is_request and not requests) or message.get("bot_id") or not message.get("user"):
         return ()
     author = User(
         message["user"], member=me.is_home(message.get("user_team") or message.get("team") or me.team_id)
     )
     said = Message(message["ts"], me.chat(""), author, f"{plain_text(markup)}\n{pasted_cells(message)}")
-    return tuple(filter(None, [sheet_in_text(said, float(message["ts"]))]))
+    return tuple(replace(file, shared_at=float(message["ts"])) for file in sheets_in_text(said))
 
 
 def file_ref(file: Json) -> FileRef:
@@ -70,11 +66,12 @@ def file_ref(file: Json) -> FileRef:
     # The `t` parameter, where Slack adds one, is a token.
     locator = str(URL(url).without_query_params("t")) if url else ""
     name = file.get("name") or file.get("title") or file["id"]
-    is_linked_sheet = file.get("is_external") and _SHEET_KIND.search(
-        f"{file.get('filetype')} {file.get('mimetype')}"
-    )
-    why = linked_advice(name) if is_linked_sheet else ""
-    return FileRef(file["id"], name, file.get("size"), locator, unavailable=why)
+    kind = f"{file.get('filetype')} {file.get('mimetype')}"
+    if not (file.get("is_external") and _SHEET_KIND.search(kind)):
+        return FileRef(file["id"], name, file.get("size"), locator)
+    if link := file.get("external_url") or file.get("url_private"):
+        return FileRef(file["id"], name, locator=link, origin="link")
+    return FileRef(file["id"], name, unavailable=linked_advice(name))
 
 
 def linked_advice(name: str) -> str:
@@ -166,9 +163,7 @@ class Library:
         except SlackError as error:
             _log.warning("%s", error)
             return file
-        return replace(
-            file, name=full.name, size=full.size, locator=full.locator, unavailable=full.unavailable
-        )
+        return replace(full, shared_by=file.shared_by, shared_at=file.shared_at, private=file.private)
 
     async def _files_of(self, chat: Chat, ts: str, thread: str) -> tuple[FileRef, ...]:
         # A thread's root always comes first, so a reply is the second of two.

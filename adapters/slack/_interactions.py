@@ -22,7 +22,6 @@ from core.chat import Host, Message, User
 _log = logging.getLogger(__name__)
 
 DIALOG_ID = "slashsheet_upload"
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv")
 _METADATA_LIMIT = 3000
 # A trigger, and the acknowledgement, are good for three seconds.
 _SEARCH_SECONDS = 1.2
@@ -136,7 +135,7 @@ class Interactions:
                 recent = await self._library.recent_files(message.chat)
         except TimeoutError:
             return False
-        return not any(file.unavailable or file.name.lower().endswith(_SPREADSHEETS) for file in recent)
+        return not any(file.may_hold_tables for file in recent)
 
     async def _open_dialog(self, message: Message, body: Json) -> bool:
         view = _dialog(message)

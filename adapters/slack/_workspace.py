@@ -36,6 +36,7 @@ class _Profile:
     name: str = ""
     member: bool | None = None
     """None where Slack did not say."""
+    zone: str = ""
 
 
 class Workspace:
@@ -71,7 +72,8 @@ class Workspace:
 
     async def named(self, user: User) -> User:
         """The same person, with the name that colleagues know."""
-        return replace(user, name=(await self._profile(user.id)).name or user.name)
+        profile = await self._profile(user.id)
+        return replace(user, name=profile.name or user.name, zone=profile.zone)
 
     async def sharer(self, user: User) -> User:
         """As `named`. A message with a file often names no team, so membership is checked here too."""
@@ -91,5 +93,7 @@ class Workspace:
                 user = {}
             profile = user.get("profile") or {}
             name = profile.get("display_name") or user.get("real_name") or user.get("name") or ""
-            self._profiles[user_id] = _Profile(name, (await self.identity()).includes(user))
+            self._profiles[user_id] = _Profile(
+                name, (await self.identity()).includes(user), user.get("tz") or ""
+            )
         return self._profiles[user_id]

@@ -11,20 +11,19 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
+from core.formats import is_spreadsheet
 from core.runs import Sought
 from core.sheets import column_letter
 
 _MAX_VALUE_CHARS = 70_000
-_KINDS = {
-    "image": (".png", ".jpg", ".jpeg", ".gif", ".webp"),
-    "sheet": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv", ".parquet"),
-}
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _FIGURE = re.compile(r"[^\w\s]{0,3}(?:[A-Z]{3} )?\d[\d,.]*[%KMBT)]?|")
 
 
 def kind_of(name: object) -> str:
-    suffix = PurePath(str(name)).suffix.lower()
-    return next((kind for kind, suffixes in _KINDS.items() if suffix in suffixes), "other")
+    if is_spreadsheet(str(name)):
+        return "sheet"
+    return "image" if PurePath(str(name)).suffix.lower() in _IMAGES else "other"
 
 
 def moment(text: object) -> datetime | None:

@@ -2,10 +2,14 @@
 
 from core.chat._entries import read_entry as read_entry
 from core.chat._message import Chat, FileRef, Message, User
-from core.chat._pasted import LINK_ADVICE as LINK_ADVICE
+from core.chat._pasted import IN_TEXT as IN_TEXT
 from core.chat._pasted import holds_sheet
+from core.chat._pasted import linked_file as linked_file
+from core.chat._pasted import links_in as links_in
 from core.chat._pasted import links_to_sheet as links_to_sheet
-from core.chat._pasted import sheet_in_text as sheet_in_text
+from core.chat._pasted import pasted_file as pasted_file
+from core.chat._pasted import pasted_in as pasted_in
+from core.chat._pasted import sheets_in_text as sheets_in_text
 from core.chat._pasted import text_source as text_source
 from core.chat._protocols import (
     Adapter,

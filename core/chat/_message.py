@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from typing import Any, Literal, Self
+
+from core.formats import format_named
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class User:
     name: str = ""
     member: bool = False
     """The platform vouches for them, as Slack does for a workspace's own people."""
+    zone: str = field(default="", compare=False)
+    """Their time zone, such as Europe/Berlin, where the platform gives one."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,13 @@ class FileRef:
     """It was never posted, as in an upload dialog, so it and all that is made from it are `shared_by`'s."""
     unavailable: str = ""
     """Why it can't be fetched and what to do, as whole sentences. No older file is used in its place."""
+    origin: Literal["", "link", "cells", "zip"] = ""
+    """Set if the core gets its content, and not the adapter. `locator` is then the link, or the cells."""
+
+    @property
+    def may_hold_tables(self) -> bool:
+        """As far as can be told before it is fetched."""
+        return bool(self.origin or self.unavailable or format_named(self.name))
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:

@@ -1,75 +1,188 @@
-"""Telling that a message's own text carries a sheet: pasted cells, or a link to one."""
+"""The sheets that a message's own text carries: pasted cells, and links."""
 
+import csv
 import re
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from core.chat._message import FileRef, Message
+from core.formats import is_spreadsheet
 
-LINK_ADVICE = (
-    "I can't open links. Export the sheet as a file (in Google Sheets: File > Download > Microsoft Excel; "
-    "in Excel online: File > Create a Copy > Download a Copy) and share that here."
-)
-_CELLS_ADVICE = "I can't read pasted cells. Save them as an Excel or CSV file and share that here."
+IN_TEXT = "text:"
+"""How the ids of these files begin."""
+_LINK = re.compile(r"https?://[^\s<>\"“”`]+", re.IGNORECASE)
 _SHEET_LINK = re.compile(
     r"https?://(?:(?:docs\.google\.com/(?:a/[^/\s]+/)?spreadsheets|sheets\.google\.com|1drv\.ms/x)/"
-    r"|[^/\s]*\.sharepoint\.com/:x:/|airtable\.com/(?:app|shr)"
-    r"|[^\s?#]{1,2000}\.(?:xls[xmb]?|ods|csv|tsv)(?![^\s?#>)]))",
+    r"|[^/\s]*\.sharepoint\.com/:x:/|airtable\.com/(?:app|shr))",
     re.IGNORECASE,
 )
-_FIGURE = re.compile(r"[-−+(]?[^\w\s]{0,2}\d[\d.,' ]*[^\w\s]{0,2}")
-_RULE = re.compile(r"[-:|+=` ]*")
-_TAB, _SPACE = r"\t", " "
-# Some clients turn a tab into one space, or several. In prose, a space follows a comma.
-_SEPARATORS = (_TAB, r"\|", ";", r",(?! )", r" {2,}", _SPACE)
-_LINES_READ = 200
+_FIGURE = re.compile(r"[-−+(]?[^\w\s]{0,2} ?\d[\d.,' ]*[^\w\s]{0,2}")
+_RULE = re.compile(r"[-:|+= ]*-[-:|+= ]*")
+_COMMAND = re.compile(r"[/!]\S+ *")
+_TAB, _BAR, _COMMA, _GAP, _SPACE = "\t", "|", ",", "  ", " "
+# Some clients turn a tab into one space, or several.
+_SEPARATORS = (_TAB, _BAR, ";", _COMMA, _GAP, _SPACE)
+_LONGEST_TEXT = 200_000
+_LOST_TABS = (
+    "The pasted cells have lost their tabs, so I can't tell which column each is in. "
+    "Paste them between lines of ```, or share them as a file."
+)
+
+
+@dataclass(frozen=True)
+class Pasted:
+    rest: str
+    """The text without the cells."""
+    cells: str
+    """As a text file would hold them."""
+    fault: str = ""
+    is_certain: bool = False
+    """Tabs or a Markdown rule mark them, so they are no code or prose."""
 
 
 def holds_sheet(text: str) -> bool:
-    return links_to_sheet(text) or _holds_cells(text)
+    return links_to_sheet(text) or pasted_in(text) is not None
+
+
+def links_in(text: str) -> list[str]:
+    return [link.rstrip(".,;:!?')]") for link in _LINK.findall(text)]
 
 
 def links_to_sheet(text: str) -> bool:
-    return bool(_SHEET_LINK.search(text))
+    return any(map(_is_sheet_link, links_in(text)))
 
 
-def sheet_in_text(message: Message, shared_at: float) -> FileRef | None:
-    """Its place among the chat's files, so that no older one is taken for it. It holds none of the text."""
-    if links_to_sheet(message.text):
-        name, advice = "a link to a sheet", LINK_ADVICE
-    elif _holds_cells(message.text):
-        name, advice = "pasted cells", _CELLS_ADVICE
-    else:
+def _is_sheet_link(link: str) -> bool:
+    return bool(_SHEET_LINK.match(link)) or is_spreadsheet(re.split("[?#]", link)[0])
+
+
+def sheets_in_text(message: Message) -> tuple[FileRef, ...]:
+    """For a message that asks nothing. A link in a pasted cell is only that cell's text."""
+    if pasted := pasted_in(message.text):
+        return (pasted_file(message, pasted.cells, pasted.fault),)
+    links = dict.fromkeys(filter(_is_sheet_link, links_in(message.text)))
+    return tuple(linked_file(message, link, index) for index, link in enumerate(links))
+
+
+def linked_file(message: Message, link: str, index: int = 0) -> FileRef:
+    """It gets its name when it is fetched: the link's own words may be its secret."""
+    source = text_source(message.id, index)
+    return FileRef(source, "a link", locator=link, shared_by=message.user, origin="link")
+
+
+def pasted_file(message: Message, cells: str, fault: str = "", index: int = 0) -> FileRef:
+    name = f"pasted-{index + 1}.csv" if index else "pasted.csv"
+    source, content = text_source(message.id, index), "" if fault else cells
+    return FileRef(source, name, None, content, message.user, unavailable=fault, origin="cells")
+
+
+def text_source(message_id: str, index: int = 0) -> str:
+    """The `FileRef.id` of a sheet in that message's text."""
+    return f"{IN_TEXT}{message_id}:{index}" if index else f"{IN_TEXT}{message_id}"
+
+
+def pasted_in(text: str) -> Pasted | None:
+    """Lines in a row that split into cells, with all that lies between the first such and the last."""
+    if "\n" not in text or len(text) > _LONGEST_TEXT:
         return None
-    return FileRef(
-        text_source(message.id), name, shared_by=message.user, shared_at=shared_at, unavailable=advice
-    )
-
-
-def text_source(message_id: str) -> str:
-    """The `FileRef.id` of the sheet in that message's text."""
-    return f"text:{message_id}"
-
-
-def _holds_cells(text: str) -> bool:
-    """Lines in a row that split into as many cells each."""
-    lines = [line.strip(" |\xa0") for line in text.splitlines()[:_LINES_READ]]
-    lines = [line for line in lines if not (line and _RULE.fullmatch(line))]
+    command = _COMMAND.match(text)
+    start = command.end() if command else 0
+    lines = re.split(r"\r\n?|\n", re.sub(r"\n?```(?:\w+(?=\n))?\n?", "\n", text[start:]))
     for separator in _SEPARATORS:
-        # Indented lines are code or prose, unless tabs are what splits them.
-        lines = lines if separator == _TAB else ["" if "\t" in line else line for line in lines]
-        rows = ([cell.strip() for cell in re.split(separator, line)] for line in lines)
-        if any(width > 1 and _is_table(list(block), separator) for width, block in groupby(rows, key=len)):
-            return True
-    return False
+        rows = [_cells(line, separator) for line in lines]
+        if runs := list(_tables(lines, rows, separator)):
+            first, end = runs[0].start, runs[-1].stop
+            if command and first == 0 and separator != _TAB and _is_table(rows[1 : runs[0].stop], "", False):
+                first = 1  # The command's own words only look like a row.
+            first, end = _widened(rows, first, end, separator)
+            words = [text[:start], *lines[:first], *lines[end:]]
+            rest = " ".join(filter(None, map(str.strip, words)))
+            return _as_file(rest, lines[first:end], rows[first:end], separator)
+    return None
 
 
-def _is_table(rows: list[list[str]], separator: str) -> bool:
+def _cells(line: str, separator: str) -> list[str]:
     if separator == _TAB:
-        return sum(sum(map(bool, row)) > 1 for row in rows) > 1
-    if len(rows) < 3 or not all(rows[0]):
+        return line.split(_TAB)
+    line = line.replace("\xa0", " ").strip(" ")
+    if _TAB in line or not line:  # An indented line is code or prose.
+        return []
+    if separator == _BAR:
+        inside = line.removeprefix(_BAR).removesuffix(_BAR)
+        cells = [cell.strip().replace(r"\|", _BAR) for cell in re.split(r"(?<!\\)\|", inside)]
+        return [re.sub(r"^(\*\*|__|`)(.+)\1$", r"\2", cell) for cell in cells]
+    if separator in (_GAP, _SPACE):
+        return re.split(" {2,}" if separator == _GAP else " ", line)
+    if separator == _COMMA and line.count(", ") == line.count(_COMMA):  # In prose, a space follows a comma.
+        return [line]
+    return [cell.strip() for cell in next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator))]
+
+
+def _tables(lines: Sequence[str], rows: Sequence[list[str]], separator: str) -> Iterator[range]:
+    """Runs of lines with as many cells each. With tabs, any number above one will do."""
+    start = 0
+    while start < len(rows):
+        end, width = start + 1, len(rows[start])
+        while (
+            width > 1
+            and end < len(rows)
+            and (len(rows[end]) > 1 if separator == _TAB else len(rows[end]) == width or _is_rule(lines[end]))
+        ):
+            end += 1
+        run = [rows[at] for at in range(start, end) if not _is_rule(lines[at])]
+        if width > 1 and _is_table(run, separator, ruled=len(run) < end - start):
+            yield range(start, end)
+        start = end
+
+
+def _is_rule(line: str) -> bool:
+    return line.count("-") > 2 and bool(_RULE.fullmatch(line))
+
+
+def _is_table(rows: Sequence[list[str]], separator: str, ruled: bool) -> bool:
+    if separator == _TAB:
+        return sum(sum(bool(cell.strip()) for cell in row) > 1 for row in rows) > 1
+    if separator == _BAR and ruled:
+        return len(rows) > 1
+    if len(rows) < 3 or not all(rows[0][1:]):
         return False
     # A numbered list is no table.
-    columns = list(zip(*rows, strict=True))[separator == _SPACE :]
+    columns = list(zip(*rows, strict=False))[separator == _SPACE :]
     return any(
-        not _FIGURE.fullmatch(column[0]) and all(map(_FIGURE.fullmatch, column[-2:])) for column in columns
+        not _FIGURE.fullmatch(head) and 2 * sum(bool(_FIGURE.fullmatch(c)) for c in cells) > len(cells)
+        for head, *cells in columns
     )
+
+
+def _widened(rows: Sequence[list[str]], first: int, end: int, separator: str) -> tuple[int, int]:
+    """A row with a cell too many or too few must not end the table unseen."""
+
+    def belongs(row: list[str]) -> bool:
+        if separator == _SPACE:
+            return len(row) > 1 and bool(_FIGURE.fullmatch(row[-1]))
+        return len(row) > 1
+
+    if separator == _SPACE:
+        while end < len(rows) and belongs(rows[end]):
+            end += 1
+        return first, end
+    while first > 1 and belongs(rows[first - 1]):
+        first -= 1
+    return first, max(at for at in range(end - 1, len(rows)) if at < end or belongs(rows[at])) + 1
+
+
+def _as_file(rest: str, lines: Sequence[str], rows: Sequence[list[str]], separator: str) -> Pasted:
+    if separator == _TAB:
+        # Platforms trim a message, and with it the blank corner above a column of labels.
+        corner = _TAB * all(len(row) == len(rows[0]) + 1 for row in rows[1:] if len(row) > 1)
+        return Pasted(rest, corner + "\n".join(lines) + "\n", is_certain=True)
+    if separator in (";", _COMMA):
+        return Pasted(rest, "\n".join(lines) + "\n")
+    kept = [row for line, row in zip(lines, rows, strict=True) if not _is_rule(line)]
+    is_ragged = separator != _BAR and len({len(row) for row in kept if row}) > 1
+    cells = "".join(_TAB.join(map(_quoted, row)) + "\n" for row in kept)
+    return Pasted(rest, cells, _LOST_TABS * is_ragged, separator == _BAR and len(kept) < len(rows))
+
+
+def _quoted(cell: str) -> str:
+    return '"{}"'.format(cell.replace('"', '""')) if '"' in cell else cell

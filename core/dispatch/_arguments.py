@@ -7,8 +7,9 @@ from datetime import date
 from itertools import takewhile
 from typing import Any
 
-from core.dispatch._names import is_spreadsheet, same_name
+from core.dispatch._names import same_name
 from core.errors import UserError
+from core.formats import format_named, is_spreadsheet
 from core.sheets import ReadOptions
 from core.skillpacks import Skillpack, parse_override, split_spans
 
@@ -121,7 +122,7 @@ def _take_file(spans: list[_Span], leading: bool, known_names: Collection[str], 
             found.names.append(name)
             return count
     name = words[0].rstrip(_PUNCTUATION)
-    if is_spreadsheet(name) and "=" not in name:
+    if format_named(name) and "=" not in name:
         found.names.append(name)
         return 1
     return 0

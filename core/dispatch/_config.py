@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -18,3 +19,6 @@ class DispatchConfig:
     queue_limit: int = 1000
     daily_tokens: int = 1_000_000
     max_file_bytes: int = 200 * 2**20
+    link_hosts: tuple[str, ...] = ()
+    google_key_file: Path | None = None
+    google_api_url: str = ""

@@ -15,6 +15,7 @@ from core.dispatch._scheduling import timed_message, timetable_of, upload_messag
 from core.dispatch._work import Services
 from core.dispatch.files._choosing import is_data
 from core.dispatch.files._erasing import erase_files
+from core.dispatch.files._in_text import with_sheets_attached
 from core.dispatch.saved._shelf import HAS_SAVED
 from core.store import Job, Schedule
 
@@ -88,6 +89,15 @@ class Dispatcher:
             )
         spell = services.adapters[message.chat.platform].spell
         chosen = route(message, caller, services.table, spell, services.agent is not None)
+        if (
+            message.addressed
+            and not schedule_id
+            and (attached := with_sheets_attached(message, chosen)) != message
+        ):
+            message, chosen = (
+                attached,
+                route(attached, caller, services.table, spell, services.agent is not None),
+            )
         return Arrival(message, caller, chosen, refusal, self._local_options, schedule_id)
 
     async def admits(self, chat: Chat, user: User) -> bool:
@@ -96,10 +106,9 @@ class Dispatcher:
     async def lacks_file(self, message: Message) -> bool:
         arrival = await self._arrival(message)
         skill = arrival.route.skill
-        if message.files or not (skill and arrival.route.runs and skill.files in ("one", "many")):
+        if arrival.message.files or not (skill and arrival.route.runs and skill.files in ("one", "many")):
             return False
-        arguments = read_arguments(arrival.route.arguments, skill, ())
-        if arguments.names or arguments.links:
+        if read_arguments(arrival.route.arguments, skill, ()).names:
             return False
         return not any(map(is_data, await self._store.files.of_chat(message.chat.key, arrival.caller.key)))
 

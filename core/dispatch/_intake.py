@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core.chat import Message, Reply, sheet_in_text
+from core.chat import Message, Reply, sheets_in_text
 from core.dispatch._access import Caller
 from core.dispatch._config import DispatchConfig
 from core.dispatch._routing import Route
@@ -55,7 +55,8 @@ def accept(inbox: Inbox, arrival: Arrival, config: DispatchConfig) -> Job | None
         _merge(inbox, job, arrival)
         return job
     # In an outage one run waits for the platform. More would only send the same report many times over.
-    if arrival.schedule_id and not message.files and inbox.has_run_of(arrival.schedule_id):
+    is_timed = all(file.origin for file in message.files)
+    if arrival.schedule_id and is_timed and inbox.has_run_of(arrival.schedule_id):
         return None
     return _new_job(inbox, arrival, config)
 
@@ -63,8 +64,8 @@ def accept(inbox: Inbox, arrival: Arrival, config: DispatchConfig) -> Job | None
 def _note_files(inbox: Inbox, arrival: Arrival) -> None:
     message, now = arrival.message, time.time()
     files = attachments_of(message, now)
-    if not (message.addressed or spreadsheets_among(files)) and (in_text := sheet_in_text(message, now)):
-        files.append(in_text)
+    if not (message.addressed or spreadsheets_among(files)):
+        files += attachments_of(replace(message, files=sheets_in_text(message)), now)
     overheard = [] if message.addressed else spreadsheets_among(files)
     if overheard and message.thread not in ("", message.id) and not message.personal:
         # Or the first command in this thread would take the file at its root for the newest.

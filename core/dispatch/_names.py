@@ -4,13 +4,7 @@ import re
 import unicodedata
 from fnmatch import fnmatchcase
 
-_SPREADSHEET = re.compile(r".+\.(?:xls[xmb]?|xlt[xm]|ods|csv|tsv|parquet)", re.IGNORECASE | re.DOTALL)
 _LONGEST_NAME_BYTES = 200
-
-
-def is_spreadsheet(name: str) -> bool:
-    """By name alone, which is all that is known before a file is fetched."""
-    return bool(_SPREADSHEET.fullmatch(name))
 
 
 def safe_name(name: str) -> str:

@@ -214,7 +214,7 @@ class Pipeline:
             platform=work.message.chat.platform,
             command=work.route.name,
             ok=all(send.ok for send in sends),
-            delivered=all(send.stopped or (send.posted and send.whole) for send in sends),
+            delivered=all(send.stopped or send.withheld or (send.posted and send.whole) for send in sends),
             seconds=time.time() - work.job.created_at,
             run_id=work.run_id,
             run_dir=Path(run_dir) if run_dir else None,

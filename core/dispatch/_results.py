@@ -92,6 +92,8 @@ class Sent(Result):
     ok: bool = False
     run_dir: str = ""
     whole: bool = True
+    withheld: bool = False
+    """A schedule had nothing to say."""
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from core.chat import Chat, Message
-from core.dispatch._names import is_spreadsheet, matches
+from core.dispatch._names import matches
 from core.dispatch._timetable import Timetable
+from core.formats import format_named, is_spreadsheet
 from core.store import Schedule
 
 
@@ -33,9 +34,14 @@ def upload_messages(schedules: Sequence[Schedule], upload: Message) -> Iterator[
     for schedule in schedules:
         order = _order_of(schedule)
         for file in upload.files:
-            if not (schedule.cron or schedule.paused or file.private) and _wants(schedule, file.name):
+            if not (schedule.cron or schedule.paused or file.private or file.origin) and _wants(
+                schedule, file.name
+            ):
                 here = replace(order, thread=upload.thread, opens_thread=upload.opens_thread)
-                yield schedule, replace(here, id=f"upload-{schedule.id}-{file.id}", files=(file,))
+                yield (
+                    schedule,
+                    replace(here, id=f"upload-{schedule.id}-{file.id}", files=(*order.files, file)),
+                )
 
 
 def _order_of(schedule: Schedule) -> Message:
@@ -45,4 +51,7 @@ def _order_of(schedule: Schedule) -> Message:
 
 
 def _wants(schedule: Schedule, name: str) -> bool:
-    return is_spreadsheet(name) and matches(schedule.patterns[-1] if schedule.patterns else "*", name)
+    """A PDF or a zip has to be asked for, as most that a chat shares hold no table."""
+    if schedule.patterns:
+        return bool(format_named(name)) and matches(schedule.patterns[-1], name)
+    return is_spreadsheet(name)

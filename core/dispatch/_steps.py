@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from core.chat import DeliveryError, Posted, Reply, Text, UserError, WithdrawsStatus
+from core.dispatch._alerts import judge, may_stay_silent, schedule_of
 from core.dispatch._answering import run_agent, run_code
 from core.dispatch._delivery import Delivery, deliver, progress_line, show_status
 from core.dispatch._recording import close_run, record_undelivered
@@ -39,7 +40,7 @@ async def _status(work: Work) -> Shown | None:
     if line and work.results.queued.behind_others and not work.job.stop:
         await _withdraw(work, line)
         line = None
-    if not work.route.runs or work.job.stop:
+    if not work.route.runs or work.job.stop or await may_stay_silent(work):
         return Shown(posted=line) if work.results.queued.posted else None
     text = f"Working on {work.adapter.spell(work.route.name)}…" if work.route.skill else "Thinking…"
     posted = await show_status(work, text, "status", line)
@@ -128,12 +129,15 @@ def to_send(work: Work, step: str) -> Result | None:
 async def _send(work: Work, result: Result, step: str, status: Posted | None) -> Sent | None:
     if result.reply is None:
         return None
-    reply = _with_notices(work, result.reply, result)
+    verdict = judge(work, await schedule_of(work), result, result.reply)
+    reply = _with_notices(work, verdict.reply or result.reply, result)
     runs = await _close(work, reply, result, step)
-    delivery = await deliver(work, reply, step, status)
+    delivery = await deliver(work, reply, step, status) if verdict.reply else Delivery(None)
     if status is None and step == "deliver":
         await _follow_thread(work, delivery.posted)
-    return await _sent(runs, reply, delivery)
+    if work.schedule_id and verdict.changes and (delivery.posted or not verdict.reply):
+        await work.store.schedules.amend(work.schedule_id, **verdict.changes)
+    return replace(await _sent(runs, reply, delivery), withheld=not verdict.reply)
 
 
 async def stop_sending(work: Work, step: str) -> Sent:

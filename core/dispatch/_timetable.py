@@ -55,11 +55,13 @@ class Timetable:
         return f"{moment.astimezone(UTC if '*' in hours else ZoneInfo(self.zone)):%Y%m%dT%H%M%S}"
 
 
-def read_timetable(text: str) -> Timetable:
+def read_timetable(text: str, usual_zone: str = "") -> Timetable:
     words = [word for word in re.sub("[\"'“”‘’`]", " ", text).split() if word.lower() not in _FILLERS]
     words, zone = _split_zone(words)
     is_cron = len(words) >= _CRON_FIELDS and all(map(_CRON_FIELD.fullmatch, words[:2]))
-    timetable = Timetable(" ".join(words) if is_cron else _cron_of(" ".join(words).lower()), zone or "UTC")
+    timetable = Timetable(
+        " ".join(words) if is_cron else _cron_of(" ".join(words).lower()), zone or usual_zone or "UTC"
+    )
     try:
         if len(timetable.cron.split()) > _CRON_FIELDS + 1:
             raise ValueError("too many fields")

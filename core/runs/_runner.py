@@ -3,8 +3,8 @@
 import asyncio
 import os
 import shutil
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +16,7 @@ from core.errors import UserError
 from core.runs._cache import CACHE_DRAFT, RequestTables, TableCache, adopt_cache
 from core.runs._conversation import Outcome, Services, converse
 from core.runs._faults import recording_faults, redacted, value_of
-from core.runs._files import own_files
+from core.runs._files import is_own_file, own_files
 from core.runs._folder import Run
 from core.runs._jobs import (
     Access,
@@ -31,7 +31,7 @@ from core.runs._preloading import FOR_A_WARM_SERVER, steps_for_skill
 from core.runs._process import Child, ForkServer
 from core.runs._replies import check_attachment, checked_reply
 from core.runs._self_test import canaries, switched_off, verdict
-from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptResult
+from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptResult, SkillError
 from core.skillpacks import Skillpack
 
 MAX_PROGRESS_CHARS = 200
@@ -90,6 +90,20 @@ class Runner:
     async def read(self, chat_key: str, file: InputFile) -> Path:
         """The cache of a file's tables, built in a reader child the first time."""
         return await self._cache.read(chat_key, file)
+
+    @asynccontextmanager
+    async def unpacked(
+        self, file: InputFile, folder: Path
+    ) -> AsyncIterator[tuple[list[tuple[str, Path]], list[str]] | None]:
+        """A zip's files as names and paths below `folder`, and the names left out. None for no zip."""
+        job = {"task": "unpack", "file": file.to_json(), "limits": self._limits.read}
+        async with self._large_readers, self._child(scratch_in=folder.resolve()) as child:
+            outcome = await self._converse(child, job, Access(read=[file.path.absolute()]))
+            found, scratch = value_of(outcome, f"Unpacking {file.name}", Access()), Path(child.scratch)
+            members = [(str(name), scratch / str(at)) for at, name in enumerate(found[0] if found else ())]
+            if not all(is_own_file(path, scratch) for _, path in members):
+                raise SkillError("The reader left no usable result.")
+            yield (members, [*map(str, found[1])]) if found else None
 
     async def read_ahead(self, chat_key: str, path: Path) -> None:
         """Read a local file that is about to be shared. Its faults are left for the run to report."""

@@ -46,6 +46,8 @@ class ChatFile:
     made_from: Sequence[Reference] = ()
     """For a file that the bot made, every file that went into it, at any remove."""
     erased: bool = False
+    fetched_at: float = 0.0
+    """When its link was last fetched."""
 
     @property
     def name(self) -> str:
@@ -103,6 +105,7 @@ class Files(Records):
         sha256: str,
         sources: Sequence[ChatFile],
         shown_in: str,
+        noted_at: float = 0.0,
     ) -> ChatFile:
         """Record a file that the bot made from `sources`. Repeating this changes nothing."""
         lock(db, chat)
@@ -110,7 +113,7 @@ class Files(Records):
             _live_details(db, source.id)
         ancestors = {each["id"]: each for source in sources for each in (source.reference, *source.made_from)}
         file_id = note_file(
-            db, chat, reference, time.time(), made_from=[*ancestors.values()], shown_in=shown_in
+            db, chat, reference, noted_at or time.time(), made_from=[*ancestors.values()], shown_in=shown_in
         )
         return _record_upload(db, chat, file_id, sha256)
 
@@ -158,6 +161,21 @@ class Files(Records):
         """Record the fetched content. Another copy of it in this chat passes on how to read it."""
         lock(db, chat)
         return _record_upload(db, chat, file.id, sha256)
+
+    @transaction
+    def record_fetch(self, db: sa.Connection, chat: str, file_id: int, name: str, sha256: str) -> ChatFile:
+        """Record what a link holds now. What it held is kept as an undone version is, for its runs."""
+        lock(db, chat)
+        details = {**_live_details(db, file_id), "fetched_at": time.time()}
+        db.execute(files.update().filter_by(id=file_id).values(details=details))
+        held = db.execute(versions.select().filter_by(file=file_id, number=1)).first()
+        if held and (held.name, held.sha256) != (name, sha256):
+            lowest = db.scalar(sa.select(sa.func.min(versions.c.number)).filter_by(file=file_id))
+            outdated = {"number": lowest - 1, "undone_by_job": "fetched"}
+            db.execute(versions.update().filter_by(file=file_id, number=1).values(outdated))
+        if not held or (held.name, held.sha256) != (name, sha256):
+            _insert_version(db, file_id, Version(1, name, sha256, "", ""), job_id="")
+        return _select(db, files.c.id == file_id)[0]
 
     @transaction
     def add_version(self, db: sa.Connection, chat: str, file_id: int, job_id: str, version: Version) -> int:
@@ -243,6 +261,7 @@ def _select(
             row.details.get("shown_in", ""),
             row.details.get("made_from", ()),
             bool(row.erased_at),
+            row.details.get("fetched_at", 0.0),
         )
         for row in rows
     ]

@@ -28,6 +28,12 @@ class Schedule:
     paused: bool = False
     reads: Sequence[str] = ()
     """The names of the files that its last run read besides those it was given."""
+    if_any: bool = False
+    """It posts only when its result has rows."""
+    seen: Sequence[Sequence[str]] | None = None
+    """Hashes of the rows that its last run found."""
+    failing: str = ""
+    """What failed, if the chat has been told and it has not worked since."""
 
 
 class Schedules(Records):

@@ -21,11 +21,11 @@ _SPECIAL = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "3fff::/20",
 
 
 class RefusedError(UserError):
-    def __init__(self, host: str, port: int) -> None:
+    def __init__(self, host: str, port: int, setting: str = HOSTS_SETTING) -> None:
         self.place = place(host, port)
         super().__init__(
             f"I don't open {self.place}: it is a private or local address. "
-            f"An admin can allow it with {HOSTS_SETTING}."
+            f"An admin can allow it with {setting}."
         )
 
 
@@ -48,9 +48,19 @@ async def system_resolver(name: str) -> list[str]:
 class Guard:
     """An allowed host is `name`, `name:port` or `*.domain`, where a name may be an address."""
 
-    def __init__(self, allowed_hosts: Iterable[str] = (), resolve: Resolver = system_resolver) -> None:
-        self._allowed = [_entry(text) for text in allowed_hosts]
+    def __init__(
+        self,
+        allowed_hosts: Iterable[str] = (),
+        resolve: Resolver = system_resolver,
+        setting: str = HOSTS_SETTING,
+    ) -> None:
+        self._allowed = [_entry(text, setting) for text in allowed_hosts]
         self._resolve = resolve
+        self._setting = setting
+
+    def lists(self, host: str, port: int) -> bool:
+        """`host` is in its canonical form."""
+        return any(entry.covers(host, port) for entry in self._allowed)
 
     async def addresses(self, host: str, port: int) -> Sequence[str]:
         """Where `host` may be reached. Connect to these, never to the name, whose answer may change."""
@@ -59,10 +69,10 @@ class Guard:
         except ValueError:
             raise UserError(f"“{host}” isn't a site's name or address.") from None
         found = await self._look_up(host)
-        if any(entry.covers(host, port) for entry in self._allowed):
+        if self.lists(host, port):
             return found
         if not all(is_public(ip_address(address)) for address in found):
-            raise RefusedError(host, port)
+            raise RefusedError(host, port, self._setting)
         return found
 
     async def _look_up(self, host: str) -> Sequence[str]:
@@ -91,7 +101,7 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and not address.is_multicast and not any(address in net for net in _SPECIAL)
 
 
-def _entry(text: str) -> _Entry:
+def _entry(text: str, setting: str) -> _Entry:
     name = text.strip().removeprefix("*.")
     bare_ipv6 = name.count(":") > 1 and "[" not in name
     try:
@@ -101,6 +111,6 @@ def _entry(text: str) -> _Entry:
         return _Entry(canonical_host(parts.hostname or ""), parts.port, name != text.strip())
     except ValueError:
         raise UserError(
-            f"{HOSTS_SETTING} has “{text}”, which isn't a host. "
+            f"{setting} has “{text}”, which isn't a host. "
             "An admin should write it like wiki.internal, 10.0.0.5:8080 or *.corp.example."
         ) from None

@@ -15,8 +15,6 @@ pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 
 SUM = "/sql select sum(Amount) as total from data"
 SALES = {"sales.csv": b"Region,Amount\nEast,100\nWest,250\nNorth,400\nTotal,750\n"}
-CELLS = [["Region", "Amount"], ["East", 1], ["West", 2]]
-LINK = "https://docs.google.com/spreadsheets/d/1AbC/edit"
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -261,41 +259,6 @@ async def test_choosing_rows_sticks_for_one_person_and_is_always_named(office, o
     assert "total: 750" in colleagues.text and "with decimal=point" in colleagues.text
     assert option not in (await office.slash(channel, "/sheet files", BO)).text
     assert option in (await office.slash(channel, "/pivot Nothing by Region")).text
-
-
-@pytest.mark.parametrize("kind", ["cells", "link", "google"])
-async def test_a_sheet_that_cannot_be_read_is_not_answered_from_an_older_file(office, kind):
-    slack, channel = office.slack, office.slack.channel()
-    thread = (await office.mention(channel, SUM, SALES)).thread
-    for place in (thread, ""):
-        if kind == "cells":
-            await slack.paste(channel, "the new numbers", CELLS, thread=place, user=BO)
-        elif kind == "link":
-            await slack.say(channel, f"new numbers: <{LINK}>", thread=place, user=BO)
-        else:
-            await slack.share_google_sheet(channel, "Budget", thread=place, user=BO)
-        answer = await office.mention(channel, SUM, thread=place)
-        assert "can't" in answer.text and "750" not in answer.text
-    office.model.script(say("I have no file."))
-    await office.mention(channel, "what is the total?")
-    assert "sales" not in str(office.model.requests[0].body).lower().partition("what is the total")[2]
-    assert (
-        "750" in (await office.settled(await slack.press(channel, answer.messages[0], "Use sales.csv"))).text
-    )
-
-
-async def test_cells_or_a_link_in_the_request_itself_are_not_either(office):
-    telegram, user = office.telegram, office.stage.new_user()
-    for text, advice in (
-        ("/analyze\nItem\tCost\nNut\t4\nBolt\t5", "pasted cells"),
-        (f"/analyze {LINK}", "links"),
-    ):
-        await telegram.wait_for_reply(
-            telegram.send_document(*next(iter(SALES.items())), SUM, user=user), "750"
-        )
-        await telegram.wait_for_reply(telegram.send_text(text, user=user), advice)
-        await telegram.wait_for_reply(telegram.send_text(SUM, user=user), advice)
-    await telegram.wait_for_reply(telegram.send_text(SUM.replace("/sql", "/sql sales.csv"), user=user), "750")
 
 
 async def test_a_newer_file_in_a_thread_comes_before_the_one_at_its_root(office, payroll):

@@ -101,9 +101,9 @@ async def test_a_forwarded_file_is_used_with_the_command_or_before_it(slack, cha
 
 @pytest.mark.parametrize("events", [None, ()], ids=["heard", "found in history"])
 async def test_a_google_sheet_is_not_passed_over_for_an_older_file(slack, channel, events):
-    await slack.share_google_sheet(channel, "Budget 2027", events=events)
+    await slack.share_google_sheet(channel, "Budget 2027", "https://files.invalid/1AbC", events=events)
     text = (await answer(slack, slack.slash(channel, SUM))).text
-    assert "Budget 2027" in text and "Export it" in text and OLD_TOTAL not in text
+    assert "don't fetch files from files.invalid" in text and OLD_TOTAL not in text
 
 
 @pytest.mark.parametrize("events", [None, ()], ids=["heard", "found in history"])

@@ -241,10 +241,10 @@ async def test_a_rich_message_is_answered_and_its_table_is_not_passed_over(teleg
     await telegram.wait_for_reply(telegram.send(rich_message={"blocks": blocks}, user=user), "pasted")
 
 
-async def test_a_google_sheet_in_a_group_is_not_passed_over(telegram, user):
+async def test_a_link_in_a_group_is_not_passed_over(telegram, user):
     here = {"user": user, "chat": GROUP, "topic": 53}
     await with_an_older_file(telegram, **here)
-    telegram.send_text("new numbers: https://docs.google.com/spreadsheets/d/1AbC/edit", **here)
+    telegram.send_text("new numbers: https://files.invalid/new.xlsx", **here)
     await telegram.wait_for_reply(telegram.send_text(SUM, **here), "link")
 
 

@@ -138,9 +138,14 @@ class SlackServer(SlackHttp):
         held = {"id": 1, "fallback": "[no preview available]", "blocks": [table]}
         return await self.say(channel, text, attachments=[held], **options)
 
-    async def share_google_sheet(self, channel, title, text="", **options):
-        url = "https://docs.google.com/spreadsheets/d/1AbC/edit"
-        link = {"mode": "external", "is_external": True, "external_type": "gdrive", "url_private": url}
+    async def share_google_sheet(self, channel, title, url, text="", **options):
+        link = {
+            "mode": "external",
+            "is_external": True,
+            "external_type": "gdrive",
+            "url_private": url,
+            "external_url": url,
+        }
         link |= {"filetype": "gsheet", "mimetype": "application/vnd.google-apps.spreadsheet"}
         return await self.say(channel, text, {title: b""}, url_private_download=None, **link, **options)
 

@@ -56,6 +56,7 @@ class Workspace:
         self.enterprise = ""  # Set it, before the bot starts, for Enterprise Grid.
         self.sister_teams = set()  # The organisation's other workspaces.
         self.guests = set()
+        self.zones = {}  # User id to time zone.
         self.files = {}
         self.deleted = set()
         self.contents = {}
@@ -152,7 +153,13 @@ class Workspace:
     @method("users:read")
     def _users_info(self, user, **_):
         name, team = user.removeprefix("U0").capitalize(), self.teams.get(user, TEAM)
-        found = {"id": user, "name": name.lower(), "team_id": team, "profile": {"display_name": name}}
+        found = {
+            "id": user,
+            "name": name.lower(),
+            "team_id": team,
+            "tz": self.zones.get(user),
+            "profile": {"display_name": name},
+        }
         if self.enterprise:
             ours = team in (TEAM, *self.sister_teams)
             found["enterprise_user"] = {

@@ -2,17 +2,20 @@
 
 import asyncio
 
-from core.chat import Reply, Text, UserError, read_entry
+from core.chat import Reply, Text, UserError, links_in, read_entry
 from core.dispatch._access import entry_of
 from core.dispatch._table import ADMIN_GROUP, Control, announcement, not_understood
 from core.dispatch._work import Work
 from core.dispatch.files._erasing import stop_jobs
+from core.dispatch.files._links import set_approval
 from core.runs import delete_runs
 
 
 async def _allow(work: Work, arguments: str) -> Reply:
     if not arguments:
         return await _listing(work)
+    if links_in(arguments):
+        return await set_approval(work, arguments, True)
     entries = _entries(work, arguments)
     for entry in entries:
         await work.store.access.set(entry, True, by=work.caller.key)
@@ -22,6 +25,8 @@ async def _allow(work: Work, arguments: str) -> Reply:
 async def _deny(work: Work, arguments: str) -> Reply:
     if not arguments:
         return await _listing(work)
+    if links_in(arguments):
+        return await set_approval(work, arguments, False)
     entries = _entries(work, arguments)
     if admins := [entry for entry in entries if entry in work.services.config.admins]:
         raise UserError(
@@ -90,7 +95,7 @@ CONTROLS = (
         "allow",
         "Admit a person or a chat. Alone, it lists them.",
         _allow,
-        "[id | here]",
+        "[id | here | link]",
         "/allow telegram:7",
         ADMIN_GROUP,
         admin=True,
@@ -99,7 +104,7 @@ CONTROLS = (
         "deny",
         "Shut a person or a chat out.",
         _deny,
-        "[id | here]",
+        "[id | here | link]",
         "/deny slack:U024",
         ADMIN_GROUP,
         admin=True,

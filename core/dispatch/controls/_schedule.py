@@ -17,6 +17,7 @@ from core.dispatch._timetable import read_timetable
 from core.dispatch._work import Work
 from core.dispatch.controls._trial import try_once
 from core.dispatch.files._choosing import known_files
+from core.dispatch.files._in_text import with_sheets_attached
 from core.dispatch.saved._shelf import SAVED_GROUP
 from core.store import Schedule
 
@@ -25,6 +26,7 @@ _WHEN_AND_COMMAND = re.compile(
     r"(?P<when>.*?)\s*(?<!\S)[/!](?:sheet\s+/?)?(?P<name>[^\W\d]\S*)(?P<rest>.*)", re.DOTALL
 )
 _ON_UPLOAD = re.compile(r"(?:on\s+)?upload", re.IGNORECASE)
+_IF_ANY = re.compile(r"[\s,]+(?:only\s+)?if\s+any\.?(?=\s*$|\s+https?://\S+\s*$)", re.IGNORECASE)
 _REMOVAL = re.compile(r"(?:remove|delete|cancel|rm)\s+#?(\d{1,9})", re.IGNORECASE)
 _RESUMING = re.compile(r"resume\s+#?(\d{1,9})", re.IGNORECASE)
 _EXAMPLE = "weekdays 9:00 Europe/Berlin /analyze sales*.xlsx"
@@ -52,12 +54,17 @@ async def _add(work: Work, when: str, command: str) -> Answered:
     with suppress(DeliveryError):  # The list shows its creator's name, which may need looking up.
         user = (await work.adapter.resolve(work.message)).user
         work = replace(work, message=replace(work.message, user=user))
-    order = standing_order(work.message, command)
-    chosen = route(order, work.caller, services.table, work.adapter.spell, services.agent is not None)
-    schedule = await _new_schedule(work, when, order, chosen)
-    trial = await try_once(work, order, chosen)
+    command, if_any = _IF_ANY.subn("", command)
+    routing = work.caller, services.table, work.adapter.spell, services.agent is not None
+    order = replace(standing_order(work.message, command), id=work.message.id)
+    # The link is private only if it was never posted, whichever way the runs are.
+    typed = replace(order, opens_thread=work.message.opens_thread)
+    order = replace(with_sheets_attached(typed, route(order, *routing)), opens_thread=order.opens_thread)
+    order, chosen = replace(order, id=""), route(order, *routing)
+    schedule = replace(await _new_schedule(work, when, order, chosen), if_any=bool(if_any))
+    trial = await try_once(work, order, chosen, schedule.if_any)
     # One that runs on upload is meant for other files than today's.
-    if trial.failed and schedule.cron:
+    if trial.cannot_alert or (trial.failed and schedule.cron):
         reply = Reply.of("Nothing was scheduled.", trial.report, ok=False)
     else:
         schedule = await work.store.schedules.add(replace(schedule, reads=trial.reads), work.job.id)
@@ -84,7 +91,7 @@ async def _new_schedule(work: Work, when: str, order: Message, chosen: Route) ->
     schedule = Schedule(work.chat_key, work.caller.key, "on upload", order.to_json(), patterns)
     if _ON_UPLOAD.fullmatch(when):
         return schedule
-    timetable = read_timetable(when)
+    timetable = read_timetable(when, order.user.zone)
     if timetable.has_seconds and not work.caller.admin:
         raise UserError("A cron line has five fields here: minute, hour, day, month and weekday.")
     if work.job.lane == "local":
@@ -96,7 +103,10 @@ async def _new_schedule(work: Work, when: str, order: Message, chosen: Route) ->
 
 def _command(work: Work, schedule: Schedule) -> str:
     name, *arguments = schedule.message["text"].split(maxsplit=1)
-    return " ".join([work.adapter.spell(name.removeprefix("/")), *arguments])
+    # The link itself is a secret, which a slash command's sender has not shown to the chat.
+    sources = [f"({file['name']})" for file in schedule.message["files"]]
+    ending = ["if any"] if schedule.if_any else []
+    return " ".join([work.adapter.spell(name.removeprefix("/")), *arguments, *sources, *ending])
 
 
 def _creator(schedule: Schedule) -> str:
@@ -107,6 +117,7 @@ def _creator(schedule: Schedule) -> str:
 def _line(work: Work, schedule: Schedule) -> str:
     line = f"{schedule.id}. {schedule.when}: {_command(work, schedule)}"
     line += f"\n   Set up by {_creator(schedule)}"
+    line += "\n   Its last run failed" if schedule.failing else ""
     if schedule.paused:
         line += f"\n   Paused. To go on: {work.adapter.spell('schedule')} resume {schedule.id}"
     elif timetable := timetable_of(schedule):
@@ -178,7 +189,7 @@ CONTROLS = (
         "schedule",
         "Run a command at set times, or on each upload.",
         _schedule,
-        "WHEN /command | list | remove N | resume N",
+        "WHEN /command [if any] | list | remove N | resume N",
         f"/schedule {_EXAMPLE}",
         SAVED_GROUP,
     ),

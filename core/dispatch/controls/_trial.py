@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from core.chat import Message, Reply, UserError
+from core.dispatch._alerts import gives_rows
 from core.dispatch._answering import run_code
 from core.dispatch._recording import close_run
 from core.dispatch._routing import Route, needs_model
@@ -12,6 +13,7 @@ from core.dispatch.files._fetching import fetch_inputs
 
 _SECONDS = 15
 _NO_SCHEDULE_YET = -1
+_NO_ROWS = "“if any” needs a command whose answer is rows, such as /filter or /sql."
 
 
 @dataclass(frozen=True)
@@ -22,16 +24,19 @@ class Trial:
     reads: tuple[str, ...] = ()
     """The names of the files that it read besides those it was given."""
     confidential: bool = False
+    cannot_alert: bool = False
 
 
-async def try_once(creation: Work, order: Message, route: Route) -> Trial:
+async def try_once(creation: Work, order: Message, route: Route, if_any: bool) -> Trial:
     """Its answer is not sent, and no file changes."""
+    if if_any and (route.skill is None or needs_model(route.skill)):
+        return Trial(_NO_ROWS, cannot_alert=True)
     request = {**creation.job.request, "schedule": _NO_SCHEDULE_YET, "run_id": f"{creation.run_id}-trial"}
     job = replace(creation.job, request=request, results={})
     work = replace(creation, job=job, message=order, route=route, trial=True)
     fetched = await fetch_inputs(work)
     work = replace(work, job=replace(job, results={"fetch": fetched.to_json()}))
-    if fetched.reply and not fetched.files:
+    if fetched.reply and not (fetched.files or order.files):
         return Trial(f"I could not try it yet. {fetched.reply.text}", confidential=fetched.confidential)
     known = Trial("", file_ids=tuple(work.results.file_ids), confidential=fetched.confidential)
     on_files = f" on {', '.join(fetched.meant)}" if fetched.meant else ""
@@ -52,4 +57,7 @@ async def try_once(creation: Work, order: Message, route: Route) -> Trial:
         await close_run(work, reply, "", by_agent=False)
     if reply and not reply.ok:
         return replace(known, report=f"I tried it{on_files}, and it failed: {reply.text}", failed=True)
-    return replace(known, report=f"I tried it{on_files}, and it works.")
+    if reply and if_any and not gives_rows(reply):
+        return replace(known, report=_NO_ROWS, cannot_alert=True)
+    silence = " It will stay silent whenever there are no rows." if if_any else ""
+    return replace(known, report=f"I tried it{on_files}, and it works.{silence}")

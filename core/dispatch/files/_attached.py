@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from core.chat import File, Reply, UserError
-from core.dispatch._names import is_spreadsheet, same_name
+from core.dispatch._names import same_name
 from core.dispatch._results import Input
 from core.dispatch._work import Work
 from core.dispatch.files._keeping import add_file
+from core.formats import is_spreadsheet
 from core.store import ChatFile
 
 _TURNS_SEARCHED = 30

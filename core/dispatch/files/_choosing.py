@@ -4,12 +4,15 @@ import asyncio
 import logging
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from datetime import datetime
 from difflib import get_close_matches
+from zoneinfo import ZoneInfo
 
-from core.chat import LINK_ADVICE, DeliveryError, FileRef, Message, UserError, sheet_in_text, text_source
+from core.chat import DeliveryError, FileRef, Message, UserError, text_source
 from core.dispatch._arguments import Arguments, read_arguments
-from core.dispatch._names import is_pattern, is_spreadsheet, matches, safe_name
+from core.dispatch._names import is_pattern, matches, safe_name
 from core.dispatch._work import Work
 from core.dispatch.files._attached import (
     adopt_latest,
@@ -19,12 +22,16 @@ from core.dispatch.files._attached import (
     points_at_attachment,
     without_pointing,
 )
+from core.dispatch.files._links import is_link
+from core.dispatch.files._unpacking import is_archive, opened, packed_with
+from core.formats import format_named, is_spreadsheet
 from core.store import ChatFile
 
 _log = logging.getLogger(__name__)
 
 _HISTORY_SECONDS = 5
 _CANDIDATES = 5
+_ZIPS_SEARCHED = 3
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 
 
@@ -37,6 +44,8 @@ class Choice:
     others: Sequence[ChatFile] = ()
     becomes_current: bool = True
     notices: Sequence[str] = ()
+    is_named: bool = False
+    """They were attached or named, so a link among them is fetched afresh."""
 
 
 def reference_of(file: FileRef) -> dict[str, object]:
@@ -52,7 +61,7 @@ def attachments_of(message: Message, arrived: float) -> list[FileRef]:
 
 
 async def choose_files(work: Work) -> Choice:
-    """Attached, named, in the text, replied to, pointed at, current, latest: the first that applies."""
+    """Attached, named, replied to, pointed at, current, latest: the first that applies."""
     skill, message = work.route.skill, work.message
     if skill and skill.files == "none":
         return Choice(read_arguments(work.route.arguments, skill, ()))
@@ -67,24 +76,20 @@ async def choose_files(work: Work) -> Choice:
     for name in arguments.names if turns else ():
         if not any(matches(name, file.name) for file in known):
             known += filter(None, [await adopt_named(work, turns, name)])
+    if not attached and not all(any(matches(name, file.name) for file in known) for name in arguments.names):
+        known = [*await _in_zips(work, known), *known]
     choice = Choice(arguments, others=_distinct([file for file in known if is_data(file)]))
     if attached:
-        return replace(choice, files=_with_named(work, attached, arguments.names, known, many))
-    # A skill that reaches the web may open a link, and raw arguments are the skill's own business.
-    is_its_own = skill and (skill.capabilities or (skill.raw_arguments and not arguments.links))
-    in_text = None if is_its_own else sheet_in_text(message, work.job.created_at)
-    if arguments.links and not (skill and skill.capabilities):
-        for file in await _note(work, [in_text] if in_text and not work.schedule_id else []):
-            await work.store.conversations.set_current(work.job.conversation, file.id)
-        raise UserError(LINK_ADVICE)
+        if (is_archive(attached[-1]) or attached[-1].reference.get("origin")) and not work.schedule_id:
+            # Even if it fails, the next command must not go back to an older file.
+            await work.store.conversations.set_current(work.job.conversation, attached[-1].id)
+        if arguments.names:
+            attached = [inside for file in attached for inside in (await opened(work, file))[0]]
+        return replace(choice, files=_with_named(work, attached, arguments.names, known, many), is_named=True)
     if named := named_files(work, arguments.names, known, strict=skill is not None):
         if many and len(arguments.names) == 1 and is_pattern(arguments.names[0]):
             named = _all_fitting(work, arguments.names[0], known)
-        return replace(choice, files=named, picked=any(map(is_pattern, arguments.names)))
-    if in_text and not work.schedule_id:
-        files = await _note(work, [in_text])
-        await work.store.conversations.set_current(work.job.conversation, files[0].id)
-        return replace(choice, files=files, picked=True)
+        return replace(choice, files=named, picked=any(map(is_pattern, arguments.names)), is_named=True)
     if points_at_attachment(arguments.rest) and not spreadsheets_among(message.replied_files):
         choice = replace(choice, arguments=replace(arguments, rest=without_pointing(arguments.rest)))
         if not many and (sent := await adopt_latest(work, turns, known)):
@@ -103,26 +108,45 @@ async def _unnamed(work: Work, choice: Choice, many: bool) -> Choice:
             return replace(choice, files=replied)
     root = next((file for file in choice.others if file.reference["id"] == text_source(message.thread)), None)
     latest = [file for file in choice.others if file.noted_at >= conversation.since]
-    if work.schedule_id and latest and not is_usable(latest[0]) and any(map(is_usable, latest)):
-        # Nobody is there to name a file, and any link in the chat would end the schedule's runs.
-        choice = replace(choice, notices=[f"⚠ Something newer can't be read: {provenance(latest[0])}."])
-    latest = ([*filter(is_usable, latest)] or latest) if work.schedule_id else latest
+    if work.schedule_id and (steady := [*filter(_suits_a_schedule, latest)]):
+        # Nobody is there to name a file, and any link or PDF in the chat would end the schedule's runs.
+        if steady[0] is not latest[0]:
+            choice = replace(choice, notices=[f"⚠ Something newer was not used: {provenance(latest[0])}."])
+        latest = steady
     ranked = _distinct([*filter(None, [current or root]), *latest])
     files = sorted(ranked[:2], key=lambda file: (file.noted_at, file.id)) if many else ranked[:1]
+    if many and ranked and len(together := packed_with(ranked[0], choice.others)) > 1:
+        files = together
     return replace(choice, files=files, picked=True)
 
 
+async def _in_zips(work: Work, files: Sequence[ChatFile]) -> list[ChatFile]:
+    """So that a file can be named before anybody has used its zip."""
+    inside: list[ChatFile] = []
+    for archive in [file for file in files if is_archive(file) and not obstacle(work, file)][:_ZIPS_SEARCHED]:
+        with suppress(UserError):
+            inside += (await opened(work, archive))[0]
+    return inside
+
+
 def spreadsheets_among(files: Sequence[FileRef]) -> list[FileRef]:
-    return [file for file in files if is_spreadsheet(file.name) or file.unavailable]
+    return [file for file in files if file.may_hold_tables]
 
 
 def is_data(file: ChatFile) -> bool:
     was_read = file.versions and file.name.lower().endswith((".txt", ".json"))
-    return bool(is_spreadsheet(file.name) or was_read or file.reference.get("unavailable"))
+    return bool(format_named(file.name) or was_read or is_link(file) or file.reference.get("unavailable"))
 
 
 def is_usable(file: ChatFile) -> bool:
     return is_data(file) and bool(file.versions or not file.reference.get("unavailable"))
+
+
+def _suits_a_schedule(file: ChatFile) -> bool:
+    """No PDF, zip or pasted cells, and a link only once somebody has used it."""
+    if not is_usable(file) or file.reference.get("origin") == "cells":
+        return False
+    return is_spreadsheet(file.name) or bool(file.versions and not format_named(file.name))
 
 
 def obstacle(work: Work, file: ChatFile) -> str:
@@ -134,10 +158,7 @@ def obstacle(work: Work, file: ChatFile) -> str:
     if file.owner not in ("", work.caller.key):
         return "The file used here was never posted, so only its owner can use it. Ask them to share it."
     if (reason := file.reference.get("unavailable")) and not file.versions:
-        attached = file.reference["id"] in {
-            text_source(work.message.id),
-            *(each.id for each in work.message.files),
-        }
+        attached = any(each.id == file.reference["id"] for each in work.message.files)
         return str(reason) if attached else f"The latest here is {provenance(file)}. {reason}"
     return ""
 
@@ -224,8 +245,13 @@ def provenance(file: ChatFile) -> str:
     """Such as `sales.xlsx (version 2), shared by U024 5 minutes ago`."""
     reference = FileRef.from_json(file.reference)
     version = f" (version {file.versions[-1].number})" if len(file.versions) > 1 else ""
+    if file.fetched_at:
+        zone = ZoneInfo((reference.shared_by and reference.shared_by.zone) or "UTC")
+        moment = f"{datetime.fromtimestamp(file.fetched_at, zone):%d %b, %H:%M %Z}"
+        return f"{file.name}{version}, fetched from its link {_ago(file.fetched_at)} ({moment})"
+    inside = f" in {file.made_from[0]['name']}" if reference.origin == "zip" else ""
     sharer = f" by {reference.shared_by.name or reference.shared_by.id}" if reference.shared_by else ""
-    return f"{file.name}{version}, shared{sharer} {_ago(reference.shared_at or file.noted_at)}"
+    return f"{file.name}{version}{inside}, shared{sharer} {_ago(reference.shared_at or file.noted_at)}"
 
 
 def _ago(moment: float) -> str:

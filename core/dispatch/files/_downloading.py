@@ -10,6 +10,7 @@ from core.dispatch._retrying import LONGEST_WAIT_SECONDS, retrying
 from core.dispatch._watching import Postponed
 from core.dispatch._work import Work
 from core.dispatch.files._erasing import discard_contents, erase_deleted
+from core.dispatch.files._links import fetch_link, is_link
 from core.store import ChatFile, FileErased
 
 _PATIENCE_SECONDS = 600
@@ -50,12 +51,19 @@ async def _stored(work: Work, file: ChatFile) -> ChatFile:
         return file
     if len(file.versions) > 1:
         raise UserError(f"My copy of {file.name} is gone. Share the file again.")
+    if is_link(file):
+        return (await fetch_link(work, file))[0]
     reference, limit = FileRef.from_json(file.reference), work.services.config.max_file_bytes
     if reference.size and reference.size > limit:
         sizes = f"{reference.size / _MEGABYTE:,.1f} MB, and the limit is {limit / _MEGABYTE:,g} MB a file"
         raise UserError(f"{file.name} is too large: it is {sizes}. Send a part of it.")
     with blobs.staging(chat) as staged:
-        await retrying(lambda: work.adapter.fetch(reference, staged, limit), _PATIENCE_ON_A_WORKER_SECONDS)
+        if reference.origin == "cells":
+            await asyncio.to_thread(staged.write_bytes, reference.locator.encode(errors="replace"))
+        else:
+            await retrying(
+                lambda: work.adapter.fetch(reference, staged, limit), _PATIENCE_ON_A_WORKER_SECONDS
+            )
         sha256 = await asyncio.to_thread(blobs.keep, chat, staged)
     try:
         return await work.store.files.record_upload(chat, file, sha256)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from core.chat import Chat, ChecksFiles, DeliveryError, FileRef, KeepsCopies, Message, UserError
+from core.chat import IN_TEXT, Chat, ChecksFiles, DeliveryError, FileRef, KeepsCopies, Message, UserError
 from core.dispatch._results import Results
 from core.dispatch._work import Services, Work
 from core.runs import RunRecord, list_runs
@@ -116,7 +116,9 @@ async def erase_deleted(work: Work, files: Sequence[ChatFile]) -> list[int]:
         each["id"]: each for file in files if not file.erased for each in (file.reference, *file.made_from)
     }
     references = [FileRef.from_json(each) for each in stored.values()]
-    asked = [each for each in references if not (each.id.startswith(MADE_BY_BOT) or each.unavailable)]
+    asked = [
+        each for each in references if not (each.id.startswith((MADE_BY_BOT, IN_TEXT)) or each.unavailable)
+    ]
     answers = await asyncio.gather(*map(is_gone, asked))
     gone = [reference.id for reference, deleted in zip(asked, answers, strict=True) if deleted]
     return await erase_files(work.services, work.chat_key, gone) if gone else []

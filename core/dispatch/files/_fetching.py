@@ -11,12 +11,18 @@ from core.dispatch.files._audience import is_confidential
 from core.dispatch.files._choosing import Choice, choose_files, is_data, is_usable, obstacle, provenance
 from core.dispatch.files._downloading import download, download_others
 from core.dispatch.files._erasing import erase_deleted
+from core.dispatch.files._links import fetch_link, is_link
 from core.dispatch.files._options import options_for, with_typed
 from core.dispatch.files._reach import SQL_COMMAND, leaves_out, named_by, widening_choices
+from core.dispatch.files._unpacking import is_archive, opened
 from core.dispatch.saved._recipe import Recipe, read_recipe
+from core.formats import PDF, format_named
 from core.store import ChatFile
 
 _OTHER_FILES = 8
+# Slack's and Telegram's clients split a text at about 4,000 characters.
+_NEARLY_A_FULL_MESSAGE = range(3700, 4097)
+_MAY_BE_CUT = "⚠ A paste this long may have been cut into several messages. If rows are missing, send a file."
 
 
 async def fetch_inputs(work: Work) -> Fetched:
@@ -41,8 +47,10 @@ async def fetch_inputs(work: Work) -> Fetched:
         try:
             if reason := obstacle(work, held):
                 raise UserError(reason)
-            held = await download(work, held)
-            files.append(await _with_options(work, held, choice))
+            brought, notices = await _brought_in(work, held, choice)
+            fetched = replace(fetched, notices=[*fetched.notices, *notices])
+            for held in brought:
+                files.append(await _with_options(work, held, choice))
         except UserError as error:
             if work.runs_each_alone and len(choice.files) > 1:
                 unusable = Unusable(file.name, work.services.redact(str(error)))
@@ -56,15 +64,33 @@ async def fetch_inputs(work: Work) -> Fetched:
                 # The command may not need the file, so one that nobody pointed at must not stop it.
                 fetched = replace(fetched, meant=[], notices=[f"I left out the latest file. {error}"])
                 # An older one must not take its place.
-                files, choice = [], replace(choice, others=()) if obstacle(work, held) else choice
+                files, choice = [], replace(choice, others=()) if _is_dead_end(work, held) else choice
                 break
     return await _with_files(work, fetched, choice, files)
+
+
+async def _brought_in(work: Work, file: ChatFile, choice: Choice) -> tuple[list[ChatFile], list[str]]:
+    """The file or, for a zip, those in it, and what to say of them."""
+    notice = _MAY_BE_CUT if _may_be_cut(file) else ""
+    # Naming an edited copy means that copy.
+    is_due = work.schedule_id or not file.versions or (choice.is_named and len(file.versions) == 1)
+    if is_link(file) and is_due:
+        whole = "sheet" in {**options_for(file, work.caller.key), **choice.arguments.read_options}
+        file, notice = await fetch_link(work, file, whole)
+    files, left_out = await opened(work, await download(work, file))
+    return files, [*filter(None, (notice, left_out))]
+
+
+def _may_be_cut(file: ChatFile) -> bool:
+    return (
+        file.reference.get("origin") == "cells" and len(file.reference["locator"]) in _NEARLY_A_FULL_MESSAGE
+    )
 
 
 async def _with_files(work: Work, fetched: Fetched, choice: Choice, files: Sequence[ChatFile]) -> Fetched:
     if files and choice.becomes_current and await _can_be_current(work, files[-1]):
         await work.store.conversations.set_current(work.job.conversation, files[-1].id)
-    if files and (choice.picked or any(len(file.versions) > 1 for file in files)):
+    if files and (choice.picked or any(len(file.versions) > 1 or file.fetched_at for file in files)):
         fetched = replace(fetched, provenance=f"Using {'; '.join(map(provenance, files))}.")
     skill = work.route.skill
     recipe = await asyncio.to_thread(read_recipe, skill.path) if skill and work.route.replays else None
@@ -72,6 +98,7 @@ async def _with_files(work: Work, fetched: Fetched, choice: Choice, files: Seque
     others = await download_others(work, others)
     return replace(
         fetched,
+        meant=[file.name for file in files] if files and not fetched.unusable else fetched.meant,
         files=[input_of(work, file) for file in files],
         others=[input_of(work, file) for file in others],
         spare=[[file.id for file in wider] for wider in spare],
@@ -100,12 +127,27 @@ def _failed(work: Work, fetched: Fetched, reason: str, *more: Part | str) -> Fet
 
 def _ways_on(work: Work, choice: Choice, blocked: ChatFile) -> list[Part | str]:
     """The earlier file is offered, and never taken unasked."""
-    earlier = next((file for file in choice.others if is_usable(file) and not file.owner), None)
-    if not (choice.picked and obstacle(work, blocked) and earlier and earlier.id != blocked.id):
+    posted = (file for file in choice.others if is_usable(file) and not file.owner and file.id != blocked.id)
+    earlier = next((file for file in posted if not _is_dead_end(work, file)), None)
+    if not (choice.picked and _is_dead_end(work, blocked) and earlier):
         return []
     advice = f"To use an earlier file, name it: {work.adapter.spell(work.route.name)} {earlier.name}"
     command = f"/{work.route.name} {earlier.name} {work.route.arguments}".strip()
     return [advice] if "\n" in command else [advice, Button(f"Use {earlier.name}", command)]
+
+
+def _is_dead_end(work: Work, file: ChatFile) -> bool:
+    """Whether, once it has failed, the person may well have meant another."""
+    return (
+        bool(obstacle(work, file))
+        or (is_link(file) and not file.versions)
+        or is_archive(file)
+        or _is_pdf(file)
+    )
+
+
+def _is_pdf(file: ChatFile) -> bool:
+    return format_named(file.name) is PDF
 
 
 def _ask_for_file(work: Work) -> Reply:
@@ -136,7 +178,7 @@ async def _with_options(work: Work, file: ChatFile, choice: Choice) -> ChatFile:
     _, changes = with_typed(file, work.caller.key, typed)
     file = replace(file, options={**file.options, **changes})
     # A skill that needs the file reads it anyway, while the runner warms up what the skill imports.
-    if typed or (choice.picked and not _needs_a_file(work)):
+    if typed or (choice.picked and (_is_pdf(file) or not _needs_a_file(work))):
         await work.services.runner.read(work.chat_key, work.input_file(input_of(work, file)))
     given_now = file.owner and any(each.id == file.reference["id"] for each in work.message.files)
     # What a schedule says holds for its own runs, and not for its creator's commands.
@@ -148,7 +190,7 @@ async def _with_options(work: Work, file: ChatFile, choice: Choice) -> ChatFile:
 
 
 async def _can_be_current(work: Work, file: ChatFile) -> bool:
-    """Neither a PDF nor a schedule's file takes the place of the one that somebody is working on."""
+    """Neither a picture nor a schedule's file takes the place of the one that somebody is working on."""
     if work.trial or (work.schedule_id and not work.message.opens_thread):
         return False
     if not is_data(file):
@@ -179,6 +221,8 @@ async def _choices_of_others(
     # A private file is not put within reach of an answer that the whole chat will see, unless it is named.
     if not (fetched.confidential or await is_confidential(work, named)):
         others = [file for file in others if not await is_confidential(work, [file])]
+    # Most of a chat's PDFs hold no table, so only one that has been asked for is read.
+    others = [file for file in others if file.versions or file in named or not _is_pdf(file)]
     others = [file for index, file in enumerate(others) if index < _OTHER_FILES or file in named]
     return widening_choices(choice.arguments.rest, others) if _is_sql(work) else [others]
 
@@ -188,7 +232,8 @@ def _newest_of_each_name(files: Sequence[ChatFile], chosen: Sequence[ChatFile]) 
     return [
         file
         for file in files
-        if is_usable(file) and file.name not in newest and newest.setdefault(file.name, file)
+        if is_usable(file) and not is_archive(file) and (file.versions or not is_link(file))
+        if file.name not in newest and newest.setdefault(file.name, file)
     ]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from core.formats import format_named
 from core.runs import relation_names
 from core.sheets import sql_name
 from core.store import ChatFile
@@ -13,7 +14,6 @@ _LISTS_TABLES = re.compile(
     r"^\W*$|^\W*(?:show|pragma)\b|\b(?:information_schema|duckdb_\w+|pg_\w+)\b", re.IGNORECASE
 )
 _MAIN_TABLE = re.compile(r"\bdata\b", re.IGNORECASE)
-_NAMED_AFTER_FILE = (".csv", ".tsv", ".txt", ".parquet", ".json")
 
 
 def widening_choices(sql: str, others: Sequence[ChatFile]) -> list[list[ChatFile]]:
@@ -48,4 +48,5 @@ def _stem(file: ChatFile) -> str:
 
 
 def _is_workbook(file: ChatFile) -> bool:
-    return not file.name.lower().endswith(_NAMED_AFTER_FILE)
+    found = format_named(file.name)
+    return found.has_sheets if found else not file.name.lower().endswith((".txt", ".json"))

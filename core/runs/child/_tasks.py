@@ -33,6 +33,13 @@ def _read(job: Job, link: Link) -> None:
     build_cache(file.path, file.name, target, file.options, limits, meaning_to_store)
 
 
+def _unpack(job: Job, link: Link) -> Any:
+    from core.sheets.reading import unpack
+
+    file = InputFile.from_json(job["file"])
+    return unpack(file.path, file.name, Path.cwd(), ReadLimits(**job["limits"]))
+
+
 def _skill(job: Job, link: Link) -> Any:
     if job["named_inputs"]:
         job["ctx"]["request"]["files"] = list(map(_under_its_name, job["ctx"]["request"]["files"]))
@@ -110,6 +117,7 @@ def _works(attempt: Callable[[], object]) -> bool:
 
 TASKS: dict[str, Callable[[Job, Link], Any]] = {
     "read": _read,
+    "unpack": _unpack,
     "skill": _skill,
     "check": _check,
     "call": _call,

@@ -1,4 +1,4 @@
-"""Telling a file's format from its content, and opening any of them as a workbook."""
+"""Opening a file of any format that can be edited as a workbook."""
 
 import io
 import zipfile
@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
+from core import formats
 from core.errors import UserError
 from core.sheets.editing._types import Outline, Typed, Value
 from core.sheets.editing.cells._typed import interpret
@@ -19,21 +20,14 @@ from core.sheets.editing.text._file import TextFile
 
 Format = Literal["xlsx", "xls", "xlsb", "ods", "text"]
 
-_OLE_SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
-_OTHER_SIGNATURES = (
-    b"<",
-    b"{",
-    b"[{",
-    b"[\n",
-    b"[\r",
-    b"%PDF",
-    b"PAR1",
-    b"\x1f\x8b",
-    b"\x89PNG",
-    b"\xff\xd8",
-)
+_EDITABLE: dict[formats.Format, Format] = {
+    formats.XLSX: "xlsx",
+    formats.XLS: "xls",
+    formats.XLSB: "xlsb",
+    formats.ODS: "ods",
+    formats.TEXT: "text",
+}
 _COLUMN_WIDTH = 16
-_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm")
 _NOT_EDITABLE = (
     "This file is neither a workbook nor a CSV file. Run /convert xlsx, then try again on the result."
 )
@@ -44,42 +38,26 @@ _Grid = tuple[str, bool, Iterable[tuple[int, Sequence[Any]]]]
 
 
 def format_of(source: Path) -> Format:
-    with source.open("rb") as file:
-        head = file.read(1024)
-    if head.startswith(b"PK\x03\x04"):
-        return _zipped_format(source)
-    if head.startswith(_OLE_SIGNATURE):
-        if "EncryptedPackage".encode("utf-16-le") in source.read_bytes():
-            raise UserError(
-                "The workbook is protected by a password. Save a copy without one and share that."
-            )
-        return "xls"
-    if not head.strip():
-        raise UserError("The file is empty.")
-    if head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(_OTHER_SIGNATURES) or b"\0\0\0\0" in head:
+    found = formats.sniff(source)
+    if found is formats.LOCKED:
+        raise UserError("The workbook is protected by a password. Save a copy without one and share that.")
+    if found is formats.DAMAGED:
+        raise DamagedError("its zip is cut short")
+    if found in (formats.TEXT, formats.EMPTY):
+        with source.open("rb") as file:
+            head = file.read(1024)
+        if not head.strip():
+            raise UserError("The file is empty.")
+        found = formats.DAMAGED if b"\0\0\0\0" in head else formats.text_format(head.decode(errors="ignore"))
+    if found not in _EDITABLE:
         raise UserError(_NOT_EDITABLE)
-    return "text"
-
-
-def _zipped_format(source: Path) -> Format:
-    try:
-        with zipfile.ZipFile(source) as archive:
-            names = [name.lower().replace("\\", "/") for name in archive.namelist()]
-    except zipfile.BadZipFile as error:
-        raise DamagedError("its zip is cut short") from error
-    if "xl/workbook.bin" in names:
-        return "xlsb"
-    if "content.xml" in names:
-        return "ods"
-    if "[content_types].xml" in names and any("workbook" in name for name in names):
-        return "xlsx"
-    raise UserError(_NOT_EDITABLE)
+    return _EDITABLE[found]
 
 
 def edited_name(source: Path, name: str) -> str:
     """The name for an edited copy: the same, unless its ending would no longer be true."""
     kind, path = format_of(source), Path(name)
-    if kind == "text" or (kind == "xlsx" and path.suffix.lower() in _WORKBOOK_SUFFIXES):
+    if kind == "text" or (kind == "xlsx" and path.suffix.lower() in formats.XLSX.suffixes):
         return name
     macros = False
     if kind == "xlsx":

@@ -1,6 +1,6 @@
 import pytest
 
-from core.chat import holds_sheet
+from core.chat import holds_sheet, pasted_in
 
 
 @pytest.mark.parametrize(
@@ -36,3 +36,28 @@ def test_cells_and_links_to_sheets_are_noticed(text):
 )
 def test_talk_is_not_a_sheet(text):
     assert not holds_sheet(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "rest", "cells"),
+    [
+        ("/analyze Item\tCost\nNut\t4", "/analyze", "Item\tCost\nNut\t4\n"),
+        ("/analyze Q1\tQ2\nEast\t1\t2\nWest\t3\t4", "/analyze", "\tQ1\tQ2\nEast\t1\t2\nWest\t3\t4\n"),
+        ("A\tB\nx\t1\nTitle\ny\t2\nz\t3\n\nthanks!", "thanks!", "A\tB\nx\t1\nTitle\ny\t2\nz\t3\n"),
+        ("A\tB\nx\t1\nTitle\ny\t2", "", "A\tB\nx\t1\nTitle\ny\t2\n"),
+        ("/pivot Cost,Tax\nItem,Cost\na,1\nb,2", "/pivot Cost,Tax", "Item,Cost\na,1\nb,2\n"),
+        ("/analyze Item,Cost\na,1\nb,2", "/analyze", "Item,Cost\na,1\nb,2\n"),
+        ('sum?\n```csv\nA,B\n"x, y",1\nz,2\nw,3,4\n```', "sum?", 'A,B\n"x, y",1\nz,2\nw,3,4\n'),
+        ("Item,Cost\na,1\nb,\nc,3\n\nHi Ana, what is the total?", "Hi Ana, what is the total?", None),
+        ("| A | B |\n|:--|--:|\n| **x** | a\\|b |\n| y | |", "", "A\tB\nx\ta|b\ny\t\n"),
+        ("Cost centre   Q1\n-----------   --\nNorth 2   1,200\nSouth   800", "", None),
+    ],
+)
+def test_the_cells_are_parted_from_the_words(text, rest, cells):
+    pasted = pasted_in(text)
+    assert (pasted.rest, pasted.fault) == (rest, "")
+    assert cells in (None, pasted.cells)
+
+
+def test_cells_that_lost_their_tabs_are_not_read_in_part():
+    assert "lost their tabs" in pasted_in("Region Sales\nEast 10\nWest 20\nNew York 30").fault

@@ -86,12 +86,6 @@ async def test_a_name_that_matches_nothing_lists_the_candidates(desk):
     ).text == "I can't find sals.csv in this chat. It has: sales.csv."
 
 
-async def test_a_link_gets_advice_and_no_other_file(desk):
-    await desk.overhear(desk.file("sales.csv"))
-    reply = await desk.ask("/total https://docs.google.com/spreadsheets/d/1/edit")
-    assert "Export" in reply.text and not desk.platform.fetched
-
-
 async def test_a_chats_files_stay_in_that_chat(desk):
     await desk.ask("/total", desk.file("payroll.csv"))
     desk.new_chat()
@@ -162,7 +156,7 @@ async def test_a_long_name_keeps_its_extension():
 
 async def test_a_file_that_holds_no_table_does_not_become_current(desk):
     await desk.ask("/total", desk.file("sales.csv"))
-    assert not (await desk.ask("/total", desk.file("scan.pdf", b"%PDF-1.7"))).ok
+    assert not (await desk.ask("/total", desk.file("photo.png", b"\x89PNG\r\n"))).ok
     assert await chosen(desk, "/echo") == ["sales.csv"]
     await desk.ask("/total", desk.file("export"))
     assert await chosen(desk, "/echo") == ["export"]

@@ -133,13 +133,13 @@ async def test_a_removal_that_is_repeated_after_a_crash_takes_no_older_file(desk
 async def test_a_schedule_goes_on_past_a_link_and_says_so(desk):
     await desk.overhear(desk.file("a.csv"))
     await desk.ask("/schedule daily 9:00 /echo")
-    await desk.submit(desk.message("https://docs.google.com/spreadsheets/d/secret-id/edit", addressed=False))
+    await desk.submit(desk.message("https://files.invalid/secret-id/new.xlsx", addressed=False))
     (schedule,) = await desk.store.schedules.of_chat(desk.chat.key)
     await desk.host.fire(schedule, datetime.now(UTC))
     await desk.work(*await desk.store.jobs.unfinished(desk.chat.key))
     reply = desk.platform.sent[-1][1]
-    assert reply.data["files"] == ["a.csv"] and "Something newer can't be read" in reply.text
-    assert not holders_of(desk.store.home, "secret-id")
+    assert reply.data["files"] == ["a.csv"] and "Something newer was not used" in reply.text
+    assert not holders_of(desk.store.home / "outputs", "secret-id")
 
 
 @in_the_desks_loop

@@ -28,7 +28,6 @@ CASES = {
     "is empty: it has no filled cells": b" \n,,\n\n",
     "has no table": b"Name,Amount\n",
     "has no table: I found": b"Hi team, here are the numbers.\nSales are up, costs are down.\nThanks, Ann\n",
-    "is a PDF": b"%PDF-1.7\n1 0 obj",
     "is an image": b"\x89PNG\r\n\x1a\n" + bytes(20),
     "is a Word document": zipped("word/document.xml"),
     "is a zip archive": zipped("sales.csv"),
