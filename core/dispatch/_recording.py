@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
-from core.chat import DeliveryError, Reply, UserError, links_in
+from core.chat import DeliveryError, Reply, UserError
 from core.dispatch._results import Input
 from core.dispatch._work import Work
 from core.runs import Origin, Request, Run
@@ -19,8 +19,8 @@ _LOOKUP_SECONDS = 3
 async def build_request(work: Work, files: Sequence[Input], others: Sequence[Input] = ()) -> Request:
     fetched = work.results.fetch
     return Request(
-        text=_recorded(work, work.message.text),
-        arguments=_recorded(work, work.route.arguments),
+        text=work.without_links(work.message.text),
+        arguments=work.without_links(work.route.arguments),
         rest=fetched.rest,
         today=fetched.today,
         overrides={**fetched.overrides, **work.job.request.get("overrides", {})},
@@ -32,13 +32,6 @@ async def build_request(work: Work, files: Sequence[Input], others: Sequence[Inp
         attachment_limit=work.adapter.capabilities.max_upload_bytes,
         has_model=work.services.agent is not None,
     )
-
-
-def _recorded(work: Work, text: str) -> str:
-    """A link that a skill was to read has become its file. That in /schedule or /allow is as secret."""
-    for link in () if work.route.runs else links_in(text):
-        text = text.replace(link, "[link]")
-    return text
 
 
 def origin_of(work: Work, files: Sequence[Input], names: Sequence[str] = ()) -> Origin:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from core.agent import Agent
-from core.chat import Adapter, Message
+from core.chat import Adapter, Message, links_in
 from core.dispatch._access import Access, Caller
 from core.dispatch._config import DispatchConfig
 from core.dispatch._results import Input, Results
@@ -115,10 +115,17 @@ class Work:
             file.name, path, file.sha256, ReadOptions(**file.options), file.version, file.private
         )
 
+    def without_links(self, text: str) -> str:
+        """A link that a skill was to read has become its file. One in /schedule or /allow is as secret."""
+        for link in () if self.route.runs else links_in(text):
+            text = text.replace(link, "(a link)")
+        return text
+
     @property
     def destination(self) -> Message:
         """The message, in the thread that the bot's last post for it went to."""
-        results, message = self.results, replace(self.message, confidential=self.confidential)
+        results, text = self.results, self.without_links(self.message.text)
+        message = replace(self.message, text=text, confidential=self.confidential)
         posted = results.deliver.posted or results.status.posted or results.queued.posted
         if posted is None:
             return message

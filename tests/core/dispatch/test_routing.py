@@ -95,7 +95,7 @@ async def test_help_has_one_line_a_command_with_common_ones_first(desk):
 
 async def test_admins_also_see_admin_commands_and_unavailable_skills(desk):
     text = (await desk.ask("/help", user="9")).text
-    assert "/allow [id | here]" in text
+    assert "/allow [id | here | link]" in text
     assert "/gh-sync — needs the program no-such-program" in text
 
 
