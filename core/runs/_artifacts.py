@@ -23,6 +23,8 @@ class Artifacts:
         self.folder = folder
         self._tables = tables
         self._named: dict[Path, None] = {}
+        self.warnings: dict[Path, list[str]] = {}
+        """What a file couldn't hold. The reply that attaches it says so."""
 
     @property
     def written(self) -> list[Path]:
@@ -83,7 +85,7 @@ class Artifacts:
     def _write_workbook(self, path: Path, sheets: "list[Sheet]", source: str) -> None:
         from core.sheets.writing import write_workbook
 
-        write_workbook(path, sheets, source)
+        self.warnings[path] = [note.message for note in write_workbook(path, sheets, source)]
 
     def _write_chart(self, path: Path, spec: "ChartSpec") -> None:
         from core.sheets.charts import write_png

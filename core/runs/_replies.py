@@ -38,6 +38,8 @@ def checked_reply(value: Any, folder: Path, subject: str) -> Reply:
         reply.data,
         bool(reply.ok),
         bool(reply.ask_agent),
+        # A private reply becomes public only to say what has changed for the whole chat.
+        announce=bool(reply.announce and reply.remember),
         remember=reply.remember,
         defer=bool(reply.defer),
     )

@@ -61,6 +61,12 @@ def call_skill(function: Callable[[Context], Any], ctx: Context) -> Any:
 
 def reply_of(result: Any, ctx: Context, skill_folder: Path) -> Reply:
     """A Reply says what to attach. With any other result, every artifact is attached."""
+    reply = _as_reply(result, ctx, skill_folder)
+    warnings = [text for file in reply.attachments for text in ctx.artifacts.warnings.get(file.path, ())]
+    return replace(reply, parts=[*reply.parts, *(Text(warning, "note") for warning in warnings)])
+
+
+def _as_reply(result: Any, ctx: Context, skill_folder: Path) -> Reply:
     if isinstance(result, Reply):
         return replace(result, parts=[_brought_in(part, ctx, skill_folder) for part in result.parts])
     if not isinstance(result, str | Mapping | None):

@@ -55,6 +55,7 @@ async def test_a_node_skill_has_the_whole_ctx(shop):
       return {
         text: "héllo 世界", refusal, parts: 3, args: ctx.args,
         tables: [...ctx.tables].map((table) => table.rows),
+        meaning: [ctx.meaning.reading, ctx.meaning.columns[1].role, ctx.meaning.lead[0].name],
         count: ctx.shared.update("n.json", (n) => n + 1, 6),
         streamed: [...ctx.tables.stream("FROM range(12000)")].length,
         big: ctx.tables.query("SELECT 9007199254740993, ?::INT", [4]).rows[0],
@@ -69,6 +70,7 @@ async def test_a_node_skill_has_the_whole_ctx(shop):
         "parts": 3,
         "args": ["a", "b c"],
         "tables": [3],
+        "meaning": ["plain", "amount", "Amount"],
         "count": 7,
         "streamed": 12000,
         "big": ["9007199254740993", 4],
@@ -145,7 +147,8 @@ async def test_a_skill_in_its_own_venv_has_its_libraries_and_the_whole_ctx(shop)
                  Image(ctx.artifacts.write_chart("c.png", chart))]
         data = {"first": repr(result.rows[0]), "duckdb": bool(importlib.util.find_spec("duckdb")),
                 "numeric": [column.name for column in table.columns if column.numeric],
-                "streamed": len(list(ctx.tables.stream("FROM data"))), "tables": len(ctx.tables)}
+                "streamed": len(list(ctx.tables.stream("FROM data"))), "tables": len(ctx.tables),
+                "meaning": [ctx.meaning.reading, ctx.meaning.columns[1].role, ctx.meaning.lead[0].name]}
         return Reply([Text(only_here.NAME), *parts], data)
     """
     skill = replace(shop.skill(code), python=shop.home / "venv" / "bin" / "python")
@@ -154,6 +157,7 @@ async def test_a_skill_in_its_own_venv_has_its_libraries_and_the_whole_ctx(shop)
 
     assert reply.text == "private"
     assert reply.data.pop("first") == "('South', Decimal('20.2'), datetime.date(2024, 2, 6))"
+    assert reply.data.pop("meaning") == ["plain", "amount", "Amount"]
     assert reply.data == {"duckdb": False, "numeric": ["Amount"], "streamed": 3, "tables": 1}
     assert rows_of(reply.attachments[0].path)[1][:3] == ("South", 20.2, datetime(2024, 2, 6))
     assert len(shop.events("query")) == 2
@@ -201,3 +205,19 @@ async def test_a_browser_skill_drives_chromium_under_confinement(confined, page)
     assert reply.text == "42"
     assert "ERR_ACCESS_DENIED" in reply.data["local"]
     assert reply.data["pids"] and not any(map(psutil.pid_exists, reply.data["pids"]))
+
+
+@pytest.mark.parametrize(
+    ("entry", "code"),
+    [
+        ("main:run", "def run(ctx): ctx.artifacts.write_workbook('a', [{'Note': 'x' * 40000}])"),
+        pytest.param(
+            "main.js",
+            "exports.run = (ctx) => { ctx.artifacts.write_workbook('a', [{ Note: 'x'.repeat(40000) }]); };",
+            marks=needs_node,
+        ),
+    ],
+)
+async def test_the_reply_warns_of_text_cut_from_a_workbook(shop, entry, code):
+    reply = await shop.ask(shop.skill(code, entry=entry))
+    assert "Cut 1 cell at Excel's limit" in reply.text
