@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from core.sheets.findings._model import Finding, Headline
 from core.sheets.findings._study import Study, in_part
+from core.sheets.findings._wording import side_named
 from core.sheets.language import first_few, short
 from core.sheets.language.words import ACTUAL, WHOLE
 from core.sheets.meaning import BLANK, ROWS, Measure, agrees
@@ -27,8 +28,16 @@ def headlines(study: Study) -> list[Headline]:
         found = [h for line in range(len(study.parts[:_MOST_LINES])) for h in _figures(study, line)]
     else:
         return []  # the course or the spread of a level says more than its average
-    scope = ", ".join(filter(None, [study.when, _column_taken(study)]))
+    scope = ", ".join(filter(None, [_side_taken(study), study.when, _column_taken(study)]))
     return [replace(h, label=f"{scope}: {h.label}") if scope and h is found[0] else h for h in found]
+
+
+def _side_taken(study: Study) -> str:
+    """Where a sheet has a table of income and one of costs, Actual says too little."""
+    meaning, table = study.meaning, study.meaning.table
+    shared = sum(other.sheet == table.sheet for other in meaning.tables.of_file(table.file)) > 1
+    side = side_named(table, meaning.lead[0].name) if shared and meaning.reading == "plain" else ""
+    return short(side, 24) if side != meaning.lead[0].name and not study.totals.apart else ""
 
 
 def _column_taken(study: Study) -> str:
@@ -50,6 +59,8 @@ def _figures(study: Study, line: int) -> Iterator[Headline]:
             measure.ratio and not measure.column and not (part.values[0] > 0 and abs(value) < 1)
         ):
             continue
+        if measure.kind == "net" and study.meaning.reading == "ledger" and None in part.values[:2]:
+            continue  # it would repeat the only side
         label = short(asked.name)
         if (printed := _contradicted(study, asked.measure, value)) is not None:
             label, value = f"{label} (the file's own total)", printed

@@ -3,7 +3,7 @@
 import math
 from calendar import monthrange
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby, pairwise
 from statistics import median
@@ -16,6 +16,10 @@ _STRAY_GAP_DAYS = 366
 _STRAY_SHARE = 0.03
 _THIN_PERIOD = 0.6
 _SHORT_SPAN_DAYS = 62
+_WEEK = 7
+_UNCOVERED = 0.2  # of the other months' rows fall on the days that a partial month lacks
+_RUN_OFF, _FEWEST_USUAL_ROWS, _LONGEST_RUN_OFF = 0.5, 6, 6
+_REAL_DATES = (date(1900, 1, 1), date(2200, 1, 1))  # systems write the others for "never"
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ def read_series(frame: Frame) -> Series | None:
         days.pop()
     if not days:
         return None
-    usual = _without_strays(days)
+    usual = _without_strays([day for day in days if _REAL_DATES[0] < day.start < _REAL_DATES[1]] or days)
     strays = [day for day in days if not usual[0].start <= day.start <= usual[-1].start]
     grain = frame.timeline.grain or _grain([day.start for day in usual])
     month = f"date_trunc('month', {frame.timeline.sql})::DATE AS period"
@@ -128,12 +132,44 @@ def periods_of(series: Series) -> list[Point]:
         ]
         partial = (first - start).days > slack + (start.month == 1) or (end - last).days > slack
         months.append(Point(start, end, sum(day.rows for day in days), values, partial))
+    if months[1:]:
+        later, earlier = (
+            [d for d in series.days if not m.start <= d.start <= m.end] for m in (months[0], months[-1])
+        )
+        if _share(later, range(1, first.day)) > _UNCOVERED and first.day > _WEEK:
+            months[0] = replace(months[0], partial=True)
+        if (
+            _share(earlier, range(last.day + 1, months[-1].end.day + 1)) > _UNCOVERED
+            and (months[-1].end - last).days > _WEEK
+        ):
+            months[-1] = replace(months[-1], partial=True)
+    return _mark_run_off(months)
+
+
+def _share(days: Sequence[Point], of_month: range) -> float:
+    return sum(day.rows for day in days if day.start.day in of_month) / sum(day.rows for day in days)
+
+
+def _mark_run_off(months: list[Point]) -> list[Point]:
+    """After the records end, a few late payments or bookings made ahead trickle on."""
+    for at in range(max(3, len(months) - _LONGEST_RUN_OFF), len(months)):
+        usual = median(month.rows for month in months[:at][-12:])
+        # A quiet season was as quiet a year before.
+        seasonal = any(
+            month_index(m.start) == month_index(months[at].start) - 12 and m.rows < _RUN_OFF * usual
+            for m in months
+        )
+        if (
+            usual >= _FEWEST_USUAL_ROWS
+            and not seasonal
+            and all(m.rows < _RUN_OFF * usual for m in months[at:])
+        ):
+            return [*months[:at], *(replace(month, partial=True) for month in months[at:])]
     return months
 
 
 def _mark_thin_end(points: list[Point]) -> list[Point]:
     """In regular returns, a last period with far fewer rows than any other has not all come in yet."""
     if len(points) >= 3 and points[-1].rows < _THIN_PERIOD * min(point.rows for point in points[-7:-1]):
-        last = points[-1]
-        points[-1] = Point(last.start, last.end, last.rows, last.values, partial=True)
+        points[-1] = replace(points[-1], partial=True)
     return points

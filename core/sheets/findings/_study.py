@@ -70,7 +70,7 @@ def _in_order(totals: Answer) -> list[Group]:
         sql = f"SELECT {columns}, min({ROW}) FROM {totals.meaning.rows} GROUP BY ALL"
         first = {row[:-1]: row[-1] for row in totals.meaning.tables.query(sql).rows}
         return sorted(parts, key=lambda group: first.get(tuple(value for _, value in group.parts), 0))
-    blank = {group.part: any(value is None for _, value in group.parts) for group in parts}
+    blank = {g.part: g.values[0] is None or any(value is None for _, value in g.parts) for g in parts}
     return sorted(
         parts, key=lambda g: (blank[g.part], -abs(g.values[0] or 0) if "side" in kinds else -g.rows)
     )
@@ -124,6 +124,10 @@ def _dimensions(meaning: Meaning) -> list[Column]:
     labels = [label for label in meaning.labels if all(label.name in once.split_by for once in onces)]
     if main.latest and not main.latest.snapshots:
         labels = [label for label in labels if label in main.latest.per]
+    if meaning.reading in ("ledger", "payments"):
+        # Which of the two holds the other party may differ from row to row.
+        parties = [label for label in labels if say.FROM_OR_TO.is_all_of(label.name)]
+        labels = [label for label in labels if label not in parties or len(parties) < 2]
     if any(measure.kind == "profit" for measure in meaning.lead):
         # A discount that comes in a few steps is a category too, and often the one that explains a loss.
         steps = [

@@ -1,8 +1,8 @@
 """Small pieces of English for findings."""
 
-from core.sheets import Column
+from core.sheets import Column, TableInfo
 from core.sheets.language import short
-from core.sheets.language.words import NO_TRUE_ZERO
+from core.sheets.language.words import ASSET, LIABILITY, NO_TRUE_ZERO, line_side
 from core.sheets.meaning import Measure
 
 LONGEST_NOUN = 22
@@ -27,6 +27,18 @@ def noun(name: str) -> str:
 def heading(column: Column) -> str:
     """A statement's first column often has no header, and "Costs by Column A" says nothing."""
     return "line" if column.name == f"Column {column.letter}" else short(column.name)
+
+
+def side_named(table: TableInfo, figure: str = "") -> str:
+    """What a table calls itself, if it is one side of a budget or of a balance sheet."""
+    totals = [node.label for node in table.tree]
+    sides = [*filter(line_side, [table.title, figure, table.columns[0].name, *totals])]
+    last = [
+        label
+        for label in (*totals[-1:], table.columns[0].name)
+        if ASSET.found_in(label) or LIABILITY.found_in(label)
+    ]
+    return next(iter([*sides, *last]), "")
 
 
 def sentence(text: str) -> str:

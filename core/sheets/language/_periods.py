@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from core.sheets.language._months import full_year, month_number
-from core.sheets.language.words import words_of
+from core.sheets.language.words import YEAR, words_of
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
 # Stands in where months come with no year. It is never shown.
@@ -76,6 +76,12 @@ def _read(label: str, split_years: bool) -> Period | None:
             continue
         if match := re.search(rf"(?<!\S){pattern}(?!\S)", text):
             parts = match.groupdict()
+            rest = (text[: match.start()] + text[match.end() :]).replace("@", "").split()
+            # A heading above may give the year: 2024 Actual, and under it Jan.
+            years = [word for word in rest if re.fullmatch(_YEAR, word)]
+            if not parts.get("year") and len(years) == 1 and grain != "week":
+                parts["year"] = years[0]
+                rest = [word for word in rest if word not in years and not YEAR.is_all_of(word)]
             year = full_year(parts.get("year") or str(NO_YEAR))
             month = month_number(parts.get("name", "")) or int(parts.get("month", 1))
             month += 3 * (int(parts.get("quarter", 1)) - 1)
@@ -84,8 +90,7 @@ def _read(label: str, split_years: bool) -> Period | None:
             except ValueError:
                 return None
             start += timedelta(weeks=int(parts.get("week", 0)))
-            rest = (text[: match.start()] + text[match.end() :]).replace("@", "")
-            return Period(start, grain, " ".join(rest.split()))
+            return Period(start, grain, " ".join(rest))
     return None
 
 

@@ -7,6 +7,7 @@ from statistics import fmean, median, pstdev
 
 from core.sheets.language import YEARS, currency_named
 from core.sheets.language import words as say
+from core.sheets.meaning._labels import is_year_and_month
 from core.sheets.meaning._measure import MONEY, Kind
 from core.sheets.meaning._model import Relation, Running
 from core.sheets.meaning.evidence._profile import Evidence, Profile
@@ -40,8 +41,15 @@ def naming_role(seen: Evidence, profile: Profile) -> str:
         return "" if told in _CORRECTED else told.replace("date", "period")
     if column.percent or column.currency or column.unit or say.COUNT_OF.found_in(name):
         return ""
+    if say.WEEKDAY.is_all_of(name):
+        return ""
     amount = say.amount_kind(name)
     coded = say.IDENTIFIER.ends(name) or (say.IDENTIFIER.found_in(name) and not amount)
+    coded |= (
+        profile.whole
+        and any(map(say.CODE_OF.is_singular, say.words_of(name)[:1]))
+        and not say.QUANTITY.found_in(name)
+    )
     if not profile.whole:  # 5001.01 is an account
         return "id" if coded or say.THING.is_singular(name) else ""
     if say.names_a_date(name):
@@ -52,6 +60,11 @@ def naming_role(seen: Evidence, profile: Profile) -> str:
     if dated and not amount and (profile.max <= 53 or profile.min >= YEARS[0]) and name not in seen.totalled:
         return "period"
     numbered = say.NUMBERED.ends(name) or (say.NUMBERED.found_in(name) and not amount)
+    months = profile.distinct > 2 and is_year_and_month(profile)
+    if months and not (
+        coded or numbered or amount or say.DOCUMENT.found_in(name) or say.HOLDER.found_in(name)
+    ):
+        return "period"  # the corner of a cross table may name what is across it
     if coded or numbered or say.THING.is_singular(name):
         return "id"
     if column.name in seen.totalled:
@@ -84,6 +97,16 @@ def settle_kinds(
     seen: Evidence, figures: Sequence[Profile], relations: Sequence[Relation], running: Running | None
 ) -> Kinds:
     kinds = {profile: _proposed(profile) for profile in figures}
+    for relation in (r for r in relations if r.signs == (1, -1)):
+        whole, cost, left = (seen[column] for column in relation.columns)
+        # What is left after the cost is a profit, even if it is called income.
+        if (
+            kinds[cost] == "cost"
+            and kinds[left] == "revenue"
+            and kinds[whole] in ("amount", "revenue")
+            and say.is_whole_cost(cost.name)
+        ):
+            kinds |= {whole: "revenue", left: "profit"}
     proved = _proved(seen, kinds, relations, running)
     kinds |= proved
     doubtful = [p for p in figures if p not in proved]
@@ -102,17 +125,13 @@ def _proposed(profile: Profile) -> Kind:
         return "level"
     if say.QUOTE.found_in(name) and amount == "unknown" and not say.STOCK.found_in(name):
         return "level"
-    if column.unit == "h":
+    if column.unit == "h" or (say.WEEKDAY.is_all_of(name) and not column.currency):
         return "quantity"
     if amount in ("profit", "deduction") and not column.currency and _is_rate(profile, name):
         return "level"
     if profile.whole and not column.currency and amount != "quantity" and is_scale(profile):
         return "level"
-    if (
-        say.STOCK.found_in(name)
-        and amount in ("unknown", "amount", "quantity")
-        and not say.FLOW.found_in(name)
-    ):
+    if say.is_held(name) and amount in ("unknown", "amount", "quantity"):
         return "stock"
     return "amount" if amount == "unknown" and column.currency else amount
 
@@ -126,7 +145,9 @@ def _proved(seen: Evidence, kinds: Kinds, relations: Sequence[Relation], running
 
     if running:
         proved[seen[running.balance]] = "stock"
-        proved |= {seen[term]: "amount" for term in running.terms if kinds[seen[term]] != "quantity"}
+        proved |= {
+            seen[term]: "amount" for term in running.terms if kinds[seen[term]] not in ("quantity", "profit")
+        }
     for relation in (r for r in relations if not r.signs):
         result, (first, second) = seen[relation.result], (seen[term] for term in relation.terms)
         if any(kinds[p] == "level" for p in (first, second)) and say.RATE.found_in(result.name):

@@ -38,7 +38,7 @@ def text_role(profile: Profile) -> Role:
 
 def _names_periods(profile: Profile) -> bool:
     labels = profile.labels
-    if len(labels) > _MOST_PERIOD_LABELS or not read_periods(labels[:1]):
+    if len(labels) > _MOST_PERIOD_LABELS or not read_periods(labels[:3]):
         return False
     periods = read_periods(labels).values()
     return len(periods) == len(labels) and {(p.grain, p.rest) for p in periods} == {
@@ -114,7 +114,10 @@ def main_date(seen: Evidence, roles: Mapping[Profile, Role], timed: bool) -> Col
         period = first != "date" and say.CALENDAR.is_all_of(first)  # Month end
         return period or not say.SIDE_DATE.found_in(profile.name) or (timed and first == "start")
 
-    return next((p.column for p in dates if is_when(p) and p.filled >= 0.8 * fullest), None)
+    # The day of payment is blank until then, where the day of the sale never is.
+    return next(
+        (p.column for share in (0.97, 0.8) for p in dates if is_when(p) and p.filled >= share * fullest), None
+    )
 
 
 def timeline_of(day: Column | None, periods: Collection[Profile]) -> Timeline | None:
@@ -122,12 +125,13 @@ def timeline_of(day: Column | None, periods: Collection[Profile]) -> Timeline | 
         return Timeline(day.sql if day.type == "date" else f"{day.as_written()}::DATE")
     calendar = [p for p in periods if p.column.numeric and not say.SIDE_DATE.found_in(p.name)]
     labelled = [p for p in periods if p.column.type == "text" and len(p.labels) > 1 and _names_periods(p)]
-    years = (p for p in calendar if say.YEAR.found_in(p.name) and p.min in YEARS and p.max in YEARS)
+    years = [p for p in calendar if p.min in YEARS and p.max in YEARS]
+    years = [p for p in years if say.YEAR.found_in(p.name) or 2 < p.filled == p.max - p.min + 1 == p.distinct]
     year = next((f"{p.column.sql}::INTEGER" for p in years), "")
     months = (p for p in calendar if say.MONTH.found_in(p.name) and p.min >= 1 and p.max <= 12)
     if year and (month := next(months, None)):
         return Timeline(f"make_date({year}, {month.column.sql}::INTEGER, 1)", "month")
-    if coded := next(filter(_is_year_and_month, calendar), None):
+    if coded := next(filter(is_year_and_month, calendar), None):
         return Timeline(f"try_strptime({coded.column.sql}::BIGINT::VARCHAR, '%Y%m')::DATE", "month")
     # Week 5 of which year is more than a label can say.
     labelled = [
@@ -146,7 +150,7 @@ def named_timeline(sql: str, starts: Mapping[str, date], grain: Grain) -> Timeli
     return Timeline(sql, grain, tuple(names.items()))
 
 
-def _is_year_and_month(profile: Profile) -> bool:
+def is_year_and_month(profile: Profile) -> bool:
     """Such as 202503."""
     return all(int(value) // 100 in YEARS and 1 <= value % 100 <= 12 for value in profile.values)
 

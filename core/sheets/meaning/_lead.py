@@ -5,16 +5,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.sheets import Column
+from core.sheets import ROW, Column
 from core.sheets.language import listed
 from core.sheets.language import words as say
 from core.sheets.meaning._measure import MONEY, ROWS, Apart, Measure, one_of
 from core.sheets.meaning._model import Meaning, Relation
-from core.sheets.meaning.evidence._profile import Evidence
+from core.sheets.meaning.evidence._profile import Evidence, Profile
 
 _MOST_MEASURES = 3
 _MOST_PEERS = 5
 _MOST_LEVELS = 12
+_LIKE_SIZE = 5
+_SPARSE = 0.75
 _MOST_SCENARIOS = 6
 # Open, high, low and close make a price series, whatever else stands beside them.
 _FULL_QUOTE = 4
@@ -23,13 +25,15 @@ _RANKS = {"revenue": 0, "amount": 1, "cost": 2, "profit": 3, "stock": 4, "quanti
 
 def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Relation]) -> list[Measure]:
     """What adds up comes first: money before counts, a whole before its parts, one currency before many."""
-    wholes = [r for r in relations if r.signs and min(r.signs) > 0 and not _is_aside(r.result.name)]
+    wholes = [r for r in relations if r.signs and min(r.signs) > 0 and not is_aside(r.result.name)]
     parts = {term for relation in wholes for term in relation.terms}
+    taken = {r.terms[1] for r in relations if r.signs == (1, -1) and not is_aside(r.terms[0].name)}
     grand = {relation.result for relation in wholes if len(relation.terms) > 2}
     unconverted = _unconverted(seen, figures)
     worked_out = {relation.result for relation in relations if not relation.signs}
+    signed = [seen[f.column] for f in figures if f.column and min(seen[f.column].numbers) < 0]
 
-    only_plans = all(_is_aside(f.name) for f in figures if f.kind in (*MONEY, "unknown", "stock"))
+    only_plans = all(is_aside(f.name) for f in figures if f.kind in (*MONEY, "unknown", "stock"))
 
     # A report puts its own period first, and those to compare it with after.
     report = any(node.kind == "result" for node in seen.table.tree) or len(seen.table.sections) > 1
@@ -44,9 +48,10 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
         return (
             0,
             not seen.told(own.column, "amount") and not (own.min or own.max),
-            _is_aside(name) and not (only_plans and figure.kind in MONEY),
+            is_aside(name) and not (only_plans and figure.kind in MONEY),
             own.filled < seen.table.rows / 10 and name not in seen.totalled,
             own.column in parts,
+            own.column in taken,
             figure.kind == "deduction" or bool(figure.once and say.YEARLY.found_in(name)),
             figure.kind not in MONEY,
             any(apart.kind == "currency" for apart in figure.apart) or own.column in unconverted,
@@ -56,6 +61,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
             not (say.WHOLE.found_in(name) or say.ACTUAL.found_in(name)) or "sub" in say.words_of(name),
             say.GROSS.found_in(name),
             own.column not in worked_out,
+            any(_is_without_signs(own, other) for other in signed),
             -max(map(int, _years(name)), default=0),
             seen.profiles.index(own) if report else 0,
             -abs(float(own.sum)) if figure.kind == "unknown" else -round(own.filled / seen.table.rows, 1),
@@ -65,6 +71,11 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
     return sorted(figures, key=weight)
 
 
+def _is_without_signs(own: Profile, signed: Profile) -> bool:
+    same = (a == -b for a, b in zip(own.numbers, signed.numbers, strict=True) if b < 0)
+    return own.min >= 0 and sum(same) > 0.8 * sum(number < 0 for number in signed.numbers)
+
+
 def _unconverted(seen: Evidence, figures: Sequence[Measure]) -> set[Column]:
     """Those that differ from their converted twins, and so are in currencies that the file may not name."""
     columns = {" ".join(say.words_of(f.name)): f.column for f in figures if f.column}
@@ -72,7 +83,7 @@ def _unconverted(seen: Evidence, figures: Sequence[Measure]) -> set[Column]:
     return {plain for plain, twin in twins if plain and seen[plain].numbers != seen[twin].numbers}
 
 
-def _is_aside(name: str) -> bool:
+def is_aside(name: str) -> bool:
     return any(
         words.found_in(name) for words in (say.VARIANCE, say.PLAN, say.FORECAST, say.PRIOR, say.OPENING)
     )
@@ -85,7 +96,7 @@ def _years(name: str) -> list[str]:
 def with_value(seen: Evidence, plain: Meaning) -> Meaning:
     """A quantity times its price, where the file has no such column."""
     figures = [f for f in plain.figures if f.column and not seen.ignores(f.column)]
-    counts = [f for f in figures if f.kind in ("quantity", "stock") and not _is_aside(f.name)]
+    counts = [f for f in figures if f.kind in ("quantity", "stock") and not is_aside(f.name)]
     counts = [f for f in counts if f.kind == "stock" and not say.is_money(f.name)][:1] or counts
     prices = [f for f in figures if f.kind == "level" and not f.percent and say.PRICE.found_in(f.name)]
     prices = [price for price in prices if not say.RATE.found_in(price.name)]
@@ -101,16 +112,24 @@ def with_value(seen: Evidence, plain: Meaning) -> Meaning:
     for other in (f for f in figures if f.column and f.adds_up and f is not count and not f.once):
         named = other.kind in ("revenue", "amount") or say.WORTH.found_in(other.name)
         assert other.column
-        if (named and not _is_aside(other.name) and other.kind != "deduction") or math.isclose(
+        if (named and not is_aside(other.name) and other.kind != "deduction") or math.isclose(
             value, sum(seen[other.column].numbers), rel_tol=0.01
         ):
             return plain
+    sql, basis = f"{count.sql}::DOUBLE * {price.sql}", f"{count.name} × {price.name}"
+    discounts = [f for f in figures if f.percent and say.DISCOUNT.found_in(f.name) and count.kind != "stock"]
+    if (
+        len(discounts) == 1
+        and (off := discounts[0]).column
+        and 0 <= seen[off.column].min <= seen[off.column].max <= 1
+    ):
+        sql, basis = f"{sql} * (1 - coalesce({off.sql}, 0))", f"{basis} × (1 − {off.name})"
     worked = Measure(
         "Value",
-        f"{count.sql}::DOUBLE * {price.sql}",
+        sql,
         "stock" if count.kind == "stock" else "amount",
         price.currency,
-        basis=f"{count.name} × {price.name}",
+        basis=basis,
         apart=tuple(apart for apart in price.apart if apart.kind == "currency"),
         latest=count.latest,
     )
@@ -131,11 +150,13 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     flows = [a for a in amounts if not a.latest or (amounts[0].latest and a.latest.snapshots) or a.shaped]
     main, *others = flows if any(flow.kind != "unknown" for flow in flows) else amounts
     main = replace(main, plan=_plan_for(seen, plain, main, others))
-    others = [m for m in others if not _is_aside(m.name) or (_is_aside(main.name) and not main.plan)]
+    others = [m for m in others if not is_aside(m.name) or (is_aside(main.name) and not main.plan)]
     # Figures that are kept apart in another way than the main one can't share its rows.
     others = [m for m in others if set(m.apart) <= set(main.apart) and bool(m.latest) == bool(main.latest)]
     if main.kind == "revenue" and (profit := _profit(main, others)):
         return main, profit
+    if _are_categories(seen, plain, [main, *others]):
+        return _peers(seen, plain, [main, *others])
     made_of = {c for r in plain.relations if r.signs and main.column == r.result for c in r.terms}
     left = {r.result for r in plain.relations if r.signs and main.column == r.terms[0]}
     if say.WHOLE.found_in(main.name) or main.plan or len(made_of) > 2:
@@ -151,28 +172,60 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     if not any(
         say.amount_kind(measure.name) for measure in (main, *wanted)
     ):  # a column for each person or shop
-        return _peers([main, *wanted])
+        return _peers(seen, plain, [main, *wanted])
     return (main, *sorted(wanted, key=lambda measure: measure.column not in left))[:_MOST_MEASURES]
+
+
+def _are_categories(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> bool:
+    """As in an expense claim, where each row has its amount under Travel, Meals or Hotel."""
+    columns = [
+        f.column for f in figures if f.column and f.kind in ("amount", "cost", "unknown") and not f.plan
+    ]
+    sparse = all(sum(map(bool, seen[c].numbers)) <= _SPARSE * len(seen[c].sample) for c in columns)
+    return len(columns) == len(figures) > 2 and sparse and not plain.relations
 
 
 def _is_copy(seen: Evidence, one: Measure, other: Measure) -> bool:
     return bool(one.column and other.column and seen[one.column].numbers == seen[other.column].numbers)
 
 
-def _peers(peers: Sequence[Measure]) -> tuple[Measure, ...]:
-    """Hours add up across the columns. Of anything else, there is no telling."""
-    if len(peers) > 2 and all(peer.column and peer.column.unit == "h" for peer in peers):
-        sql = " + ".join(f"coalesce({peer.sql}, 0)" for peer in peers)
-        basis = f"the sum of {listed([peer.name for peer in peers], most=_MOST_PEERS)}"
-        return (Measure("Hours", f"({sql})", "quantity", basis=basis), *peers[:_MOST_PEERS])
-    return tuple(peers[:_MOST_PEERS])
+def _peers(seen: Evidence, plain: Meaning, peers: Sequence[Measure]) -> tuple[Measure, ...]:
+    """Hours and weekdays add up across, as do like figures by period under a title such as Sales."""
+    shown, columns = tuple(peers[:_MOST_PEERS]), [peer.column for peer in peers if peer.column]
+    if len(columns) < max(3, len(peers)):
+        return shown
+    sql = " + ".join(f"coalesce({peer.sql}, 0)" for peer in peers)
+    total = Measure(
+        "Total", f"({sql})", basis=f"the sum of {listed([peer.name for peer in peers], most=_MOST_PEERS)}"
+    )
+    if all(column.unit == "h" for column in columns):
+        return (replace(total, name="Hours", kind="quantity"), *shown)
+    if all(say.WEEKDAY.is_all_of(column.name) for column in columns):
+        return (replace(total, kind=peers[0].kind, currency=peers[0].currency),)
+    sums = [float(seen[column].sum) for column in columns]
+    alike = 0 < max(sums) < _LIKE_SIZE * min(sums) and len({(p.currency, p.kind) for p in peers}) == 1
+    bare = plain.timeline and len(seen.profiles) == len(peers) + 1 and not plain.relations
+    titled = say.line_side(seen.table.title) or say.line_side(seen.table.sheet or "")
+    return (replace(total, currency=peers[0].currency), *shown) if alike and bare and titled else shown
+
+
+def with_hours(seen: Evidence, plain: Meaning) -> Meaning:
+    """From the times of starting and ending, in a timesheet that has no figures."""
+    times = seen.of_type("time")
+    if plain.figures or len(times) != 2:
+        return plain
+    start, end = (time.column for time in times)
+    if not (say.START.found_in(start.name) and say.END.found_in(end.name)):
+        return plain
+    sql = f"((epoch({end.sql}) - epoch({start.sql}) + 86400) % 86400 / 3600)"
+    return replace(plain, figures=(Measure("Hours", sql, "quantity", basis=f"{end.name} − {start.name}"),))
 
 
 def _is_worth_showing(seen: Evidence, column: Column) -> bool:
     own = seen[column]
     mixed = column.mixed_units and not any(p.name == f"{column.name} unit" for p in seen.profiles)
-    return (
-        not seen.ignores(column) and not mixed and bool(own.min or own.max or say.ACTUAL.found_in(own.name))
+    return not (seen.ignores(column) or mixed or say.COORDINATE.is_all_of(own.name)) and bool(
+        own.min or own.max or say.ACTUAL.found_in(own.name)
     )
 
 
@@ -193,7 +246,7 @@ def _profit(revenue: Measure, others: Sequence[Measure]) -> Measure | None:
 
 def _plan_for(seen: Evidence, plain: Meaning, main: Measure, others: Sequence[Measure]) -> Measure | None:
     """With no budget, last year's column is the yardstick."""
-    if _is_aside(main.name):
+    if is_aside(main.name):
         return None
     others = [m for m in others if not say.CHANGE.found_in(m.name) and set(m.apart) == set(main.apart)]
     others = [m for m in others if m.kind in (main.kind, "amount") or say.ACTUAL.found_in(main.name)]
@@ -233,7 +286,12 @@ def with_scenarios(seen: Evidence, plain: Meaning) -> Meaning:
         actual = [key for key in keys if say.ACTUAL.found_in(key)]
         plans = [key for words in (say.PLAN, say.FORECAST) for key in keys if words.found_in(key)]
         plans = [key for key in plans if key not in actual and not say.VARIANCE.found_in(key)]
+        if not actual and len(plans) == len(keys) > 1 and say.PLAN.found_in(plans[0]):
+            actual = [key for key in plans if not say.PLAN.found_in(key)]  # a forecast against its budget
         if actual and plans:
+            if text.filled == text.distinct < seen.table.rows and text.sample[0]:  # each heads a block
+                filled = f"last_value({text.column.sql} IGNORE NULLS) OVER (ORDER BY {ROW})"
+                plain = replace(plain, added=(*plain.added, (text.name, filled)))
             plan = main.only(one_of(text.column, plans[:1]), name=plans[0])
             lead = main.only(one_of(text.column, actual[:1]), name=actual[0], plan=plan)
             return replace(split_by(plain, Apart(text.column, "scenario")), lead=(lead,))

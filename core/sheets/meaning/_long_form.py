@@ -11,7 +11,8 @@ from core.sheets.language import Period, grain_of, read_periods
 from core.sheets.language import words as say
 from core.sheets.meaning._kinds import is_about_levels, is_scale
 from core.sheets.meaning._labels import named_timeline
-from core.sheets.meaning._measure import Kind, Latest, Measure
+from core.sheets.meaning._lead import is_aside
+from core.sheets.meaning._measure import MONEY, Kind, Latest, Measure
 from core.sheets.meaning._model import PERIOD, LongForm, Meaning
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 
@@ -71,7 +72,17 @@ def in_long_form(
         measures = [replace(m, latest=latest) if m.adds_up else m for m in measures]
     timeline = named_timeline(PERIOD, names, grain_of(periods))
     long = LongForm(tuple(starts), tuple(tuple(map(found.get, starts)) for found in series.values()))
+    order = {
+        m: (-len(columns), *_precedence(m)) for m, columns in zip(measures, series.values(), strict=True)
+    }
+    measures.sort(key=order.__getitem__)
     return replace(plain, long=long, timeline=timeline, figures=(*measures, *plain.figures)), measures
+
+
+def _precedence(measure: Measure) -> tuple[bool, bool]:
+    """Pay comes before hours, and total pay before its parts."""
+    kind = "" if is_aside(measure.name) else say.amount_kind(measure.name)
+    return kind not in MONEY, not (kind == "amount" and say.WHOLE.found_in(measure.name))
 
 
 def _is_totalled_across(plain: Meaning, names: Sequence[str]) -> bool:
@@ -90,7 +101,7 @@ def _measure(seen: Evidence, plain: Meaning, sql: str, rest: str, columns: Seque
         return replace(measure, name=rest.capitalize() or context or "Value", kind="level")
     measure = replace(measure, name=rest.capitalize() or "Total")
     across = _is_totalled_across(plain, [column.name for column in columns])
-    held = say.STOCK.found_in(rest or context) and not say.FLOW.found_in(rest or context) and not across
+    held = say.is_held(rest or context) and not across
     if "balance" in told or (held and "amount" not in told and not say.amount_kind(rest or context)):
         return replace(measure, kind="stock", latest=Latest(PERIOD, snapshots=True, of=f"nullif({sql}, 0)"))
     kind: Kind = say.amount_kind(rest) or "amount"

@@ -9,7 +9,14 @@ from core.sheets.language import words as say
 from core.sheets.meaning import _labels as labels
 from core.sheets.meaning._keys import count_once
 from core.sheets.meaning._kinds import Kinds, is_price_paid, naming_role, plain_name, settle_kinds
-from core.sheets.meaning._lead import by_weight, choose_lead, with_rates, with_scenarios, with_value
+from core.sheets.meaning._lead import (
+    by_weight,
+    choose_lead,
+    with_hours,
+    with_rates,
+    with_scenarios,
+    with_value,
+)
 from core.sheets.meaning._long_form import in_long_form, period_columns
 from core.sheets.meaning._measure import ROWS, Kind, Measure
 from core.sheets.meaning._model import ColumnMeaning, Doubt, Meaning, Role
@@ -21,6 +28,7 @@ from core.sheets.meaning.evidence._balances import find_running
 from core.sheets.meaning.evidence._lines import grand_totals
 from core.sheets.meaning.evidence._profile import Evidence, Profile, gather
 from core.sheets.meaning.readings import READINGS
+from core.sheets.meaning.readings._flows import without_idle_rows
 
 
 def work_out(tables: Tables, table: TableInfo, corrections: Mapping[str, str]) -> Meaning:
@@ -31,7 +39,7 @@ def work_out(tables: Tables, table: TableInfo, corrections: Mapping[str, str]) -
         return plain
     plain = _plain_reading(seen, plain, roles)
     meaning = next(filter(None, (read(seen, plain) for read in READINGS)), plain)
-    meaning = with_rates(seen, meaning)
+    meaning = with_rates(seen, without_idle_rows(seen, meaning))
     shown = {m.column.name for lead in meaning.lead for m in (lead, lead.plan) if m and m.column}
     if meaning.doubt and meaning.doubt.role == "amount" and meaning.doubt.column not in shown:
         meaning = replace(meaning, doubt=None)
@@ -104,6 +112,7 @@ def _plain_reading(seen: Evidence, plain: Meaning, roles: Mapping[Profile, Role]
         plain, candidates = in_long_form(seen, plain, periods)
     else:
         plain = with_value(seen, take_at_latest(seen, count_once(seen, plain, roles)))
+        plain = with_hours(seen, plain)
         candidates = [f for f in plain.figures if not (f.column and f.column.name in periods)]
     lead = choose_lead(seen, plain, candidates)
     if seen.context and len(lead) == 1 and lead[0].name.isdigit():  # a column headed only by its year

@@ -1,10 +1,14 @@
 """Warns of years and months that the data covers only in part."""
 
 from collections.abc import Sequence
+from datetime import date
 
+from core.sheets.findings._frame import Frame
 from core.sheets.findings._model import Finding
 from core.sheets.findings._series import Point, Series
 from core.sheets.language import counted, first_few, month_index, month_start
+
+_NOTABLE_UNDATED = 0.03
 
 
 def check_coverage(series: Series, periods: Sequence[Point], fiscal_start: int) -> list[Finding | None]:
@@ -42,18 +46,35 @@ def _partial_end(series: Series, periods: Sequence[Point]) -> Finding | None:
     last = periods[-1]
     if not last.partial:
         return None
+    if thin := [p for p in periods[1:-1] if p.partial]:
+        since, rows = series.name(thin[0].start, "month"), sum(p.rows for p in (*thin, last))
+        text = f"From {since} on there are only {rows:,} rows, so the trend leaves those months out."
+        return Finding("partial period", text, series.periods_sql, 0.75, "warning")
     why = (
         f"stops on day {series.days[-1].start.day}"
-        if series.grain == "day"
+        if series.grain == "day" and series.days[-1].start < last.end
         else f"has only {counted(last.rows, 'row')}"
     )
     text = f"{series.name(last.start, series.period_grain)} {why}, so the trend leaves it out."
     return Finding("partial period", text, series.sql, 0.65, "warning")
 
 
-def _gaps(series: Series, periods: Sequence[Point]) -> Finding | None:
+def empty_months(periods: Sequence[Point]) -> list[date]:
     present = {month_index(period.start) for period in periods}
-    missing = [month_start(index) for index in range(min(present), max(present)) if index not in present]
+    return [month_start(index) for index in range(min(present), max(present)) if index not in present]
+
+
+def undated(frame: Frame, series: Series) -> Finding | None:
+    sql = frame.where(f"{series.timeline.sql} IS NULL").totals_sql
+    [(rows, size, *_)] = frame.ask(sql) if not frame.unpivoted else [(0, 0)]
+    if not size or abs(size) < _NOTABLE_UNDATED * abs(frame.totals()[0] or 0):
+        return None
+    text = f"The trend leaves out {counted(rows, 'row')} with no date ({frame.main.show(size)})."
+    return Finding("undated", text, sql, 0.75, "warning", count=rows)
+
+
+def _gaps(series: Series, periods: Sequence[Point]) -> Finding | None:
+    missing = empty_months(periods)
     if series.period_grain != "month" or not missing:
         return None
     text = f"Nothing is recorded for {first_few([series.name(month, 'month') for month in missing])}."

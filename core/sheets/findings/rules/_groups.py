@@ -115,7 +115,7 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
             f"{short(top.label)} leads with {percent(share)} of {what}; "
             f"the top {_FEW_AT_THE_TOP} of {len(groups):,} make up {percent(leaders)}."
         )
-    elif frame.unpivoted or len(frame.dimensions) == 1:
+    elif frame.unpivoted or len(frame.dimensions) == 1 or top.label.startswith(f"{dimension.name} "):
         text = f"{short(top.label)} is the largest of {len(groups):,}, with {percent(share)} of {what}."
     else:
         text = f"Top {short(dimension.name)}: {short(top.label)}, with {percent(share)} of {what}."
@@ -144,7 +144,7 @@ def _loss(frame: Frame, dimension: Column) -> Finding | None:
         (g for g in groups if (g.values[index] or 0) < 0 and g.key is not None),
         key=lambda g: g.values[index] or 0,
     )
-    if not losers:
+    if not losers or len(losers) == len(groups):  # then it is no group's doing
         return None
     worst, profit = losers[0], frame.measures[index]
     loss = -(worst.values[index] or 0)

@@ -49,7 +49,9 @@ def _find_levels(frame: Frame, found: Harvest) -> None:
     overall = _overall_rows(frame)
     series = read_series(overall)
     several_dates = series is not None and len(series.days) > 1
-    if series and several_dates and all(day.rows == 1 for day in series.days):
+    # The price of a desk on Monday and of a mug on Friday make no series.
+    subjects = any(say.SUBJECT.found_in(d.name) and overall.groups(d)[1:] for d in frame.dimensions)
+    if series and several_dates and not subjects and all(day.rows == 1 for day in series.days):
         _latest(overall, series, found)
         _describe_course(overall, series, found)
         if overall is not frame:
@@ -154,7 +156,8 @@ def _compare_series(frame: Frame, series: Series, key: Column, found: Harvest) -
     for _, label, old, new in dict.fromkeys([*moves[-1:], *moves[:1]]):
         shown = _row_measure(frame, label, old, new)
         moved = f"{movement(shown, old, new)} since {series.name(first)}"
-        text = f"{short(label)} {moved}, from {shown.show(old)} to {shown.show(new)}."
+        subject = short(label) if frame.unlike_rows else f"{noun(main.name)} for {short(label)}"
+        text = sentence(f"{subject} {moved}, from {shown.show(old)} to {shown.show(new)}")
         found.add(Finding("trend", text, sql, 0.7, column=key.name))
     if rows:
         found.exhibits.append(exhibits.series_by(frame, series, key))

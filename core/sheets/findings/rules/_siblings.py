@@ -3,19 +3,21 @@
 from core.sheets import TableInfo
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
+from core.sheets.findings._wording import side_named
 from core.sheets.language import first_few, read_periods, short
-from core.sheets.language.words import line_side
+from core.sheets.language.words import GOODS, line_side, side_of
 from core.sheets.meaning import Meaning, meaning_of
 from core.sheets.questions import Answer, Asked, Question, answer
 
 _MOST_SHEETS = 13
 _MOST_NEIGHBOURS = 4
 _MOST_ROWS = 50_000
+_SIDES = ("amount", "revenue", "cost")
 
 
 def find(study: Study, found: Harvest) -> None:
     _like_sheets(study, found)
-    found.add(_neighbours(study))
+    found.add(_neighbours(study), _counterpart(study))
 
 
 def _neighbours(study: Study) -> Finding | None:
@@ -23,17 +25,29 @@ def _neighbours(study: Study) -> Finding | None:
     meaning = study.meaning
     tables, main = meaning.tables, meaning.table
     beside = [
-        t for t in tables.of_file(main.file) if t.sheet == main.sheet and t.name != main.name and t.tree
+        t for t in tables.of_file(main.file) if t.sheet == main.sheet and t.name != main.name and not t.hidden
     ]
+    beside = sorted(
+        (t for t in beside if t.rows <= _MOST_ROWS and (t.tree or t.rows > 1)),
+        key=lambda table: not table.tree,
+    )
+    if not beside:
+        return None
     totals = {}
     for own in (meaning, *(meaning_of(tables, table) for table in beside[:_MOST_NEIGHBOURS])):
         total = answer(own, Question((Asked(own.lead[0]),)))
         totals[own.table.name] = (_subject(own), total) if total.tie or _is_a_side(own, total) else None
     first, *others = totals.values()
-    if not (quoted := list(filter(None, others))):
+    # A summary of the main table has nothing to add.
+    quoted = [
+        (name, total)
+        for name, total in filter(None, others)
+        if total.total() != study.totals.total() or side_named(total.meaning.table, name)
+    ]
+    if not quoted:
         return None
     text = (
-        f"Also on this sheet: {first_few([f'{short(name, 24)} {total.total()}' for name, total in quoted])}."
+        f"Also on this sheet: {first_few([f'{short(name, 32)} {total.total()}' for name, total in quoted])}."
     )
     sides = {line_side(name): total.overall[""].values[0] for name, total in filter(None, [first, *quoted])}
     if first and len(others) == 1 and sides.keys() == {"revenue", "cost"}:
@@ -42,8 +56,29 @@ def _neighbours(study: Study) -> Finding | None:
     return Finding("tables", text, quoted[0][1].sql, 0.97)
 
 
+def _counterpart(study: Study) -> Finding | None:
+    """The sheet of payments beside that of receipts, or of stock beside that of sales."""
+    tables, main = study.meaning.tables, study.meaning.table
+    opposite = {"in": "out", "out": "in"}.get(side_of(main.sheet or ""))
+    others = [t for t in tables.of_file(main.file) if t.sheet and t.sheet != main.sheet and not t.hidden]
+    for table in sorted(others, key=lambda table: -table.rows)[:_MOST_SHEETS]:
+        sheet = table.sheet or ""
+        names = [sheet, *(column.name for column in table.columns if column.numeric)]
+        stock = any(map(GOODS.found_in, names)) and study.meaning.reading != "inventory"
+        alone = sum(other.sheet == sheet for other in others) == 1
+        if not (alone and table.rows <= _MOST_ROWS and (stock or side_of(sheet) == opposite)):
+            continue
+        own = meaning_of(tables, table)
+        total = answer(own, Question((Asked(own.lead[0]),)))
+        plain = own.reading == "plain" and own.lead[0].kind in _SIDES and not own.doubt
+        if (own.reading == "inventory" if stock else plain) and total.overall and total.total():
+            text = f"Also in sheet {short(sheet, 24)}: {short(own.lead[0].name, 24)} {total.total()}."
+            return Finding("tables", text, total.sql, 0.96)
+    return None
+
+
 def _is_a_side(meaning: Meaning, total: Answer) -> bool:
-    plain = meaning.reading == "plain" and meaning.lead[0].kind in ("amount", "revenue", "cost")
+    plain = meaning.reading == "plain" and meaning.lead[0].kind in _SIDES
     return plain and bool(
         total.overall and not total.apart and total.total() and line_side(_subject(meaning))
     )
@@ -51,8 +86,9 @@ def _is_a_side(meaning: Meaning, total: Answer) -> bool:
 
 def _subject(meaning: Meaning) -> str:
     table = meaning.table
-    names = [table.title, meaning.lead[0].name, table.columns[0].name, *(node.label for node in table.tree)]
-    return next(filter(line_side, names), table.title or f"{meaning.lead[0].name} in {table.range}")
+    return (
+        side_named(table, meaning.lead[0].name) or table.title or f"{meaning.lead[0].name} in {table.range}"
+    )
 
 
 def _like_sheets(study: Study, found: Harvest) -> None:
@@ -80,7 +116,7 @@ def _like_sheets(study: Study, found: Harvest) -> None:
         and main.kind != "stock"
     ):
         text += f"; {main.show(sum(sizes.values()), compact=False)} in all"
-    if each[1:]:
+    if each[1:] and (len(set(sizes.values())) > 1 or periods):
         found.add(Finding("sheets", text + ".", " UNION ALL ".join(f"({sql})" for sql in queries), 0.97))
 
 

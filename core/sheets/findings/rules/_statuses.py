@@ -14,6 +14,7 @@ from core.sheets.meaning import one_of
 
 _MOST_STATUSES = 12
 _SMALLEST_SHARE = 0.005
+_NO = say.Words("no n false nein non nao nee нет 否")
 _KIND = say.Words("type kind art typ tipo 类型 区分")
 
 
@@ -30,6 +31,12 @@ def _marked(frame: Frame, status: Sequence[Column]) -> Iterator[Finding]:
     total = frame.totals()[0] or 0
     for dimension in frame.dimensions:
         is_status = dimension in status
+        if total > 0 and say.PAID.is_all_of(dimension.name):
+            unpaid = [
+                g for g in frame.groups(dimension) if _NO.is_all_of(str(g.key)) and (g.values[0] or 0) > 0
+            ]
+            if 0 < (size := sum(group.values[0] or 0 for group in unpaid)) < total:
+                yield _unsettled(frame, dimension, unpaid, size, total)
         if total <= 0 or not (is_status or _KIND.found_in(dimension.name)):
             continue
         groups = [g for g in frame.groups(dimension) if isinstance(g.key, str) and (g.values[0] or 0) > 0]
@@ -68,4 +75,11 @@ def _unsettled(
     text = (
         f"{parts} {'make' if groups[1:] else 'makes'} up {percent(size / total)} of {noun(frame.main.name)}."
     )
+    if (net := frame.find("net")) and frame.main.kind == "cost":
+        left = (frame.totals()[net] or 0) - sum(group.values[net] or 0 for group in groups)
+        rest, net_rest = (
+            frame.main.show(round(total - size, 2), compact=False),
+            frame.measures[net].show(round(left, 2), compact=False),
+        )
+        text += f" Without that, {noun(frame.main.name)} is {rest} and the net {net_rest}."
     return Finding("status", text, frame.shares_sql(dimension), 0.85, column=dimension.name)

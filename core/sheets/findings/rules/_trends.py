@@ -13,7 +13,7 @@ from core.sheets.findings._series import Point, Series, periods_of, read_series
 from core.sheets.findings._study import Study
 from core.sheets.findings._wording import movement, noun, sentence
 from core.sheets.findings.rules._changes import SMALL_CHANGE, Comparison, days_in, find_change, find_mover
-from core.sheets.findings.rules._coverage import check_coverage, year_name, year_of
+from core.sheets.findings.rules._coverage import check_coverage, empty_months, undated, year_name, year_of
 from core.sheets.language import counted, first_few, month_index, month_start
 from core.sheets.language.words import NOT_SALES
 from core.sheets.meaning import ROWS
@@ -77,7 +77,13 @@ def _find_trends(frame: Frame, series: Series, fiscal_start: int, found: Harvest
     if len(whole) < 2:
         found.add(_peak_day(frame, series))
         return
+    found.add(undated(frame, series), *check_coverage(series, periods, fiscal_start))
     comparison = _year_on_year(series, whole, fiscal_start) or _in_sequence(series, whole)
+    # A month with no entries may have had none, or be missing from the file, and the change depends on which.
+    since = (comparison.before if comparison else whole)[0].start
+    if series.grain == "day" and any(month > since for month in empty_months(periods)):
+        found.add(_peak_month(frame, series, periods))
+        return
     change = find_change(frame, series, comparison) if comparison else _range(frame, series, whole)
     found.add(change)
     costs = frame.find("net") and frame.find("cost")
@@ -87,7 +93,6 @@ def _find_trends(frame: Frame, series: Series, fiscal_start: int, found: Harvest
     found.add(_season(frame, series, whole), *_bottom_line(frame, series, whole, comparison))
     if series.grain == "year" and len(whole) > 2:
         found.add(_since_first(frame, series, whole))
-    found.add(*check_coverage(series, periods, fiscal_start))
 
 
 def _year_on_year(series: Series, whole: Sequence[Point], fiscal_start: int) -> Comparison | None:
@@ -230,6 +235,13 @@ def _since_first(frame: Frame, series: Series, whole: Sequence[Point]) -> Findin
     if peak not in (first, last):
         text += f"; the peak was {frame.main.show(peak.value)} in {series.name(peak.start)}"
     return Finding("trend", sentence(text), series.sql, 0.54)
+
+
+def _peak_month(frame: Frame, series: Series, months: Sequence[Point]) -> Finding:
+    peak = max(months, key=lambda month: month.value)
+    what, when = noun(frame.main.name), series.name(peak.start, "month")
+    text = f"The biggest month for {what} was {when}, with {frame.main.show(peak.value)}."
+    return Finding("peak", text, series.periods_sql, 0.45)
 
 
 def _peak_day(frame: Frame, series: Series) -> Finding | None:

@@ -30,7 +30,7 @@ COST = Words("""
     cost cogs expense expenditure spend spending spent opex overhead outgoing purchase *kosten *aufwand
     *aufwendung *ausgabe *wareneinsatz cout charge depense achat costo coste gasto egreso compra custo despesa
     costi spese uscite uitgaven lasten koszty wydatki kostnader utgift gider biaya beban pengeluaran *расход
-    затраты себестоимость 成本 费用 費用 支出 原価 経費 비용 지출""")
+    затраты себестоимость 成本 费用 費用 支出 原価 経費 コスト 비용 지출""")
 COST_LINE = Words("""
     payments disbursements outflow cash-out salary salaries wage payroll rent mortgage groceries marketing
     advertising utilities electricity depreciation amortization amortisation insurance travel commission tax
@@ -58,6 +58,8 @@ REVERSAL = Words("""
     refund return reversal chargeback dispute credit-note credit-memo gutschrift *ruckzahlung *erstattung
     avoir remboursement devolucion reembolso estorno возврат 退货 退款 返品""")
 PAYOUT = Words("payout transfer withdrawal withdraw *auszahlung *abbuchung virement retiro saque 提现")
+EXCHANGE = Words("""
+    conversion exchange *umrechnung conversione conversao *omrekening przewalutowanie *конверта 兑换""")
 NOT_DUE = Words("current not-due not-yet-due nicht-fallig non-echu corriente por-vencer a-vencer 未到期")
 
 _DEBIT = Words("debit dr db dbit debet soll debe debito dare borc *дебет 借方 차변")

@@ -5,11 +5,11 @@ from typing import Literal
 
 from core.sheets.language.words._books import COST, COST_LINE, PROFIT, REVENUE, side_of
 from core.sheets.language.words._labels import CURRENCY_CODE
-from core.sheets.language.words._matching import Words
+from core.sheets.language.words._matching import Words, words_of
 
 COUNT_OF = Words("number-of no-of num-of #-of numero-de nombre-de numero-di")
 RATE = Words("""
-    % pct percent percentage rate ratio share per percap capita avg average mean median index growth yoy
+    % pct percent percentage rate ratio share per cpi percap capita avg average mean median index growth yoy
     mom yield score rating nps csat satisfaction probability ctr cpc cpm roi roas arpu aov eps dso
     occupancy utilization utilisation conversion revpar adr fx *quote *anteil *prozent *durchschnitt pro
     *steuersatz *stundensatz taux moyen moyenne tasa porcentaje promedio medio media taxa aliquota
@@ -149,7 +149,9 @@ def amount_kind(name: str) -> Literal["", "quantity", "profit", "cost", "deducti
         return "cost"
     # Total incl. tax is no tax.
     if DEDUCTION.found_in(name) and not re.search(
-        r"\b(in[ck]|ex|before|after|with|con|sin)|[含未]税|税[込抜]", name, re.I
+        r"\b(in[ck]|ex|before|after|with|con|sin|(mit|ohne|avec|hors|com|sem|с|без)\b)|[含未]税|税[込抜]",
+        name,
+        re.I,
     ):
         return "deduction"
     if QUANTITY.found_in(name) and not WORTH.found_in(name):
@@ -163,6 +165,12 @@ def amount_kind(name: str) -> Literal["", "quantity", "profit", "cost", "deducti
     return "amount" if named or any(words.found_in(name) for words in money) else ""
 
 
+def is_held(name: str) -> bool:
+    """Units in stock, but not Stock in."""
+    flow = FLOW.found_in(re.sub(r"\bin (?=\w)", "", " ".join(words_of(name))))
+    return STOCK.found_in(name) and not flow
+
+
 def is_money(name: str) -> bool:
     """Stock value and Bank balance, but not Stock balance."""
     held = BALANCE.found_in(name) and not GOODS.found_in(name) and not QUANTITY.found_in(name)
@@ -173,4 +181,4 @@ def is_whole_cost(name: str) -> bool:
     """Cost or Total cost of goods, but not Shipping cost."""
     for words in (COST, WHOLE, WORTH, CURRENCY_CODE, _OF_ALL_GOODS):
         name = words.removed_from(name)
-    return not name
+    return name in ("", "n", "en")  # or just the ending of a German plural

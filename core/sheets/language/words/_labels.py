@@ -9,6 +9,8 @@ IDENTIFIER = Words("""
     cod codice cep cpf cnpj nif rfc dni nit siret fips hsn pan uan ssn kod kode folio matricula matricule
     referencia telefono telefone код инн кпп бик артикул 编号 編號 代码 代碼 编码 单号 單號 序号 序號 行次
     工号 账号 卡号 流水号 凭证号 电话 邮编 番号 コード 번호 코드""")
+# First in a header, these make a code of whatever follows: id_venta.
+CODE_OF = Words("id cod codigo codice kod kode folio nro numero код номер")
 NUMBERED = Words("no nr num number # numero n° nº № номер lp stt sl sr")
 # Last in a header, and in the singular, these stand for their numbers.
 NUMBERED_THING = Words("account acct invoice order card tracking")
@@ -27,11 +29,14 @@ CALENDAR = Words("""
     year yr fy month week wk weekday day quarter qtr period hour date jahr monat woche tag quartal annee mois
     semaine jour ano mes dia semana trimestre anno mese jaar maand tahun bulan год месяц день 年 月 日 周 季度
     年份 月份 年度 년 월""")
+WEEKDAY = Words("""
+    mon tue wed thu thur fri sat sun monday tuesday wednesday thursday friday saturday sunday montag dienstag
+    mittwoch donnerstag freitag samstag sonntag lunes martes miercoles jueves viernes sabado domingo""")
 # Such a date describes its row, and is not when the row's figures happened.
 SIDE_DATE = Words("""
     birth born dob hire hired joined joining since start end expiry expires expiration due last updated
-    modified founded built renewal *geburt *eintritt *fallig naissance echeance nacimiento vencimiento
-    nascimento vencimento admissao validade scadenza рождения 出生 入职""")
+    modified founded built renewal term termination *geburt *eintritt *fallig naissance echeance nacimiento
+    vencimiento nascimento vencimento admissao validade scadenza рождения 出生 入职""")
 FREE_TEXT = Words("""
     description desc comment note memo remark narrative narration particulars detail address email url
     feedback first-name last-name surname summary *bemerkung *beschreibung *verwendungszweck libelle
@@ -64,6 +69,10 @@ SUBJECT = Words("""
 INCIDENTAL = Words(
     "time-zone timezone *zeitzone fuseau zona-horaria created-by modified-by updated-by locale"
 )
+FROM_OR_TO = Words("from to sender recipient von an de a para van naar")
+START = Words("start begin in from *beginn von kommen debut inicio entrada начало 开始 開始 出勤")
+END = Words("end finish stop out to *ende bis gehen fin fim salida saida конец окончание 结束 終了 退勤")
+COORDINATE = Words("latitude longitude lat lon lng")
 WON = Words("won gewonnen gagne ganada ganado ganho")
 TICKET = Words("ticket issue incident bug task assignee reporter priority severity resolution prioridad")
 STATUS = Words("""
@@ -74,6 +83,8 @@ VOID = Words("""
     cancelled canceled void voided refunded returned rejected declined denied failed lost reverted
     storniert abgelehnt annule annulee rembourse cancelado cancelada anulado anulada annullato *отмен 取消
     退款 作废 关闭 失败 キャンセル""")
+# A payment that was refunded did go through, and its refund has a row of its own.
+UNDONE = Words("refunded returned rembourse 退款")
 UNSETTLED = Words("""
     overdue past-due unpaid late open pending outstanding unresolved disputed awaiting offen uberfallig impaye
     impayee en-retard en-attente pendiente pendente vencido vencida atrasado abierta abierto aberto 逾期 未付

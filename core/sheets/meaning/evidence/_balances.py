@@ -71,9 +71,8 @@ def _fit(
             tested = len(steps) - held.count(0)
             held = [change for change in held if change]
             digits = sum(len(f"{abs(change):g}".replace(".", "").strip("0")) for change in set(held))
-            enough = len(set(held)) >= 2 and len(held) >= tested * (
-                _SHARE_THAT_HOLD if named else _SHARE_UNNAMED
-            )
+            varied = len(set(held)) >= 2 or (say.BALANCE.found_in(balance.name) and len(held) == tested > 2)
+            enough = varied and len(held) >= tested * (_SHARE_THAT_HOLD if named else _SHARE_UNNAMED)
             enough = enough and (named or digits >= _TELLING_DIGITS)
             if enough and (best is None or len(held) > best[0]):
                 running = Running(balance.column, tuple(t.column for t in terms), signs, newest_last)

@@ -37,7 +37,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     for text in texts if not signed else ():
         sides = {say.line_side(label) for label in text.labels if not say.SALES_TEAM.is_all_of(label)}
         if seen.told(text.column, "direction") or (
-            sides >= {"revenue", "cost"} and main.kind in ("amount", "unknown")
+            sides >= {"revenue", "cost"} and main.kind in ("amount", "unknown") and not say.side_of(main.name)
         ):
             return _undecided(plain, main, text)
     return None

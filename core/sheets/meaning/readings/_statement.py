@@ -64,7 +64,7 @@ def _kind(label: str) -> str:
     """What a line's own words say."""
     if say.RATE.found_in(label) or say.PRICE.found_in(label):
         return "other"
-    if say.PROFIT.found_in(label) or say.RESULT.is_all_of(label):
+    if (say.PROFIT.found_in(label) and not say.GROSS.is_all_of(label)) or say.RESULT.is_all_of(label):
         return "profit"
     if side := say.line_side(label) or ("cost" if say.COST_LINE.found_in(label) else ""):
         return side

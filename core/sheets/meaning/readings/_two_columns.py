@@ -22,11 +22,21 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         money = not any(side and side.kind == "quantity" for side in sides)
         one_currency = not any(side and side.apart for side in sides)
         proved = {side.column for side in pair} == terms
-        return proved, money, one_currency, not say.OPENING.found_in(name), not say.TO_DATE.found_in(name)
+        alike = say.without_side(name) == say.without_side(pair[1].name)
+        return (
+            proved,
+            money,
+            one_currency,
+            alike,
+            not say.OPENING.found_in(name),
+            not say.TO_DATE.found_in(name),
+        )
 
     first, second = max(pairs, key=weight)
     lost, gained = (_side(seen, plain, side) for side in (first, second))
-    if say.side_of(first.name) == "debit" and not _lowers_the_balance(plain, first):
+    # A bank writes debits as negative, and its two sides don't balance.
+    banked = (first.sum or 0) < 0 < (second.sum or 0) and abs(first.sum + second.sum) > 1 and plain.date
+    if say.side_of(first.name) == "debit" and not (banked or _lowers_the_balance(plain, first)):
         lead = replace(lost, kind="debit"), replace(gained, kind="credit")
         return replace(plain, reading="journal", lead=lead)
     if not say.side_of(first.name) and not _lowers_the_balance(plain, first):

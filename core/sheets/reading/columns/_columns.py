@@ -1,10 +1,13 @@
 """Gives each of a table's columns its type, letting clear columns settle the unclear ones."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
 from core.sheets._options import ReadOptions
+from core.sheets.language.words import IDENTIFIER, THING
 from core.sheets.reading.cells._sheet import Facts
+from core.sheets.reading.cells._words import DATE_HEADER
 from core.sheets.reading.columns._clocks import plan_clocks
 from core.sheets.reading.columns._date_columns import DateHints, plan_date, proven_order
 from core.sheets.reading.columns._number_columns import MARKS, mark_votes, plan_number
@@ -27,7 +30,7 @@ def plan_columns(surveys: list[Survey], facts: Facts, rows: range, options: Read
     clocks = plan_clocks([survey for survey in surveys if survey.guess == "clock"], facts, rows)
 
     def plan(survey: Survey) -> Plan:
-        if survey.guess == "text" or not survey.filled:
+        if survey.guess == "text" or not survey.filled or _holds_outline_codes(survey):
             return plan_text(survey)
         if survey.guess == "boolean":
             return _plan_boolean(survey)
@@ -44,6 +47,15 @@ def plan_columns(surveys: list[Survey], facts: Facts, rows: range, options: Read
         replace(plan, column=replace(plan.column, hidden=survey.column in hidden))
         for survey, plan in zip(surveys, plans, strict=True)
     ]
+
+
+def _holds_outline_codes(survey: Survey) -> bool:
+    """Under Account, 2.01.01 is no date."""
+    named = (IDENTIFIER.found_in(survey.name) or THING.is_singular(survey.name)) and not DATE_HEADER.search(
+        survey.name
+    )
+    dotted = all(re.fullmatch(r"\d\d?(\.\d\d?){0,3}", form.low) for form in survey.forms)
+    return survey.guess == "date" and named and dotted and not survey.dates
 
 
 def _plan_boolean(survey: Survey) -> Plan:

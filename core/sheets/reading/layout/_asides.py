@@ -86,6 +86,14 @@ def set_aside_unused(block: Block) -> None:
     block.body = [line for line in block.body if line.number not in unused]
 
 
+def set_aside_opening(block: Block) -> None:
+    """A statement may open with a line in columns of its own, such as the account and its first balance."""
+    first, *rest = block.body
+    if block.header and rest and len(first.cells) > 1 and "date" in column_kinds(rest[:LOOK_AHEAD]).values():
+        shared = any(first.cells.keys() & line.cells.keys() for line in rest)
+        block.above += [] if shared else [block.body.pop(0)]
+
+
 def _is_spare(line: Line, before: Line, left: int) -> bool:
     figures = 0
     for column, cell in line.cells.items():

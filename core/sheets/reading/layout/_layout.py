@@ -27,13 +27,14 @@ from core.sheets.reading.layout._asides import (
     no_data_follows,
     run_from,
     series_facts,
+    set_aside_opening,
     set_aside_unused,
     without_page,
 )
 from core.sheets.reading.layout._block import Block, is_summary, same_words
 from core.sheets.reading.layout._boundaries import after_total, restarts, starts_table
 from core.sheets.reading.layout._gutters import find_gutter, find_seam, without_repeated_labels
-from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header
+from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header, fit
 from core.sheets.reading.layout._joining import join_blocks
 
 _ALL_COLUMNS = range(LAST_ROW)
@@ -59,6 +60,7 @@ def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[B
     for block in blocks:
         block.dropped = dropped
         set_aside_unused(block)
+        set_aside_opening(block)
         _take_first_title(block)
     return blocks
 
@@ -125,7 +127,7 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
             last -= 1
         block.body, block.below = rest[:last], rest[last:end]
         return block, rest[end:]
-    kinds = _opening_kinds(lines[head.stop : head.stop + LOOK_AHEAD])
+    kinds = _opening_kinds(block.header, lines[head.stop : head.stop + LOOK_AHEAD])
     furniture = {without_page(line) for line in block.above if not is_summary(line)}
     lone: list[Line] = []
     grouped = len(kinds) > 2 or any(_hints_at_groups(line) for line in lines[head.stop : _WINDOW])
@@ -174,11 +176,14 @@ def _ledger_edges(block: Block) -> list[int]:
     return [min(cells), max(cells)] if cells and BALANCE_WORD.fullmatch(cell_text(cells[max(cells)])) else []
 
 
-def _opening_kinds(lines: list[Line]) -> dict[int, str]:
+def _opening_kinds(header: list[Line], lines: list[Line]) -> dict[int, str]:
     """The kinds of a table's columns, going most by its rows before the first gap."""
     rows = [line for line in lines if len(line.cells) > 1] or lines
     gaps = [line.number for line in lines if line.gap and line.number > rows[0].number]
-    return column_kinds(rows) | column_kinds(row for row in rows if not gaps or row.number < gaps[0])
+    # Past a gap, columns to the right of the header are those of a wider table below.
+    edge = max((max(line.cells) for line in header), default=LAST_ROW)
+    later = {column: kind for column, kind in column_kinds(rows).items() if column <= edge}
+    return later | column_kinds(row for row in rows if not gaps or row.number < gaps[0])
 
 
 def _titles_a_part(block: Block, lines: list[Line], index: int, kinds: dict[int, str]) -> bool:
@@ -186,10 +191,19 @@ def _titles_a_part(block: Block, lines: list[Line], index: int, kinds: dict[int,
     line, after = lines[index], lines[index + 1 : index + 3]
     if after and is_coded_title(line, after[0], kinds):
         return True
+    if after and line.gap and after_total(block) and _is_wide_title(lines, index):
+        return True
     if not (line.gap and block.header and any(same_words(row, block.header[-1]) for row in after)):
         return False
     words = any(kinds.get(c, "text") != "text" and kind_of(cell) == "text" for c, cell in line.cells.items())
     return words and not is_summary(line)
+
+
+def _is_wide_title(lines: list[Line], index: int) -> bool:
+    """Two captions above the next table's header."""
+    line, header = lines[index : index + 2]
+    worded = all(kind_of(cell) == "text" for cell in line.cells.values())
+    return worded and len(line.cells) == 2 and len(header.cells) > 4 and fit(lines, index + 1).heads
 
 
 def _continues_notes(block: Block, lone: list[Line], lines: list[Line], index: int) -> bool:

@@ -6,6 +6,7 @@ can be a term in its turn.
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from math import inf, log10
 
 from core.sheets.reading.layout.totals._sums import (
@@ -93,7 +94,11 @@ class Reading:
             return written
         marked, trusted = doubt <= MARKED, entry.row in self.trusted
         plainly = upward or self.sums_only or entry.suspect.dated
-        statement = not plainly and len(self.entries) <= STATEMENT_ROWS
+        statement = (
+            not plainly
+            and len(self.entries) <= STATEMENT_ROWS
+            and (marked or not _keeps_step(entry, views[-1]))
+        )
         reach = len(views[-1]) if marked or entry.closes else _PLAIN_REACH
         found = [each for view in views for each in sums(entry, view, self.units, reach, marked)]
         if statement and not any(each.fit > 0 and not each.wrong and each.terms[1:] for each in found):
@@ -216,6 +221,15 @@ def _recent(stack: list[Entry], reach: int, entry: Entry) -> list[Entry]:
     ):
         length += 1
     return stack[-length:]
+
+
+def _keeps_step(entry: Entry, stack: list[Entry]) -> bool:
+    """In a schedule that moves by equal steps, any row can be made of the three above it."""
+    if len(stack) < 3 or entry.suspect.label is Label.RESULT:
+        return False
+    columns = [c for c in zip(*(e.values for e in (*stack[-3:], entry)), strict=True) if any(c)]
+    steps = [{round((b or 0) - (a or 0), 2) for a, b in pairwise(column)} for column in columns]
+    return 2 * sum(len(each) == 1 for each in steps) > len(steps)
 
 
 def _is_worked_out(term: Entry, total: Entry) -> bool:

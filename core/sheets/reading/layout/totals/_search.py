@@ -20,6 +20,7 @@ from core.sheets.reading.layout.totals._suspects import MARKED, Label
 
 _TELLING_DIGITS, _CONVINCING_DIGITS = 4, 8  # in one sum of a hierarchy, and in all of them
 _MOST = 0.6
+_DEEPEST = 8
 
 
 def find_tree(entries: Sequence[Entry], units: Sequence[float]) -> Tree:
@@ -88,8 +89,21 @@ def _proven(reading: Reading) -> set[int]:
         sure |= _proven_alike(reading) | _proven_hierarchy(reading)
     for row in reversed(reading.tree):
         if row in sure and reading.margins[row] > -inf:
-            sure |= {term.row for term, _ in reading.tree[row].terms if term.summed}
+            sure |= {
+                term.row
+                for term, _ in reading.tree[row].terms
+                if term.summed and not _echoes(reading.tree, term)
+            }
     return sure
+
+
+def _echoes(tree: Tree, entry: Entry) -> bool:
+    """Whether it only starts a run of equal rows, longer than any outline is deep."""
+    for _ in range(_DEEPEST):
+        if entry.row not in tree or len(tree[entry.row].terms) != 1:
+            return False
+        entry = tree[entry.row].terms[0][0]
+    return True
 
 
 def _proven_alike(reading: Reading) -> set[int]:
