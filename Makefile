@@ -11,6 +11,7 @@ demo: .venv/app
 # They also wait a lot, so three at once pays even on two cores.
 test: MARKED := not slow
 test-slow: MARKED := slow
+test-slow: .venv/synapse/installed
 test test-slow: .venv/dev
 	$(BIN)/python -m compileall -q $(SOURCE)
 	$(BIN)/pytest -q -rs -n 3 --dist loadfile -m '$(MARKED)'
@@ -45,4 +46,10 @@ $(BIN)/python:
 .venv/bench: EXTRAS := [dev,bench]
 .venv/app .venv/dev .venv/bench: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.$(EXTRAS)'
+	touch $@
+
+# The Matrix server that the slow tests start. It has a venv of its own, as it is no part of the program.
+.venv/synapse/installed: tests/support/synapse.txt | $(BIN)/python
+	$(BIN)/python -m venv .venv/synapse
+	.venv/synapse/bin/pip install --quiet --requirement $<
 	touch $@

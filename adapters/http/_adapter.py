@@ -13,7 +13,7 @@ from adapters.http._api import Api
 from adapters.http._config import PLATFORM, PREFIX, HttpConfig
 from adapters.http._exchanges import Exchange, Exchanges
 from adapters.http._requests import too_large
-from adapters.kit import once
+from adapters.kit import AdapterDefaults, once
 from core.chat import (
     Capabilities,
     Chat,
@@ -22,7 +22,6 @@ from core.chat import (
     FileRef,
     Health,
     Host,
-    Menu,
     Message,
     Notes,
     Posted,
@@ -33,7 +32,7 @@ from core.chat import (
 _SAFE_TOKEN_LENGTH = 16
 
 
-class HttpAdapter:
+class HttpAdapter(AdapterDefaults):
     platform = PLATFORM
     capabilities = Capabilities(trusted=True)
 
@@ -81,16 +80,6 @@ class HttpAdapter:
 
         await asyncio.to_thread(erase)
 
-    def spell(self, command: str) -> str:
-        return f"/{command.removeprefix('/')}"
-
-    async def resolve(self, message: Message) -> Message:
-        return message
-
-    async def recent_files(self, chat: Chat) -> Sequence[FileRef]:
-        """Every file arrives on a message, so the core knows them all."""
-        return ()
-
     async def fetch(self, file: FileRef, target: Path, max_bytes: int) -> None:
         source = self._config.upload_dir / file.locator
         if not source.is_file():
@@ -117,9 +106,6 @@ class HttpAdapter:
             number = int(await once(receipts, "reply", next_number))
             await asyncio.to_thread(exchange.put_reply, number, reply)
         return Posted(exchange.id, to.thread, exchange.id)
-
-    async def publish_commands(self, menus: Sequence[Menu]) -> None:
-        """Callers ask for the commands when they want them."""
 
     async def _exchange(self, to: Message, receipts: Notes, status: Posted | None) -> Exchange:
         async def scheduled_id() -> str:

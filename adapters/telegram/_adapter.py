@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from adapters.kit import Background
+from adapters.kit import AdapterDefaults, Background
 from adapters.telegram._checks import run_checks
 from adapters.telegram._client import Client
 from adapters.telegram._config import PLATFORM, WEBHOOK_PATH, TelegramConfig, upload_limit, webhook_address
@@ -18,10 +18,10 @@ from adapters.telegram._polling import UpdatePoller
 from adapters.telegram._sending import Sender
 from adapters.telegram._webhook import Webhook
 from adapters.telegram._words import menu_name
-from core.chat import Capabilities, Chat, Check, FileRef, Health, Host, Menu, Message, Notes, Posted, Reply
+from core.chat import Capabilities, Check, FileRef, Health, Host, Menu, Message, Notes, Posted, Reply
 
 
-class TelegramAdapter:
+class TelegramAdapter(AdapterDefaults):
     platform = PLATFORM
 
     def __init__(self, config: TelegramConfig) -> None:
@@ -77,13 +77,6 @@ class TelegramAdapter:
     def spell(self, command: str) -> str:
         name, space, arguments = command.removeprefix("/").partition(" ")
         return f"/{menu_name(name)}{space}{arguments}"
-
-    async def resolve(self, message: Message) -> Message:
-        return message
-
-    async def recent_files(self, chat: Chat) -> Sequence[FileRef]:
-        """Bots can't read a chat's history."""
-        return ()
 
     async def fetch(self, file: FileRef, target: Path, max_bytes: int) -> None:
         await download(self._client, file, target, max_bytes)

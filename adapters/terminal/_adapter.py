@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+from adapters.kit import AdapterDefaults
 from core.chat import (
     Capabilities,
     Chat,
@@ -18,7 +19,6 @@ from core.chat import (
     Health,
     Host,
     Image,
-    Menu,
     Message,
     Notes,
     Part,
@@ -31,7 +31,7 @@ from core.chat import (
 _USER_ID = "local"
 
 
-class TerminalAdapter:
+class TerminalAdapter(AdapterDefaults):
     platform = "terminal"
     capabilities = Capabilities(trusted=True)
     admin_entry = f"{platform}:{_USER_ID}"
@@ -73,15 +73,6 @@ class TerminalAdapter:
     def health(self) -> Health:
         return Health(True)
 
-    def spell(self, command: str) -> str:
-        return f"/{command}"
-
-    async def resolve(self, message: Message) -> Message:
-        return message
-
-    async def recent_files(self, chat: Chat) -> Sequence[FileRef]:
-        return ()
-
     async def fetch(self, file: FileRef, target: Path, max_bytes: int) -> None:
         try:
             if Path(file.locator).stat().st_size > max_bytes:
@@ -100,9 +91,6 @@ class TerminalAdapter:
             self._on_reply(replace(reply, parts=parts))
             await receipts.put("shown", to.id)
         return Posted(to.id)
-
-    async def publish_commands(self, menus: Sequence[Menu]) -> None:
-        """Completion reads the command table itself."""
 
     def _saved(self, part: Part) -> Part:
         if not isinstance(part, File | Image):

@@ -1,6 +1,6 @@
 """The seam between a platform and the core."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -196,3 +196,17 @@ class KeepsCopies(Protocol):
 class WithdrawsStatus(Protocol):
     async def withdraw_status(self, to: Message, status: Posted) -> None:
         """Delete a progress line, because other messages now stand between it and its answer."""
+
+
+@runtime_checkable
+class KnowsGroups(Protocol):
+    """An adapter for a platform on which one id in an access rule can stand for many people."""
+
+    async def groups_of(self, user: User, among: Collection[str]) -> Collection[str]:
+        """Those of these ids that are groups of this person's. In doubt, raise `DeliveryError`."""
+
+
+@runtime_checkable
+class ReachesPeople(Protocol):
+    async def direct_chat(self, user_id: str) -> Chat | None:
+        """Where the bot can write to this person unasked. None if the id is no person's."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from core.chat import Adapter, Chat, Reply, User
+from core.chat import Adapter, Chat, KnowsGroups, Reply, User
 from core.dispatch._config import DispatchConfig
 from core.store import Store
 
@@ -16,6 +16,8 @@ class Caller:
     admin: bool
     entries: frozenset[str]
     """The list entries that would speak for this person here."""
+    denied: bool = False
+    """An admin has shut them out, as against never having let them in."""
 
     @property
     def key(self) -> str:
@@ -40,14 +42,26 @@ class Access:
         capabilities = self._adapters[chat.platform].capabilities
         own, here = entry_of(chat, user.id), entry_of(chat, chat.id)
         outsider = capabilities.knows_members and not user.member
-        entries = frozenset({own} if outsider else {own, here})
+        groups = await self._groups_of(chat.platform, user)
+        entries = frozenset({own} if outsider else {own, here}) | groups
         if entries & self._config.admins:
             return Caller(chat, user, admitted=True, admin=True, entries=entries)
-        rules = await self._store.access.rules((own, here))
+        rules = await self._store.access.rules((own, here, *groups))
         listed = any(entry in self._config.allow or rules.get(entry) for entry in entries)
         narrowed = any(entry.startswith(f"{chat.platform}:") for entry in self._config.allow)
         welcome = listed or capabilities.trusted or (user.member and not narrowed)
-        return Caller(chat, user, welcome and all(rules.values()), admin=False, entries=entries)
+        denied = not all(rules.values())
+        return Caller(chat, user, welcome and not denied, admin=False, entries=entries, denied=denied)
+
+    async def _groups_of(self, platform: str, user: User) -> set[str]:
+        adapter, config, prefix = self._adapters[platform], self._config, f"{platform}:"
+        if not isinstance(adapter, KnowsGroups):
+            return set()
+        rules = await self._store.access.rules()
+        restricted = (entry for entries in config.restrictions.values() for entry in entries)
+        named = {*rules, *config.allow, *config.admins, *restricted}
+        ids = {entry.removeprefix(prefix) for entry in named if entry.startswith(prefix)}
+        return {prefix + group for group in await adapter.groups_of(user, ids)}
 
     def admin_ids(self, platform: str) -> list[str]:
         prefix = f"{platform}:"
