@@ -4,6 +4,7 @@ from adapters.kit._background import Background, Backoff
 from adapters.kit._choices import Choices
 from adapters.kit._declaration import Declaration, Environment, Question, Setting
 from adapters.kit._defaults import AdapterDefaults
+from adapters.kit._deletions import report_deleted
 from adapters.kit._downloads import check_size, save_download
 from adapters.kit._pacing import Pacer, Quota
 from adapters.kit._payloads import field
@@ -31,6 +32,7 @@ __all__ = [
     "once",
     "phone_lines",
     "records",
+    "report_deleted",
     "save_download",
     "shorten",
     "split_text",

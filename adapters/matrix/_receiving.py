@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from adapters.kit import Background, Backoff, Poller, field, storable
+from adapters.kit import Background, Backoff, Poller, field, report_deleted, storable
 from adapters.matrix._events import Words, event_id, files_of, read_words, replied_id, thread_of
 from adapters.matrix._homeserver import PLATFORM, Homeserver, Json
 from adapters.matrix._sending import ENCRYPTED, Sender
-from core.chat import Chat, DeliveryError, Health, Host, Message, User, holds_sheet, text_source
+from core.chat import Chat, DeliveryError, Health, Host, Message, User, holds_sheet
 
 POLL_SECONDS = 20
 _JOIN_TRIES = 10
@@ -114,8 +114,7 @@ class Receiver(Poller):
         for event in events:
             if event["type"] == "m.room.redaction":
                 redacted = event_id(event, "content", "redacts") or event_id(event, "redacts")
-                for source in (redacted, text_source(redacted)):
-                    await self.host.file_deleted(PLATFORM, source, chat)
+                await report_deleted(self.host, chat, redacted, [redacted])
             elif event in said and event["type"] == "m.room.encrypted":
                 # In a group, there is no telling whether it was meant for us.
                 occasion = event["event_id"] if chat.private else str(int(time.time() // _DAY))

@@ -19,7 +19,7 @@ from tests.support.host import eventually
 
 SLASHSHEET = (sys.executable, "-m", "bot")
 ROOT = Path(__file__).resolve().parents[2]
-_SETTING_PREFIXES = ("SLASHSHEET_", "SKILLBOX_", "SLACK_", "TELEGRAM_", "OPENAI_")
+_SETTING_PREFIXES = ("SLASHSHEET_", "SKILLBOX_", "SLACK_", "TELEGRAM_", "MATRIX_", "TEAMS_", "OPENAI_")
 _START_SECONDS = 90
 
 
