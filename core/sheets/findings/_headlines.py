@@ -48,6 +48,8 @@ def _column_taken(study: Study) -> str:
         f for f in meaning.figures if f.column and f.adds_up and f.sql != base.sql and f.kind != "quantity"
     ]
     whole = WHOLE.is_all_of(base.name) or ACTUAL.is_all_of(base.name)
+    if meaning.long and meaning.long.series[1:] and main.source and base.name != main.name:
+        return "" if whole else short(base.name, 24)
     return short(base.name, 24) if main.shaped and base.column and others and not whole else ""
 
 

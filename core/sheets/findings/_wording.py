@@ -2,11 +2,12 @@
 
 from core.sheets import Column, TableInfo
 from core.sheets.language import short
-from core.sheets.language.words import ASSET, LIABILITY, NO_TRUE_ZERO, line_side
+from core.sheets.language.words import ASSET, LIABILITY, NO_TRUE_ZERO, Words, line_side
 from core.sheets.meaning import Measure
 
 LONGEST_NOUN = 22
 _MANY_TIMES = 9
+_KIND = Words("category type item source description name")
 _COMMON_NOUNS = frozenset(
     """
     sales revenue profit cost costs amount value total net gross spend spending expenses expense income units
@@ -32,12 +33,11 @@ def heading(column: Column) -> str:
 def side_named(table: TableInfo, figure: str = "") -> str:
     """What a table calls itself, if it is one side of a budget or of a balance sheet."""
     totals = [node.label for node in table.tree]
-    sides = [*filter(line_side, [table.title, figure, table.columns[0].name, *totals])]
-    last = [
-        label
-        for label in (*totals[-1:], table.columns[0].name)
-        if ASSET.found_in(label) or LIABILITY.found_in(label)
-    ]
+    corner = table.columns[0].name
+    # Expense type names a side, but Cost centre and Sales rep don't.
+    naming = _KIND.ends(corner) or any(map(line_side, corner.split()[-1:]))
+    sides = [*filter(line_side, [table.title, figure, corner if naming else "", *totals])]
+    last = [label for label in (*totals[-1:], corner) if ASSET.found_in(label) or LIABILITY.found_in(label)]
     return next(iter([*sides, *last]), "")
 
 

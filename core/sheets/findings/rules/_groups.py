@@ -122,8 +122,9 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     # That nearly every row has the same status says little.
     usual = top.rows / sum(group.rows for group in groups)
     stake = 0.5 + 0.8 * min(excess, 0.4) - (0.3 if usual > 0.7 else 0) - (0.1 if len(groups) == 2 else 0)
-    stake += 0.05 * bool(_profit_share(frame, top))  # two shares say more than one
-    stake += 0.08 * say.SUBJECT.found_in(dimension.name) - 0.3 * (dimension.type == "boolean")
+    # Two shares say more than one.
+    stake += max(0.08 * say.SUBJECT.found_in(dimension.name), 0.05 * bool(_profit_share(frame, top)))
+    stake -= 0.3 * (dimension.type == "boolean")
     return Finding("concentration", text, sql, stake, column=dimension.name)
 
 
@@ -156,7 +157,7 @@ def _loss(frame: Frame, dimension: Column) -> Finding | None:
     weight = loss / sum(abs(group.values[index] or 0) for group in groups)
     if weight < _NOTABLE_LOSS and len(groups) > MOST_CATEGORIES:
         return None
-    stake = (0.85 if weight >= _NOTABLE_LOSS else 0.5) + 0.1 * weight
+    stake = (0.9 if weight >= _NOTABLE_LOSS else 0.5) + 0.05 * weight
     return Finding("loss", text + ".", frame.shares_sql(dimension), stake, column=dimension.name)
 
 

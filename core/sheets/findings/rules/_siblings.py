@@ -36,7 +36,11 @@ def _neighbours(study: Study) -> Finding | None:
     totals = {}
     for own in (meaning, *(meaning_of(tables, table) for table in beside[:_MOST_NEIGHBOURS])):
         total = answer(own, Question((Asked(own.lead[0]),)))
-        totals[own.table.name] = (_subject(own), total) if total.tie or _is_a_side(own, total) else None
+        # With no total of its own, a table on the same side may be an extract, such as the top three.
+        sides = {line_side(_subject(each)) for each in (meaning, own)}
+        apart = own is meaning or own.table.tree or sides == {"revenue", "cost"}
+        quotable = total.tie or (apart and _is_a_side(own, total))
+        totals[own.table.name] = (_subject(own), total) if quotable else None
     first, *others = totals.values()
     # A summary of the main table has nothing to add.
     quoted = [
@@ -49,9 +53,9 @@ def _neighbours(study: Study) -> Finding | None:
     text = (
         f"Also on this sheet: {first_few([f'{short(name, 32)} {total.total()}' for name, total in quoted])}."
     )
-    sides = {line_side(name): total.overall[""].values[0] for name, total in filter(None, [first, *quoted])}
-    if first and len(others) == 1 and sides.keys() == {"revenue", "cost"}:
-        gap = abs(float(sides["revenue"])) - abs(float(sides["cost"]))
+    sizes = {line_side(name): total.overall[""].values[0] for name, total in filter(None, [first, *quoted])}
+    if first and len(others) == 1 and sizes.keys() == {"revenue", "cost"}:
+        gap = abs(float(sizes["revenue"])) - abs(float(sizes["cost"]))
         text += f" Income less costs is {meaning.lead[0].show(round(gap, 2), compact=False)}."
     return Finding("tables", text, quoted[0][1].sql, 0.97)
 
@@ -59,6 +63,8 @@ def _neighbours(study: Study) -> Finding | None:
 def _counterpart(study: Study) -> Finding | None:
     """The sheet of payments beside that of receipts, or of stock beside that of sales."""
     tables, main = study.meaning.tables, study.meaning.table
+    if study.meaning.lead[0].kind == "rows":
+        return None
     opposite = {"in": "out", "out": "in"}.get(side_of(main.sheet or ""))
     others = [t for t in tables.of_file(main.file) if t.sheet and t.sheet != main.sheet and not t.hidden]
     for table in sorted(others, key=lambda table: -table.rows)[:_MOST_SHEETS]:

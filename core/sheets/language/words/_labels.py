@@ -4,7 +4,7 @@ from core.sheets.language._currencies import FAMILIAR_CODES
 from core.sheets.language.words._matching import Words, words_of
 
 IDENTIFIER = Words("""
-    id code zip zipcode postcode postal phone tel telephone mobile fax sku ean upc gtin isbn iban ref
+    id code zip zipcode postcode *postal phone tel telephone mobile fax sku ean upc gtin isbn iban ref
     reference key uuid guid serial barcode cost-center cost-centre *nummer *kostenstelle plz blz codigo
     cod codice cep cpf cnpj nif rfc dni nit siret fips hsn pan uan ssn kod kode folio matricula matricule
     referencia telefono telefone код инн кпп бик артикул 编号 編號 代码 代碼 编码 单号 單號 序号 序號 行次

@@ -85,3 +85,27 @@ def test_branches_across_are_added_if_the_title_says_what_they_hold(tmp_path, ti
     rows = [["Branch", "Ely", "Rye", "Ayr"], [202406, 30, 47, 60], [202407, 80, 70, 5], [202408, 9, 50, 88]]
     text = told(tmp_path, Sheet1=[[title], *rows])
     assert "Jun–Aug 2024" in text and ("Total 439" in text) == summed
+
+
+def test_an_extract_beside_the_table_is_not_quoted(tmp_path):
+    rows = [
+        ["Sales rep", "Sales"],
+        *SALES[1:],
+        [],
+        [],
+        ["Best", "Sales", "Prize"],
+        ["a", 74, "x"],
+        ["b", 59, "y"],
+    ]
+    text = told(tmp_path, Sheet1=rows)
+    assert "\nSales 294\n" in text and "Also" not in text
+
+
+def test_a_statement_names_the_division_that_it_reads(tmp_path):
+    rows = [
+        ["Line", "North 2023", "North 2024", "South 2023", "South 2024"],
+        ["Revenue", 1000, 1210, 400, 450],
+        ["Cost of sales", 620, 700, 310, 300],
+        ["Gross profit", 380, 510, 90, 150],
+    ]
+    assert "2024, North: Revenue 1,210" in told(tmp_path, Sheet1=rows)
