@@ -28,6 +28,7 @@ FOR_A_WARM_SERVER = (
     "core.sheets.editing",
     "core.agent._child",
     "openpyxl",
+    "core.sheets.reading.formats.pdf._load",
     "core.runs.child._main:lower_session_priority",
 )
 _SHEETS_MODULE = re.compile(r"\bcore\.sheets\.[a-z]\w*")

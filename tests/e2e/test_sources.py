@@ -8,6 +8,7 @@ import pytest_asyncio
 from tests.standins.drive import Drive
 from tests.support.host import eventually
 from tests.support.office import ADMIN, ANA, BO, holders_of, open_office
+from tests.support.pdfs import Pdf, scan
 from tests.support.zips import zipped
 
 pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
@@ -117,6 +118,19 @@ async def test_a_zip(chat):
     assert "no spreadsheet or PDF" in await chat.ask("/analyze", {"photos.zip": zipped({"a.png": b""})})
     again = await chat.ask(SUM)
     assert "photos.zip has no spreadsheet" in again and "1,235" not in again
+
+
+async def test_a_pdf(chat):
+    pdf = Pdf().rows((40, -300), ("Item", "Amount"), ("a", "1,200.00"), ("b", "34.00"), ("Total", "1,234.00"))
+    read = await chat.ask("", {"invoice.pdf": pdf.content()})
+    assert "the rows add up to the total of 1,234.00 printed on page 1" in read
+    assert "1,234" in await chat.ask(SUM)
+    locked = Pdf(encrypt="secret").line((40, "a")).content()
+    assert "locked with a password" in await chat.ask("/analyze", {"locked.pdf": locked})
+    assert "is a scan or a photo" in await chat.ask("/analyze", {"scan.pdf": scan()})
+    again = await chat.ask(SUM)
+    assert "is a scan or a photo" in again and "1,234" not in again
+    assert "is an image" in await chat.ask("/analyze", {"photo.jpg": b"\xff\xd8\xff\xe0" + bytes(20)})
 
 
 @pytest.mark.parametrize("kind", ["cells", "link", "external file"])

@@ -24,7 +24,7 @@ from core.dispatch.files._attached import (
 )
 from core.dispatch.files._links import is_link
 from core.dispatch.files._unpacking import is_archive, opened, packed_with
-from core.formats import format_named, is_spreadsheet
+from core.formats import PDF, format_named, is_spreadsheet
 from core.store import ChatFile
 
 _log = logging.getLogger(__name__)
@@ -80,9 +80,11 @@ async def choose_files(work: Work) -> Choice:
         known = [*await _in_zips(work, known), *known]
     choice = Choice(arguments, others=_distinct([file for file in known if is_data(file)]))
     if attached:
-        if (is_archive(attached[-1]) or attached[-1].reference.get("origin")) and not work.schedule_id:
+        last = attached[-1]
+        is_upload = not (is_archive(last) or format_named(last.name) is PDF or last.reference.get("origin"))
+        if not (is_upload or work.schedule_id):
             # Even if it fails, the next command must not go back to an older file.
-            await work.store.conversations.set_current(work.job.conversation, attached[-1].id)
+            await work.store.conversations.set_current(work.job.conversation, last.id)
         if arguments.names:
             attached = [inside for file in attached for inside in (await opened(work, file))[0]]
         return replace(choice, files=_with_named(work, attached, arguments.names, known, many), is_named=True)

@@ -69,7 +69,7 @@ def build_cache(
 def _read(
     stage: Stage, source: Path, draft: Path, options: ReadOptions, meaning: Callable[[Tables], str] | None
 ) -> None:
-    grids = load_sheets(stage, source, options.encoding)
+    grids = load_sheets(stage, source, options)
     found = [table for grid in grids for table in _tables_on(stage, grid, ReadOptions())]
     found = _main_first(stage, grids, found, options)
     if len(found) > _MAX_TABLES:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from core.sheets._address import Area, cell_address
 from core.sheets._catalog import StoredTable
-from core.sheets._model import ROW, Column, Note, TableInfo
+from core.sheets._model import ROW, Column, Note, RowSum, TableInfo
 from core.sheets._options import ReadOptions
 from core.sheets.language import counted, first_few
 from core.sheets.reading.cells._lines import among, kind_of
 from core.sheets.reading.cells._stage import Grid, Stage, any_filled, trimmed
-from core.sheets.reading.cells._wording import MAX_ADDRESSES, row_numbers
+from core.sheets.reading.cells._wording import MAX_ADDRESSES, PROVED, UNPROVED, row_numbers
 from core.sheets.reading.columns._columns import plan_columns
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.columns._survey import Survey, survey_columns
@@ -73,7 +73,7 @@ def store_table(
     ]
     data = Area(first or span[0], columns[0], last or span[-1], columns[-1])
     whole = replace(data, top=block.header[0].number) if block.header else data
-    notes[:0] = [note for area, note in facts.area_notes if area.meets(whole)]
+    notes[:0] = [_if_proved(note, tree, data) for area, note in facts.area_notes if area.meets(whole)]
     info = TableInfo(
         name=name,
         file=stage.name,
@@ -88,6 +88,17 @@ def store_table(
         tree=tree,
     )
     return StoredTable(info, relation, raws, bool(tree))
+
+
+def _if_proved(note: Note, tree: Sequence[RowSum], data: Area) -> Note:
+    """A PDF's subtotals and results may bear out its rows only now that their terms are known."""
+    sums = [row for row in tree if row.kind in ("total", "result")]
+    spans = [span for row in sums for span in (*row.added, *row.subtracted)]
+    is_unproved = note.kind == UNPROVED and note.severity == "info"
+    reaches = is_unproved and all(any(a <= end <= b for a, b in spans) for end in (data.top, data.bottom))
+    if reaches and all(row.columns for row in sums):
+        return Note(PROVED, f"Checked: the rows add up to {counted(len(sums), 'printed total')}.")
+    return note
 
 
 def _data_rows(grid: Grid, block: Block, columns: Sequence[int]) -> str:

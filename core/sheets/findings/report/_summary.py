@@ -28,7 +28,7 @@ _LEFT_OUT = {
     "repeated_headers": "repeated headers",
 }
 _SAID_ELSEWHERE = ("other_tables", "other_sheets", "skipped_sheets", *_LEFT_OUT)
-_FIRST_REMARKS = ("totals", "date_order", "decimal", "hidden_sheets", "hidden_rows")
+_FIRST_REMARKS = ("proof", "no_proof", "totals", "date_order", "decimal", "hidden_sheets", "hidden_rows")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from core.sheets.language import first_few
 
 SHOWN = 3
 MAX_ADDRESSES = 50
+# The kinds of the note that says whether a PDF's own totals bear out how it was read.
+PROVED, UNPROVED = "proof", "no_proof"
 
 
 def row_numbers(numbers: Iterable[int]) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from core import formats
 from core.errors import UserError
+from core.sheets._options import ReadOptions
 from core.sheets.reading.cells._stage import Grid, Stage
 from core.sheets.reading.cells._wording import size
 from core.sheets.reading.formats._delimited import load_delimited
@@ -15,8 +16,8 @@ from core.sheets.reading.formats._workbooks import damaged, load_ods, load_xls, 
 _SEND = "Send an Excel, OpenDocument or CSV file, or a PDF that has text."
 
 
-def load_sheets(stage: Stage, source: Path, encoding: str) -> list[Grid]:
-    length = source.stat().st_size
+def load_sheets(stage: Stage, source: Path, options: ReadOptions) -> list[Grid]:
+    encoding, length = options.encoding, source.stat().st_size
     if length > stage.limits.max_file_bytes:
         raise UserError(
             f"{stage.name} is too large: {size(length)}, and the limit is "
@@ -29,6 +30,10 @@ def load_sheets(stage: Stage, source: Path, encoding: str) -> list[Grid]:
             return load_xls(stage, source, source.read_bytes(), encoding)
         case formats.PARQUET:
             return [load_parquet(stage, source)]
+        case formats.PDF:
+            from core.sheets.reading.formats.pdf._load import load_pdf  # Its parser is slow to import.
+
+            return load_pdf(stage, source, options)
         case formats.TEXT:
             return _load_text(stage, source, encoding)
         case formats.EMPTY:

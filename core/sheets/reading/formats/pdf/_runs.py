@@ -1,0 +1,342 @@
+"""Runs of lines whose figures stand under one another, each with the header above it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from core.sheets.reading.cells._words import AMOUNT
+from core.sheets.reading.formats.pdf._lines import Cell, Line, overlap
+
+# These are shares of the font's size, from baseline to baseline.
+TIGHT, _STACKED, _FAR, _HEADER_REACH = 1.8, 1.65, 4.6, 7
+_LINES_UNDER_A_HEADER, _LINES_IN_A_HEADER, _LINES_AHEAD, _LINES_REMEMBERED = 7, 9, 3, 12
+_LONGEST_HEADING_WORDS = 9
+# An account's number, an amount, or a label with its value.
+_PARTICULARS = re.compile(r"\d{6}|(?<![\d./])\d+[.,]\d\d\b(?! ?%|[./])|: (?:\w+ )?\d")
+_CONTINUED = re.compile(r"\W*\b(?:continued|cont'?d?|suite|fortsetzung|continuaci[oó]n|vervolg)\b.*", re.I)
+
+
+@dataclass
+class Run:
+    header: list[Line]
+    lines: list[Line]
+    above: Line | None = None
+    """The line that may be its title."""
+    entries: list[Line] = field(default_factory=list)
+    """Its lines that have figures and are no totals."""
+    is_totalled: bool = False
+    """Its last figures were a total."""
+
+    @property
+    def page(self) -> int:
+        return self.lines[0].page.number
+
+    @property
+    def title(self) -> str:
+        return _CONTINUED.sub("", self.above.cells[0].text) if self.above else ""
+
+    @property
+    def heading(self) -> tuple[str, ...]:
+        return _words_of(self.header)
+
+    def add(self, lines: Sequence[Line], record: Line) -> None:
+        self.lines += [*lines, record]
+        self.entries += [] if record.is_summary else [record]
+        self.is_totalled = record.is_summary
+
+    def aligned(self, line: Line) -> int:
+        """How many of the line's figures stand under those of the latest entries, or under a heading."""
+        known = [cell for entry in self.entries[-_LINES_REMEMBERED:] for cell in entry.figures]
+        known += [cell for above in self.header for cell in above.cells[len(above.cells) > 1 :]]
+        return sum(any(overlap(cell, other) > -2 for other in known) for cell in line.figures)
+
+    def is_crossed_by(self, line: Line) -> bool:
+        """Whether words run through the place of the last figures, as prose does."""
+        lasts = [entry.figures[-1] for entry in self.entries[-3:]]
+        return any(
+            cell.kind == "text" and len(cell.words) > 2 and cell.x0 < last.x0 - 30 and overlap(cell, last) > 0
+            for cell in line.cells
+            for last in lasts
+        )
+
+    def fits(self, line: Line) -> bool:
+        if line.is_summary or not self.entries:
+            return bool(self.aligned(line)) or not self.entries
+        if self.is_totalled:
+            return self.resembles(line) or (
+                len(line.figures) == self.aligned(line) and self._starts_alike(line)
+            )
+        return (bool(self.aligned(line)) or self._fills_another_column(line)) and not self.is_crossed_by(line)
+
+    def _fills_another_column(self, line: Line) -> bool:
+        """As the first credit does after debits, on a page with no header."""
+        starts = [cell.x0 for entry in self.entries[-3:] for cell in entry.cells[:2] if not cell.is_money]
+        ends = min(entry.figures[-1].x0 for entry in self.entries[-3:]) - 15 * line.size
+        last = line.figures[-1]
+        return last.is_money and last.x0 > ends and any(abs(line.cells[0].x0 - x0) < 1 for x0 in starts)
+
+    def _starts_alike(self, line: Line) -> bool:
+        return any(
+            abs(line.cells[0].x0 - e.cells[0].x0) < 3 * line.size for e in self.entries[-_LINES_REMEMBERED:]
+        )
+
+    def resembles(self, line: Line) -> bool:
+        """Whether it is built like one of the latest entries."""
+        return 2 * self.aligned(line) > len(line.figures) and any(
+            line.cells[0].kind == entry.cells[0].kind
+            and overlap(line.cells[0], entry.cells[0]) > 0
+            and len(line.figures) >= len(entry.figures) - 1 - len(entry.figures) // 4
+            for entry in self.entries[-_LINES_REMEMBERED:]
+        )
+
+
+def _words_of(lines: Sequence[Line]) -> tuple[str, ...]:
+    return tuple(sorted(word for line in lines for word in _CONTINUED.sub("", line.text).lower().split()))
+
+
+def runs_on(lines: Sequence[Line]) -> list[Run]:
+    runs: list[Run] = []
+    start = settled = 0  # of the lines that no run has, and of those that may yet be a header
+    for at, line in enumerate(lines):
+        run = runs[-1] if runs else None
+        if not _is_record(line, run):
+            continue
+        loose = lines[start:at]
+        goes_on = bool(run and run.fits(line) and _is_near(run, loose, line))
+        head = _header_among(lines, settled, at, run if goes_on and settled == start else None)
+        if run and not head and goes_on:
+            run.add(loose, line)
+        elif run and not head and _is_stray(run, lines, at, loose):
+            continue
+        else:
+            while runs and head and runs[-1].lines[-1].y >= lines[head.start].y:
+                runs.pop()
+            if runs and run is runs[-1]:
+                runs[-1].lines += _trailing(runs[-1], lines[start : head.start if head else at])
+            title = _title(lines[settled : head.start if head else at], lines[head.start if head else at])
+            runs.append(Run(list(lines[head.start : head.stop]) if head else [], [], title))
+            runs[-1].add(
+                lines[head.stop : at]
+                if head
+                else _leading([x for x in loose if not (run and x in run.lines)], line),
+                line,
+            )
+        start = at + 1
+        settled = start if runs[-1].header or len(runs[-1].entries) > 2 else settled
+    if runs:
+        runs[-1].lines += _trailing(runs[-1], lines[start:])
+    return runs
+
+
+def _is_record(line: Line, run: Run | None) -> bool:
+    if line.is_furniture or not line.figures:
+        return False
+    if len(line.cells) == 1:
+        return bool(run and line.cells[0].is_money and run.aligned(line))
+    if (
+        len(line.cells) == 2
+        and line.cells[0].text.endswith(":")
+        and not (line.cells[1].is_money or line.says_total)
+    ):
+        return False
+    # A dash before words is a bullet.
+    return any(cell.kind == "figure" or cell is not line.cells[0] for cell in line.figures)
+
+
+def _is_near(run: Run, loose: Sequence[Line], line: Line) -> bool:
+    ys = [run.lines[-1].y, *(each.y for each in loose), line.y]
+    widest = max(below - above for above, below in pairwise(ys))
+    return widest < _FAR * line.size and sum(map(run.is_crossed_by, loose)) < 2
+
+
+def _is_stray(run: Run, lines: Sequence[Line], at: int, loose: Sequence[Line]) -> bool:
+    """A figure in a wrapped description, or in a box beside the table."""
+    if not _is_near(run, loose, lines[at]) or run.fits(lines[at]):
+        return False
+    ahead = [line for line in lines[at + 1 : at + 1 + _LINES_AHEAD] if line.figures]
+    is_wrapped = not run.is_totalled and lines[at].y - lines[at - 1].y < 1.4 * lines[at].size
+    return any(map(run.resembles, ahead)) or (is_wrapped and not run.aligned(lines[at]))
+
+
+def _header_among(lines: Sequence[Line], first: int, at: int, within: Run | None) -> range | None:
+    """The header of the record at `at`. It takes a plain one to end a run that the record is `within`."""
+    record = lines[at]
+    for index in range(at - 1, max(first, at - _LINES_UNDER_A_HEADER) - 1, -1):
+        line = lines[index]
+        if lines[index + 1].y - line.y > _HEADER_REACH * record.size:
+            break
+        if _is_labels(line) and _stands_over(line, record):
+            head = _stack(lines, first, index, at)
+            cells = max(len(each.cells) for each in lines[head.start : head.stop])
+            is_plain = cells >= min(3, len(record.cells)) and lines[head.start].cells[0].kind != "date"
+            repeats = within and _words_of(lines[head.start : head.stop]) == within.heading
+            if cells == 1 and not within and len(record.cells) > 2 and AMOUNT.fullmatch(line.text):
+                return range(index, index + 1)
+            if cells > 1 and (is_plain or repeats or not within) and 3 * cells > len(record.figures):
+                return head
+    return None if within else _tall_header(lines, first, at)
+
+
+def _tall_header(lines: Sequence[Line], first: int, at: int) -> range | None:
+    """One whose headings are turned on their sides, or float in the middle of a ruled box."""
+    record = lines[at]
+    turned = [word.y for word in record.page.sideways if 0 < record.y - word.y < _HEADER_REACH * record.size]
+    top = _ruled_top(record, record) or (
+        min(turned) - _HEADER_REACH * record.size if turned[1:] else record.y
+    )
+    start = next(index for index in range(first, at + 1) if lines[index].y >= top)
+    above = lines[start:at]
+    has_columns = len(turned) + sum(len(line.cells) for line in above) > len(record.figures)
+    return range(start, at) if above and has_columns and all(map(_is_labels, above)) else None
+
+
+def _is_labels(line: Line) -> bool:
+    figures = [cell for cell in line.figures if cell.kind == "figure"]
+    # A heading may hold a rate or a year, but no amount.
+    has_few = not figures or (len(line.cells) > 3 * len(figures) and all(map(_is_rate_or_year, figures)))
+    is_terse = all(len(cell.words) <= _LONGEST_HEADING_WORDS for cell in line.cells) or len(line.cells) > 2
+    return has_few and is_terse and not _PARTICULARS.search(line.text) and len(figures) == len(line.figures)
+
+
+def _is_rate_or_year(cell: Cell) -> bool:
+    return bool(re.fullmatch(r"(?:19|20)\d\d|\d\d?(?:[.,]\d)? ?%", cell.text))
+
+
+def _stands_over(line: Line, record: Line) -> bool:
+    """Whether it has a word above the record's last figure. A heading may be aligned the other way."""
+    last, words = record.figures[-1], [cell for cell in record.cells if cell.kind == "text"]
+    return any(
+        overlap(cell, last) > 0
+        or (overlap(cell, last) > -6 * record.size and all(overlap(cell, other) < 0 for other in words))
+        for cell in line.cells[len(line.cells) > 1 :]
+        if cell.x1 - cell.x0 < 25 * record.size
+    )
+
+
+def _stack(lines: Sequence[Line], first: int, index: int, at: int) -> range:
+    """The lines that make one header with the line at `index`."""
+    start, stop, record = index, index + 1, lines[at]
+    box = _ruled_top(record, lines[index])
+    while start > first and stop - start < _LINES_IN_A_HEADER:
+        above = lines[start - 1]
+        in_box = box is not None and box < above.y and not any(cell.is_money for cell in above.cells)
+        if not (in_box or _heads_too(above, lines[start:stop])):
+            break
+        start -= 1
+    while stop < at and _is_labels(lines[stop]) and _ends_header(lines[stop], lines[start:stop]):
+        stop += 1
+    return range(start, stop)
+
+
+def _ruled_top(record: Line, header: Line) -> float | None:
+    """Where the rules between the columns begin."""
+    left, right = record.cells[0].x1, record.cells[-1].x0
+    inner = [r for r in record.page.uprights if left - 1 < r.at < right + 1 and r.start < header.y < r.end]
+    return min(rule.start for rule in inner) if len(inner) > 1 else None
+
+
+def _is_underlined(above: Line, below: Sequence[Line]) -> bool:
+    """By a rule as wide as the table."""
+    left, right = min(line.cells[0].x0 for line in below), max(line.cells[-1].x1 for line in below)
+    left = min(left, above.cells[0].x0)
+    rules = (rule for rule in above.page.levels if above.y < rule.at < below[0].y - 0.5 * below[0].size)
+    return any(rule.start < left + 5 and rule.end > right - 5 for rule in rules)
+
+
+def _heads_too(line: Line, below: Sequence[Line]) -> bool:
+    gap, under = (below[0].y - line.y) / below[0].size, [cell for each in below for cell in each.cells]
+    has_columns = max(len(each.cells) for each in below) > 1
+    are_years = all(re.fullmatch(r"(?:19|20)\d\d", cell.text) for cell in line.cells)
+    if not (_is_labels(line) or are_years) or any(":" in cell.text for cell in line.cells):
+        return False
+    if below[0].is_numbering or not has_columns:
+        return gap < 2.5
+    if gap < 0.95:
+        return True
+    if abs(line.size - below[0].size) > 0.15 * line.size or _is_underlined(line, below):
+        return False
+    leftmost = min(under, key=lambda cell: cell.x0)
+    if len(line.cells) > 1:
+        is_sentence = (
+            sum(overlap(line.cells[0], cell) > 0 for cell in under) > 1
+            and overlap(line.cells[0], leftmost) > 0
+        )
+        return gap < (_STACKED if overlap(line.cells[0], leftmost) > 0 else 2.2) and not is_sentence
+    # A title starts at the left, or is centred over it all.
+    cell = line.cells[0]
+    width = max(each.x1 for each in under) - leftmost.x0
+    return (
+        gap < _STACKED
+        and cell.x0 > leftmost.x1
+        and cell.x1 - cell.x0 < width / 3
+        and line.bold == below[0].bold
+    )
+
+
+def _ends_header(line: Line, above: Sequence[Line]) -> bool:
+    gap = (line.y - above[-1].y) / line.size
+    if line.cells[0].kind == "date" or _is_underlined(above[-1], [line]):
+        return False
+    return gap < (1.5 if above[-1].is_numbering else 0.95) or (
+        gap < 1.3 and line.bold and above[-1].bold and len(line.cells) > 1
+    )
+
+
+def _title(above: Sequence[Line], first: Line) -> Line | None:
+    """The nearest line of words, if it is close."""
+    for line in reversed(above[-2:]):
+        is_close = first.y - line.y < 5 * max(line.size, first.size)
+        if is_close and not line.figures and len(line.cells[0].words) < 12 and not line.is_furniture:
+            return line
+    return None
+
+
+def _leading(loose: Sequence[Line], record: Line) -> list[Line]:
+    """With no header: the first lines of an entry whose figures are on its last, or a section's title."""
+    lines: list[Line] = []
+    for line in reversed(loose[-3:]):
+        below = lines[0] if lines else record
+        if (
+            line.is_furniture
+            or below.y - line.y > TIGHT * record.size
+            or line.cells[-1].x1 > record.figures[-1].x0
+        ):
+            break
+        lines.insert(0, line)
+    return lines
+
+
+def _trailing(run: Run, loose: Sequence[Line]) -> list[Line]:
+    """The rest of the last entry's description."""
+    lines, last = [], run.lines[-1]
+    for line in () if run.is_totalled else loose:
+        gap = (line.y - last.y) / last.size
+        is_apart = gap > TIGHT or (line.is_furniture and gap > 1.4) or (line.bold and not last.bold)
+        opens_an_entry = line.cells[0].kind == "date" and len(line.cells) > 1 and gap < _FAR
+        if (is_apart and not opens_an_entry) or run.is_crossed_by(line) or _CONTINUED.search(line.text):
+            break
+        lines.append(last := line)
+    return lines
+
+
+def text_run(lines: Sequence[Line]) -> Run | None:
+    """For a page with no figures: the longest stretch of lines that keep to the columns of its first."""
+    best: Sequence[Line] = ()
+    at = 0
+    while at < len(lines):
+        head, end = lines[at], at + 1
+        while (
+            end < len(lines)
+            and lines[end].y - lines[end - 1].y < _FAR * head.size
+            and all(sum(overlap(cell, above) > 0 for above in head.cells) < 2 for cell in lines[end].cells)
+            and not lines[end].is_furniture
+        ):
+            end += 1
+        full = [line for line in lines[at:end] if len(line.cells) >= max(2, len(head.cells) - 1)]
+        if len(head.cells) > 2 and len(full) > 3 and all(cell.kind == "text" for cell in head.cells):
+            best = max(best, lines[at : lines.index(full[-1]) + 1], key=len)
+            at = end
+        else:
+            at += 1
+    return Run([best[0]], list(best[1:]), entries=[x for x in best[1:] if len(x.cells) > 1]) if best else None
