@@ -15,12 +15,14 @@ from core.sheets.language import counted, first_few
 from core.sheets.reading.cells import _sheet, _stage
 from core.sheets.reading.cells._wording import PROVED, quoted, row_numbers
 from core.sheets.reading.cells._words import AMOUNT
+from core.sheets.reading.formats.pdf._grid import Grid, Row
 from core.sheets.reading.formats.pdf._joining import Table, tables_of
 from core.sheets.reading.formats.pdf._lines import Line, lines_of, mark_furniture
 from core.sheets.reading.formats.pdf._pages import Page, read_pages
-from core.sheets.reading.formats.pdf._proof import Figures, doubt, mark_summaries, prove
-from core.sheets.reading.formats.pdf._rows import Grid, Row, grid_of, with_section_dates
+from core.sheets.reading.formats.pdf._proof import doubt, prove
+from core.sheets.reading.formats.pdf._rows import grid_of, with_section_dates
 from core.sheets.reading.formats.pdf._runs import runs_on, text_run
+from core.sheets.reading.formats.pdf._summaries import Figures, mark_summaries
 from core.sheets.reading.formats.pdf._years import day_and_month, with_years
 
 _MOST_TABLES = 60

@@ -1,20 +1,15 @@
 """Runs of lines whose figures stand under one another, each with the header above it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from core.sheets.reading.cells._words import AMOUNT
-from core.sheets.reading.formats.pdf._lines import Cell, Line, overlap
+from core.sheets.reading.formats.pdf._headers import CONTINUED, header_among, words_of
+from core.sheets.reading.formats.pdf._lines import Line, overlap
 
 # These are shares of the font's size, from baseline to baseline.
-TIGHT, _STACKED, _FAR, _HEADER_REACH = 1.8, 1.65, 4.6, 7
-_LINES_UNDER_A_HEADER, _LINES_IN_A_HEADER, _LINES_AHEAD, _LINES_REMEMBERED = 7, 9, 3, 12
-_LONGEST_HEADING_WORDS = 9
-# An account's number, an amount, or a label with its value.
-_PARTICULARS = re.compile(r"\d{6}|(?<![\d./])\d+[.,]\d\d\b(?! ?%|[./])|: (?:\w+ )?\d")
-_CONTINUED = re.compile(r"\W*\b(?:continued|cont'?d?|suite|fortsetzung|continuaci[oó]n|vervolg)\b.*", re.I)
+_TIGHT, _FAR = 1.8, 4.6
+_LINES_AHEAD, _LINES_REMEMBERED = 3, 12
 
 
 @dataclass
@@ -34,11 +29,11 @@ class Run:
 
     @property
     def title(self) -> str:
-        return _CONTINUED.sub("", self.above.cells[0].text) if self.above else ""
+        return CONTINUED.sub("", self.above.cells[0].text) if self.above else ""
 
     @property
     def heading(self) -> tuple[str, ...]:
-        return _words_of(self.header)
+        return words_of(self.header)
 
     def add(self, lines: Sequence[Line], record: Line) -> None:
         self.lines += [*lines, record]
@@ -91,10 +86,6 @@ class Run:
         )
 
 
-def _words_of(lines: Sequence[Line]) -> tuple[str, ...]:
-    return tuple(sorted(word for line in lines for word in _CONTINUED.sub("", line.text).lower().split()))
-
-
 def runs_on(lines: Sequence[Line]) -> list[Run]:
     runs: list[Run] = []
     start = settled = 0  # of the lines that no run has, and of those that may yet be a header
@@ -104,7 +95,7 @@ def runs_on(lines: Sequence[Line]) -> list[Run]:
             continue
         loose = lines[start:at]
         goes_on = bool(run and run.fits(line) and _is_near(run, loose, line))
-        head = _header_among(lines, settled, at, run if goes_on and settled == start else None)
+        head = header_among(lines, settled, at, run.heading if run and goes_on and settled == start else None)
         if run and not head and goes_on:
             run.add(loose, line)
         elif run and not head and _is_stray(run, lines, at, loose):
@@ -159,130 +150,6 @@ def _is_stray(run: Run, lines: Sequence[Line], at: int, loose: Sequence[Line]) -
     return any(map(run.resembles, ahead)) or (is_wrapped and not run.aligned(lines[at]))
 
 
-def _header_among(lines: Sequence[Line], first: int, at: int, within: Run | None) -> range | None:
-    """The header of the record at `at`. It takes a plain one to end a run that the record is `within`."""
-    record = lines[at]
-    for index in range(at - 1, max(first, at - _LINES_UNDER_A_HEADER) - 1, -1):
-        line = lines[index]
-        if lines[index + 1].y - line.y > _HEADER_REACH * record.size:
-            break
-        if _is_labels(line) and _stands_over(line, record):
-            head = _stack(lines, first, index, at)
-            cells = max(len(each.cells) for each in lines[head.start : head.stop])
-            is_plain = cells >= min(3, len(record.cells)) and lines[head.start].cells[0].kind != "date"
-            repeats = within and _words_of(lines[head.start : head.stop]) == within.heading
-            if cells == 1 and not within and len(record.cells) > 2 and AMOUNT.fullmatch(line.text):
-                return range(index, index + 1)
-            if cells > 1 and (is_plain or repeats or not within) and 3 * cells > len(record.figures):
-                return head
-    return None if within else _tall_header(lines, first, at)
-
-
-def _tall_header(lines: Sequence[Line], first: int, at: int) -> range | None:
-    """One whose headings are turned on their sides, or float in the middle of a ruled box."""
-    record = lines[at]
-    turned = [word.y for word in record.page.sideways if 0 < record.y - word.y < _HEADER_REACH * record.size]
-    top = _ruled_top(record, record) or (
-        min(turned) - _HEADER_REACH * record.size if turned[1:] else record.y
-    )
-    start = next(index for index in range(first, at + 1) if lines[index].y >= top)
-    above = lines[start:at]
-    has_columns = len(turned) + sum(len(line.cells) for line in above) > len(record.figures)
-    return range(start, at) if above and has_columns and all(map(_is_labels, above)) else None
-
-
-def _is_labels(line: Line) -> bool:
-    figures = [cell for cell in line.figures if cell.kind == "figure"]
-    # A heading may hold a rate or a year, but no amount.
-    has_few = not figures or (len(line.cells) > 3 * len(figures) and all(map(_is_rate_or_year, figures)))
-    is_terse = all(len(cell.words) <= _LONGEST_HEADING_WORDS for cell in line.cells) or len(line.cells) > 2
-    return has_few and is_terse and not _PARTICULARS.search(line.text) and len(figures) == len(line.figures)
-
-
-def _is_rate_or_year(cell: Cell) -> bool:
-    return bool(re.fullmatch(r"(?:19|20)\d\d|\d\d?(?:[.,]\d)? ?%", cell.text))
-
-
-def _stands_over(line: Line, record: Line) -> bool:
-    """Whether it has a word above the record's last figure. A heading may be aligned the other way."""
-    last, words = record.figures[-1], [cell for cell in record.cells if cell.kind == "text"]
-    return any(
-        overlap(cell, last) > 0
-        or (overlap(cell, last) > -6 * record.size and all(overlap(cell, other) < 0 for other in words))
-        for cell in line.cells[len(line.cells) > 1 :]
-        if cell.x1 - cell.x0 < 25 * record.size
-    )
-
-
-def _stack(lines: Sequence[Line], first: int, index: int, at: int) -> range:
-    """The lines that make one header with the line at `index`."""
-    start, stop, record = index, index + 1, lines[at]
-    box = _ruled_top(record, lines[index])
-    while start > first and stop - start < _LINES_IN_A_HEADER:
-        above = lines[start - 1]
-        in_box = box is not None and box < above.y and not any(cell.is_money for cell in above.cells)
-        if not (in_box or _heads_too(above, lines[start:stop])):
-            break
-        start -= 1
-    while stop < at and _is_labels(lines[stop]) and _ends_header(lines[stop], lines[start:stop]):
-        stop += 1
-    return range(start, stop)
-
-
-def _ruled_top(record: Line, header: Line) -> float | None:
-    """Where the rules between the columns begin."""
-    left, right = record.cells[0].x1, record.cells[-1].x0
-    inner = [r for r in record.page.uprights if left - 1 < r.at < right + 1 and r.start < header.y < r.end]
-    return min(rule.start for rule in inner) if len(inner) > 1 else None
-
-
-def _is_underlined(above: Line, below: Sequence[Line]) -> bool:
-    """By a rule as wide as the table."""
-    left, right = min(line.cells[0].x0 for line in below), max(line.cells[-1].x1 for line in below)
-    left = min(left, above.cells[0].x0)
-    rules = (rule for rule in above.page.levels if above.y < rule.at < below[0].y - 0.5 * below[0].size)
-    return any(rule.start < left + 5 and rule.end > right - 5 for rule in rules)
-
-
-def _heads_too(line: Line, below: Sequence[Line]) -> bool:
-    gap, under = (below[0].y - line.y) / below[0].size, [cell for each in below for cell in each.cells]
-    has_columns = max(len(each.cells) for each in below) > 1
-    are_years = all(re.fullmatch(r"(?:19|20)\d\d", cell.text) for cell in line.cells)
-    if not (_is_labels(line) or are_years) or any(":" in cell.text for cell in line.cells):
-        return False
-    if below[0].is_numbering or not has_columns:
-        return gap < 2.5
-    if gap < 0.95:
-        return True
-    if abs(line.size - below[0].size) > 0.15 * line.size or _is_underlined(line, below):
-        return False
-    leftmost = min(under, key=lambda cell: cell.x0)
-    if len(line.cells) > 1:
-        is_sentence = (
-            sum(overlap(line.cells[0], cell) > 0 for cell in under) > 1
-            and overlap(line.cells[0], leftmost) > 0
-        )
-        return gap < (_STACKED if overlap(line.cells[0], leftmost) > 0 else 2.2) and not is_sentence
-    # A title starts at the left, or is centred over it all.
-    cell = line.cells[0]
-    width = max(each.x1 for each in under) - leftmost.x0
-    return (
-        gap < _STACKED
-        and cell.x0 > leftmost.x1
-        and cell.x1 - cell.x0 < width / 3
-        and line.bold == below[0].bold
-    )
-
-
-def _ends_header(line: Line, above: Sequence[Line]) -> bool:
-    gap = (line.y - above[-1].y) / line.size
-    if line.cells[0].kind == "date" or _is_underlined(above[-1], [line]):
-        return False
-    return gap < (1.5 if above[-1].is_numbering else 0.95) or (
-        gap < 1.3 and line.bold and above[-1].bold and len(line.cells) > 1
-    )
-
-
 def _title(above: Sequence[Line], first: Line) -> Line | None:
     """The nearest line of words, if it is close."""
     for line in reversed(above[-2:]):
@@ -299,7 +166,7 @@ def _leading(loose: Sequence[Line], record: Line) -> list[Line]:
         below = lines[0] if lines else record
         if (
             line.is_furniture
-            or below.y - line.y > TIGHT * record.size
+            or below.y - line.y > _TIGHT * record.size
             or line.cells[-1].x1 > record.figures[-1].x0
         ):
             break
@@ -312,9 +179,9 @@ def _trailing(run: Run, loose: Sequence[Line]) -> list[Line]:
     lines, last = [], run.lines[-1]
     for line in () if run.is_totalled else loose:
         gap = (line.y - last.y) / last.size
-        is_apart = gap > TIGHT or (line.is_furniture and gap > 1.4) or (line.bold and not last.bold)
+        is_apart = gap > _TIGHT or (line.is_furniture and gap > 1.4) or (line.bold and not last.bold)
         opens_an_entry = line.cells[0].kind == "date" and len(line.cells) > 1 and gap < _FAR
-        if (is_apart and not opens_an_entry) or run.is_crossed_by(line) or _CONTINUED.search(line.text):
+        if (is_apart and not opens_an_entry) or run.is_crossed_by(line) or CONTINUED.search(line.text):
             break
         lines.append(last := line)
     return lines
