@@ -31,6 +31,8 @@ class Timing:
     seconds: float
     cpu_seconds: float
     output: str
+    megabytes: float
+    """The most that all its processes held at once."""
 
 
 def timed(command: Sequence[object], folder: str) -> Timing:
@@ -40,19 +42,21 @@ def timed(command: Sequence[object], folder: str) -> Timing:
     """
     env = {**os.environ, "SLASHSHEET_HOME": tempfile.mkdtemp(dir=folder)}
     used: dict[int, float] = {}
+    peak = 0
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
         process = psutil.Popen(list(map(str, command)), env=env, stdout=output)
         while process.poll() is None:
             with suppress(psutil.Error):
-                for member in (process, *process.children(recursive=True)):
-                    used[member.pid] = sum(member.cpu_times()[:2])
+                members = [process, *process.children(recursive=True)]
+                used |= {member.pid: sum(member.cpu_times()[:2]) for member in members}
+                peak = max(peak, sum(member.memory_info().rss for member in members))
             time.sleep(SAMPLE_SECONDS)
         seconds = time.perf_counter() - start
         output.seek(0)
         if process.returncode:
             sys.exit(f"{command} failed: {output.read()}")
-        return Timing(seconds, sum(used.values()), output.read())
+        return Timing(seconds, sum(used.values()), output.read(), peak / 2**20)
 
 
 def slashsheet(text: str, files: Sequence[Path], folder: str) -> Timing:

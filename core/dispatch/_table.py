@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 
 FILES_GROUP = "Files and this chat"
 ADMIN_GROUP = "Admin"
-_FIRST_GROUPS = ("Analyse", "Reshape", "Check and edit", "Ask")
+_FIRST_GROUPS = ("Analyse", "Month-end", "Reshape", "Check and edit", "Ask")
 _LAST_GROUPS = (SAVED_GROUP, FILES_GROUP, ADMIN_GROUP)
 _SUGGESTIONS = 3
+_OTHER_SPELLINGS = {"ageing": "aging"}
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,9 @@ class CommandTable:
         """Whatever bears this name, whoever may use it. A control command wins, and a saved one loses."""
         entry = self._controls.get(canonical_name(name)) or self._loader.get(name)
         if entry is None and chat:
-            return self.shelf.get(chat, name)
+            entry = self.shelf.get(chat, name)
+        if entry is None and canonical_name(name) in _OTHER_SPELLINGS:
+            return self.find(_OTHER_SPELLINGS[canonical_name(name)])
         return None if isinstance(entry, Skillpack) and not entry.user_invocable else entry
 
     def name_of(self, typed: str, spell: Callable[[str], str]) -> str:

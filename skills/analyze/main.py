@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from core.chat import Button, File, Image, Part, Reply, Text
 from core.runs import Context
-from core.sheets.findings import analyse, report_data, report_sheets, summarise
+from core.sheets.findings import analyse, report_data, report_page, report_sheets, summarise
 
 _NEEDS_MODEL = "Questions need a model, and none is set. /pivot, /filter and /sql work without one."
 _LONGEST_STEM = 60
@@ -24,7 +24,7 @@ def run(ctx: Context) -> Reply:
     stem = PurePath(table.file).stem[:_LONGEST_STEM]
     if chart := analysis.chart:
         parts.append(Image(ctx.artifacts.write_chart(f"{stem} chart.png", chart), chart.title))
-    sheets = report_sheets(analysis)
+    sheets = report_sheets(analysis, report_page(analysis, ctx.today))
     parts.append(File(ctx.artifacts.write_workbook(f"{stem} analysis.xlsx", sheets, summary.source)))
     parts += [Button(*summary.correction)] if summary.correction else []
     ask_agent = bool(question or ctx.config.get("always_ask") or ctx.operator.get("explain_analysis"))

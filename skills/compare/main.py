@@ -1,4 +1,4 @@
-"""/compare: reconciles two tables."""
+"""/compare: what changed between two tables."""
 
 from core.chat import Reply
 from core.runs import Context

@@ -51,8 +51,9 @@ async def test_a_report_in_slack_and_a_follow_up_in_its_thread(world):
     channel = slack.channel()
     model.script(*REPORT)
     asked = await slack.mention(channel, "/report", {"sales.csv": FILE})
-    answer = await slack.wait_for_reply(asked, "3,350.50", files=2)
+    answer = await slack.wait_for_reply(asked, "3,350.50", files=4)
     files = dict(answer.files)
+    assert files["sales report.pdf"].startswith(b"%PDF")
     assert ("North", 3350.5) in rows_of(files["regions.xlsx"]) and files["Revenue.png"].startswith(b"\x89PNG")
     assert "unverified" not in answer.text and "**" not in answer.text
     assert not any(map(pings, answer.messages))

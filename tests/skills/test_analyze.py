@@ -57,7 +57,7 @@ def test_the_workbook_has_native_charts_addresses_and_sql(analysed):
     image, workbook = analysed.attachments
     book = openpyxl.load_workbook(workbook.path)
     assert image.path.read_bytes().startswith(b"\x89PNG")
-    assert book.sheetnames == ["Summary", "Columns", "Breakdowns", "Issues", "SQL"]
+    assert book.sheetnames == ["Summary", "Breakdowns", "Findings", "Issues", "Columns", "SQL"]
     assert len(book["Breakdowns"]._charts) == 4
     [broken] = [finding for finding in analysed.data["findings"] if finding["kind"] == "relation"]
     assert broken["cells"][0] in [cell.value for cell in book["Issues"]["E"]]

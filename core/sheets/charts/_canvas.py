@@ -5,6 +5,8 @@ Margins are measured from the labels, as matplotlib's automatic layouts draw eve
 
 import threading
 import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, BinaryIO
 
@@ -16,10 +18,11 @@ from PIL import Image
 
 from core.sheets.charts._fonts import cjk_font
 from core.sheets.charts._labels import FONT_SIZE, INK, MUTED, shorten, text_inches, two_lines
-from core.sheets.charts._plots import PLOTS, WIDTH, Margins
+from core.sheets.charts._plots import PLOTS, Margins
 from core.sheets.charts._spec import ChartSpec
 
 _DPI = 140
+_WIDTH = 8.0
 _HEIGHT = 4.8
 _TALLEST = 16.0
 _INCHES_PER_BAR = 0.27
@@ -50,52 +53,68 @@ _STYLE: dict[Any, Any] = {
 _drawing = threading.Lock()
 
 
-def render(spec: ChartSpec, target: BinaryIO) -> None:
-    style: dict[Any, Any] = _STYLE | {"font.family": _families(spec)}
+@contextmanager
+def drawing(texts: Iterable[object]) -> Iterator[None]:
+    """The look of a chart, in fonts that have the letters of `texts`."""
+    style: dict[Any, Any] = _STYLE | {
+        "font.family": ["DejaVu Sans", *(_cjk_families() if has_cjk(texts) else ())]
+    }
     with _drawing, matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        canvas: Any = FigureCanvasAgg(_figure(spec))
+        yield
+
+
+def picture(spec: ChartSpec, size: tuple[float, float] | None = None, dpi: int = _DPI) -> Image.Image:
+    """`size` is in inches."""
+    with drawing(_texts(spec)):
+        canvas: Any = FigureCanvasAgg(_figure(spec, *(size or (_WIDTH, _height(spec))), dpi))
         canvas.draw()
-        image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
-    image.convert("RGB").save(target, "PNG", compress_level=1)
+        return Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
 
 
-def _figure(spec: ChartSpec) -> Figure:
-    height = _HEIGHT
-    if spec.horizontal:
-        bars = len(spec.labels) * (1 + 0.6 * (len(spec.series) - 1))
-        height = min(max(height, 1.6 + bars * _INCHES_PER_BAR), _TALLEST)
-    figure = Figure(figsize=(WIDTH, height), dpi=_DPI, facecolor="white")
+def render(spec: ChartSpec, target: BinaryIO) -> None:
+    picture(spec).save(target, "PNG", compress_level=1)
+
+
+def _height(spec: ChartSpec) -> float:
+    bars = len(spec.labels) * (1 + 0.6 * (len(spec.series) - 1)) if spec.horizontal else 0
+    return min(max(_HEIGHT, 1.6 + bars * _INCHES_PER_BAR), _TALLEST)
+
+
+def _figure(spec: ChartSpec, width: float, height: float, dpi: int) -> Figure:
+    figure = Figure(figsize=(width, height), dpi=dpi, facecolor="white")
     axes = figure.add_axes((0, 0, 1, 1))
     margins = PLOTS[spec.kind](axes, spec)
-    top = _add_heading(figure, spec, height)
-    axes.set_position(_plot_area(margins, top, height))
+    top = _add_heading(figure, spec, width, height)
+    axes.set_position(_plot_area(margins, top, width, height))
     return figure
 
 
-def _plot_area(margins: Margins, top: float, height: float) -> tuple[float, float, float, float]:
+def _plot_area(
+    margins: Margins, top: float, width: float, height: float
+) -> tuple[float, float, float, float]:
     left, bottom = margins.left + _EDGE, margins.bottom + _EDGE / 2
-    width = WIDTH - left - margins.right - _EDGE
-    return left / WIDTH, bottom / height, width / WIDTH, (height - top - bottom) / height
+    across = width - left - margins.right - _EDGE
+    return left / width, bottom / height, across / width, (height - top - bottom) / height
 
 
-def _add_heading(figure: Figure, spec: ChartSpec, height: float) -> float:
+def _add_heading(figure: Figure, spec: ChartSpec, width: float, height: float) -> float:
     """Adds the title, subtitle and legend, and returns the inches that they take."""
-    left, room, used = _EDGE / WIDTH, WIDTH - 2 * _EDGE, _EDGE + 0.15
+    left, room, used = _EDGE / width, width - 2 * _EDGE, _EDGE + 0.15
     scale = _TITLE_SIZE / FONT_SIZE * 1.15  # bold letters are wider
     # CJK fonts often come in one weight.
-    weight = "normal" if _has_cjk(spec) else "bold"
+    weight = "normal" if has_cjk(_texts(spec)) else "bold"
     for number, line in enumerate(two_lines(spec.title, room / scale)):
         used += _LINE * bool(number)
         figure.text(left, 1 - used / height, line, size=_TITLE_SIZE, weight=weight)
     if spec.subtitle:
         used += _LINE
         figure.text(left, 1 - used / height, shorten(spec.subtitle, room), color=MUTED)
-    if len(spec.series) > 1 and spec.kind != "pie":
-        names = [shorten(name, room / 2 - _LEGEND_HANDLE) for name in spec.series]
+    if len(spec.series) - len(spec.band) > 1 and spec.kind != "pie":
+        names = [shorten(name, room / 2 - _LEGEND_HANDLE) for name in spec.series if name not in spec.band]
         across = min(len(names), max(1, int(room / (max(map(text_inches, names)) + _LEGEND_HANDLE))))
         axes = figure.axes[0]
-        handles: Any = axes.containers or axes.collections or axes.lines
+        handles: Any = axes.containers or axes.lines or axes.collections
         place = (left, 1 - (used + _LINE / 2) / height)
         look: dict[str, Any] = {"frameon": False, "borderpad": 0, "borderaxespad": 0, "handlelength": 1}
         figure.legend(
@@ -105,13 +124,12 @@ def _add_heading(figure: Figure, spec: ChartSpec, height: float) -> float:
     return min(used + _LINE, height / 2)
 
 
-def _has_cjk(spec: ChartSpec) -> bool:
-    texts = (spec.title, spec.subtitle, spec.x_title, spec.y_title, spec.currency, *spec.series, *spec.labels)
+def _texts(spec: ChartSpec) -> tuple[object, ...]:
+    return spec.title, spec.subtitle, spec.x_title, spec.y_title, spec.currency, *spec.series, *spec.labels
+
+
+def has_cjk(texts: Iterable[object]) -> bool:
     return any(max(text, default="") >= _FIRST_CJK_CHARACTER for text in texts if isinstance(text, str))
-
-
-def _families(spec: ChartSpec) -> list[str]:
-    return ["DejaVu Sans", *(_cjk_families() if _has_cjk(spec) else ())]
 
 
 @cache

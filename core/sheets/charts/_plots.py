@@ -13,11 +13,11 @@ from matplotlib.ticker import MaxNLocator
 from core.errors import UserError
 from core.sheets.charts._labels import FONT_SIZE, INK, shorten, text_inches
 from core.sheets.charts._spec import ChartSpec
+from core.sheets.charts._waterfall import steps_of
 from core.sheets.language import format_amount, format_cell
 
-WIDTH = 8.0
-_PLOT_INCHES = 6.6
-_NAME_INCHES = 2.7
+_BESIDE_PLOT_INCHES = 1.4
+_NAME_SHARE = 0.34
 _TICK_INCHES = 1.5
 _TEXT_LINE = 0.3
 _MOST_VALUE_LABELS = 30
@@ -34,6 +34,14 @@ class Margins:
     left: float = 0
     bottom: float = 0
     right: float = 0
+
+
+def _plot_inches(axes: Axes) -> float:
+    return float(axes.figure.bbox.width / axes.figure.dpi) - _BESIDE_PLOT_INCHES
+
+
+def _name_inches(axes: Axes) -> float:
+    return (_plot_inches(axes) + _BESIDE_PLOT_INCHES) * _NAME_SHARE
 
 
 def _floats(values: Sequence[Any]) -> list[float]:
@@ -79,8 +87,8 @@ def _bottom_names(axes: Axes, spec: ChartSpec, places: Sequence[float], *, every
     """Labels the bottom axis, and returns its height. Names slant to fit, where periods are thinned out."""
     names = [shorten(name, _TICK_INCHES) for name in _names(spec)]
     widest = max(map(text_inches, names))
-    fitting = max(1, int(_PLOT_INCHES / (widest + 0.2)))
-    axes.set_xlabel(shorten(spec.x_title, _PLOT_INCHES))
+    fitting = max(1, int(_plot_inches(axes) / (widest + 0.2)))
+    axes.set_xlabel(shorten(spec.x_title, _plot_inches(axes)))
     title = _TEXT_LINE if spec.x_title else 0
     if every_one and fitting < len(names) <= _MOST_VALUE_LABELS:
         axes.set_xticks(places, names, rotation=40, ha="right", rotation_mode="anchor")
@@ -101,7 +109,7 @@ def _draw_bars(axes: Axes, spec: ChartSpec, thickness: float) -> bool:
     labelled = count * len(spec.labels) <= _MOST_VALUE_LABELS
     if labelled and not spec.horizontal:
         widest = max(text_inches(_amount(spec, value)) for values in series for value in values)
-        labelled = widest * 0.9 <= _PLOT_INCHES / len(spec.labels) * (width if count > 1 else 1)
+        labelled = widest * 0.9 <= _plot_inches(axes) / len(spec.labels) * (width if count > 1 else 1)
     for index, values in enumerate(series):
         places = [place + (index - (count - 1) / 2) * width for place in range(len(values))]
         colors = [spec.LOSS_COLOR if value < 0 and count == 1 else spec.color(index) for value in values]
@@ -121,22 +129,52 @@ def _bar(axes: Axes, spec: ChartSpec) -> Margins:
     return Margins(_left_axis(axes, spec), bottom, 0.1)
 
 
+def _room_for_values(axes: Axes, spec: ChartSpec, names: float) -> float:
+    """As a share of the bars' own width."""
+    values = [value for series in spec.series.values() for value in _floats(series)]
+    label, ends = max(text_inches(_amount(spec, v)) for v in values) + 0.1, 1 + any(v < 0 for v in values)
+    return max(0.2, label / max(0.5, _plot_inches(axes) + 0.7 - names - ends * label))
+
+
 def _flat_bar(axes: Axes, spec: ChartSpec) -> Margins:
     labelled = _draw_bars(axes, spec, 0.72)
     step = math.ceil(len(spec.labels) / _MOST_FLAT_NAMES)
-    names = [shorten(name, _NAME_INCHES) for name in _names(spec)[::step]]
+    names = [shorten(name, _name_inches(axes)) for name in _names(spec)[::step]]
     axes.set_yticks(range(0, len(spec.labels), step), names, color=INK)
     axes.set_ylim(len(spec.labels) - 0.5, -0.5)
-    axes.margins(x=0.2 if labelled else 0.03)
     axes.axvline(0, color="#9AA5B1", linewidth=0.8)
     axes.spines["bottom"].set_visible(False)
     left = max(map(text_inches, names)) + 0.1
+    axes.margins(x=_room_for_values(axes, spec, left) if labelled else 0.03)
     if labelled:
         axes.set_xticks([])
-        axes.set_xlabel(shorten(spec.y_title, _NAME_INCHES * 1.5))
+        axes.set_xlabel(shorten(spec.y_title, _name_inches(axes) * 1.5))
     else:
         _value_axis(axes.xaxis, axes.get_xlim(), spec.y_title, lambda tick: _amount(spec, tick))
     return Margins(left, _TEXT_LINE * (bool(spec.y_title) + (not labelled)) + 0.1, 0.1)
+
+
+def _waterfall(axes: Axes, spec: ChartSpec) -> Margins:
+    (steps, origin), places = steps_of(spec), range(len(spec.labels))
+    lefts, widths = [min(s.start, s.end) for s in steps], [abs(s.end - s.start) for s in steps]
+    axes.barh(places, widths, 0.66, left=lefts, color=[step.color for step in steps])
+    for place, value in enumerate(_floats(next(iter(spec.series.values())))):
+        text = "+" * (value > 0 < place < places[-1]) + _amount(spec, value)
+        edge = lefts[place] + widths[place], place
+        axes.annotate(text, edge, (4, 0), textcoords="offset points", va="center", size=FONT_SIZE - 1)
+    ends = [step.end for step in steps[:-1]]
+    axes.vlines(ends, places[:-1], places[1:], color="#9AA5B1", linewidth=0.8, zorder=0.6)
+    names = [shorten(name, _name_inches(axes)) for name in _names(spec)]
+    axes.set_yticks(places, names, color=INK)
+    axes.set_ylim(len(steps) - 0.5, -0.5)
+    low, high = min(lefts), max(left + width for left, width in zip(lefts, widths, strict=True))
+    axes.set_xlim(low, high + 0.22 * ((high - low) or 1))
+    axes.set_xticks([])
+    axes.spines["bottom"].set_visible(False)
+    axes.set_xlabel(
+        f"The totals' bars start at {_amount(spec, origin)}" if origin else "", size=FONT_SIZE - 1
+    )
+    return Margins(max(map(text_inches, names)) + 0.1, _TEXT_LINE * bool(origin) + 0.1, 0.1)
 
 
 def _places(labels: Sequence[Any]) -> list[float]:
@@ -152,13 +190,17 @@ def _places(labels: Sequence[Any]) -> list[float]:
 def _line(axes: Axes, spec: ChartSpec) -> Margins:
     places = _places(spec.labels)
     few = len(places) <= _MOST_MARKERS
-    for index, values in enumerate(spec.series.values()):
+    for index, values in enumerate(v for name, v in spec.series.items() if name not in spec.band):
         look: dict[str, Any] = {
             "marker": "o",
             "markersize": 4.5 if few else 1,
             "linewidth": 2.2 if few else 1.4,
         }
         axes.plot(places, _floats(values), color=spec.color(index), **look)
+    if spec.band:
+        edges = [_floats(spec.series[name]) for name in spec.band]
+        color = spec.color(max(0, len(spec.series) - 3))
+        axes.fill_between(places, edges[0], edges[1], color=color, alpha=0.2, linewidth=0)
     axes.margins(x=0.03, y=0.08)
     low, high = axes.get_ylim()
     if low > 0 and high > 2 * low:
@@ -214,4 +256,5 @@ PLOTS: dict[str, Callable[[Axes, ChartSpec], Margins]] = {
     "line": _line,
     "scatter": _scatter,
     "pie": _pie,
+    "waterfall": _waterfall,
 }

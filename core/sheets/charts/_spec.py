@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, get_args
 
 from core.errors import UserError
 
-ChartKind = Literal["bar", "line", "pie", "scatter", "histogram"]
+ChartKind = Literal["bar", "line", "pie", "scatter", "histogram", "waterfall"]
 _MOST_UPRIGHT_BARS = 6
 _LONGEST_UPRIGHT_LABEL = 10
 
@@ -16,6 +16,7 @@ class ChartSpec:
     """Each series has one value per label, and None leaves a gap.
 
     A scatter's labels are its x values. A histogram's labels name its bins, and its series holds the counts.
+    A waterfall's series is a total, the steps from it, and the total that they lead to.
     """
 
     kind: ChartKind
@@ -27,6 +28,10 @@ class ChartSpec:
     currency: str = ""
     percent: bool = False
     subtitle: str = ""
+    band: Sequence[str] = ()
+    """The two series of a line chart that bound a range, which is shaded."""
+    rise_is: Literal["", "good", "bad"] = ""
+    """For the colours of a waterfall's steps."""
 
     COLORS: ClassVar[tuple[str, ...]] = (
         *("#2563A8", "#E8912D", "#3A9B74", "#8B5FBF", "#4DB2D1"),
@@ -44,6 +49,12 @@ class ChartSpec:
                 raise UserError(f"Can't chart {name}: {len(values)} values for {len(self.labels)} labels.")
             if any(isinstance(value, str) or not hasattr(value or 0, "__float__") for value in values):
                 raise UserError(f"Can't chart {name}: its values are not numbers.")
+        if self.band and (self.kind != "line" or len(set(self.band) & set(self.series)) != 2):
+            raise UserError("A band needs a line chart, and the names of two of its series.")
+        if self.kind == "waterfall" and (len(self.series) > 1 or len(self.labels) < 2):
+            raise UserError("A waterfall shows one series: a total, the steps from it, and the new total.")
+        if self.rise_is not in ("", "good", "bad"):
+            raise UserError("A waterfall's rise_is must be good or bad.")
         if self.kind == "pie":
             shares = [value or 0 for value in next(iter(self.series.values()))]
             if min(shares) < 0 or not max(shares):
@@ -54,7 +65,7 @@ class ChartSpec:
         """Named bars lie flat, so that a phone can show the names. Periods and short lists stand up."""
         names = [label for label in self.labels if isinstance(label, str)]
         if self.kind != "bar" or not names or all(_names_a_period(name) for name in names):
-            return False
+            return self.kind == "waterfall"
         return len(names) > _MOST_UPRIGHT_BARS or max(map(len, names)) > _LONGEST_UPRIGHT_LABEL
 
     def color(self, index: int) -> str:

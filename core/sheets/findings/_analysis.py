@@ -9,7 +9,7 @@ from core.sheets.charts import ChartSpec
 from core.sheets.findings import _exhibits as exhibits
 from core.sheets.findings._headlines import headlines, remarks
 from core.sheets.findings._model import Exhibit, Finding, Harvest, Headline
-from core.sheets.findings._study import study_of
+from core.sheets.findings._study import Study, study_of
 from core.sheets.findings.rules import RULES
 from core.sheets.language import CURRENCY_SIGNS, FAMILIAR_CODES
 from core.sheets.meaning import Meaning
@@ -30,6 +30,8 @@ class Analysis:
     findings: Sequence[Finding]
     """Most at stake first."""
     exhibits: Sequence[Exhibit]
+    study: Study | None
+    """None for a table with no rows."""
 
     @property
     def table(self) -> TableInfo:
@@ -46,7 +48,7 @@ class Analysis:
 
 
 def analyse(meaning: Meaning, fiscal_start: int = 1) -> Analysis:
-    found = Harvest()
+    found, study = Harvest(), None
     if meaning.table.rows:
         study = study_of(meaning, fiscal_start)
         found = Harvest(study.series.span if study.series else "", headlines(study), list(remarks(study)))
@@ -58,7 +60,7 @@ def analyse(meaning: Meaning, fiscal_start: int = 1) -> Analysis:
         ]
     findings = sorted(found.findings, key=lambda finding: -finding.stake)
     shown = sorted(found.exhibits, key=lambda exhibit: -exhibit.stake)
-    return Analysis(meaning, found.period, found.headlines, findings, shown)
+    return Analysis(meaning, found.period, found.headlines, findings, shown, study)
 
 
 def _scale_note(table: TableInfo) -> Finding | None:

@@ -141,6 +141,8 @@ def over_time(frame: Frame, series: Series, points: Sequence[Point], grain: Grai
     shown = points if flows else _thinned(points)
     first, labels = _time_axis(series, [point.start for point in shown], grain)
     columns = _columns(frame, shown)
+    if flows and grain == "day":  # on a day with only money in, none went out
+        columns = [(measure, [value or 0 for value in values]) for measure, values in columns]
     drawn = _drawn(columns)
     name = f"{short(frame.main.name, 70)} {f'by {grain}' if len(shown) == len(points) else 'over time'}"
     if len(drawn) > 1:

@@ -86,12 +86,17 @@ def read_series(frame: Frame) -> Series | None:
         days.pop()
     if not days:
         return None
-    usual = _without_strays([day for day in days if _REAL_DATES[0] < day.start < _REAL_DATES[1]] or days)
-    strays = [day for day in days if not usual[0].start <= day.start <= usual[-1].start]
-    grain = frame.timeline.grain or _grain([day.start for day in usual])
+    series = series_of(frame.timeline, days)
     month = f"date_trunc('month', {frame.timeline.sql})::DATE AS period"
     monthly = frame.select([month, *frame.figures], "GROUP BY 1 ORDER BY 1")
-    return Series(frame.timeline, sql, usual, strays, grain, monthly if grain == "day" else sql)
+    return replace(series, sql=sql, periods_sql=monthly if series.grain == "day" else sql)
+
+
+def series_of(timeline: Timeline, days: list[Point]) -> Series:
+    """Of figures that are totalled already, so it has no SQL."""
+    usual = _without_strays([day for day in days if _REAL_DATES[0] < day.start < _REAL_DATES[1]] or days)
+    strays = [day for day in days if not usual[0].start <= day.start <= usual[-1].start]
+    return Series(timeline, "", usual, strays, timeline.grain or _grain([day.start for day in usual]), "")
 
 
 def _without_strays(days: list[Point]) -> list[Point]:

@@ -25,6 +25,7 @@ from core.sheets.language._numbers import (
     parse_number,
     spell_number,
 )
+from core.sheets.language._payees import group_payees
 from core.sheets.language._periods import (
     NO_YEAR,
     YEARS,
@@ -62,6 +63,7 @@ __all__ = [
     "format_side",
     "full_year",
     "grain_of",
+    "group_payees",
     "is_currency",
     "is_percent_format",
     "listed",

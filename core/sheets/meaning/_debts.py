@@ -7,10 +7,11 @@ from datetime import date
 from core.sheets import ROW, Column, literal, quote
 from core.sheets.language import listed
 from core.sheets.language import words as say
-from core.sheets.meaning._measure import MONEY, Measure, one_of
+from core.sheets.meaning._measure import MONEY, Apart, Measure, one_of
 from core.sheets.meaning._model import Meaning
 
 _OPEN = "_open"
+_SIDE = Column("Owed as", "text")
 _MOST_LABELS = 30
 
 
@@ -71,20 +72,28 @@ def debts_of(meaning: Meaning, named: Named | None = None) -> Debts | None:
     is_balance = bool(figure.column and meaning.reading == "open items" and _is_open(figure))
     closed, notes, cautions = _closed(meaning, figure, paid_on, is_balance)
     numbered = bool(document and say.INVOICE_NUMBER.found_in(document.name))
-    invoices = party and meaning.reading not in ("ledger", "card") and (asked or (numbered and closed))
+    trading = party and (say.DEBTOR.found_in(party.name) or say.CREDITOR.found_in(party.name))
+    banked = meaning.reading in ("ledger", "card") and not (numbered and trading and not meaning.running)
+    invoices = party and not banked and (asked or (numbered and closed))
     if not (due or late or named.amount or meaning.reading == "open items" or invoices):
         return None
     if not (closed or _is_open(figure) or figure.basis):
         notes.append("Nothing in the file marks a row as paid, so each counts as open.")
     value, has_payments = _signed(meaning, figure)
+    side = _side(meaning)
     value = f"CASE WHEN ({' OR '.join(closed) or 'FALSE'}) IS NOT TRUE THEN {value} END"
     due_sql = _due(meaning, due, issued)
     age = due_sql or (issued.sql if issued else ROW)
     within, note = _allocation(meaning, value, party, document, has_payments and not is_balance)
     value = _after_credits(value, within, age) if within else value
     apart = tuple(each for each in figure.apart if each.kind == "currency")
+    apart += (Apart(_SIDE, "side"),) if side else ()
     owed = Measure("Open", quote(_OPEN), currency=figure.currency, apart=apart, basis=figure.basis)
-    added = (*meaning.added, (_OPEN, f"nullif(round({value}, 4), 0)"))
+    added = (
+        *meaning.added,
+        (_OPEN, f"nullif(round({value}, 4), 0)"),
+        *([(_SIDE.name, side)] if side else []),
+    )
     return Debts(
         replace(meaning, added=added), owed, due_sql, due, late, issued, party, document,
         (f"Open amounts are {figure.basis or figure.name}.", *notes, *filter(None, [note])), tuple(cautions),
@@ -192,7 +201,21 @@ def _signed(meaning: Meaning, figure: Measure) -> tuple[str, bool]:
         # Cash and Credit are ways to buy, so one of the others has to say that it is an invoice.
         if credits and any(say.INVOICE.found_in(label) for label in labels if label not in credits):
             return f"if({one_of(column, credits)}, -abs({value}), {value})", bool(payments) or has_payments
-    return value, has_payments
+    # What a firm owes is often written with a minus sign.
+    [(signs, total)] = meaning.tables.query(
+        f"SELECT avg(sign(nullif({value}, 0))), sum({value}) FROM {meaning.rows}"
+    ).rows
+    return f"(-{value})" if (signs or 0) < -0.5 and total < 0 else value, has_payments
+
+
+def _side(meaning: Meaning) -> str:
+    """SQL for Receivable or Payable, where one list has both invoices and bills."""
+    for column in meaning.with_role("label", "direction"):
+        labels = list(map(str, _labels(meaning, column))) if say.DOCUMENT_KIND.found_in(column.name) else []
+        bills = [label for label in labels if say.PAYABLE.found_in(label)]
+        if bills and any(say.RECEIVABLE.found_in(label) for label in labels if label not in bills):
+            return f"if({one_of(column, bills)}, 'Payable', 'Receivable')"
+    return ""
 
 
 def _due(meaning: Meaning, due: Column | None, issued: Column | None) -> str:

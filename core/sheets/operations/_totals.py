@@ -1,13 +1,16 @@
 """The totals that commands quote beside the rows that they write."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from core.sheets import Column
 from core.sheets.language import listed
-from core.sheets.meaning import BLANK, Meaning, Measure
+from core.sheets.meaning import BLANK, Meaning, Measure, one_of
 from core.sheets.questions import Answer, Asked, Condition, Dimension, Question, answer
 from core.sheets.writing import Field
+
+_WHEN = Column("_when", "date")
 
 
 def totals(
@@ -62,3 +65,51 @@ def written_list(columns: Iterable[Column]) -> str:
 
 def column_list(columns: Iterable[Column], prefix: str = "") -> str:
     return ", ".join(prefix + column.sql for column in columns)
+
+
+def all_of(*conditions: str) -> str:
+    return " AND ".join(f"({condition})" for condition in conditions if condition)
+
+
+def commonest_part(
+    meaning: Meaning, measure: Measure, where: str, kinds: Collection[str]
+) -> tuple[str, str, list[str]]:
+    """For a job that takes one currency or unit at a time: its condition, its currency and a warning."""
+    found = answer(meaning, Question((Asked(measure),), (), Condition(where, "") if where else None))
+    usual = max(found.overall.values(), key=lambda group: group.rows, default=None)
+    parts = [(apart, value) for apart, value in usual.parts if apart.kind in kinds] if usual else []
+    currency = next((str(v) for apart, v in parts if apart.kind == "currency" and v), measure.currency)
+    tests, warnings = [], []
+    for apart, value in parts:
+        others = sorted({str(dict(group.parts)[apart] or BLANK) for group in found.overall.values()})
+        if others := [other for other in others if other != str(value or BLANK)]:
+            tests.append(one_of(apart.column, [value]))
+            warnings.append(
+                f"This covers only the rows whose {apart.column.name} is {value or BLANK}. "
+                f"For another, add “where {apart.column.name} = {others[0]}”."
+            )
+    return all_of(where, *tests), currency, warnings
+
+
+def with_periods(meaning: Meaning, measure: Measure, sql: str = "{}") -> tuple[Meaning, Column | None]:
+    """With a column of each row's date, put through `sql`, however the table gives its periods."""
+    timeline = meaning.timeline
+    if timeline is None or (meaning.long and not measure.shaped):
+        return meaning, None
+    if meaning.long:  # its dates come into being after any column is added
+        return meaning, Column(timeline.sql, "date")
+    added = (*meaning.added, (_WHEN.name, f"({sql.format(timeline.sql)})::DATE"))
+    return replace(meaning, added=added), _WHEN
+
+
+def net_of(meaning: Meaning) -> Measure | None:
+    """Each row's money in less its money out, or its credit less its debit, in a table that has both ways."""
+    if meaning.reading not in ("ledger", "journal", "card"):
+        return None
+    out, *into = sides = meaning.lead[:2]
+    net = into[0].less(out, "", "net") if into else out.times("-1")
+    whole = next(
+        (f for f in meaning.figures if f.column and all(side.source == f.sql for side in sides)), None
+    )
+    name = whole.name if whole else " and ".join(side.name for side in sides)
+    return replace(net, name=name, kind="net", apart=out.apart, source=whole.sql if whole else "")

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -17,10 +17,12 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from core.errors import UserError
 from core.sheets.writing._bulk import Splice, splice
+from core.sheets.writing._front import Place, write_front
 from core.sheets.writing._native import (
     CHART_ROWS,
     ChartCells,
     add_pivot,
+    charted_columns,
     find_cells,
     make_chart,
     with_pivot_headers,
@@ -52,11 +54,18 @@ class Book(ExitStack):
         self._names = {"history"}  # Excel reserves it
         self._splices: list[Splice] = []
         self._charts_without_cells: list[tuple[ChartSpec, Any, int, int]] = []
+        self._front_charts: list[tuple[ChartSpec, Any, Place]] = []
+        self._charted: list[TableWriter] = []
         self._source_shown = not source
         self.cut_cells: list[str] = []
 
     def add(self, sheet: Sheet) -> None:
         """Rows past Excel's limit go on to further worksheets."""
+        if sheet.page:
+            page, self._source_shown = self._new_page(sheet.name), True
+            places = write_front(page, self._styles, sheet.page, self._source)
+            self._front_charts += zip(sheet.page.charts, repeat(page), places)
+            return
         if not sheet.fields and sheet.row_count == 0:
             self._new_page(sheet.name)  # to be filled by the editor
             return
@@ -76,7 +85,13 @@ class Book(ExitStack):
 
     def save(self) -> None:
         for spec, page, row, column in self._charts_without_cells:
-            self._add_chart_with_cells(spec, page, row, column)
+            chart = make_chart(self._book, spec, self._new_cells(spec))
+            page.insert_chart(row, column, chart, {"object_position": 3})
+        for spec, page, (row, size) in self._front_charts:
+            cells = next(filter(None, (find_cells(spec, table) for table in self._charted)), None)
+            chart = make_chart(self._book, spec, cells or self._new_cells(spec))
+            chart.set_size(size)
+            page.insert_chart(row, 0, chart, {"object_position": 3})
         if not self._source_shown:
             self._new_page("Source").write_string(0, 0, stored(f"Source: {self._source}"))
         self._book.set_properties({"author": "Slashsheet", "comments": self._source})
@@ -166,6 +181,7 @@ class Book(ExitStack):
         spec = table.sheet.chart
         if spec is None:
             return
+        self._charted.append(table)
         # Under the frozen header, where there is one, so that it scrolls as a whole.
         row, column = table.header_row + (table.look == "plain"), width + 1
         if (
@@ -181,12 +197,12 @@ class Book(ExitStack):
         else:
             self._charts_without_cells.append((spec, table.page, row, column))
 
-    def _add_chart_with_cells(self, spec: ChartSpec, page: Any, row: int, column: int) -> None:
+    def _new_cells(self, spec: ChartSpec) -> ChartCells:
         """For a chart that shows something other than its sheet's first rows."""
-        fields = [Field(spec.x_title or "Label"), *(Field(name, "decimal") for name in spec.series)]
-        rows = zip(spec.labels, *spec.series.values(), strict=True)
-        cells = ChartCells(self._add_page(Sheet("Chart data", fields, []), rows, 0), 0, range(1, len(fields)))
-        page.insert_chart(row, column, make_chart(self._book, spec, cells), {"object_position": 3})
+        columns = charted_columns(spec)
+        fields = [Field(spec.x_title or "Label"), *(Field(name, "decimal") for name in columns)]
+        rows = zip(spec.labels, *columns.values(), strict=True)
+        return ChartCells(self._add_page(Sheet("Chart data", fields, []), rows, 0), 0, range(1, len(fields)))
 
 
 def _cut(name: str, length: int) -> str:

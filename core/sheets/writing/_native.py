@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from core.errors import UserError
+from core.sheets.charts import ChartSpec, steps_of
 from core.sheets.writing._sheet import PivotSpec, Sheet
 from core.sheets.writing._styles import INK, MUTED, RULE
 from core.sheets.writing._table import TableWriter
 from core.sheets.writing._values import cut, stored
-
-if TYPE_CHECKING:
-    from core.sheets.charts import ChartSpec
 
 CHART_ROWS = 17
 _SIZE = {"width": 620, "height": 320}
@@ -44,7 +42,7 @@ class ChartCells:
 def find_cells(spec: ChartSpec, table: TableWriter) -> ChartCells | None:
     """The columns whose first rows are what the chart shows, if the table has them all."""
     rows = table.head[: len(spec.labels)]
-    if len(rows) < len(spec.labels):
+    if len(rows) < len(spec.labels) or spec.kind == "waterfall":
         return None
     names = [field.name for field in table.sheet.fields]
     columns = [[stored(value) for value in column] for column in zip(*rows, strict=True)]
@@ -58,7 +56,37 @@ def find_cells(spec: ChartSpec, table: TableWriter) -> ChartCells | None:
     return ChartCells(table, found[0], found[1:])
 
 
+def charted_columns(spec: ChartSpec) -> Mapping[str, Sequence[Any]]:
+    """A waterfall is drawn as stacked bars: an unseen one, then the part above zero and the part below."""
+    if spec.kind != "waterfall":
+        return spec.series
+    steps, origin = steps_of(spec)
+    spans = [sorted((step.start if step.start != origin else 0, step.end)) for step in steps]
+    return {
+        "Unseen": [max(low, 0) + min(high, 0) for low, high in spans],
+        "Above zero": [max(high, 0) - max(low, 0) for low, high in spans],
+        "Below zero": [min(low, 0) - min(high, 0) for low, high in spans],
+    }
+
+
+def _make_waterfall(book: Any, spec: ChartSpec, cells: ChartCells) -> Any:
+    chart, (steps, origin) = book.add_chart({"type": "bar", "subtype": "stacked"}), steps_of(spec)
+    for index, (name, column) in enumerate(zip(charted_columns(spec), cells.series, strict=True)):
+        points = [{"fill": {"color": step.color}} for step in steps]
+        ranges = {
+            "categories": cells.span(cells.labels, len(steps)),
+            "values": cells.span(column, len(steps)),
+        }
+        chart.add_series(
+            {"name": name, **ranges, "gap": 50, **({"points": points} if index else {"fill": {"none": True}})}
+        )
+    _finish(chart, spec, cells, {"min" if origin > 0 else "max": origin} if origin else {})
+    return chart
+
+
 def make_chart(book: Any, spec: ChartSpec, cells: ChartCells) -> Any:
+    if spec.kind == "waterfall":
+        return _make_waterfall(book, spec, cells)
     chart = book.add_chart({"type": "bar" if spec.horizontal else _TYPES[spec.kind]})
     count = len(spec.labels)
     shown = list(zip(spec.series, cells.series, strict=True))[: 1 if spec.kind == "pie" else None]
@@ -67,14 +95,18 @@ def make_chart(book: Any, spec: ChartSpec, cells: ChartCells) -> Any:
         if count > len(cells.table.head):  # XlsxWriter would cache blanks for the rows that it never saw
             ranges |= {"categories_data": [], "values_data": []}
         chart.add_series({"name": _literal(name), **ranges, **_series_look(spec, index)})
+    _finish(chart, spec, cells, {})
+    return chart
+
+
+def _finish(chart: Any, spec: ChartSpec, cells: ChartCells, limits: Mapping[str, float]) -> None:
     chart.set_title({"name": _literal(spec.title), "name_font": {"size": 12, "color": INK}})
     legend = {"position": "right" if spec.kind == "pie" else "bottom", "font": _FONT}
-    chart.set_legend(legend if len(shown) > 1 or spec.kind == "pie" else {"none": True})
+    chart.set_legend(legend if len(spec.series) > 1 or spec.kind == "pie" else {"none": True})
     chart.set_chartarea({"border": {"color": RULE}})
     chart.set_size(_SIZE)
     if spec.kind != "pie":
-        _set_axes(chart, spec, cells)
-    return chart
+        _set_axes(chart, spec, cells, limits)
 
 
 def _literal(text: str) -> str:
@@ -90,13 +122,15 @@ def _series_look(spec: ChartSpec, index: int) -> dict[str, Any]:
         return {"points": points, "data_labels": {"percentage": True, "position": "outside_end"}}
     if spec.kind == "scatter":
         return {"marker": marker}
+    if list(spec.series)[index] in spec.band:
+        return {"line": {"color": MUTED, "width": 1, "dash_type": "dash"}, "marker": {"type": "none"}}
     if spec.kind == "line":
         few = len(spec.labels) <= _MOST_MARKERS
         return {"line": {"color": color, "width": 2}, "marker": marker if few else {"type": "none"}}
     return {"fill": {"color": color}, "gap": 5 if spec.kind == "histogram" else 50}
 
 
-def _set_axes(chart: Any, spec: ChartSpec, cells: ChartCells) -> None:
+def _set_axes(chart: Any, spec: ChartSpec, cells: ChartCells, limits: Mapping[str, float]) -> None:
     def axis(title: str, **rest: Any) -> dict[str, Any]:
         named = {"name": _literal(title), "name_font": _FONT | {"bold": False}} if title else {}
         return {"num_font": _FONT, **named, **rest}
@@ -109,7 +143,9 @@ def _set_axes(chart: Any, spec: ChartSpec, cells: ChartCells) -> None:
     if spec.kind != "scatter":
         labels["text_axis"] = True
     grid = {"visible": True, "line": {"color": RULE}}
-    values = axis(spec.y_title, line={"none": True}, major_gridlines=grid, num_format=_axis_format(spec))
+    values = axis(
+        spec.y_title, line={"none": True}, major_gridlines=grid, num_format=_axis_format(spec), **limits
+    )
     if spec.horizontal:
         chart.set_y_axis(labels | {"reverse": True})
         chart.set_x_axis(values | {"label_position": "high"})

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from core.sheets import Column, Result, TableInfo
     from core.sheets.charts import ChartSpec
 
-Highlight = Literal["changed", "added", "removed", "warning"]
+Highlight = Literal["changed", "added", "removed", "warning", "subtotal"]
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,29 @@ class PivotSpec:
 
 
 @dataclass(frozen=True)
+class KeyFigure:
+    label: str
+    text: str
+    comparison: str
+    cells: Sequence[Figure]
+    """The same as numbers, under the page's headers."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """A report's front page, which is written as a sheet and as a PDF."""
+
+    title: str
+    period: str
+    headers: Sequence[str]
+    figures: Sequence[KeyFigure]
+    sections: Sequence[tuple[str, Sequence[str]]]
+    """Each is a heading and its lines."""
+    charts: Sequence[ChartSpec]
+    """At most three. The first gets the whole width."""
+
+
+@dataclass(frozen=True)
 class Sheet:
     name: str
     fields: Sequence[Field]
@@ -78,6 +101,8 @@ class Sheet:
     """Further small tables on the same sheet, each headed by its `name`."""
     heading: str = ""
     """Heads the first table, to match those below it."""
+    page: Page | None = None
+    """Takes the place of a table."""
 
     @classmethod
     def of(cls, name: str, result: Result, like: TableInfo | None = None, **rest: Any) -> Self:

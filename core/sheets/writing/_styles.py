@@ -16,7 +16,13 @@ NARROWEST, WIDEST = 9, 60
 _FILTER_BUTTON = 3
 _LONGEST_HEADER_LINE = 28
 _MOST_DECIMALS = 6
-_FILLS = {"changed": "#FFF2B3", "added": "#D5F0DA", "removed": "#F9D7D5", "warning": "#FDE0C2"}
+_FILLS = {
+    "changed": "#FFF2B3",
+    "added": "#D5F0DA",
+    "removed": "#F9D7D5",
+    "warning": "#FDE0C2",
+    "subtotal": "#EEF2F6",
+}
 _TIME_FORMATS = ((datetime, "yyyy-mm-dd hh:mm:ss"), (date, "yyyy-mm-dd"), (time, "hh:mm:ss"))
 _LOOKS: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 16, "font_color": INK, "valign": "vcenter"},
@@ -39,7 +45,7 @@ class Styles:
     def get(self, look: str, number_format: str = "", highlight: str = "", **more: Any) -> Any:
         key = (look, number_format, highlight, *more.items())
         if key not in self._made:
-            fill = {"bg_color": _FILLS[highlight]} if highlight else {}
+            fill = {"bg_color": _FILLS[highlight], "bold": highlight == "subtotal"} if highlight else {}
             digits = {"num_format": number_format} if number_format else {}
             self._made[key] = self._book.add_format(_LOOKS[look] | fill | digits | more)
         return self._made[key]

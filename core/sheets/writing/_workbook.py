@@ -1,4 +1,4 @@
-"""The entry point that loads XlsxWriter."""
+"""The entry points that load XlsxWriter and matplotlib."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ from core.errors import UserError
 from core.sheets._model import Note
 from core.sheets.charts import ChartSpec
 from core.sheets.language import counted, first_few
-from core.sheets.writing._sheet import Field, Sheet
+from core.sheets.writing._sheet import Field, Page, Sheet
 from core.sheets.writing._values import LONGEST_TEXT
 
 
@@ -33,6 +33,12 @@ def write_workbook(path: Path, sheets: Sequence[Sheet], source: str = "") -> lis
         f"({first_few(cells)}). A CSV file keeps the whole text."
     )
     return [Note("cut_cells", message, count=len(cells), severity="warning")]
+
+
+def write_pdf(path: Path, page: Page, source: str) -> None:
+    from core.sheets.writing._pdf import draw_page
+
+    draw_page(path, page, source)
 
 
 def warm_up() -> None:

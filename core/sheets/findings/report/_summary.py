@@ -46,7 +46,7 @@ def summarise(analysis: Analysis) -> Summary:
     table, tables, doubt = analysis.table, analysis.meaning.tables, analysis.meaning.doubt
     title = " · ".join(filter(None, [_name(table, tables), counted(table.rows, "row"), analysis.period]))
     notes = all_notes(table, tables)
-    warnings = _warnings(analysis, [note for note in notes if note.severity == "warning"])
+    warnings = all_warnings(analysis)
     remarks = _remarks(analysis, [note for note in notes if note.severity != "warning"])
     unsaid = len(warnings[_MOST_WARNINGS:]) + len(remarks[_MOST_REMARKS:])
     warnings, remarks = warnings[:_MOST_WARNINGS], remarks[:_MOST_REMARKS]
@@ -106,8 +106,9 @@ def _headline(headlines: Sequence[Headline]) -> str:
     return " · ".join(headline.text(compact=not headline.measure.percent) for headline in headlines)
 
 
-def _warnings(analysis: Analysis, notes: Sequence[Note]) -> list[str]:
+def all_warnings(analysis: Analysis) -> list[str]:
     """What makes the headline figures wrong or incomplete comes first."""
+    notes = [n for n in all_notes(analysis.table, analysis.meaning.tables) if n.severity == "warning"]
     leading = {headline.measure.column.name for headline in analysis.headlines if headline.measure.column}
     totalled = {headline.measure.name for headline in analysis.headlines}
     notes = [note for note in notes if note.kind != "mixed_units" or note.column not in totalled]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
-from pathlib import PurePath
 from typing import Any
 
 from core.sheets import TableInfo, to_json
@@ -12,21 +11,22 @@ from core.sheets.findings._exhibits import number_format
 from core.sheets.findings.report._summary import all_notes, place
 from core.sheets.language import counted, first_few
 from core.sheets.meaning import counts_exactly, extremes
-from core.sheets.writing import Field, Figure, Sheet
+from core.sheets.writing import Field, Figure, Page, Sheet
 
 _MOST_ADDRESSES = 20
 _TONES = {"insight": "Finding", "warning": "Warning", "check": "Check passed", "note": "Note"}
 
 
-def report_sheets(analysis: Analysis) -> list[Sheet]:
-    sheets = [_summary(analysis), _columns(analysis)]
+def report_sheets(analysis: Analysis, page: Page) -> list[Sheet]:
+    """What a manager reads comes first, and what an analyst checks it by comes last."""
+    sheets = [Sheet("Summary", [], [], page=page)]
     if analysis.exhibits:
         first, *rest = (exhibit.sheet for exhibit in analysis.exhibits)
         sheets.append(replace(first, name="Breakdowns", title="Breakdowns", heading=first.name, below=rest))
-    return [*sheets, _issues(analysis), _queries(analysis)]
+    return [*sheets, _findings(analysis), _issues(analysis), _columns(analysis), _queries(analysis)]
 
 
-def _summary(analysis: Analysis) -> Sheet:
+def _findings(analysis: Analysis) -> Sheet:
     table = analysis.table
     figures = [
         (h.label or h.measure.name, Figure(h.value, number_format(h.measure, [h.value])))
@@ -40,9 +40,7 @@ def _summary(analysis: Analysis) -> Sheet:
         below.append(Sheet("Other tables, not included", fields, [(place(t), t.rows) for t in others]))
     fields = [Field("Figure", wrap=True), Field("Value", "decimal")]
     note = " · ".join(filter(None, [counted(table.rows, "row"), analysis.period]))
-    return Sheet(
-        "Summary", fields, rows, title=PurePath(table.file).stem, note=note, heading="Headline", below=below
-    )
+    return Sheet("Findings", fields, rows, title="Findings", note=note, heading="Headline", below=below)
 
 
 def _columns(analysis: Analysis) -> Sheet:

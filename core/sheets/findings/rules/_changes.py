@@ -34,7 +34,7 @@ def days_in(points: Sequence[Point]) -> int:
     return sum((point.end - point.start).days + 1 for point in points)
 
 
-def _during(series: Series, points: Sequence[Point]) -> str:
+def during(series: Series, points: Sequence[Point]) -> str:
     dates = series.timeline.sql
     gaps = [(a.end, b.start) for a, b in pairwise(points) if (b.start - a.end).days > 1]
     if not any(start < day.start < end for start, end in gaps for day in series.days):
@@ -45,7 +45,7 @@ def _during(series: Series, points: Sequence[Point]) -> str:
 def _figures(frame: Frame, series: Series, comparison: Comparison) -> list[str]:
     sides = (("before", comparison.before), ("after", comparison.after))
     return [
-        f"coalesce({frame.main.aggregate} FILTER ({_during(series, s)}), 0) AS {name}" for name, s in sides
+        f"coalesce({frame.main.aggregate} FILTER ({during(series, s)}), 0) AS {name}" for name, s in sides
     ]
 
 
@@ -98,10 +98,10 @@ def _noise(frame: Frame, series: Series, comparison: Comparison) -> str:
     """SQL for the change that chance would give. Single transactions vary in number as well as in size."""
     value = f"({frame.main.sql})::DOUBLE"
     spreads = [
-        f"sum(pow({value}, 2)) FILTER ({during})"
+        f"sum(pow({value}, 2)) FILTER ({test})"
         if series.grain == "day"
-        else f"var_samp({value}) FILTER ({during}) * count({value}) FILTER ({during})"
-        for during in (_during(series, comparison.before), _during(series, comparison.after))
+        else f"var_samp({value}) FILTER ({test}) * count({value}) FILTER ({test})"
+        for test in (during(series, comparison.before), during(series, comparison.after))
     ]
     return f"sqrt({' + '.join(f'coalesce({spread}, 0)' for spread in spreads)})"
 

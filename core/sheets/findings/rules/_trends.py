@@ -33,7 +33,7 @@ _PARTING_STAKE = 0.74
 _PERIODS_AT_EACH_END = 3
 _FEWEST_DAYS_DRAWN = 7
 # Recent invoices are always the unpaid ones, and a list of tickets is seldom all that came in.
-_NO_COURSE = ("open items", "tickets", "inventory")
+NO_COURSE = ("open items", "tickets", "inventory")
 
 
 def find(study: Study, found: Harvest) -> None:
@@ -47,7 +47,7 @@ def find(study: Study, found: Harvest) -> None:
     if not series or not frame.main.adds_up or frame.main.kind == "stock" or frame.unlike_rows:
         return
     _exhibit(frame, series, found)
-    if frame.main.kind != "debit" and meaning.reading not in _NO_COURSE:
+    if frame.main.kind != "debit" and meaning.reading not in NO_COURSE:
         _find_trends(frame, series, study.fiscal_start, found)
 
 
@@ -78,7 +78,7 @@ def _find_trends(frame: Frame, series: Series, fiscal_start: int, found: Harvest
         found.add(_peak_day(frame, series))
         return
     found.add(undated(frame, series), *check_coverage(series, periods, fiscal_start))
-    comparison = _year_on_year(series, whole, fiscal_start) or _in_sequence(series, whole)
+    comparison = year_on_year(series, whole, fiscal_start) or _in_sequence(series, whole)
     # A month with no entries may have had none, or be missing from the file, and the change depends on which.
     since = (comparison.before if comparison else whole)[0].start
     if series.grain == "day" and any(month > since for month in empty_months(periods)):
@@ -95,7 +95,7 @@ def _find_trends(frame: Frame, series: Series, fiscal_start: int, found: Harvest
         found.add(_since_first(frame, series, whole))
 
 
-def _year_on_year(series: Series, whole: Sequence[Point], fiscal_start: int) -> Comparison | None:
+def year_on_year(series: Series, whole: Sequence[Point], fiscal_start: int) -> Comparison | None:
     """The months that the last two years both have, or an earlier pair if this year has barely begun."""
     if series.period_grain not in ("month", "quarter"):
         return None

@@ -15,6 +15,7 @@ TOP_LINE = Words("""
     revenue sale net-sale net-revenue total-revenue turnover umsatzerlose chiffre-d-affaires выручка 营业收入
     营业总收入 主营业务收入 売上高 매출액""")
 SALES_TEAM = Words("sales ventas vendas vente")
+TEAM = Words("department dept team division function marketing *abteilung departamento 部门 部門")
 PROFIT = Words("""
     profit margin ebit ebitda earnings net-income operating-income net-loss net-result income-before
     ordinary-income net-other-income surplus deficit contribution-margin *gewinn *ergebnis *deckungsbeitrag

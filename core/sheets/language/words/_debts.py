@@ -9,6 +9,12 @@ DEBTOR = Words("""
 CREDITOR = Words("""
     supplier vendor creditor payee *lieferant *kreditor fournisseur proveedor acreedor fornecedor fornitore
     leverancier crediteur dostawca leverantor *поставщик *кредитор 供应商 供應商 仕入先 支払先 공급""")
+RECEIVABLE = Words(
+    "receivable accrec accreccredit ar sale debtor customer invoice *forderung *ausgangsrechnung 应收 売掛"
+)
+PAYABLE = Words("""
+    payable accpay accpaycredit ap bill purchase creditor supplier vendor *verbindlichkeit *eingangsrechnung
+    应付 買掛""")
 PARTY = Words("""
     name contact company account party counterparty partner organisation organization firma tiers societe nom
     empresa nombre nome razon-social ragione-sociale kontrahent *контрагент 往来 单位名称 取引先 거래처""")

@@ -96,12 +96,15 @@ NET_PAY = Words(
 )
 YEARLY = Words("annual yearly annum ctc *jahres annuel anual annuo *годов 年薪 年収")
 ACTUAL = Words("""
+    *istkosten
     actual act ist reel realise real realizado executado ejecutado consuntivo realisatie werkelijk realisasi
     факт 实际 實際 决算 実績 決算 실적""")
 PLAN = Words("""
-    budget budgeted bud plan planned target quota goal allocated prevu previsto presupuesto presupuestado
+    *budget *plankosten
+    budgeted bud plan planned target quota goal allocated prevu previsto presupuesto presupuestado
     orcamento orcado planejado preventivo begroting begroot anggaran план бюджет 预算 預算 予算 计划 目标 目標
     예산""")
+TARGET = Words("target quota goal *ziel objectif objetivo meta obiettivo 目标 目標")
 FORECAST = Words("forecast fcst projected estimate estimated expected soll prognose prevision 预测 予測")
 CHANGE = Words("vs variance var diff difference delta change growth over under *abweichung")
 VARIANCE = Words("""

@@ -1,4 +1,4 @@
-"""Reconciles two tables."""
+"""Compares two tables that share a key."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -94,6 +94,7 @@ def compare(task: Task) -> Outcome:
         preview=_preview(result),
         warnings=[
             *filter(None, [obstacle]),
+            *_better_reconciled(result),
             *_repeats(tables, sides, key),
             *left_out,
             *caveats_of(sides),
@@ -170,6 +171,17 @@ def _matched_on(key: Sequence[Pair]) -> str:
     if not key:
         return "No column tells the rows apart, so whole rows are matched. Add “on COLUMN” to name a key."
     return f"Matched on {listed([pair.name for pair in key])}."
+
+
+def _better_reconciled(result: _Comparison) -> Iterator[str]:
+    """Two lists of dated amounts that nothing but an amount or a date pairs up."""
+    meanings = result.left.meaning, result.right.meaning
+    dated = all(meaning.date and any(m.adds_up for m in meaning.usual) for meaning in meanings)
+    keyed = any(
+        meanings[0].of(pair.left).role in ("id", "label", "text") for pair in result.key if pair.left.letter
+    )
+    if dated and not keyed and result.same < max(result.left.table.rows, result.right.table.rows):
+        yield "No real key pairs these rows. For a statement against the books, use /reconcile."
 
 
 def _first_changes(result: _Comparison) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """Problems are reported with their addresses, and clean data raises none."""
 
+from datetime import date
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.sheets.findings import analyse, report_data, report_sheets, summarise
+from core.sheets.findings import analyse, report_data, report_page, report_sheets, summarise
 from core.sheets.meaning import meaning_of
 from core.sheets.writing import write_workbook
 from tests.support.tables import tables_of, write_csv
@@ -93,6 +95,6 @@ def test_any_table_gets_a_reply_and_a_workbook(tmp_path_factory, data):
     tables = tables_of(folder, write_csv(folder / "file.csv", [header, first, *rest]), header="1")
     analysis = analyse(meaning_of(tables))
     summary = summarise(analysis)
-    write_workbook(folder / "out.xlsx", report_sheets(analysis))
+    write_workbook(folder / "out.xlsx", report_sheets(analysis, report_page(analysis, date(2026, 1, 1))))
     assert len(summary.body) + len(summary.footer) <= 15
     assert report_data(analysis)["tables"][0]["rows"] == tables.main.rows

@@ -1,6 +1,9 @@
+from datetime import date
+
 import pytest
 
-from tests.support.operations import ORDERS, csv_tables
+from core.sheets.operations import Output, Task
+from tests.support.operations import ORDERS, csv_tables, said
 from tests.support.tables import tables_of, write_xlsx
 
 
@@ -38,3 +41,20 @@ def messy(tmp_path_factory):
     ]
     folder = tmp_path_factory.mktemp("messy")
     return tables_of(folder, write_xlsx(folder / "spend.xlsx", rows))
+
+
+@pytest.fixture
+def job(tmp_path):
+    """Runs an operation on CSV files written as lines, with | between them. Each reply must be short."""
+    opened = {}
+
+    def job(operation, text="", today=date(2026, 12, 29), **files):
+        if (key := tuple(files.items())) not in opened:
+            rows = {name: [line.split(",") for line in lines.split("|")] for name, lines in files.items()}
+            opened[key] = csv_tables(tmp_path, **rows)
+        outcome = operation(Task(opened[key], text, Output(tmp_path.joinpath), today=today))
+        table = len(outcome.preview.rows) + 1 + bool(outcome.preview.more) if outcome.preview else 0
+        assert len(said(outcome).splitlines()) + table <= 12
+        return outcome
+
+    return job

@@ -83,3 +83,30 @@ def test_the_next_command_uses_what_was_merged_or_removed(messy, tmp_path):
     cleaned = tables_of(tmp_path, perform(clean, messy, "all", tmp_path).saved.table)
     rows = perform(pivot, cleaned, "Amount by Supplier", tmp_path).data["rows"]
     assert rows == [["Acme Ltd", 2000.75], ["Bolt", 50]]
+
+
+def test_duplicates_by_key_keep_the_fullest_row_and_log_the_rest(job):
+    people = "Name,Email,Phone|Jo,jo@a.example,|Joanna,JO @a.example,555|Al,,1|Bo,,2|Cy,cy@a.example,3"
+    sheets = workbook_of(job(clean, "please remove all duplicates by email", people=people))
+    assert [row[0] for row in sheets["Clean"][1:]] == ["Joanna", "Al", "Bo", "Cy"]
+    assert sheets["Removed"][1] == [2, 3, "Jo", "jo@a.example", None]
+    with pytest.raises(UserError, match="no column “fax”"):
+        job(clean, "remove duplicates by fax", people=people)
+
+
+def test_bank_lines_are_grouped_by_payee(job):
+    lines = {
+        "STAPLES 68356": "Staples",
+        "POS DEBIT 11/03 STAPLES #11920 BOSTON MA": "Staples",
+        "Staples Inc": "Staples",
+        "SQ *BLUE BOTTLE 0042": "BLUE BOTTLE",
+        "AMERICAN AIRLINES 001": "AMERICAN AIRLINES",
+        "AMERICAN EXPRESS ACH PMT": "AMERICAN EXPRESS",
+        "SEPA Lastschrift O'Neill GmbH 4711": "O'Neill",
+        "CHECK 1042": "CHECK",
+    }
+    bank = "Date,Description,Amount|" + "|".join(f"2026-11-03,{line},-10" for line in lines)
+    sheets = workbook_of(job(clean, "group by payee", bank=bank))
+    assert {row[1]: row[3] for row in sheets["Clean"][1:]} == lines
+    assert {row[1]: row[0] for row in sheets["Mapping"][1:]} == lines
+    assert ["Staples", -30, 3] in sheets["Payees"]

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core.errors import UserError
 from core.sheets import ROW, Column, TableInfo, Tables, literal
 from core.sheets.language import counted, listed
 from core.sheets.meaning import Meaning
@@ -19,21 +18,14 @@ from core.sheets.operations._task import (
     stem_of,
     visible,
 )
-from core.sheets.operations._totals import column_list, fields_of, is_plain_sum, totals
+from core.sheets.operations._totals import column_list, fields_of, is_plain_sum, totals, written_list
+from core.sheets.operations.cleaning._payee_column import PayeeColumn, payee_column
+from core.sheets.operations.cleaning._wishes import read_wishes
 from core.sheets.operations.matching._pairing import plain_digits
 from core.sheets.operations.output._saving import QueryRows, save, whole_table
-from core.sheets.questions import Answer, Phrase
+from core.sheets.questions import Answer
 from core.sheets.writing import Field, Sheet
 
-_WISHES = {
-    **dict.fromkeys(("duplicates", "duplicate", "dedupe", "dedup", "deduplicate", "dupes"), ("duplicates",)),
-    **dict.fromkeys(("labels", "label", "spellings"), ("labels",)),
-    **dict.fromkeys(("typos", "typo"), ("labels", "typos")),
-    **dict.fromkeys(("all", "everything"), ("duplicates", "labels")),
-}
-_FILLERS = frozenset(
-    {"remove", "drop", "delete", "merge", "fix", "and", "the", "rows", "this", "it", "up", ","}
-)
 _CHANGES = {
     "number": "Text to number", "date": "Text to date", "boolean": "Text to yes/no",
     "trimmed": "Spaces trimmed", "unusable": "Unusable, now blank",
@@ -53,6 +45,8 @@ class _Plan:
     """Without its hidden columns, which still tell one row from another."""
     merged: Sequence[Variant]
     drop_duplicates: bool
+    key: Sequence[Column]
+    payees: PayeeColumn | None
 
     @property
     def tables(self) -> Tables:
@@ -67,7 +61,12 @@ class _Plan:
 
     @property
     def duplicates(self) -> str:
-        """A relation of each row that repeats an earlier one in every column, with that one's number."""
+        """A relation of each row that repeats an earlier one in every column, with that one's number.
+
+        With a key, it is each row that has the key of a fuller one. A blank key equals no other.
+        """
+        if self.key:
+            return self._repeated_keys
         columns = column_list(self.meaning.table.columns)
         # Comparing whole rows is slow, so only those whose hash repeats are compared.
         repeated = f"SELECT hash({columns}) FROM {self.relabelled} GROUP BY 1 HAVING count(*) > 1"
@@ -75,6 +74,24 @@ class _Plan:
             f"(SELECT {ROW}, min({ROW}) OVER (PARTITION BY {columns}) AS _first FROM {self.relabelled} "
             f"WHERE hash({columns}) IN ({repeated}) QUALIFY {ROW} > _first)"
         )
+
+    @property
+    def _repeated_keys(self) -> str:
+        texts = (f"lower(nfc_normalize({column.sql}::VARCHAR))" for column in self.key)
+        keys = [rf"regexp_replace({text}, '[\s\pZ]', '', 'g')" for text in texts]
+        blanks = " + ".join(f"({column.sql} IS NULL)::INTEGER" for column in self.table.columns)
+        kept = f"first({ROW}) OVER (PARTITION BY {', '.join(keys)} ORDER BY {blanks}, {ROW})"
+        rows = f"{self.relabelled} WHERE " + " AND ".join(f"{key} <> ''" for key in keys)
+        return f"(SELECT {ROW}, {kept} AS _first FROM {rows} QUALIFY {ROW} <> _first)"
+
+    def remaining(self, variants: Sequence[Variant]) -> list[Variant]:
+        """Those whose labels aren't gone with the removed rows."""
+        rows = f"{self.table.source} WHERE NOT ({self.removed})"
+        columns = {variant.column for variant in variants}
+        left = {c: set(self.tables.query(f"SELECT DISTINCT {c.sql} FROM {rows}").rows) for c in columns}
+        return [
+            variant for variant in variants if {(variant.label,), (variant.usual,)} <= left[variant.column]
+        ]
 
     @property
     def removed(self) -> str:
@@ -86,7 +103,9 @@ class _Plan:
             f"{column.sql}::DOUBLE" if column.type == "decimal" and not exact else column.as_written()
             for column in self.table.columns
         )
-        return f"SELECT {columns} FROM {self.relabelled} WHERE NOT ({self.removed}) ORDER BY {ROW}"
+        rows = self.payees.joined(self.relabelled) if self.payees else self.relabelled
+        columns += ", _payee" if self.payees else ""
+        return f"SELECT {columns} FROM {rows} WHERE NOT ({self.removed}) ORDER BY {ROW}"
 
     @property
     def log(self) -> str:
@@ -100,9 +119,10 @@ class _Plan:
                 f"FROM {self.table.source} WHERE {after} <> {column.sql}"
             )
         if self.drop_duplicates:
-            parts.append(
-                f"SELECT {ROW}, NULL, 'Same as row ' || _first, NULL, 'duplicate' FROM {self.duplicates}"
+            same = literal(
+                f"Same {listed([c.name for c in self.key])} as row " if self.key else "Same as row "
             )
+            parts.append(f"SELECT {ROW}, NULL, {same} || _first, NULL, 'duplicate' FROM {self.duplicates}")
         return f"({' UNION ALL '.join(f'({part})' for part in parts)})"
 
     def _label_sql(self, column: Column) -> str:
@@ -113,20 +133,27 @@ class _Plan:
 
 
 def clean(task: Task) -> Outcome:
-    """`task.text` may say `remove duplicates`, `merge labels` or `merge typos`. Else these are flagged."""
-    tables, wishes = task.tables, _wishes(task.text)
+    """`task.text` may say `remove duplicates [by KEY]`, `merge labels`, `merge typos` or `group by payee`."""
+    tables, asked = task.tables, read_wishes(task.meaning, task.text)
+    wishes = asked.kinds
     table, hidden = visible(task.meaning.table)
     variants = find_variants(tables, table, [column for column in table.columns if column.letter])
     merged = [variant for variant in variants if ("typos" if variant.typo else "labels") in wishes]
     flagged = [variant for variant in variants if ("typos" if variant.typo else "labels") not in wishes]
-    plan = _Plan(task.meaning, table, merged, "duplicates" in wishes)
+    plan = _Plan(task.meaning, table, merged, "duplicates" in wishes, asked.key, None)
+    flagged = plan.remaining(flagged) if plan.key else flagged
+    if asked.payees:
+        payees = payee_column(task.meaning, asked.payees, plan.relabelled, f"NOT ({plan.removed})")
+        plan = replace(plan, payees=payees)
     repeats = tables.query(f"FROM {plan.duplicates} ORDER BY 1").rows
     changes = dict(tables.query(f"SELECT kind, count(*) FROM {plan.log} GROUP BY 1").rows)
     removed = changes.get("duplicate", 0)
     before, tidy = totals(task.meaning), QueryRows(tables, plan.tidy(exact=task.output.format != "xlsx"))
-    fields = fields_of(table.columns)
+    fields = [*fields_of(table.columns), *([Field(plan.payees.name)] if plan.payees else [])]
     sheets = [
         Sheet("Clean", fields, tidy, table.rows - removed),
+        *(plan.payees.sheets if plan.payees else ()),
+        _removed_sheet(plan, removed if plan.key else 0),
         Sheet("Changes", _LOG_FIELDS, QueryRows(tables, _log_sql(plan)), sum(changes.values())),
         _review_sheet([] if plan.drop_duplicates else repeats, flagged),
         _totals_sheet(plan),
@@ -134,7 +161,9 @@ def clean(task: Task) -> Outcome:
     ]
     sheets = [sheet for sheet in sheets if sheet is sheets[0] or (sheet.rows and sheet.row_count != 0)]
     saved = save(task.output, f"{stem_of(table)} - clean", sheets, source_of(table))
-    if merged or removed:  # otherwise the source gives the same figures, and keeps its row numbers
+    if (
+        merged or removed or plan.payees
+    ):  # otherwise the source gives the same figures, and keeps its row numbers
         saved = replace(saved, table=whole_table(saved, sheets[0]))
     cells = sum(changes.values()) - removed
     done = [f"{counted(cells, 'cell')} changed" if cells else "no cell needed changing"]
@@ -142,8 +171,16 @@ def clean(task: Task) -> Outcome:
     counts = [[name, f"{changes[kind]:,}"] for kind, name in _CHANGES.items() if kind in changes]
     return Outcome(
         f"Cleaned {table.file}: {counted(table.rows - removed, 'row')}, {listed(done)}.",
-        details=_before_and_after(plan, before, bool(removed)) if before else (),
-        preview=Preview(["Change", "Count"], counts) if counts else None,
+        details=[
+            *(_by_key(plan, repeats) if plan.key else ()),
+            *([plan.payees.summary] if plan.payees else ()),
+            *(_before_and_after(plan, before, bool(removed)) if before else ()),
+        ],
+        preview=plan.payees.preview
+        if plan.payees
+        else Preview(["Change", "Count"], counts)
+        if counts
+        else None,
         warnings=[
             *hidden,
             *_flags([] if plan.drop_duplicates else repeats, flagged),
@@ -160,17 +197,30 @@ def clean(task: Task) -> Outcome:
             "changes": changes,
             "duplicates": len(repeats),
             "similar_labels": len(variants),
+            **({"payees": plan.payees.count} if plan.payees else {}),
         },
     )
 
 
-def _wishes(text: str) -> set[str]:
-    words = Phrase.of(text.replace("-", " ").replace("—", " ")).words
-    if unknown := [word for word in words if word not in _WISHES and word not in _FILLERS]:
-        raise UserError(
-            f"I can't follow “{unknown[0] or text}”. Say remove duplicates, merge labels or merge typos."
-        )
-    return {wish for word in words for wish in _WISHES.get(word, ())}
+def _by_key(plan: _Plan, repeats: Sequence[Sequence[int]]) -> Iterator[str]:
+    key = listed([column.name for column in plan.key])
+    if not repeats:
+        yield f"No two rows have the same {key}, whatever its case and spacing."
+        return
+    rows = listed([f"row {row}" for row, _ in repeats[:_VARIANTS_SHOWN]], count=len(repeats))
+    yield f"Kept the fullest row for each {key}, ignoring case and spacing. On the Removed sheet: {rows}."
+
+
+def _removed_sheet(plan: _Plan, count: int) -> Sheet:
+    """In full, since a row that shares only its key may hold something that the kept one lacks."""
+    fields = [
+        Field("Source row", "integer", "0"),
+        Field("Row kept", "integer", "0"),
+        *fields_of(plan.table.columns),
+    ]
+    rows = f"{plan.table.source} JOIN {plan.duplicates} USING ({ROW})"
+    sql = f"SELECT {ROW}, _first, {written_list(plan.table.columns)} FROM {rows} ORDER BY 2, 1"
+    return Sheet("Removed", fields, QueryRows(plan.tables, sql), count)
 
 
 def _log_sql(plan: _Plan) -> str:

@@ -1,0 +1,1 @@
+"""Open receivables or payables, by how late they are."""

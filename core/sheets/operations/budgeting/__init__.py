@@ -1,0 +1,1 @@
+"""Actual figures against their budget, wherever the two are kept."""

@@ -1,0 +1,1 @@
+"""A tidy copy of a table, with a log."""
