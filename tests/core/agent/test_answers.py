@@ -185,5 +185,5 @@ async def test_the_first_request_has_a_fixed_size_whatever_the_file(chat, tmp_pa
 
 async def test_an_unreadable_file_is_named_and_costs_no_tokens(chat, tmp_path):
     (tmp_path / "broken.xlsx").write_bytes(b"PK\x03\x04 not a workbook")
-    result = await chat.ask("", skill="ask", files=[input_file(tmp_path / "broken.xlsx")])
+    result = await chat.ask("", skill="report", files=[input_file(tmp_path / "broken.xlsx")])
     assert not result.reply.ok and "broken.xlsx" in result.reply.text and not chat.model.requests
