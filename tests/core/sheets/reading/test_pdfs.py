@@ -43,6 +43,29 @@ def test_a_missing_row_is_found_by_the_balance_and_its_page_is_named(read):
     )
 
 
+def test_a_missing_last_row_is_found_by_the_closing_balance(read):
+    assert "Closing balance" in read(statement(entries(8), skip=7)).note("no_proof").message
+
+
+def test_line_3_is_not_the_sum_of_lines_1_and_2(read):
+    places, items = (
+        (40, 70, 200, -400),
+        [(1, "Nut", "M4", "60.00"), (2, "Bolt", "M5", "30.00"), (3, "Pin", "", "5.00")],
+    )
+    found = read(Pdf().rows(places, ("No.", "Item", "Size", "Amount"), *items).content())
+    assert figures(found, "Amount") == [60, 30, 5] and not found.note("proof")
+
+
+def test_a_ruled_cell_beside_several_rows_holds_for_each(read):
+    pdf = Pdf().rows((40, 140, -400, -480), ("Date", "Details", "Debit", "Credit"))
+    for day in ("13/02/2026", "14/02/2026"):
+        for at in range(3):
+            pdf.canvas.line(130 if at else 36, pdf.y - 4, 500, pdf.y - 4)
+            pdf.rows((40, 140, -400), (day if at == 1 else "", "Shop", "1.00"))
+    found = read(pdf.content())
+    assert [day.day for day in found.values("Date")] == [13, 13, 13, 14, 14, 14] and "Credit" in found.names
+
+
 def invoice(*foot):
     pdf = Pdf().rows((40, 200, 360), ("Invoice number", "Date", "Due"), ("1042", "3 May 2026", "2 June 2026"))
     pdf.rows(ITEMS, ("Description", "Qty", "Unit price", "Amount"), bold=True, down=40)

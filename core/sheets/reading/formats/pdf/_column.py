@@ -18,6 +18,7 @@ class Column:
     cells: list[Cell] = field(default_factory=list)
     lines: set[int] = field(default_factory=set)
     headings: list[Cell] = field(default_factory=list)  # from the bottom up
+    is_listed: bool = False  # it has a heading of its own, and so is kept even if it is empty
 
     @property
     def name(self) -> str:

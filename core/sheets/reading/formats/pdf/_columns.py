@@ -11,7 +11,7 @@ from core.sheets.reading.formats.pdf._naming import name_columns
 from core.sheets.reading.formats.pdf._pages import Word
 from core.sheets.reading.formats.pdf._runs import Run
 
-_CROSSING = 0.2  # of the lines that leave a gutter open, as many may run through it
+_CROSSING = 0.3  # of the lines that leave a gutter open, as many may run through it
 _SIGN = re.compile(r"[-−+(]|[^\w\s]|[A-Z]{3}")
 
 
@@ -129,8 +129,13 @@ def _parts(cell: Cell, edges: Sequence[tuple[float, float]]) -> list[Cell]:
     def starts_a_column(at: int, word: Word) -> bool:
         if any(abs(word.x0 - x0) < 1 for x0, _ in later):
             return True
+        fills_one = any(
+            abs(word.x0 - x0) < word.size / 2 and abs(cell.x1 - x1) < word.size for x0, x1 in later
+        )
         ends_one = at == len(cell.words) - 1 and any(abs(word.x1 - x1) < ALIGNED for _, x1 in later)
-        return ends_one and Cell([word]).kind == "figure"
+        return (fills_one and any(map(str.isdigit, word.text))) or (
+            ends_one and Cell([word]).kind == "figure"
+        )
 
     return cut(cell, [starts_a_column(at, word) for at, word in enumerate(cell.words)]) if later else [cell]
 

@@ -26,6 +26,7 @@ class Grid:
     rows: list[Row] = field(default_factory=list)
     kinds: list[str] = field(default_factory=list)
     """Of each column: money, figure, date or text."""
+    listed: set[int] = field(default_factory=set)
     doubled: dict[int, int] = field(default_factory=dict)
     """The columns in which a row has a second amount, each with the first page where one does."""
 

@@ -14,7 +14,7 @@ from core.sheets._options import ReadOptions
 from core.sheets.language import counted, first_few
 from core.sheets.reading.cells import _sheet, _stage
 from core.sheets.reading.cells._wording import PROVED, quoted, row_numbers
-from core.sheets.reading.cells._words import AMOUNT
+from core.sheets.reading.cells._words import AMOUNT, PURE_TOTAL
 from core.sheets.reading.formats.pdf._grid import Grid, Row
 from core.sheets.reading.formats.pdf._joining import Table, tables_of
 from core.sheets.reading.formats.pdf._lines import Line, lines_of, mark_furniture
@@ -42,6 +42,10 @@ class _Found:
     proof: Note | None = None
 
     @property
+    def is_proved(self) -> bool:
+        return self.proof is not None and self.proof.kind == PROVED
+
+    @property
     def weight(self) -> float:
         """An invoice of one line is still about that line, and a statement about its entries."""
         grid, names = self.grid, " ".join(self.grid.names)
@@ -51,7 +55,7 @@ class _Found:
             ("date" in grid.kinds and "money" in grid.kinds and "text" in grid.kinds, 2),
             (_ITEMS.search(names) and AMOUNT.search(names), 2),
             (_ITEMS.search(names) and "money" in grid.kinds, 2),
-            (self.proof and self.proof.kind == PROVED, 1.5),
+            (self.is_proved, 1.5),
         )
         weight = len(grid.entries) * min(len(grid.kinds), 5.0)
         for holds, factor in signs:
@@ -80,7 +84,7 @@ def load_pdf(stage: _stage.Stage, source: Path, options: ReadOptions) -> list[_s
         names[name := _sheet_name(table)] += 1
         facts = _sheet.Facts(f"{name} ({names[name]})" if names[name] > 1 else name, leads=table is main)
         notes = [*_add_years(table.grid, lines, options.dates), *_unread(pages), *_doubled(table.grid)]
-        left_out = [] if options.totals == "keep" else _summaries_to_drop(table.grid)
+        left_out = [] if options.totals == "keep" else _summaries_to_drop(table)
         notes += [table.proof or doubt(table.grid, table.figures, left_out), *_left_out(left_out)]
         rows = _rows_of(table.grid, left_out)
         facts.area_notes += [(Area(1, 0, LAST_ROW, len(table.grid.names)), note) for note in notes]
@@ -126,7 +130,7 @@ def _pages(numbers: Sequence[int]) -> str:
 
 def _sheet_name(table: _Found) -> str:
     pages, title = _pages([row.page for row in table.grid.entries]), table.title.strip(" :")
-    if len(title) <= _LONGEST_TITLE and re.fullmatch(r"[^\W\d][\w &-]+", title):
+    if len(title) <= _LONGEST_TITLE and re.fullmatch(r"[^\W\d](?:[^\W\d]|[ &-])+", title):
         return f"{title.capitalize() if title.isupper() else title}, {pages}"
     return pages.capitalize()
 
@@ -175,9 +179,12 @@ def _add_years(grid: Grid, lines: Sequence[Line], order: str) -> Iterator[Note]:
         )
 
 
-def _summaries_to_drop(grid: Grid) -> list[Row]:
+def _summaries_to_drop(table: _Found) -> list[Row]:
     """A report's totals stay for the search that any sheet gets, which learns its structure from them."""
+    grid = table.grid
     summaries = [row for row in grid.rows if row.role == "summary"]
+    if table.is_proved and all(PURE_TOTAL.fullmatch(row.line.label) for row in summaries):
+        return summaries
     label = next(iter(grid.of_kind("text")), 0)
     labelled = [row for row in summaries if min(row.cells) <= label and "date" not in grid.kinds[:2]]
     inner = [row for row in labelled if not row.in_foot]
@@ -195,9 +202,7 @@ def _left_out(rows: Sequence[Row]) -> Iterator[Note]:
 def _rows_of(grid: Grid, left_out: Sequence[Row]) -> list[_sheet.Row]:
     dropped, has_sections = set(left_out), "date" not in grid.kinds[:2]
     kept = [row for row in grid.rows if row not in dropped and (has_sections or row.role != "section")]
-    columns = [
-        at for at in range(len(grid.names)) if any(at in row.cells for row in kept if row.role != "section")
-    ]
+    columns = sorted(grid.listed.union(*(row.cells for row in kept if row.role != "section")))
     rows: list[_sheet.Row] = [(1, [grid.names[at] or _usual_name(grid, at, columns) for at in columns])]
     for row in kept:
         # A blank row marks a title as one.

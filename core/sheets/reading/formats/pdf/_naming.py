@@ -47,6 +47,8 @@ def name_columns(columns: list[Column], header: Sequence[Line], run: Run) -> Non
                 adrift.append(cell)
     _place_adrift(columns, adrift, header[0].size)
     _tell_apart(columns, spanning)
+    for column in columns:
+        column.is_listed = bool(column.headings) and not any(column.headings[0] is cell for cell in spanning)
 
 
 def _ruled_box(cell: Extent, y: float, line: Line) -> Span | None:

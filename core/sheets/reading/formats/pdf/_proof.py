@@ -7,7 +7,7 @@ from itertools import accumulate, combinations, pairwise
 from core.sheets._model import Note
 from core.sheets.language import counted
 from core.sheets.reading.cells._wording import PROVED, UNPROVED
-from core.sheets.reading.cells._words import BALANCE_WORD, TOTAL_WORD
+from core.sheets.reading.cells._words import BALANCE, BALANCE_WORD, TOTAL_WORD
 from core.sheets.reading.formats.pdf._grid import Grid, Row
 from core.sheets.reading.formats.pdf._lines import Line
 from core.sheets.reading.formats.pdf._summaries import ZERO, Figures
@@ -18,21 +18,25 @@ _BALANCES_TRIED = 40  # from each end of the document
 
 def prove(grid: Grid, figures: Figures, others: Sequence[Line]) -> Note | None:
     """`others` are the document's lines with figures, less this table's entries."""
-    balance = _by_balance(grid, figures)
-    return balance or next(_by_totals(grid, figures, others), None)
+    return _by_balance(grid, figures) or next(_by_totals(grid, figures, others), None)
 
 
 def _by_balance(grid: Grid, figures: Figures) -> Note | None:
     money = grid.of_kind("money") or figures.columns
-    tries: list[tuple[int, int, int, list[tuple[Row, bool]]]] = []
+    tries: list[tuple[int, bool, int, int, list[tuple[Row, bool]]]] = []
     for balance in money[-2:] if "date" in grid.kinds else ():
         amounts = [at for at in money[-5:] if at != balance]
         for terms in (*combinations(amounts, 1), *combinations(amounts, 2)):
             for rows in (grid.rows, grid.rows[::-1]):
                 steps = list(_steps(rows, figures, balance, terms))
-                tries.append((sum(holds for _, holds in steps), -len(terms), len(tries), steps))
-    held, _, _, steps = max(tries, default=(0, 0, 0, []))
-    if held < max(2, _MOST_STEPS * len(steps)) and not (held == len(steps) == len(grid.entries) > 0):
+                is_named = bool(BALANCE_WORD.search(grid.names[balance]))
+                tries.append((sum(holds for _, holds in steps), is_named, -len(terms), -len(tries), steps))
+    held, is_named, _, _, steps = max(tries, default=(0, False, 0, 0, []))
+    if (
+        not (is_named and held)
+        and held < max(2, _MOST_STEPS * len(steps))
+        and not (held == len(steps) == len(grid.entries) > 0)
+    ):
         return None
     broken = sorted((row for row, holds in steps if not holds), key=lambda row: (row.page, row.line.y))
     if not broken:
@@ -51,7 +55,7 @@ def _steps(
 ) -> Iterator[tuple[Row, bool]]:
     """Each printed balance after the first, and whether the entries since the one before lead to it."""
     last, moves = None, list[Decimal]()
-    for row in rows:
+    for above, row in pairwise([rows[0], *rows]):
         if row.role == "entry":
             first, *second = (figures.of(row, at) or ZERO for at in terms)
             moves.append(abs(first) - abs(second[0]) if second else first)
@@ -59,7 +63,9 @@ def _steps(
             continue
         if row.role == "summary" and TOTAL_WORD.search(row.line.label):
             continue
-        if last is not None and moves:
+        # A balance that is carried or closed must be the last entry's.
+        restates = above.role == "entry" and BALANCE.match(row.line.label) and printed != last
+        if last is not None and (moves or restates):
             yield row, abs(printed - last) == abs(sum(moves, ZERO))
         last, moves = printed, []
 

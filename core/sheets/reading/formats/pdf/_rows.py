@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from core.sheets.reading.cells._words import DATE_HEADER
 from core.sheets.reading.formats.pdf._column import Column
@@ -22,6 +22,7 @@ _DAY = re.compile(r"valeur|valuta|wert|buchung|\btag\b|jour", re.IGNORECASE)
 def grid_of(table: Table) -> Grid:
     """Where the columns move from page to page, each layout is cut by itself and they are paired by name."""
     grid, keys = Grid(), list[tuple[str, int]]()
+    middles: dict[int, float] = {}
     placed: list[tuple[Run, list[Column], list[int]]] = []
     for runs in _by_layout(table):
         columns, seen = columns_of(runs), Counter[str]()
@@ -31,7 +32,9 @@ def grid_of(table: Table) -> Grid:
             if (name, seen[name]) not in keys:
                 keys.append((name, seen[name]))
                 grid.names.append(column.name)
-            positions.append(keys.index((name, seen[name])))
+            positions.append(at := keys.index((name, seen[name])))
+            grid.listed |= {at} if column.is_listed else set()
+            middles.setdefault(at, (column.x0 + column.x1) / 2)
         placed += [(run, columns, positions) for run in runs if columns]
     placed.sort(key=lambda each: (each[0].page, each[0].lines[0].y))
     rows = [row for run, columns, at in placed for line in run.lines if (row := _row_of(line, columns, at))]
@@ -46,7 +49,27 @@ def grid_of(table: Table) -> Grid:
     for at in grid.of_kind("text", "figure"):  # A narrow column breaks its dates in two.
         if _kind([row.cells[at] for row in grid.rows if at in row.cells]) == "date":
             grid.kinds[at] = "date"
+    for at in (at for at in grid.of_kind("text", "date") if at < 2):
+        _spread_merged_cells(grid.entries, at, middles[at])
     return grid
+
+
+def _spread_merged_cells(rows: Sequence[Row], at: int, x: float) -> None:
+    """A ruled cell that stands beside several rows holds for each, wherever in it the text is."""
+    if all(at in row.cells for row in rows):
+        return
+    groups, unruled = [[rows[0]]], 0
+    for above, below in pairwise(rows):
+        rules = [rule for rule in below.line.page.levels if above.line.y < rule.at < below.line.y]
+        unruled += not rules
+        if rules and above.page == below.page and not any(rule.start < x < rule.end for rule in rules):
+            groups[-1].append(below)
+        else:
+            groups.append([below])
+    for group in groups if 5 * unruled < len(rows) and groups[1:] else ():
+        texts = [row.cells[at] for row in group if at in row.cells]
+        for row in group if 0 < len(texts) < len(group) else ():
+            row.cells[at] = " ".join(texts)
 
 
 def _by_layout(table: Table) -> list[list[Run]]:
@@ -107,3 +130,5 @@ def with_section_dates(grid: Grid) -> None:
     grid.rows = [row for row in grid.rows if row not in days]
     grid.names.insert(0, "")
     grid.kinds.insert(0, "date")
+    grid.listed = {at + 1 for at in grid.listed}
+    grid.doubled = {at + 1: page for at, page in grid.doubled.items()}

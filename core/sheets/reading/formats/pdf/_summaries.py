@@ -30,6 +30,9 @@ class Figures:
 
     def __init__(self, grid: Grid) -> None:
         self.columns = grid.of_kind("money", "figure")
+        # Line 3 follows lines 1 and 2, and two small quantities easily make a third.
+        counts_lines = grid.kinds[0] == "figure" and bool(self.columns[1:])
+        self._telling = set(grid.of_kind("money") or self.columns[counts_lines:])
         texts = [(row, at, row.cells[at]) for row in grid.rows for at in self.columns if at in row.cells]
         spellings = [(row, at, found) for row, at, text in texts if (found := spell_number(text))]
         marks = Counter(found.marks for _, _, found in spellings)
@@ -57,7 +60,8 @@ class Figures:
         sums = [(at, self.of(total, at), self.sum(rows, at)) for at in self.columns]
         exact = [at for at, printed, added in sums if printed and abs(printed) == abs(added)]
         close = [at for at, printed, added in sums if printed and _rounds_to(added, printed, len(rows))]
-        return sorted({*exact, *close}) if len(close) > 2 else exact
+        agreeing = sorted({*exact, *close}) if len(close) > 2 else exact
+        return agreeing if agreeing[1:] or self._telling.intersection(agreeing) else []
 
 
 def _rounds_to(added: Decimal, printed: Decimal, terms: int) -> bool:
