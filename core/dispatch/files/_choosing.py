@@ -87,7 +87,11 @@ async def choose_files(work: Work) -> Choice:
             await work.store.conversations.set_current(work.job.conversation, last.id)
         if arguments.names:
             attached = [inside for file in attached for inside in (await opened(work, file))[0]]
-        return replace(choice, files=_with_named(work, attached, arguments.names, known, many), is_named=True)
+        # A file that is named beside pasted cells or a link is meant too.
+        beside = many or all(file.origin for file in brought)
+        return replace(
+            choice, files=_with_named(work, attached, arguments.names, known, beside), is_named=True
+        )
     if named := named_files(work, arguments.names, known, strict=skill is not None):
         if many and len(arguments.names) == 1 and is_pattern(arguments.names[0]):
             named = _all_fitting(work, arguments.names[0], known)

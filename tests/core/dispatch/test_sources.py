@@ -108,6 +108,8 @@ async def test_pasted_cells_are_a_file_whether_asked_about_or_overheard(desk):
     assert "pasted.csv: 2" in (await desk.ask("/total", thread="t")).text
     two = await desk.ask("/echo-many key=1\nA\tB\na\t1\n\nA\tB\na\t2")
     assert (two.data["files"], two.data["rest"]) == (["pasted.csv", "pasted-2.csv"], "key=1")
+    await desk.overhear(desk.file("sales.csv"))
+    assert (await desk.ask("/echo sales.csv\nA\tB\na\t1")).data["files"] == ["sales.csv", "pasted.csv"]
     assert "a\t1" in (await desk.ask("/echo-raw A\tB\na\t1")).data["rest"]
 
 

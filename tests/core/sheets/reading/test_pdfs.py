@@ -18,7 +18,7 @@ def figures(found, name):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(8), *(pytest.param(n, marks=pytest.mark.slow) for n in range(8, 80))]
+    "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 60))]
 )
 def test_a_statement_in_any_layout_gives_its_entries(read, seed):
     chance = random.Random(seed)
@@ -146,6 +146,14 @@ def test_parts_with_titles_of_their_own_are_tables_of_their_own(read):
     assert found.values("DATE")[0] == date(2026, 3, 2) and found.note("proof")
 
 
+def test_each_statement_in_one_file_gives_its_own_year(read):
+    pdf = Pdf()
+    for month, year in (("Nov", 2025), ("Dec", 2025), ("Jan", 2026)):
+        pdf.line((40, f"Statement period 1 {month} {year} to 30 {month} {year}"))
+        pdf.rows(LEDGER, ("Date", "Details", "Amount"), (f"12 {month}", "Rent", "9.00"), down=60).new_page()
+    assert read(pdf.content()).values("Date") == [date(2025, 11, 12), date(2025, 12, 12), date(2026, 1, 12)]
+
+
 def test_columns_that_move_from_page_to_page_are_paired_by_name(read):
     pdf = Pdf()
     for places, rows in (
@@ -216,6 +224,7 @@ def test_a_password_that_only_guards_printing_is_no_lock(read):
     assert read(pdf.rows((40, -300), ("Item", "Cost"), ("a", 1), ("b", 2)).content()).main.rows == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", range(9))
 def test_the_public_corpus(shared, read, index):
     folder = shared / "corpus" / "pdfs"

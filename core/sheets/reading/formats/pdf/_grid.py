@@ -1,9 +1,11 @@
 """A table's text, by row and column."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from core.sheets.reading.formats.pdf._lines import Line
+from core.sheets.reading.formats.pdf._lines import Line, kind_of_text
+from core.sheets.reading.formats.pdf._years import day_and_month
 
 
 @dataclass(eq=False)
@@ -36,3 +38,8 @@ class Grid:
     @property
     def entries(self) -> list[Row]:
         return [row for row in self.rows if row.role == "entry"]
+
+
+def is_dated(row: Row, columns: Sequence[int]) -> bool:
+    texts = [row.cells[at] for at in columns if at in row.cells]
+    return any(kind_of_text(text) == "date" or day_and_month(text) for text in texts)

@@ -1,9 +1,10 @@
 """Loads each table of a PDF as a sheet that is named after its pages."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,18 +16,19 @@ from core.sheets.language import counted, first_few
 from core.sheets.reading.cells import _sheet, _stage
 from core.sheets.reading.cells._wording import PROVED, quoted, row_numbers
 from core.sheets.reading.cells._words import AMOUNT, PURE_TOTAL
-from core.sheets.reading.formats.pdf._grid import Grid, Row
+from core.sheets.reading.formats.pdf._grid import Grid, Row, is_dated
 from core.sheets.reading.formats.pdf._joining import Table, tables_of
-from core.sheets.reading.formats.pdf._lines import Line, lines_of, mark_furniture
+from core.sheets.reading.formats.pdf._lines import lines_of, mark_furniture
 from core.sheets.reading.formats.pdf._pages import Page, read_pages
-from core.sheets.reading.formats.pdf._proof import doubt, prove
+from core.sheets.reading.formats.pdf._proof import doubt, printed_figures, prove
 from core.sheets.reading.formats.pdf._rows import grid_of, with_section_dates
 from core.sheets.reading.formats.pdf._runs import runs_on, text_run
 from core.sheets.reading.formats.pdf._summaries import Figures, mark_summaries
-from core.sheets.reading.formats.pdf._years import day_and_month, with_years
+from core.sheets.reading.formats.pdf._years import Periods, day_and_month
 
 _MOST_TABLES = 60
 _LONGEST_TITLE = 30
+_LONGEST_BOX = 12
 _EXPORT = "Export it as Excel or CSV from where it came from, or send a PDF whose text can be selected."
 _ITEMS = re.compile(
     r"descri|item|product|service|article|bezeichnung|beschreibung|d[eé]sign|concep|omschr", re.I
@@ -34,7 +36,7 @@ _ITEMS = re.compile(
 _USUAL_NAMES = {"date": "Date", "text": "Description", "money": "Amount"}
 
 
-@dataclass
+@dataclass(eq=False)
 class _Found:
     grid: Grid
     figures: Figures
@@ -74,16 +76,17 @@ def load_pdf(stage: _stage.Stage, source: Path, options: ReadOptions) -> list[_s
     if not found or (sum(page.is_picture for page in pages) == len(pages)):
         raise _refusal(stage.name, pages, bool(lines))
     largest = sorted(found, key=lambda table: -table.weight)[:_MOST_TABLES]
-    with_figures = [line for line in lines if re.search(r"\d[.,]\d", line.text)]
+    listed = {row.line for table in found if table.grid.entries[2:] for row in table.grid.entries}
+    periods = Periods([(line.page.number, line.text) for line in lines if line not in listed])
+    printed = cache(lambda mark: printed_figures(lines, mark))
     for table in largest:
-        own = {row.line for row in table.grid.entries}
-        table.proof = prove(table.grid, table.figures, [line for line in with_figures if line not in own])
+        table.proof = prove(table.grid, table.figures, partial(printed, table.figures.mark))
     main, names = max(largest, key=lambda table: table.weight), Counter[str]()
     grids = []
-    for table in (table for table in found if any(table is kept for kept in largest)):
+    for table in (table for table in found if table in largest and not _is_a_box(table, main)):
         names[name := _sheet_name(table)] += 1
         facts = _sheet.Facts(f"{name} ({names[name]})" if names[name] > 1 else name, leads=table is main)
-        notes = [*_add_years(table.grid, lines, options.dates), *_unread(pages), *_doubled(table.grid)]
+        notes = [*_add_years(table.grid, periods, options.dates), *_unread(pages), *_doubled(table.grid)]
         left_out = [] if options.totals == "keep" else _summaries_to_drop(table)
         notes += [table.proof or doubt(table.grid, table.figures, left_out), *_left_out(left_out)]
         rows = _rows_of(table.grid, left_out)
@@ -112,6 +115,22 @@ def _found(tables: Sequence[Table]) -> Iterator[_Found]:
                 and (above.bold or above.size > 1.1 * grid.entries[0].line.size)
             )
             yield _Found(grid, figures, table[0].title if stands_out else "")
+
+
+def _is_a_box(table: _Found, main: _Found) -> bool:
+    """An account's particulars, a summary or a payment slip. What may be more of the main table is none."""
+    grid, first = table.grid, main.grid.entries[0].line
+    if table is main or table.is_proved or len(grid.entries) > _LONGEST_BOX:
+        return False
+    if len(grid.entries) == 1 and grid.names != main.grid.names:
+        return True
+    start = grid.entries[0].line
+    is_ahead = (start.page.number, start.y) < (first.page.number, first.y)
+    return (
+        not any(grid.names)
+        and "date" not in grid.kinds
+        and (is_ahead or len(grid.kinds) < len(main.grid.kinds) - 1)
+    )
 
 
 def _refusal(name: str, pages: Sequence[Page], has_text: bool) -> UserError:
@@ -150,25 +169,25 @@ def _doubled(grid: Grid) -> Iterator[Note]:
         yield Note("two_amounts", message, grid.names[at], severity="warning")
 
 
-def _add_years(grid: Grid, lines: Sequence[Line], order: str) -> Iterator[Note]:
+def _add_years(grid: Grid, periods: Periods, order: str) -> Iterator[Note]:
     """Also gives each entry the date that is printed only on its day's first."""
     dates, entries = grid.of_kind("date"), grid.entries
     for at in dates[:1] if dates and dates[0] < 2 and "money" in grid.kinds else ():
         for above, row in pairwise(entries):
-            if at in above.cells and not any(column in row.cells for column in dates):
+            if is_dated(above, [at]) and not any(column in row.cells for column in dates):
                 row.cells[at] = above.cells[at]
     bare = [(row, at) for row in grid.rows for at in dates if day_and_month(row.cells.get(at, ""))]
     if not bare:
         return
-    own = {row.line for row in entries}
-    around = [line.text for line in lines if line not in own and line.page.number <= entries[0].page]
-    texts = list({row.cells[at] for row, at in bare})
-    dated = with_years(texts, around, order) or with_years(texts, [line.text for line in lines], order)
+    printed = defaultdict[int, set[str]](set)
+    for row, at in bare:
+        printed[row.page].add(row.cells[at])
+    dated = periods.with_years(printed, order)
     if dated is None:
         yield Note("no_year", "The dates have no year, and I found no period in the PDF to take it from.")
         return
     for row, at in bare:
-        row.cells[at] = dated.days[row.cells[at]].isoformat()
+        row.cells[at] = dated.days[row.page, row.cells[at]].isoformat()
     yield Note("year", f"The dates have no year, so I took it from {quoted(dated.source)}.")
     if dated.guessed_order:
         first, other = ("day", "mdy") if dated.guessed_order == "dmy" else ("month", "dmy")

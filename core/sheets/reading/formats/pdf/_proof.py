@@ -1,12 +1,13 @@
 """Whether a table's entries agree with the totals or the running balance that the PDF prints."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate, combinations, pairwise
 
 from core.sheets._model import Note
-from core.sheets.language import counted
-from core.sheets.reading.cells._wording import PROVED, UNPROVED
+from core.sheets.language import counted, spell_number
+from core.sheets.reading.cells._wording import PROVED, UNPROVED, quoted
 from core.sheets.reading.cells._words import BALANCE, BALANCE_WORD, TOTAL_WORD
 from core.sheets.reading.formats.pdf._grid import Grid, Row
 from core.sheets.reading.formats.pdf._lines import Line
@@ -16,9 +17,21 @@ _MOST_STEPS = 0.6
 _BALANCES_TRIED = 40  # from each end of the document
 
 
-def prove(grid: Grid, figures: Figures, others: Sequence[Line]) -> Note | None:
-    """`others` are the document's lines with figures, less this table's entries."""
-    return _by_balance(grid, figures) or next(_by_totals(grid, figures, others), None)
+Printed = Sequence[tuple[Decimal, Line]]
+
+
+def printed_figures(lines: Sequence[Line], mark: str) -> Printed:
+    """All of a document's, without their signs, and with those that end a sentence."""
+    found = []
+    for line in (line for line in lines if re.search(r"\d[.,]\d", line.text)):
+        texts = [cell.text for cell in line.cells if cell.kind == "figure"]
+        texts += [word.text for cell in line.cells if cell.kind == "text" for word in cell.words[-2:]]
+        found += [(abs(spelling.value(mark)), line) for spelling in map(spell_number, texts) if spelling]
+    return found
+
+
+def prove(grid: Grid, figures: Figures, printed: Callable[[], Printed]) -> Note | None:
+    return _by_balance(grid, figures) or next(_by_totals(grid, figures, printed), None)
 
 
 def _by_balance(grid: Grid, figures: Figures) -> Note | None:
@@ -45,7 +58,7 @@ def _by_balance(grid: Grid, figures: Figures) -> Note | None:
         )
     message = (
         f"The running balance does not follow from the entries in {counted(len(broken), 'place')}, first on "
-        f"page {broken[0].page} at “{broken[0].line.text[:50]}”. A row there may be missing or misread."
+        f"page {broken[0].page} at {quoted(broken[0].line.text, 50)}. A row there may be missing or misread."
     )
     return Note(UNPROVED, message, count=len(broken), severity="warning")
 
@@ -70,7 +83,7 @@ def _steps(
         last, moves = printed, []
 
 
-def _by_totals(grid: Grid, figures: Figures, others: Sequence[Line]) -> Iterator[Note]:
+def _by_totals(grid: Grid, figures: Figures, everything: Callable[[], Printed]) -> Iterator[Note]:
     entries, summaries = grid.entries, [row for row in grid.rows if row.role == "summary"]
     for total in reversed(summaries):
         if agreeing := figures.adds_up(total, entries):
@@ -78,7 +91,8 @@ def _by_totals(grid: Grid, figures: Figures, others: Sequence[Line]) -> Iterator
                 abs(figures.of(total, at) or 0) == abs(figures.sum(entries, at)) for at in agreeing
             )
             yield _agreement(figures.of(total, agreeing[-1]), total.page, is_exact)
-    printed = [(value, line) for line in others for value in figures.on(line) if value]
+    own = {row.line for row in entries}
+    printed = [(value, line) for value, line in everything() if value and line not in own]
     named = [
         (v, line)
         for v, line in printed

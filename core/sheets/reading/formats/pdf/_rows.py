@@ -118,7 +118,7 @@ def _are_dotted(rows: Sequence[Row], at: int) -> bool:
 
 def with_section_dates(grid: Grid) -> None:
     """Some apps print each day's date as a title above its entries."""
-    days = [row for row in grid.rows if row.role == "section" and kind_of_text(row.line.text) == "date"]
+    days = {row for row in grid.rows if row.role == "section" and kind_of_text(row.line.text) == "date"}
     if not days or "date" in grid.kinds:
         return
     day = ""

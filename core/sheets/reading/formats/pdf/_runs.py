@@ -9,7 +9,7 @@ from core.sheets.reading.formats.pdf._lines import Line, overlap
 
 # These are shares of the font's size, from baseline to baseline.
 _TIGHT, _FAR = 1.8, 4.6
-_LINES_AHEAD, _LINES_REMEMBERED = 3, 12
+_LINES_AHEAD, _LINES_REMEMBERED = 3, 25
 
 
 @dataclass
@@ -66,7 +66,12 @@ class Run:
 
     def _fills_another_column(self, line: Line) -> bool:
         """As the first credit does after debits, on a page with no header."""
-        starts = [cell.x0 for entry in self.entries[-3:] for cell in entry.cells[:2] if not cell.is_money]
+        starts = [
+            cell.x0
+            for entry in self.entries[-_LINES_REMEMBERED:]
+            for cell in entry.cells[:2]
+            if not cell.is_money
+        ]
         ends = min(entry.figures[-1].x0 for entry in self.entries[-3:]) - 15 * line.size
         last = line.figures[-1]
         return last.is_money and last.x0 > ends and any(abs(line.cells[0].x0 - x0) < 1 for x0 in starts)

@@ -8,8 +8,7 @@ from decimal import Decimal
 from core.sheets.language import spell_number
 from core.sheets.language._numbers import DEBIT_MARKS
 from core.sheets.reading.cells._words import BALANCE_WORD, PROFIT, PURE_TOTAL
-from core.sheets.reading.formats.pdf._grid import Grid, Row
-from core.sheets.reading.formats.pdf._lines import Line
+from core.sheets.reading.formats.pdf._grid import Grid, Row, is_dated
 
 _ALWAYS_DATED = 0.8
 _LONGEST_FOOT, _LONGEST_PART = 12, 300
@@ -36,24 +35,18 @@ class Figures:
         texts = [(row, at, row.cells[at]) for row in grid.rows for at in self.columns if at in row.cells]
         spellings = [(row, at, found) for row, at, text in texts if (found := spell_number(text))]
         marks = Counter(found.marks for _, _, found in spellings)
-        self._mark = "," if marks[","] > marks["."] else "."
+        self.mark = "," if marks[","] > marks["."] else "."
         has_debits = {at for _, at, found in spellings if found.side in DEBIT_MARKS}
         self._values: dict[tuple[Row, int], Decimal] = {}
         for row, at, found in spellings:
             is_other_side = found.side in DEBIT_MARKS if at in has_debits else bool(found.side)
-            self._values[row, at] = found.value(self._mark) * (-1 if is_other_side else 1)
+            self._values[row, at] = found.value(self.mark) * (-1 if is_other_side else 1)
 
     def of(self, row: Row, at: int) -> Decimal | None:
         return self._values.get((row, at))
 
     def sum(self, rows: Sequence[Row], at: int) -> Decimal:
         return sum((self._values.get((row, at), ZERO) for row in rows), ZERO)
-
-    def on(self, line: Line) -> list[Decimal]:
-        """Without their signs, and with those that stand in a sentence."""
-        texts = [cell.text for cell in line.cells if cell.kind == "figure"]
-        texts += [word.text for cell in line.cells if cell.kind == "text" for word in cell.words[-2:]]
-        return [abs(found.value(self._mark)) for text in texts if (found := spell_number(text))]
 
     def adds_up(self, total: Row, rows: Sequence[Row]) -> list[int]:
         """The columns in which it is their sum. A report rounds each figure by itself."""
@@ -74,7 +67,7 @@ def mark_summaries(grid: Grid, figures: Figures) -> None:
     for row in rows:
         row.role = "summary" if row.line.is_summary else "entry"
     dates = grid.of_kind("date")[:1]
-    dated = [row for row in grid.entries if dates and dates[0] in row.cells]
+    dated = [row for row in grid.entries if is_dated(row, dates)]
     if len(dated) * 5 > len(grid.entries) and dates[0] < 2:
         _mark_in_a_statement(grid, figures, rows, set(dated))
     else:

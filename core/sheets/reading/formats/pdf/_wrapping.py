@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from core.sheets.reading.formats.pdf._grid import Grid, Row
+from core.sheets.reading.formats.pdf._grid import Grid, Row, is_dated
 from core.sheets.reading.formats.pdf._lines import Line, is_money, kind_of_text
 from core.sheets.reading.formats.pdf._years import day_and_month
 
@@ -23,7 +23,7 @@ def whole_rows(rows: Sequence[Row], grid: Grid) -> list[Row]:
         return []
     # Some banks print the figures on an entry's last line, and its date on the first.
     late = sum(
-        not _is_dated(rows[b], dates) and any(_is_dated(row, dates) for row in rows[a + 1 : b])
+        not is_dated(rows[b], dates) and any(is_dated(row, dates) for row in rows[a + 1 : b])
         for a, b in pairwise([-1, *anchors])
     )
     centred = any(
@@ -105,11 +105,6 @@ def _is_numbered(row: Row, grid: Grid) -> bool:
     return grid.kinds[0] == "figure" and kind_of_text(row.cells.get(0, "")) == "figure"
 
 
-def _is_dated(row: Row, dates: Sequence[int]) -> bool:
-    texts = [row.cells.get(at, "") for at in dates]
-    return any(kind_of_text(text) == "date" or day_and_month(text) for text in texts if text)
-
-
 def _pitch(rows: Sequence[Row], anchors: Sequence[int]) -> float:
     gaps = [rows[b].line.y - rows[a].line.y for a, b in pairwise(anchors) if b == a + 1]
     return median([gap for gap in gaps if gap > 0] or [0])
@@ -132,11 +127,11 @@ def _cut(last: Row | None, loose: Sequence[Row], following: Row | None, style: _
     if not loose or last is None or last.line.is_summary:
         return 0 if following is None or _may_lead(loose, following, style) else len(loose)
     if following is None:
-        return next((at for at, row in enumerate(loose) if _is_dated(row, style.dates)), len(loose))
-    dated = [at for at, row in enumerate(loose) if _is_dated(row, style.dates)]
+        return next((at for at, row in enumerate(loose) if is_dated(row, style.dates)), len(loose))
+    dated = [at for at, row in enumerate(loose) if is_dated(row, style.dates)]
     if (
         dated
-        and not _is_dated(following, style.dates)
+        and not is_dated(following, style.dates)
         and (style.figures_last or len(loose[dated[0]].cells) > 1)
     ):
         return dated[0]
@@ -170,7 +165,7 @@ def _may_lead(loose: Sequence[Row], following: Row, style: _Style) -> bool:
     if not loose:
         return True
     gap, size = following.line.y - loose[-1].line.y, following.line.size
-    is_begun = any(_is_dated(row, style.dates) for row in loose) and not _is_dated(following, style.dates)
+    is_begun = any(is_dated(row, style.dates) for row in loose) and not is_dated(following, style.dates)
     is_close = 0 < gap < max(0.95 * size, min((style.pitch or 2 * size) / _WIDER, 1.4 * size))
     is_close = is_close or (
         bool(style.dates) and 0 < gap < 1.4 * size and not loose[-1].line.bold and style.is_centred
@@ -181,7 +176,7 @@ def _may_lead(loose: Sequence[Row], following: Row, style: _Style) -> bool:
 def _is_title(row: Row, last: Row | None, following: Row | None, style: _Style) -> bool:
     """Of a section."""
     line = row.line
-    if following is None or (_is_dated(row, style.dates) and len(row.cells) > 1):
+    if following is None or (is_dated(row, style.dates) and len(row.cells) > 1):
         return False
     if len(line.cells) == 1 and line.cells[0].kind == "date" and not style.dates:
         return line.bold or not last or line.y - last.line.y > following.line.y - line.y

@@ -1,11 +1,12 @@
 """Dates that are printed without their year, and the period that gives it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from core.sheets.language import month_number, read_date
 
@@ -29,15 +30,30 @@ _OF_THE_STATEMENT = re.compile(
 )
 # An entry may be posted a little after the date that a statement bears, and a period's end is exact.
 _AFTER_A_DATE, _AFTER_A_PERIOD = timedelta(45), timedelta(7)
+_UNNAMED = 3  # the rank of a date that nothing calls the statement's
+_ALIKE_DAYS = 20
+_LIKELY_YEARS = range(1950, 2100)
 
 
 @dataclass(frozen=True)
 class Dated:
-    days: dict[str, date]
-    """By the text as it is printed."""
+    days: dict[tuple[int, str], date]
+    """By the page, and the text as it is printed."""
     source: str
     """The words that gave the year."""
     guessed_order: str = ""
+
+
+class _Ending(NamedTuple):
+    """A date at which a statement may end. The lowest is the likeliest."""
+
+    rank: int
+    page: int
+    place: int
+    day: date
+    slack: timedelta
+    text: str
+    wording: str
 
 
 @lru_cache(maxsize=4096)
@@ -60,23 +76,42 @@ def is_day(text: str) -> bool:
     return bool(day_and_month(text) or read_date(text))
 
 
-def with_years(texts: Sequence[str], around: Sequence[str], order: str = "") -> Dated | None:
-    """`around` is the rest of the document, line by line. None if that names no year."""
-    fitting = [each for each in _ORDERS if all(each in day_and_month(text) for text in texts)]
-    fitting = [order] if order in fitting else fitting
-    tries = []
-    for each in fitting:
-        if ending := min(_endings(around, each), default=None):
-            rank, _, end, slack, source = ending
-            days = {text: _latest(*day_and_month(text)[each], end + slack) for text in texts}
+class Periods:
+    """What a document says of when it is from. `lines` are its pages' lines, less the entries."""
+
+    def __init__(self, lines: Sequence[tuple[int, str]]) -> None:
+        self._endings = cache(lambda order: sorted(_endings(lines, order)))
+
+    def with_years(self, printed: Mapping[int, Collection[str]], order: str = "") -> Dated | None:
+        """`printed` has each page's dates. None if the document names no year."""
+        texts = {text for page in printed.values() for text in page}
+        fitting = [each for each in _ORDERS if all(each in day_and_month(text) for text in texts)]
+        tries = filter(
+            None, (self._under(each, printed) for each in ([order] if order in fitting else fitting))
+        )
+        ranked = sorted(tries, key=lambda found: found[:2])
+        if not ranked:
+            return None
+        _, spread, best = ranked[0]
+        in_doubt = any(other.days != best.days and wide < spread + _ALIKE_DAYS for _, wide, other in ranked)
+        return best if in_doubt else replace(best, guessed_order="")
+
+    def _under(self, order: str, printed: Mapping[int, Collection[str]]) -> tuple[int, int, Dated] | None:
+        endings = self._endings(order)
+        if not endings:
+            return None
+        first = next((each for each in endings if each.page <= min(printed)), endings[0])
+        # One file may hold a year of statements, each with its period in the same words.
+        alike = {e.day: e for e in reversed(endings) if (e.rank, e.wording) == (first.rank, first.wording)}
+        days, widest = dict[tuple[int, str], date](), 0
+        for page, texts in printed.items():
+            before = sorted((e for e in alike.values() if e.page <= page), key=lambda e: (e.page, -e.place))
+            ending = before[-1] if before and first.rank < _UNNAMED else first
+            found = {text: _latest(*day_and_month(text)[order], ending.day + ending.slack) for text in texts}
+            days |= {(page, text): day for text, day in found.items()}
             # Read the wrong way round, a month's days are spread over a year.
-            spread = (max(*days.values(), end) - min(*days.values(), end)).days
-            tries.append((rank, spread, each, Dated(days, source)))
-    if not tries:
-        return None
-    (_, spread, chosen, best), *others = sorted(tries, key=lambda found: found[:2])
-    in_doubt = any(other[3].days != best.days and other[1] < spread + 20 for other in others)
-    return Dated(best.days, best.source, chosen if in_doubt else "")
+            widest = max(widest, (max(*found.values(), ending.day) - min(*found.values(), ending.day)).days)
+        return first.rank, widest, Dated(days, first.text, order)
 
 
 def _latest(day: int, month: int, limit: date) -> date:
@@ -87,20 +122,22 @@ def _latest(day: int, month: int, limit: date) -> date:
     return date(limit.year, month, 28)
 
 
-def _endings(lines: Iterable[str], order: str) -> Iterator[tuple[int, int, date, timedelta, str]]:
-    """Dates at which the statement may end, each with its rank and place. The lowest is the likeliest."""
+def _endings(lines: Iterable[tuple[int, str]], order: str) -> Iterator[_Ending]:
     previous = ""
-    for place, line in enumerate(lines):
-        is_named = bool(_OF_THE_STATEMENT.search(f"{previous} {line}"))
+    for place, (page, line) in enumerate(lines):
+        is_named, previous = bool(_OF_THE_STATEMENT.search(f"{previous} {line}")), line
+        found = []
         for match in _FULL.finditer(line):
-            if moment := read_date(match[0]).get(order):
-                if _UNTIL.search(line[: match.start()]):
-                    yield 1 - is_named, place, moment.date(), _AFTER_A_PERIOD, match[0]
-                else:
-                    yield 3 - is_named, place, moment.date(), _AFTER_A_DATE, match[0]
+            if (moment := read_date(match[0]).get(order)) and _UNTIL.search(line[: match.start()]):
+                found.append((1 - is_named, moment.date(), _AFTER_A_PERIOD, match[0]))
+            elif moment:
+                found.append((_UNNAMED - is_named, moment.date(), _AFTER_A_DATE, match[0]))
         for match in _MONTH_AND_YEAR.finditer(line):
             if month := month_number(match[1]):
-                yield 4, place, date(int(match[2]), month, 28), _AFTER_A_DATE, match[0]
+                found.append((_UNNAMED + 1, date(int(match[2]), month, 28), _AFTER_A_DATE, match[0]))
         for match in _YEAR.finditer(line) if is_named else ():
-            yield 5, place, date(int(match[1]), 12, 31), timedelta(), match[0]
-        previous = line
+            found.append((_UNNAMED + 2, date(int(match[1]), 12, 31), timedelta(), match[0]))
+        wording = re.sub(r"[\W\d]", "", _FULL.sub("", line)) if found else ""
+        for at, (rank, day, slack, text) in enumerate(found):
+            if day.year in _LIKELY_YEARS:
+                yield _Ending(rank, page, 100 * place + at, day, slack, text, wording)
