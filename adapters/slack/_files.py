@@ -22,7 +22,7 @@ _RECENT_THREADS = 3
 _REMEMBERED_THREADS = 500
 _LOOKUP_PATIENCE = 2
 """History may be limited to a call a minute, which no request should wait for."""
-_SHEET_KIND = re.compile(r"gsheet|spreadsheet|excel|\b(?:xls[xmb]?|ods|csv|tsv|pdf|zip)\b")
+_SHEET_KIND = re.compile(r"gsheet|spreadsheet|excel")
 _GONE = ("file_deleted", "file_not_found")
 
 
@@ -67,7 +67,8 @@ def file_ref(file: Json) -> FileRef:
     locator = str(URL(url).without_query_params("t")) if url else ""
     name = file.get("name") or file.get("title") or file["id"]
     kind = f"{file.get('filetype')} {file.get('mimetype')}"
-    if not (file.get("is_external") and _SHEET_KIND.search(kind)):
+    is_named_so = any(FileRef("", each).may_hold_tables for each in (name, f"a.{file.get('filetype')}"))
+    if not (file.get("is_external") and (is_named_so or _SHEET_KIND.search(kind))):
         return FileRef(file["id"], name, file.get("size"), locator)
     if link := file.get("external_url") or file.get("url_private"):
         return FileRef(file["id"], name, locator=link, origin="link")

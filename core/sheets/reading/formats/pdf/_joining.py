@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from core.sheets.reading.formats.pdf._lines import is_carried
 from core.sheets.reading.formats.pdf._runs import Run
 
 _NUMBERED_TITLE = re.compile(r"(?:tab(?:le|elle|leau|la)|exhibit|schedule|annex)\W*\w{0,3}\d", re.IGNORECASE)
@@ -56,9 +57,8 @@ def _repeats(table: Table, run: Run, is_latest: bool) -> bool:
 def _is_closed(run: Run) -> bool:
     """By a total, or by room to spare on its page."""
     last = run.lines[-1]
-    is_carried = re.search(r"forward|carried|page|[bc]/f|übertrag|report|suma y sigue", last.label, re.I)
     room = (last.page.bottom - last.y) / (last.page.bottom - last.page.top)
-    return not is_carried and run.is_totalled and room > 0.2
+    return not is_carried(last) and run.is_totalled and room > 0.2
 
 
 def _goes_on(table: Table, run: Run) -> bool:

@@ -131,6 +131,11 @@ def is_money(text: str) -> bool:
     return bool(spelling and (spelling.currency or _CENTS.search(text)))
 
 
+def is_carried(line: Line) -> bool:
+    """Whether a summary is one that goes from one page to the next."""
+    return bool(re.search(r"forward|carried|page|[bc]/f|übertrag|report|suma y sigue", line.label, re.I))
+
+
 def lines_of(page: Page) -> list[Line]:
     groups: list[list[Word]] = []
     for word in sorted(page.words, key=lambda word: word.y):

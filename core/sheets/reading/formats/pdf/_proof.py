@@ -67,8 +67,8 @@ def _steps(
     rows: Sequence[Row], figures: Figures, balance: int, terms: Sequence[int]
 ) -> Iterator[tuple[Row, bool]]:
     """Each printed balance after the first, and whether the entries since the one before lead to it."""
-    last, moves = None, list[Decimal]()
-    for above, row in pairwise([rows[0], *rows]):
+    last, moves, is_open = None, list[Decimal](), False
+    for row in rows:
         if row.role == "entry":
             first, *second = (figures.of(row, at) or ZERO for at in terms)
             moves.append(abs(first) - abs(second[0]) if second else first)
@@ -77,10 +77,10 @@ def _steps(
         if row.role == "summary" and TOTAL_WORD.search(row.line.label):
             continue
         # A balance that is carried or closed must be the last entry's.
-        restates = above.role == "entry" and BALANCE.match(row.line.label) and printed != last
+        restates = is_open and BALANCE.match(row.line.label) and printed != last
         if last is not None and (moves or restates):
             yield row, abs(printed - last) == abs(sum(moves, ZERO))
-        last, moves = printed, []
+        last, moves, is_open = printed, [], row.role == "entry"
 
 
 def _by_totals(grid: Grid, figures: Figures, everything: Callable[[], Printed]) -> Iterator[Note]:

@@ -9,6 +9,7 @@ from core.sheets.language import spell_number
 from core.sheets.language._numbers import DEBIT_MARKS
 from core.sheets.reading.cells._words import BALANCE_WORD, PROFIT, PURE_TOTAL
 from core.sheets.reading.formats.pdf._grid import Grid, Row, is_dated
+from core.sheets.reading.formats.pdf._lines import is_carried
 
 _ALWAYS_DATED = 0.8
 _LONGEST_FOOT, _LONGEST_PART = 12, 300
@@ -70,6 +71,8 @@ def mark_summaries(grid: Grid, figures: Figures) -> None:
     dated = [row for row in grid.entries if is_dated(row, dates)]
     if len(dated) * 5 > len(grid.entries) and dates[0] < 2:
         _mark_in_a_statement(grid, figures, rows, set(dated))
+        if (money := grid.of_kind("money"))[1:]:
+            _keep_what_moves_the_balance(figures, rows, money)
     else:
         _mark_in_a_list(grid, figures, rows)
 
@@ -91,7 +94,7 @@ def _mark_in_a_statement(grid: Grid, figures: Figures, rows: Sequence[Row], date
         elif (
             not places[0] < at < places[-1]
             and (
-                (at and rows[at - 1].role == "summary" and at > places[-1])
+                (at > places[-1] and rows[at - 1].role == "summary" and not is_carried(rows[at - 1].line))
                 or (
                     (names_a_balance or row.line.says_total)
                     and (is_always_dated or at < places[0] or row.line.bold)
@@ -102,6 +105,17 @@ def _mark_in_a_statement(grid: Grid, figures: Figures, rows: Sequence[Row], date
             and _sums_neighbours(figures, rows, at, dated)
         ):
             row.role = "summary"
+
+
+def _keep_what_moves_the_balance(figures: Figures, rows: Sequence[Row], money: Sequence[int]) -> None:
+    """Whatever its words, a row whose amount leads from the last balance to its own is an entry."""
+    last = None
+    for row in rows:
+        *amounts, balance = (figures.of(row, at) for at in money)
+        moves = [abs(amount) for amount in amounts if amount]
+        if balance is not None and last is not None and moves == [abs(balance - last)]:
+            row.role = "entry"
+        last = last if balance is None else balance
 
 
 def _sums_neighbours(figures: Figures, rows: Sequence[Row], at: int, dated: set[Row]) -> bool:
