@@ -11,7 +11,7 @@ _COLUMN_PIXELS = (250, 140, 140, 140, 90)
 _PIXELS_PER_CHARACTER = 7
 _ROW_PIXELS = 20
 _LINE_POINTS = 15
-_CHART_ROWS = 14
+_CHART_ROWS = 17
 _GAP_PIXELS = 8
 
 Place = tuple[int, dict[str, int]]

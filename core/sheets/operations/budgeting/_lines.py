@@ -39,7 +39,7 @@ class Heading:
 
     @property
     def name(self) -> str:
-        return self.plan.name
+        return "Line" if self.plan.name == f"Column {self.plan.letter}" else self.plan.name
 
 
 @dataclass(frozen=True)

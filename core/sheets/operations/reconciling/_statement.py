@@ -101,15 +101,12 @@ class Reconciliation:
         return [*lines, before, Line(f"Closing balance in {name}", None, theirs, True)]
 
     def _steps(self, result: Result, side: int, sign: int) -> list[Line]:
-        name, word = self.books[side].name, "Add" if sign > 0 else "Take out"
-        ways = {"money in": 1, "money out": -1} if self.books[side].sign else {"entries": 1}
-        found = {
-            way: [e.amount for e in result.unmatched[side] if e.amount * s > 0] for way, s in ways.items()
-        }
-        return [
-            Line(f"{word} {way} only in {name}", len(amounts), self.value(sign * sum(amounts)))
-            for way, amounts in found.items()
-        ]
+        book, lines = self.books[side], []
+        for kind, way in ({"receipts": 1, "payments": -1} if book.sign else {"entries": 1}).items():
+            amounts = [entry.amount for entry in result.unmatched[side] if entry.amount * way > 0]
+            word = "Less" if sign * way < 0 else "Add" if sign > 0 else "Add back"
+            lines.append(Line(f"{word} {kind} only in {book.name}", len(amounts), self.value(sign * sum(amounts))))
+        return lines
 
     def _closing(self, side: int) -> Decimal | None:
         """In the direction of the entries, which a card's balance runs against."""
