@@ -21,6 +21,7 @@ FOR_CHARTS = (
 FOR_A_WARM_SERVER = (
     "core.sheets.language._periods:warm_up",
     "core.sheets.operations",
+    "core.sheets.operations:warm_up",
     "core.sheets.findings",
     "core.sheets.writing._workbook:warm_up",
     *FOR_CHARTS,

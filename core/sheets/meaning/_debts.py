@@ -66,7 +66,7 @@ def debts_of(meaning: Meaning, named: Named | None = None) -> Debts | None:
     document = _document(meaning, [column for column in names if column != party])
     counts = [c for c in meaning.table.columns if c.numeric and say.DAYS.found_in(c.name)]
     late = _first(counts, say.DAYS_LATE)
-    figure = named.amount or _figure(meaning, counts)
+    figure = named.amount or _less_credits(meaning, _figure(meaning, counts))
     if figure is None or meaning.bands:
         return None
     is_balance = bool(figure.column and meaning.reading == "open items" and _is_open(figure))
@@ -74,12 +74,14 @@ def debts_of(meaning: Meaning, named: Named | None = None) -> Debts | None:
     numbered = bool(document and say.INVOICE_NUMBER.found_in(document.name))
     trading = party and (say.DEBTOR.found_in(party.name) or say.CREDITOR.found_in(party.name))
     banked = meaning.reading in ("ledger", "card") and not (numbered and trading and not meaning.running)
-    invoices = party and not banked and (asked or (numbered and closed))
+    invoices = party and not banked and ((asked and (trading or numbered)) or (numbered and closed))
     if not (due or late or named.amount or meaning.reading == "open items" or invoices):
         return None
-    if not (closed or _is_open(figure) or figure.basis):
-        notes.append("Nothing in the file marks a row as paid, so each counts as open.")
     value, has_payments = _signed(meaning, figure)
+    if not (closed or has_payments or _is_open(figure) or figure.basis):
+        (notes if due else cautions).append(
+            "Nothing in the file marks a row as paid, so each counts as open."
+        )
     side = _side(meaning)
     value = f"CASE WHEN ({' OR '.join(closed) or 'FALSE'}) IS NOT TRUE THEN {value} END"
     due_sql = _due(meaning, due, issued)
@@ -133,6 +135,22 @@ def _figure(meaning: Meaning, counts: Sequence[Column]) -> Measure | None:
         return replace(billed.less(paid, "Open", "amount"), basis=f"{billed.name} − {paid.name}")
     amounts = (f for f in meaning.figures if f.kind in (*MONEY, "unknown") and not f.shaped)
     return next((f for f in amounts if f.column not in counts and not f.source), None)
+
+
+def _less_credits(meaning: Meaning, figure: Measure | None) -> Measure | None:
+    """What was credited or written off, in a column of its own, unless the file has taken it off already."""
+    if figure is None or (figure.column and _is_open(figure)) or meaning.reading == "journal":
+        return figure
+    for other in meaning.figures:
+        if (
+            other.column
+            and other.adds_up
+            and say.CREDITED.found_in(other.name)
+            and other.sql not in figure.sql
+        ):
+            less = figure.less(replace(other, sql=f"abs({other.sql})"), figure.name, "amount")
+            figure = replace(less, basis=f"{figure.basis or figure.name} − {other.name}")
+    return figure
 
 
 def _labels(meaning: Meaning, column: Column) -> list[object]:

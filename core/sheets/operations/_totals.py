@@ -76,7 +76,10 @@ def commonest_part(
 ) -> tuple[str, str, list[str]]:
     """For a job that takes one currency or unit at a time: its condition, its currency and a warning."""
     found = answer(meaning, Question((Asked(measure),), (), Condition(where, "") if where else None))
-    usual = max(found.overall.values(), key=lambda group: group.rows, default=None)
+    sided = any(apart.kind == "side" and apart.kind in kinds for apart in found.apart)
+    usual = max(
+        found.overall.values(), key=lambda g: abs(g.values[0] or 0) if sided else g.rows, default=None
+    )
     parts = [(apart, value) for apart, value in usual.parts if apart.kind in kinds] if usual else []
     currency = next((str(v) for apart, v in parts if apart.kind == "currency" and v), measure.currency)
     tests, warnings = [], []

@@ -17,7 +17,7 @@ _MOST_LINES = 50_000
 
 def overdue(study: Study, today: date) -> Iterator[KeyFigure]:
     debts = debts_of(study.meaning) if study.meaning.reading in ("open items", "plain") else None
-    if not debts or not (late := debts.overdue(today)):
+    if not (debts and debts.party and debts.document) or not (late := debts.overdue(today)):
         return
     found = answer(debts.meaning, Question((Asked(late), Asked(debts.owed))))
     if len(found.overall) == 1 and (group := next(iter(found.overall.values()))).values[0]:

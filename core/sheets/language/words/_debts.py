@@ -45,6 +45,7 @@ NOT_ISSUED = Words("""
 CREDIT_NOTE = Words("""
     credit cn crn accreccredit accpaycredit overpayment prepayment *gutschrift avoir abono rectificativa
     credito creditnota *возврат 红字 红冲 赤伝""")
+CREDITED = Words("credited credit-note credits-applied written-off write-off *gutschrift avoir")
 RECEIPT = Words("""
     payment pmt receipt *zahlung paiement reglement pago cobro pagamento recebimento betaling *оплат *платеж
     收款 付款 入金""")

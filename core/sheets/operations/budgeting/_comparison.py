@@ -59,7 +59,10 @@ class Comparison:
         own = self.sources.actual[0].amount
         if not found[1:] and own.kind in ("revenue", "profit") and not say.ACTUAL.found_in(own.name):
             return [replace(found[0], name=own.name)]
-        return [*found, net_of_totals(*found)] if found[1:] else found
+        if not found[1:]:
+            return found
+        net = net_of_totals(*found)
+        return [*found, replace(net, name="Net of the known lines") if "" in kinds else net]
 
 
 def compare_with_plan(task: Task) -> Comparison:
@@ -106,7 +109,7 @@ def compare_with_plan(task: Task) -> Comparison:
     )
     lines = list(views.values())[bool(timed and not names and views.keys() & {h.name for h in headings})]
     splits = split(lines) if len({gap.kind for gap in lines}) == 1 else []
-    notes = [f"Only rows where {asked.where}."] if asked.where else []
+    notes = [f"Only the rows that fit “{asked.where}”."] if asked.where else []
     return Comparison(
         sources, aligned, currency, views, splits, [*notes, *aligned.notes], [*warnings, *aligned.warnings]
     )

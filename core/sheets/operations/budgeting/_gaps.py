@@ -10,6 +10,7 @@ from core.sheets.operations.budgeting._sources import Source, Sources
 
 KINDS = {"revenue": "Income", "cost": "Costs", "": "Other"}
 _ZERO = Decimal()
+_Key = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -96,13 +97,14 @@ def _by_label(label: str, among_costs: bool) -> str:
     return say.line_side(label) or "cost" * say.COST_LINE.found_in(label)
 
 
-def _of_the_whole(sources: Sources) -> str:
+def _of_the_whole(sources: Sources, headings: Sequence[Heading]) -> str:
     """What the headers, sheets and titles say of all the lines."""
     every = (sources.actual[0], sources.plan[0])
     kinds = {s.amount.kind for s in every if s.amount.kind in ("revenue", "cost", "profit")}
     names = [
         name for s in every for name in (s.amount.name, s.table.sheet or "", s.table.title, s.table.file)
     ]
+    names += [heading.name for heading in headings if say.line_side(heading.name) == "cost"]
     said = {"cost" if kind == "cost" else "revenue" for kind in kinds} or set(map(say.line_side, names)) - {
         ""
     }
@@ -115,7 +117,7 @@ def with_kinds(
 ) -> list[list[Cell]]:
     """The actual cells and the budget's, each with its kind, and with income and costs both positive."""
 
-    def key(cell: Cell) -> tuple[str, ...]:
+    def key(cell: Cell) -> _Key:
         return tuple(heading.key(label) for heading, label in zip(headings, cell.labels, strict=True))
 
     # A profit among the lines only repeats them.
@@ -123,7 +125,7 @@ def with_kinds(
     labels = {key(cell): cell.labels for cells in sides for cell in cells}
     lined = [at for at, heading in enumerate(headings) if not say.TEAM.found_in(heading.name)]
     costly = [{own[at] for own in labels.values() if _by_label(own[at], False) == "cost"} for at in lined]
-    whole = _of_the_whole(sources)
+    whole = _of_the_whole(sources, headings)
     stated = {key(cell): cell.kind for cells in sides for cell in cells if cell.kind}
     kinds = {}
     for line, own in labels.items():
@@ -137,6 +139,7 @@ def with_kinds(
         for line, kind in _by_sign(source, cells, key, kinds).items():
             # A journal's other accounts, such as the bank's, are neither.
             kinds[line] = kind if line in planned or source.meaning.reading != "journal" else ""
+    kinds |= _by_place([key(cell) for cell in sorted(sides[1], key=lambda cell: cell.row)], kinds)
     known = set(kinds.values()) - {""}
     # A budget whose known lines are all costs is a budget of costs.
     rest = told or ("cost" if known == {"cost"} else "")
@@ -154,6 +157,16 @@ def with_kinds(
     return found
 
 
+def _by_place(lines: Sequence[_Key], kinds: dict[_Key, str]) -> dict[_Key, str]:
+    """In a budget that lists its income and then its costs, a line among either is one of them."""
+    lines = list(dict.fromkeys(lines))
+    income, costs = ([at for at, line in enumerate(lines) if kinds[line] == k] for k in ("revenue", "cost"))
+    by_name = lines == sorted(lines) and not lines[0][0][:1].isdigit() if income else False
+    if not income or not costs or income[-1] > costs[0] or by_name:
+        return {}
+    return dict.fromkeys(lines[: income[-1]], "revenue") | dict.fromkeys(lines[costs[0] :], "cost")
+
+
 def _is_result(cell: Cell, cells: Sequence[Cell]) -> bool:
     return len(cells) > 2 and any(say.PROFIT.found_in(x) or say.RESULT.is_all_of(x) for x in cell.labels)
 
@@ -161,11 +174,11 @@ def _is_result(cell: Cell, cells: Sequence[Cell]) -> bool:
 def _by_sign(
     source: Source,
     cells: Sequence[Cell],
-    key: Callable[[Cell], tuple[str, ...]],
-    kinds: dict[tuple[str, ...], str],
-) -> dict[tuple[str, ...], str]:
+    key: Callable[[Cell], _Key],
+    kinds: dict[_Key, str],
+) -> dict[_Key, str]:
     """For the lines that nothing names, in a table that writes its costs with a minus sign."""
-    sums: dict[tuple[str, ...], Decimal] = {}
+    sums: dict[_Key, Decimal] = {}
     for cell in cells:
         sums[key(cell)] = sums.get(key(cell), _ZERO) + cell.amount
     costs, income = (

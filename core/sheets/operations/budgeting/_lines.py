@@ -8,13 +8,23 @@ from decimal import Decimal
 from typing import Any
 
 from core.errors import UserError
-from core.sheets import Column
+from core.sheets import ROW, Column
 from core.sheets.language import listed
 from core.sheets.language import words as say
 from core.sheets.meaning import BLANK, Measure
-from core.sheets.operations._totals import totals, with_periods
+from core.sheets.operations._totals import all_of, with_periods
 from core.sheets.operations.budgeting._sources import Source, Sources
-from core.sheets.questions import Dimension, could_be_column, exact_column, fold, match_column
+from core.sheets.questions import (
+    Asked,
+    Condition,
+    Dimension,
+    Question,
+    answer,
+    could_be_column,
+    exact_column,
+    fold,
+    match_column,
+)
 
 _MOST_HEADINGS = 4
 _MOST_LABELS = 5_000
@@ -51,6 +61,8 @@ class Cell:
     """revenue or cost, where the file says."""
     amount: Decimal
     quantity: Decimal | None
+    row: int
+    """The first of its rows in the file."""
 
 
 def _candidates(source: Source) -> list[Column]:
@@ -159,14 +171,16 @@ def cells_of(source: Source, columns: Sequence[Column], where: str, dated: bool)
     columns = [exact_column(source.table, column.name) or column for column in columns]
     sorting = None if source.directed else _kind_column(source)
     by = [Dimension(column) for column in dict.fromkeys([*columns, *filter(None, [sorting, when])])]
-    found = totals(meaning, where, [pooled(m) for m in (source.amount, source.quantity) if m], by)
-    for group in found.rows if found else ():
-        assert found
+    figures = [Asked(pooled(measure)) for measure in (source.amount, source.quantity) if measure]
+    numbered = Condition(all_of(where, f"{ROW} > 0"), "")  # or the rows would come without their numbers
+    first_row = Asked(Measure("Row", ROW, shaped=source.amount.shaped), "min")
+    found = answer(meaning, Question((*figures, first_row), tuple(by), numbered))
+    for group in found.rows:
         values: dict[Any, Any] = {
             d.column: v for d, v in zip(found.question.groups, group.labels, strict=True)
         }
         marks = [str(mark) for mark in (*(value for _, value in group.parts), values.get(sorting)) if mark]
-        amount, quantity = (None if v is None else Decimal(str(v)) for v in (*group.values, None)[:2])
+        amount, quantity = (None if v is None else Decimal(str(v)) for v in (*group.values[:-1], None)[:2])
         if amount is not None:
             yield Cell(
                 tuple(BLANK if values[column] is None else str(values[column]) for column in columns),
@@ -174,4 +188,5 @@ def cells_of(source: Source, columns: Sequence[Column], where: str, dated: bool)
                 next(filter(None, map(say.line_side, marks)), ""),
                 amount,
                 quantity,
+                group.values[-1],
             )

@@ -282,7 +282,7 @@ def _alone(meaning: Meaning, is_plan: bool, terms: Sequence[str], period: Period
 
 
 def _what_is_missing(meaning: Meaning, unknown: Sequence[str]) -> str:
-    file, names = meaning.table.file, [figure.name for figure in _figures(meaning)]
+    file, names = meaning.table.file, [figure.name for figure in meaning.figures if figure.column]
     figures = f"Its figures: {listed(names)}." if names else "It has no column of figures."
     if unknown:
         return (

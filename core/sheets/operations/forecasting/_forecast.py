@@ -111,7 +111,7 @@ def forecast(task: Task) -> Outcome:
     names = [calendar.name(calendar.start(history.starts[-1], n + 1)) for n in range(skipped + count)]
     used = [column for column in (measure.column, meaning.date) if column]
     warnings += [*history.warnings, *caveats(table, used, totalled=True)]
-    notes = [f"Only rows where {condition.text}."] if condition else []
+    notes = [f"Only the rows that fit “{condition.text}”."] if condition else []
     notes += [*history.notes, *provenance(task.tables, table, used)]
     details = _details(measure, history, found, names)
     chart = _chart(measure, history, found, names)

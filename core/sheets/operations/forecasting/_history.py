@@ -70,7 +70,13 @@ def read_history(task: Task, measure: Measure, where: str, wanted: Grain | None,
     if flows and starts[0] < opens and starts[0] not in begun:
         notes.append(f"{calendar.name(starts.pop(0))} is left out, as the file has only part of it.")
     starts, partial = starts[: len(starts) - len(begun)], [found.get(start, (0.0, 0))[0] for start in begun]
-    if gaps := [calendar.name(start) for start in starts if start not in found]:
+    gaps = [calendar.name(start) for start in starts if start not in found]
+    if 2 * len(gaps) > len(starts):
+        raise UserError(
+            f"There is too little history to forecast {measure.name}: "
+            f"{len(gaps):,} of the {len(starts):,} {grain}s have no rows."
+        )
+    if gaps:
         how = "zero" if flows and own == "day" else "the same as the period before"
         (notes if grain == "day" else warnings).append(
             f"With no rows, and taken as {how}: {first_few(gaps)}."

@@ -225,7 +225,7 @@ def _describing(book: Book) -> list[Column]:
     """The columns that tell entries apart, the one to know them by first."""
     meaning = book.side.meaning
     columns = [c for c in meaning.with_role("label", "text", "id") if c in book.side.table.columns]
-    columns = [c for c in columns if c.type != "boolean" and c != meaning.status]
+    columns = [c for c in columns if c.type not in ("boolean", "time") and c != meaning.status]
     told = [c for c in columns if not (say.DOCUMENT_KIND.ends(c.name) or say.SIDE_HEADER.is_all_of(c.name))]
     counts = "".join(f", count({c.sql}), approx_count_distinct({c.sql})" for c in told)
     [(rows, *found)] = meaning.tables.query(f"SELECT count(*){counts} FROM {book.rows}").rows

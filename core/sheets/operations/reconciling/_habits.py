@@ -33,8 +33,8 @@ class Habits:
         return rare and len(str(abs(amount)).rstrip("0")) >= _FEWEST_DIGITS
 
     def references_differ(self, left: Entry, right: Entry) -> bool:
-        both = self.binding.intersection(map(len, left.numbers)).intersection(map(len, right.numbers))
-        return bool(both) and not shared_reference(left, right)
+        both = all(self.binding.intersection(map(len, entry.numbers)) for entry in (left, right))
+        return both and not shared_reference(left, right)
 
 
 def learn(left: Sequence[Entry], right: Sequence[Entry], clues: Clues, window: int) -> Habits:

@@ -63,7 +63,7 @@ def reconcile(task: Task) -> Outcome:
     found = Reconciliation(books, bank, results, window, places)
     warnings = [*_warnings(found), *caveats_of(sides)]
     source = f"A is {sources_of(sides[:1])}. B is {sources_of(sides[1:])}."
-    notes = [f"Only rows where {asked.where}."] if asked.where else []
+    notes = [f"Only the rows that fit “{asked.where}”."] if asked.where else []
     notes += [note for book in books for note in book.notes]
     notes += [_basis(found), *assumptions_of(sides), source]
     sheets = [*sheets_of(found), notes_sheet(warnings, notes)]

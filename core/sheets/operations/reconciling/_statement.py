@@ -105,7 +105,9 @@ class Reconciliation:
         for kind, way in ({"receipts": 1, "payments": -1} if book.sign else {"entries": 1}).items():
             amounts = [entry.amount for entry in result.unmatched[side] if entry.amount * way > 0]
             word = "Less" if sign * way < 0 else "Add" if sign > 0 else "Add back"
-            lines.append(Line(f"{word} {kind} only in {book.name}", len(amounts), self.value(sign * sum(amounts))))
+            lines.append(
+                Line(f"{word} {kind} only in {book.name}", len(amounts), self.value(sign * sum(amounts)))
+            )
         return lines
 
     def _closing(self, side: int) -> Decimal | None:

@@ -18,6 +18,11 @@ LISTS = {
         100,
         30,
     ),
+    "a column of credits": (
+        "Invoice,Client,Due,Total,Paid,Credited|A1,Ash,2026-01-01,90,40,20|A2,Elm,2026-04-01,70,0,0",
+        100,
+        30,
+    ),
     "a status, in German": (
         "Rechnung,Kunde,Fällig am,Betrag,Status|R1,Ash,2026-01-01,90,bezahlt"
         "|R2,Ash,2026-02-01,30,nicht bezahlt|R3,Elm,2026-04-01,70,offen|R4,Elm,2026-01-01,5,storniert",

@@ -55,5 +55,7 @@ def test_a_report_that_is_aged_already_keeps_its_bands(job):
 def test_what_is_missing_or_not_understood_is_named(job):
     with pytest.raises(UserError, match="Add one headed Due Date"):
         job(aging, owed="Customer,Amount|Ash,5|Elm,6")
+    with pytest.raises(UserError, match="doesn't look like a list of invoices"):
+        job(aging, staff="Name,Date,Salary|Ash,2020-01-05,5000|Elm,2021-02-07,6000")
     with pytest.raises(UserError, match="can't follow “doubtful”"):
         job(aging, "doubtful debts", invoices=INVOICES)

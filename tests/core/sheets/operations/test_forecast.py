@@ -52,6 +52,8 @@ def test_months_across_the_columns_and_balances(job):
 def test_too_little_history_or_an_unknown_word_gets_no_figure(job):
     with pytest.raises(UserError, match="too little history to forecast Revenue: 4 whole quarters"):
         job(forecast, "by quarter", sales=MONTHLY)
+    with pytest.raises(UserError, match=r"\d+ of the \d+ months have no rows"):
+        job(forecast, sales="Date,Revenue|2025-01-05,1|2025-01-20,3|2025-06-11,2|2026-02-14,5")
     with pytest.raises(UserError, match="no figure “happiness”"):
         job(forecast, "happiness", sales=MONTHLY)
     with pytest.raises(UserError, match="Add one headed Date"):

@@ -68,6 +68,22 @@ def test_nothing_is_called_adverse_until_the_kind_is_known(job):
     assert lines(job(variance, "as costs", teams=teams))["Sales"] == (2, "Adverse")
 
 
+def test_a_line_is_of_the_kind_that_it_stands_among(job):
+    table = "Line,Budget,Actual|Widgets,9,8|Service revenue,5,5|Grants,2,3|Rent,4,4|Gadgets,1,2"
+    found = job(variance, plan=table)
+    assert [lines(found)[name][1] for name in ("Widgets", "Grants", "Gadgets")] == [
+        "Adverse",
+        None,
+        "Adverse",
+    ]
+    assert found.headline.startswith("Net of the known lines: 7 against 9") and "Grants" in found.warnings[0]
+
+
+def test_any_two_columns_can_be_named(job):
+    found = job(variance, "2026 vs 2025", years="Account,2025,2026|Sales,100,120|Rent,10,12|Wages,50,49")
+    assert found.headline == "Net: 59 against 40, 19 over 2025 (47.5%), favourable."
+
+
 def test_a_budget_beside_each_transaction_counts_once(job):
     rows = "|".join(
         f"2026-01-{n * n:02},{name},{n * 10},{plan}"

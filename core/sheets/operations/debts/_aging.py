@@ -20,7 +20,7 @@ from core.sheets.operations._task import (
     table_data,
 )
 from core.sheets.operations._totals import all_of, fields_of, totals
-from core.sheets.operations.aging._ages import (
+from core.sheets.operations.debts._ages import (
     Account,
     Band,
     Ledger,
@@ -28,7 +28,7 @@ from core.sheets.operations.aging._ages import (
     bands_of_report,
     ledgers_of,
 )
-from core.sheets.operations.aging._request import Request, read_request
+from core.sheets.operations.debts._request import Request, read_request
 from core.sheets.operations.output._saving import QueryRows, save
 from core.sheets.writing import Field, Sheet
 
@@ -58,7 +58,7 @@ def aging(task: Task) -> Outcome:
         *(_cautions(request, debts, where, days) if debts else ()),
         *caveats(table, used, totalled=True),
     ]
-    notes = [f"Only rows where {request.condition.text}."] if request.condition else []
+    notes = [f"Only the rows that fit “{request.condition.text}”."] if request.condition else []
     notes += [basis, *(debts.notes if debts else ()), *provenance(task.tables, table, used)]
     if not ledgers:
         return brief(

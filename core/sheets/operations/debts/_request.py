@@ -10,7 +10,7 @@ from core.sheets.language import listed, read_date
 from core.sheets.meaning import Debts, Meaning, Named, debts_of
 from core.sheets.operations._asking import FILLERS, asking, take
 from core.sheets.operations._task import Task
-from core.sheets.operations.aging._ages import USUAL_EDGES
+from core.sheets.operations.debts._ages import USUAL_EDGES
 from core.sheets.questions import (
     Condition,
     Phrase,
