@@ -62,15 +62,15 @@ def sheets_on(message: Json, me: Identity, *, requests: bool = False) -> tuple[F
 
 def file_ref(file: Json) -> FileRef:
     """A stub, as Slack Connect sends, gets its id for a name until `Library.complete` looks it up."""
-    url = "" if file.get("is_external") else file.get("url_private_download") or file.get("url_private")
+    url = file.get("url_private_download") or file.get("url_private")
     # The `t` parameter, where Slack adds one, is a token.
     locator = str(URL(url).without_query_params("t")) if url else ""
     name = file.get("name") or file.get("title") or file["id"]
     kind = f"{file.get('filetype')} {file.get('mimetype')}"
     is_named_so = any(FileRef("", each).may_hold_tables for each in (name, f"a.{file.get('filetype')}"))
     if not (file.get("is_external") and (is_named_so or _SHEET_KIND.search(kind))):
-        return FileRef(file["id"], name, file.get("size"), locator)
-    if link := file.get("external_url") or file.get("url_private"):
+        return FileRef(file["id"], name, file.get("size"), "" if file.get("is_external") else locator)
+    if link := file.get("external_url") or locator:
         return FileRef(file["id"], name, locator=link, origin="link")
     return FileRef(file["id"], name, unavailable=linked_advice(name))
 
