@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -16,12 +17,13 @@ _SHEET_LINK = re.compile(
     r"|[^/\s]*\.sharepoint\.com/:x:/|airtable\.com/(?:app|shr))",
     re.IGNORECASE,
 )
-_FIGURE = re.compile(r"[-−+(]?[^\w\s]{0,2} ?\d[\d.,' ]*[^\w\s]{0,2}")
+_FIGURE = re.compile(r"[-−+(]?[^\w\s]{0,2} ?\d[\d.,' ]*(?:[eE][-+]?\d+)?[^\w\s]{0,2}")
 _RULE = re.compile(r"[-:|+= ]*-[-:|+= ]*")
 _COMMAND = re.compile(r"[/!]\S+ *")
-_TAB, _BAR, _COMMA, _GAP, _SPACE = "\t", "|", ",", "  ", " "
+_TAB, _BAR, _COMMA, _LISTED, _GAP, _SPACE = "\t", "|", ",", ", ", "  ", " "
+_DELIMITERS = (";", _COMMA, _LISTED)
 # Some clients turn a tab into one space, or several.
-_SEPARATORS = (_TAB, _BAR, ";", _COMMA, _GAP, _SPACE)
+_SEPARATORS = (_TAB, _BAR, *_DELIMITERS, _GAP, _SPACE)
 _LONGEST_TEXT = 200_000
 _LOST_TABS = (
     "The pasted cells have lost their tabs, so I can't tell which column each is in. "
@@ -95,6 +97,14 @@ def pasted_in(text: str) -> Pasted | None:
             if command and first == 0 and separator != _TAB and _is_table(rows[1 : runs[0].stop], "", False):
                 first = 1  # The command's own words only look like a row.
             first, end = _widened(rows, first, end, separator)
+            # What a command's own line does not hold, above the header, is the table's title.
+            while (
+                first > 1
+                and command
+                and separator not in (_GAP, _SPACE)
+                and (lines[0].strip() or lines[first - 1].lstrip()[:1] in ("", "#"))
+            ):
+                first -= 1
             words = [text[:start], *lines[:first], *lines[end:]]
             rest = " ".join(filter(None, map(str.strip, words)))
             return _as_file(rest, lines[first:end], rows[first:end], separator)
@@ -113,13 +123,17 @@ def _cells(line: str, separator: str) -> list[str]:
         return [re.sub(r"^(\*\*|__|`)(.+)\1$", r"\2", cell) for cell in cells]
     if separator in (_GAP, _SPACE):
         return re.split(" {2,}" if separator == _GAP else " ", line)
-    if separator == _COMMA and line.count(", ") == line.count(_COMMA):  # In prose, a space follows a comma.
+    if separator != ";" and (line.count(_LISTED) == line.count(_COMMA)) != (separator == _LISTED):
         return [line]
-    return [cell.strip() for cell in next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator))]
+    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator[0], skipinitialspace=True))
+    return [cell.strip() for cell in cells]
 
 
 def _tables(lines: Sequence[str], rows: Sequence[list[str]], separator: str) -> Iterator[range]:
     """Runs of lines with as many cells each. With tabs, any number above one will do."""
+    if separator in _DELIMITERS:
+        yield from _delimited(rows, separator)
+        return
     start = 0
     while start < len(rows):
         end, width = start + 1, len(rows[start])
@@ -135,6 +149,17 @@ def _tables(lines: Sequence[str], rows: Sequence[list[str]], separator: str) -> 
         start = end
 
 
+def _delimited(rows: Sequence[list[str]], separator: str) -> Iterator[range]:
+    """An export has blank lines, titles and broken lines among those of its usual width."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    for width, _ in widths.most_common(1):
+        full = [at for at, row in enumerate(rows) if len(row) == width and sum(map(bool, row)) > 1]
+        # In prose too, a space follows a comma.
+        is_dense = full and 2 * len(full) > full[-1] - full[0] and (separator != _LISTED or width > 2)
+        if is_dense and _is_table([rows[at] for at in full], separator, ruled=False):
+            yield range(full[0], full[-1] + 1)
+
+
 def _is_rule(line: str) -> bool:
     return line.count("-") > 2 and bool(_RULE.fullmatch(line))
 
@@ -144,7 +169,7 @@ def _is_table(rows: Sequence[list[str]], separator: str, ruled: bool) -> bool:
         return sum(sum(bool(cell.strip()) for cell in row) > 1 for row in rows) > 1
     if separator == _BAR and ruled:
         return len(rows) > 1
-    if len(rows) < 3 or not all(rows[0][1:]):
+    if len(rows) < 3 or (separator not in _DELIMITERS and not all(rows[0][1:])):
         return False
     # A numbered list is no table.
     columns = list(zip(*rows, strict=False))[separator == _SPACE :]
@@ -172,11 +197,13 @@ def _widened(rows: Sequence[list[str]], first: int, end: int, separator: str) ->
 
 
 def _as_file(rest: str, lines: Sequence[str], rows: Sequence[list[str]], separator: str) -> Pasted:
+    start = next(at for at, line in enumerate(lines) if line.strip())
+    lines, rows = lines[start:], rows[start:]
     if separator == _TAB:
         # Platforms trim a message, and with it the blank corner above a column of labels.
-        corner = _TAB * all(len(row) == len(rows[0]) + 1 for row in rows[1:] if len(row) > 1)
+        corner = _TAB * all(len(row) == len(rows[0]) + 1 > 2 for row in rows[1:] if len(row) > 1)
         return Pasted(rest, corner + "\n".join(lines) + "\n", is_certain=True)
-    if separator in (";", _COMMA):
+    if separator in _DELIMITERS:
         return Pasted(rest, "\n".join(lines) + "\n")
     kept = [row for line, row in zip(lines, rows, strict=True) if not _is_rule(line)]
     is_ragged = separator != _BAR and len({len(row) for row in kept if row}) > 1

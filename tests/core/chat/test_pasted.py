@@ -46,6 +46,12 @@ def test_talk_is_not_a_sheet(text):
         ("A\tB\nx\t1\nTitle\ny\t2\nz\t3\n\nthanks!", "thanks!", "A\tB\nx\t1\nTitle\ny\t2\nz\t3\n"),
         ("A\tB\nx\t1\nTitle\ny\t2", "", "A\tB\nx\t1\nTitle\ny\t2\n"),
         ("/pivot Cost,Tax\nItem,Cost\na,1\nb,2", "/pivot Cost,Tax", "Item,Cost\na,1\nb,2\n"),
+        (
+            "/pivot Cost\nQ3 costs\n\nItem,Cost,\na,1,\n\n,,\nb,2e3,",
+            "/pivot Cost",
+            "Q3 costs\n\nItem,Cost,\na,1,\n\n,,\nb,2e3,\n",
+        ),
+        ("Item, Size, Cost\na, S, 1\nb, M, 2", "", None),
         ("/analyze Item,Cost\na,1\nb,2", "/analyze", "Item,Cost\na,1\nb,2\n"),
         ('sum?\n```csv\nA,B\n"x, y",1\nz,2\nw,3,4\n```', "sum?", 'A,B\n"x, y",1\nz,2\nw,3,4\n'),
         ("Item,Cost\na,1\nb,\nc,3\n\nHi Ana, what is the total?", "Hi Ana, what is the total?", None),
