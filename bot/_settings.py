@@ -44,6 +44,14 @@ def _entries(entries: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(filter(None, read.values()))
 
 
+def _link_hosts(hosts: tuple[str, ...]) -> tuple[str, ...]:
+    if hosts:
+        from core.web import Links  # aiohttp is slow to import
+
+        Links(hosts)  # It refuses an entry that is no host.
+    return hosts
+
+
 def _absolute(path: Path) -> Path:
     try:
         return path.expanduser().absolute()
@@ -114,7 +122,9 @@ class Settings(BaseModel):
     max_file_mb: float = _setting(200, "The largest file", gt=0)
     max_unpacked_mb: float = _setting(2048, "The largest workbook or zip once unzipped", gt=0)
     max_cells: int = _setting(30_000_000, "Filled cells in one file", gt=0)
-    link_hosts: _Names = _setting((), "More hosts whose links may be fetched; these may be private, or http")
+    link_hosts: Annotated[_Names, AfterValidator(_link_hosts)] = _setting(
+        (), "More hosts whose links may be fetched; these may be private, or http"
+    )
     google_key_file: _Path | None = _setting(None, "A service account's JSON key, for private Google Sheets")
     google_api_url: str = _setting("", "Another host for Google Drive's API: scheme and host")
     run_memory_mb: int = _setting(4096, "Memory for one run", gt=0)

@@ -17,8 +17,8 @@ _SHEET_LINK = re.compile(
     r"|[^/\s]*\.sharepoint\.com/:x:/|airtable\.com/(?:app|shr))",
     re.IGNORECASE,
 )
-_FIGURE = re.compile(r"[-−+(]?[^\w\s]{0,2} ?\d[\d.,' ]*(?:[eE][-+]?\d+)?[^\w\s]{0,2}")
-_RULE = re.compile(r"[-:|+= ]*-[-:|+= ]*")
+_FIGURE = re.compile(r"(\()?[-−+]?[^\w\s()]{0,2} ?\d[\d.,' ]*(?:[eE][-+]?\d+)?[^\w\s()]{0,2}(?(1)\))")
+_RULE = re.compile(r"[-:|+= ]+")
 _COMMAND = re.compile(r"[/!]\S+ *")
 _TAB, _BAR, _COMMA, _LISTED, _GAP, _SPACE = "\t", "|", ",", ", ", "  ", " "
 _DELIMITERS = (";", _COMMA, _LISTED)

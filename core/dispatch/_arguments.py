@@ -1,7 +1,7 @@
 """Finding the file names, links and key=value options among a command's arguments."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, fields
 from datetime import date
 from itertools import takewhile
@@ -42,7 +42,12 @@ class Arguments:
     rest: str = ""
 
 
-def read_arguments(text: str, skill: Skillpack | None, known_names: Collection[str]) -> Arguments:
+def read_arguments(
+    text: str,
+    skill: Skillpack | None,
+    known_names: Collection[str],
+    is_listed: Callable[[str], bool] = lambda _link: False,
+) -> Arguments:
     found = Arguments()
     spans = split_spans(text)
     takes_files = skill is None or skill.files != "none"
@@ -56,8 +61,12 @@ def read_arguments(text: str, skill: Skillpack | None, known_names: Collection[s
             used = 0
         elif previous not in _CONDITIONS and _take_option(spans[index], text, skill, found):
             used = 1
+        elif _LINK.fullmatch(word := spans[index][0]):
+            is_shared = _SHARING_LINK.match(word) or is_spreadsheet(word.partition("?")[0]) or is_listed(word)
+            found.links += [word] if takes_files and (index == len(found.links) or is_shared) else []
+            used = 0
         else:
-            used = _take_file(spans[index:], index == 0, known_names, found) if takes_files else 0
+            used = _take_file(spans[index:], known_names, found) if takes_files else 0
         if used:
             kept.append(text[position : spans[index][1]])
             position = spans[index + used - 1][2]
@@ -107,13 +116,9 @@ def _plain(key: str) -> str:
     return key.lower().replace("-", "_")
 
 
-def _take_file(spans: list[_Span], leading: bool, known_names: Collection[str], found: Arguments) -> int:
+def _take_file(spans: list[_Span], known_names: Collection[str], found: Arguments) -> int:
     """How many arguments name a file. People leave out the quotes around `Q3 sales.xlsx`."""
     words = [word for word, _, _ in spans[:_LONGEST_NAME_WORDS]]
-    if _LINK.fullmatch(words[0]):
-        if leading or _SHARING_LINK.match(words[0]) or is_spreadsheet(words[0].partition("?")[0]):
-            found.links.append(words[0])
-        return 0
     for count in range(len(words), 0, -1):
         name = " ".join(words[:count]).rstrip(_PUNCTUATION)
         if "/" in words[0]:  # The terminal attaches a file that is named by its path.

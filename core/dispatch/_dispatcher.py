@@ -92,7 +92,7 @@ class Dispatcher:
         if (
             message.addressed
             and not schedule_id
-            and (attached := with_sheets_attached(message, chosen)) != message
+            and (attached := with_sheets_attached(message, chosen, services.config.link_hosts)) != message
         ):
             message, chosen = (
                 attached,

@@ -54,6 +54,12 @@ class Links:
         self._files_api = f"{(google_api or 'https://www.googleapis.com').rstrip('/')}/drive/v3/files"
         self._seconds = seconds
 
+    def is_listed(self, url: str) -> bool:
+        try:
+            return self._guard.lists(*endpoint(url))
+        except UserError:
+            return False
+
     def check(self, url: str) -> None:
         """Raise unless this address may be asked. The guard then judges where its name leads."""
         host, port = endpoint(url)

@@ -38,7 +38,7 @@ async def _files(work: Work, arguments: str) -> Reply | Answered:
     lines: list[Text | str] = [line for file in files for line in _listed(work, file, file.id == current)]
     if len(known) > _FILES_LISTED:
         lines.append("Older files are not listed.")
-    if usable := next(filter(is_usable, files), None):
+    if usable := next((file for file in files if is_usable(file) and "." in file.name), None):
         lines.append(Text(f"To use one, name it: {work.adapter.spell('analyze')} {usable.name}", "note"))
     reply = Reply.of(Text("Files in this chat", "bold"), *lines)
     return Answered(

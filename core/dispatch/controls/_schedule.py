@@ -59,7 +59,8 @@ async def _add(work: Work, when: str, command: str) -> Answered:
     order = replace(standing_order(work.message, command), id=work.message.id)
     # The link is private only if it was never posted, whichever way the runs are.
     typed = replace(order, opens_thread=work.message.opens_thread)
-    order = replace(with_sheets_attached(typed, route(order, *routing)), opens_thread=order.opens_thread)
+    attached = with_sheets_attached(typed, route(order, *routing), services.config.link_hosts)
+    order = replace(attached, opens_thread=order.opens_thread)
     order, chosen = replace(order, id=""), route(order, *routing)
     schedule = replace(await _new_schedule(work, when, order, chosen), if_any=bool(if_any))
     trial = await try_once(work, order, chosen, schedule.if_any)

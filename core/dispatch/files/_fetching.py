@@ -95,6 +95,15 @@ async def _with_files(work: Work, fetched: Fetched, choice: Choice, files: Seque
     skill = work.route.skill
     recipe = await asyncio.to_thread(read_recipe, skill.path) if skill and work.route.replays else None
     others, *spare = await _choices_of_others(work, fetched, choice, recipe)
+    if recipe or _is_sql(work) or work.schedule_id:
+        try:
+            others = [
+                await _as_of_now(work, file, is_needed=bool(recipe or _is_sql(work))) for file in others
+            ]
+        except UserError as error:
+            return _failed(work, fetched, str(error))
+        linked = [f"Also using {provenance(file)}." for file in others if file.fetched_at]
+        fetched = replace(fetched, notices=[*fetched.notices, *linked])
     others = await download_others(work, others)
     return replace(
         fetched,
@@ -110,6 +119,16 @@ async def _with_files(work: Work, fetched: Fetched, choice: Choice, files: Seque
         notices=[*fetched.notices, *choice.notices],
         unchanged=await _unchanged(work, files),
     )
+
+
+async def _as_of_now(work: Work, file: ChatFile, is_needed: bool) -> ChatFile:
+    """A schedule fetches every link that it reads. Its reply dates one that it could do without."""
+    try:
+        return (await fetch_link(work, file))[0] if work.schedule_id and is_link(file) else file
+    except UserError:
+        if is_needed:
+            raise
+        return file
 
 
 def _needs_a_file(work: Work) -> bool:

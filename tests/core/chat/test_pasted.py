@@ -29,6 +29,7 @@ def test_cells_and_links_to_sheets_are_noticed(text):
         "Hi all, a quick update\nrevenue was 1,200\nand our costs came to 1,100",
         "Agenda today\n1. Budget\n2. Hiring",
         "total by region\nand by month\nfor 2025",
+        "select a,b\nfrom t\nwhere x in (1,2)\nand y in (3,4)\nor z in (5,6)",
         "def f():\n\treturn 1\n\treturn 2",
         "the deck: https://docs.google.com/presentation/d/1/edit",
         "see https://example.org/how-to.csv.html and sales.csv",

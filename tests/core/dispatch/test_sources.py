@@ -8,8 +8,8 @@ import pytest
 import pytest_asyncio
 
 import core.web
-from core.chat import User
-from tests.standins.drive import ACCOUNT, Drive, to_loopback
+from core.chat import FileRef, User
+from tests.standins.drive import ACCOUNT, Drive, attachment, to_loopback
 from tests.support.desk import open_desk
 from tests.support.office import holders_of
 from tests.support.zips import zipped
@@ -80,6 +80,23 @@ async def test_a_link_that_is_a_value_stays_in_the_command(desk, drive):
     reply = await desk.ask(f"/echo where Page = {drive.url}/a.csv", desk.file("a.csv"))
     assert reply.data["rest"].endswith("/a.csv")
     assert (await desk.ask(f"/echo where Page = {drive.url}/b.csv")).data["files"] == ["a.csv"]
+
+
+async def test_a_listed_hosts_link_needs_no_extension_and_is_one_file_with_slacks_twin(desk, drive):
+    drive.answers["/export"] = lambda _: attachment("a.csv", amounts(1))
+    twin = FileRef("F1", "Budget", locator=f"{drive.url}/export", origin="link")
+    for attached in ((), (twin,)):
+        reply = await desk.ask(f"/echo by Item {drive.url}/export?id=3", *attached)
+        assert (reply.data["files"], reply.data["rest"]) == (["a.csv"], "by Item")
+
+
+async def test_a_scheduled_query_fetches_the_links_that_it_joins(desk, drive):
+    await desk.ask(f"/total {(link := drive.share('rates.csv', amounts(1)))}")
+    await desk.overhear(desk.file("sales.csv"))
+    await desk.ask("/schedule daily 9:00 /sql select max(rates.Amount) as rate from data, rates")
+    drive.change(link, "rates.csv", amounts(77))
+    said = await fired(desk)
+    assert "rate: 77" in said and "Also using rates.csv, fetched" in said
 
 
 async def test_a_link_in_a_slash_command_is_its_senders(desk, drive):
