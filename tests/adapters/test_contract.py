@@ -12,7 +12,9 @@ def drive(platform, host, folder):
 
 
 class TestRemote(AdapterContract):
-    @pytest.fixture(params=["slack", "telegram", "http", pytest.param("matrix", marks=pytest.mark.slow)])
+    @pytest.fixture(
+        params=["slack", "telegram", "teams", "http", pytest.param("matrix", marks=pytest.mark.slow)]
+    )
     async def driver(self, request, host, tmp_path):
         async with drive(request.param, host, tmp_path) as driver:
             yield driver
