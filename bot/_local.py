@@ -11,8 +11,8 @@ from typing import Any
 from adapters.terminal import TerminalAdapter, paths_among
 from bot._settings import Settings
 from bot._wiring import open_services
-from core.chat import Command
-from core.dispatch import Dispatcher, Finished, Pipeline, Services, erase_expired
+from core.chat import Command, Message
+from core.dispatch import Dispatcher, Finished, Pipeline, Services, erase_expired, needs_model
 from core.runs import Runner
 from core.skillpacks import Skillpack, split_arguments
 from core.store import Job
@@ -34,12 +34,22 @@ class LocalBot:
         await asyncio.to_thread(self._services.table.refresh)
         return await self._dispatcher.commands(self._terminal.chat, self._terminal.user)
 
+    async def skills(self) -> list[Skillpack]:
+        """Those that can run here, in the order of `/help`."""
+        found = (self._services.table.find(command.name) for command in await self.commands())
+        skills = [entry for entry in found if isinstance(entry, Skillpack)]
+        return [skill for skill in skills if self._services.agent or not needs_model(skill)]
+
     async def handle(self, text: str, attached: Sequence[Path] = ()) -> Finished | None:
         """Answer one message. None if its chat was erased meanwhile."""
         named = self._paths_in(text)
         if [Path(text.strip().strip("'\"")).expanduser()] == named:
             text = ""  # A file dropped on the terminal is a file with no command.
-        await self._dispatcher.submit(self._terminal.message(text, attached, named))
+        return await self.answer(self._terminal.message(text, attached, named))
+
+    async def answer(self, message: Message) -> Finished | None:
+        """As `handle`, but no path in its text is opened."""
+        await self._dispatcher.submit(message)
         # More than one when a schedule runs on upload.
         jobs, self._jobs = self._jobs, []
         self._finished.clear()
@@ -76,8 +86,9 @@ async def local_bot(
     *,
     warm: bool = False,
     runner: Runner | None = None,
+    admin: bool = True,
 ) -> AsyncIterator[LocalBot]:
-    admins = [terminal.admin_entry]
+    admins = [terminal.admin_entry] if admin else []
     async with open_services(settings, [terminal], warm=warm, more_admins=admins, runner=runner) as services:
         if warm:
             await services.runner.start()

@@ -18,7 +18,7 @@ from core.errors import UserError
 DOTENV_FILE = ".env"
 YAML_FILE = "slashsheet.yaml"
 PREFIX = "SLASHSHEET_"
-PLATFORMS = (*(declaration.platform for declaration in DECLARATIONS), "terminal")
+PLATFORMS = (*(declaration.platform for declaration in DECLARATIONS), "terminal", "mcp")
 _LISTS_PEOPLE = re.compile(rf"(?:{'|'.join(map(re.escape, PLATFORMS))}):(?!//)\S", re.IGNORECASE)
 
 Variables = dict[str, str]

@@ -32,9 +32,7 @@ _USER_ID = "local"
 
 
 class TerminalAdapter(AdapterDefaults):
-    platform = "terminal"
     capabilities = Capabilities(trusted=True)
-    admin_entry = f"{platform}:{_USER_ID}"
 
     def __init__(
         self,
@@ -42,8 +40,10 @@ class TerminalAdapter(AdapterDefaults):
         on_reply: Callable[[Reply], None],
         on_status: Callable[[str], None] = lambda _text: None,
         chat: str = "",
+        platform: str = "terminal",
     ) -> None:
         """`on_reply` gets each reply with its attachments' paths in `out_dir`."""
+        self.platform, self.admin_entry = platform, f"{platform}:{_USER_ID}"
         self._out_dir = out_dir.absolute()
         self._on_reply = on_reply
         self._on_status = on_status
