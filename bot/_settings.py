@@ -117,6 +117,7 @@ class Settings(BaseModel):
     model_timeout_seconds: float = _setting(120, "Time for one model call", gt=0)
     run_tokens: int = _setting(200_000, "Tokens in one run", gt=0)
     daily_tokens: int = _setting(1_000_000, "Tokens a person a day; 0 for no limit", ge=0)
+    company_daily_tokens: int = _setting(0, "Tokens a day for everyone together; 0 for no limit", ge=0)
     history_chars: int = _setting(12_000, "Characters of history sent to the model", ge=0)
 
     max_file_mb: float = _setting(200, "The largest file", gt=0)

@@ -54,6 +54,7 @@ def _dispatch_config(settings: Settings, more_admins: Sequence[str] = ()) -> Dis
         rate_limit=settings.rate_limit,
         queue_limit=settings.queue_limit,
         daily_tokens=settings.daily_tokens,
+        company_daily_tokens=settings.company_daily_tokens,
         max_file_bytes=int(settings.max_file_mb * MEGABYTE),
         link_hosts=settings.link_hosts,
         google_key_file=settings.google_key_file,

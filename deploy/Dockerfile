@@ -6,8 +6,10 @@ COPY adapters adapters
 COPY bot bot
 COPY core core
 COPY skills skills
+# For more platforms, add --build-arg EXTRAS=teams,matrix.
+ARG EXTRAS=""
 RUN python -m venv /opt/slashsheet \
-    && /opt/slashsheet/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/slashsheet/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS:+[$EXTRAS]}"
 
 FROM python:3.12-slim-bookworm
 # The font draws Chinese, Japanese and Korean in charts; git is for `skills install`; tini collects orphans.

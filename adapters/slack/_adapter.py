@@ -1,7 +1,7 @@
 """Slack, as the core sees it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,12 +18,26 @@ from adapters.slack._config import EVENTS_PATH, SlackConfig
 from adapters.slack._download import download
 from adapters.slack._events import message_from_event, report_deletions
 from adapters.slack._files import Library
+from adapters.slack._groups import Groups
 from adapters.slack._interactions import Interactions
 from adapters.slack._outbox import Outbox
 from adapters.slack._socket import Socket
 from adapters.slack._workspace import PLATFORM, Workspace
 from adapters.slack.slash._registry import Registry
-from core.chat import Capabilities, Chat, Check, FileRef, Health, Host, Menu, Message, Notes, Posted, Reply
+from core.chat import (
+    Capabilities,
+    Chat,
+    Check,
+    FileRef,
+    Health,
+    Host,
+    Menu,
+    Message,
+    Notes,
+    Posted,
+    Reply,
+    User,
+)
 
 _log = logging.getLogger(__name__)
 
@@ -37,6 +51,7 @@ class _Session:
     workspace: Workspace
     library: Library
     outbox: Outbox
+    groups: Groups
 
 
 class SlackAdapter:
@@ -63,7 +78,8 @@ class SlackAdapter:
         api = Api(self._config)
         workspace = Workspace(api)
         library = Library(api, workspace)
-        self._session = _Session(host, api, workspace, library, Outbox(api, self._config, self._registry))
+        outbox = Outbox(api, self._config, self._registry)
+        self._session = _Session(host, api, workspace, library, outbox, Groups(api, host.state))
         self._state = Health(False, "connecting")
         await self._registry.adopt(await host.commands(), host)
         if receive:
@@ -101,6 +117,18 @@ class SlackAdapter:
 
     async def still_shared(self, chat: Chat, file: FileRef) -> bool:
         return await self._started.library.still_shared(file)
+
+    async def groups_of(self, user: User, among: Collection[str]) -> Collection[str]:
+        return await self._started.groups.of(user.id, among)
+
+    async def check_group(self, identifier: str) -> None:
+        await self._started.groups.check(identifier)
+
+    async def direct_chat(self, user_id: str) -> Chat | None:
+        if not user_id.startswith(("U", "W")):
+            return None
+        opened = await self._started.api.call("conversations.open", users=user_id)
+        return (await self._started.workspace.identity()).chat(opened["channel"]["id"])
 
     async def fetch(self, file: FileRef, target: Path, max_bytes: int) -> None:
         await download(self._started.api, file, target, max_bytes)

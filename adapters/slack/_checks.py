@@ -4,6 +4,7 @@ from contextlib import aclosing
 
 from adapters.slack._api import Api, SlackError
 from adapters.slack._config import EVENTS_PATH, SlackConfig
+from adapters.slack._groups import GROUPS_SCOPE
 from adapters.slack._workspace import Workspace
 from adapters.slack.slash._manifest import SCOPES
 from core.chat import Check
@@ -72,7 +73,7 @@ def _scopes(granted: frozenset[str] | None) -> Check:
         return Check(name, True, "the server did not list them")
     if missing := [f"{scope} (to {use})" for scope, use in SCOPES.items() if scope not in granted]:
         fix = "Add them under OAuth & Permissions, or run `slashsheet slack sync`; then reinstall the app."
-        return Check(name, False, "missing " + ", ".join(missing), fix)
+        return Check(name, granted >= SCOPES.keys() - {GROUPS_SCOPE}, "missing " + ", ".join(missing), fix)
     return Check(name, True, f"all {len(SCOPES)} granted")
 
 

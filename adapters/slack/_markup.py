@@ -11,8 +11,8 @@ _CHARACTERS = {"amp": "&", "lt": "<", "gt": ">"}
 _ANY_MENTION = re.compile(r"<(?:@[A-Z0-9]+|!(?:here|channel|everyone|subteam\^\w+))(?:\|[^<>]*)?>")
 _LINK = re.compile(r"[a-z][a-z0-9+.-]*:\S", re.IGNORECASE)
 _FENCED = re.compile(r"(?P<fence>```|`)(?P<code>[^`]+)(?P=fence)")
-# These commands take people and channels by id, which nobody should have to look up.
-_TAKES_IDS = re.compile(r"\s*[/!](?:sheet\s+/?)?(?:allow|deny)\b", re.IGNORECASE)
+# These commands take people, groups and channels by id, which nobody should have to look up.
+_TAKES_IDS = re.compile(r"\s*[/!](?:sheet\s+/?)?(?:allow|deny|person)\b", re.IGNORECASE)
 _PING = re.compile(r"<(?=[!@#])|@(?=(?:here|channel|everyone)\b)")
 _WORD_JOINER = "\u2060"
 
@@ -57,6 +57,8 @@ def _unwrap(tag: re.Match[str], by_id: bool) -> str:
     target, label = tag[1], tag[2]
     if re.fullmatch("[@#][A-Z0-9]+", target):
         return f"slack:{target[1:]}" if by_id else target[0] + (label or target[1:])
+    if by_id and target.startswith("!subteam^"):
+        return f"slack:{target.partition('^')[2]}"
     if target.startswith("!"):
         return label or "@" + target[1:]
     if not _LINK.match(target):

@@ -18,7 +18,7 @@ from adapters.telegram._polling import UpdatePoller
 from adapters.telegram._sending import Sender
 from adapters.telegram._webhook import Webhook
 from adapters.telegram._words import menu_name
-from core.chat import Capabilities, Check, FileRef, Health, Host, Menu, Message, Notes, Posted, Reply
+from core.chat import Capabilities, Chat, Check, FileRef, Health, Host, Menu, Message, Notes, Posted, Reply
 
 
 class TelegramAdapter(AdapterDefaults):
@@ -77,6 +77,10 @@ class TelegramAdapter(AdapterDefaults):
     def spell(self, command: str) -> str:
         name, space, arguments = command.removeprefix("/").partition(" ")
         return f"/{menu_name(name)}{space}{arguments}"
+
+    async def direct_chat(self, user_id: str) -> Chat | None:
+        """Sending there works only once they have written to the bot."""
+        return Chat(PLATFORM, user_id, private=True) if user_id.isdigit() else None
 
     async def fetch(self, file: FileRef, target: Path, max_bytes: int) -> None:
         await download(self._client, file, target, max_bytes)

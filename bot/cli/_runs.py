@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -23,6 +24,7 @@ Agent = Annotated[str, typer.Option(help="Only this agent.")]
 Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="Print at most this many; 0 for all.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
+_RUNS_LISTED = 20
 _REQUEST_WIDTH = 60
 _DETAIL_WIDTH = 160
 _SHOWN_DIFFERENCES = 50
@@ -36,16 +38,46 @@ def list_command(
     skill: Skill = "",
     status: Annotated[str, typer.Option(help="Only ok, error, undelivered or unfinished runs.")] = "",
     text: Annotated[str, typer.Option(help="Only runs whose request, sender or file has this.")] = "",
-    limit: Limit = 20,
+    person: Annotated[
+        str, typer.Option(help="Only this person's: an id such as slack:U024, or a name.")
+    ] = "",
+    chat: Annotated[str, typer.Option(help="Only in this chat, such as slack:C024.")] = "",
+    since: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Only from this day on.")
+    ] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            "--limit", "-n", min=0, help="At most this many; 0 for all. By default 20, or all in an audit."
+        ),
+    ] = None,
     as_json: AsJson = False,
+    audit: Annotated[
+        Path | None, typer.Option(help="Write who ran what on which file to this .csv or .xlsx file.")
+    ] = None,
 ) -> None:
     """List runs, newest first."""
     from core.runs import list_runs
 
     if status not in ("", "ok", "error", "undelivered", "unfinished"):
         raise typer.BadParameter("use ok, error, undelivered or unfinished", param_hint="--status")
-    runs = list_runs(_home(), skill=_skill_name(skill), status=status, text=text, limit=limit or None)
-    if as_json:
+    limit = _RUNS_LISTED if limit is None and not audit else limit
+    runs = list_runs(
+        _home(),
+        skill=_skill_name(skill),
+        status=status,
+        text=text,
+        person=person,
+        chat=chat,
+        since=since.astimezone() if since else None,
+        limit=limit or None,
+    )
+    if audit:
+        from bot.cli._audit import write_audit
+
+        write_audit(audit, runs)
+        _print(f"Wrote {audit}. Runs: {len(runs):,}.")
+    elif as_json:
         _print_json([_summary(run) for run in runs])
     elif runs:
         _print_table([("RUN", "STARTED", "SKILL", "STATUS", "TOOK", "REQUEST"), *map(_row, runs)])
@@ -175,6 +207,8 @@ def _summary(run: "RunRecord") -> dict[str, Any]:
         "seconds": run.seconds,
         "text": run.text,
         "user": run.user,
+        "user_id": run.user_id,
+        "chat": run.chat_key,
         "files": run.file_names,
         "agents": [agent.id for agent in run.agents],
         "run_dir": str(run.dir),

@@ -26,6 +26,10 @@ class Agent:
         self._briefer = Briefer(config, runner, loader)
         self._starting: Awaitable[object] | None = None
 
+    @property
+    def model_name(self) -> str:
+        return self._config.model
+
     def start(self) -> None:
         """Begin loading what the first answer needs. It is optional, and returns at once."""
         self._starting = self._starting or asyncio.gather(

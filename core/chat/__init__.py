@@ -22,6 +22,7 @@ from core.chat._protocols import (
     Posted,
 )
 from core.chat._protocols import ChecksFiles as ChecksFiles
+from core.chat._protocols import ChecksGroups as ChecksGroups
 from core.chat._protocols import Command as Command
 from core.chat._protocols import KeepsCopies as KeepsCopies
 from core.chat._protocols import KnowsGroups as KnowsGroups

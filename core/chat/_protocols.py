@@ -203,7 +203,13 @@ class KnowsGroups(Protocol):
     """An adapter for a platform on which one id in an access rule can stand for many people."""
 
     async def groups_of(self, user: User, among: Collection[str]) -> Collection[str]:
-        """Those of these ids that are groups of this person's. In doubt, raise `DeliveryError`."""
+        """Those of these ids that are groups of this person's, as last known if the platform is down."""
+
+
+@runtime_checkable
+class ChecksGroups(Protocol):
+    async def check_group(self, identifier: str) -> None:
+        """Raise `UserError` for a group whose members can't be known: a rule on it would hold for nobody."""
 
 
 @runtime_checkable

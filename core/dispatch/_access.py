@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from core.chat import Adapter, Chat, KnowsGroups, Reply, User
+from core.chat import Adapter, Button, Chat, KnowsGroups, Part, ReachesPeople, Reply, User
 from core.dispatch._config import DispatchConfig
 from core.store import Store
+
+ASK_FOR_ACCESS = "/request-access"
+"""The only words of a stranger's that are kept."""
 
 
 @dataclass(frozen=True)
@@ -67,15 +70,26 @@ class Access:
         prefix = f"{platform}:"
         return sorted(entry.removeprefix(prefix) for entry in self._config.admins if entry.startswith(prefix))
 
-    def refusal(self, caller: Caller) -> Reply:
+    def reachable_admins(self) -> list[str]:
+        """Those on a platform where the bot can write first."""
+        platforms = [name for name, adapter in self._adapters.items() if isinstance(adapter, ReachesPeople)]
+        return sorted(entry for entry in self._config.admins if entry.partition(":")[0] in platforms)
+
+    def may_ask(self, caller: Caller) -> bool:
+        return not (caller.admitted or caller.denied) and bool(self.reachable_admins())
+
+    def advice(self, caller: Caller) -> str:
         admins = self.admin_ids(caller.chat.platform)
         contact = self._config.admin_contact or (f"an admin (id {', '.join(admins)})" if admins else "")
-        if contact:
-            allow = self._adapters[caller.chat.platform].spell("allow")
-            advice = f"Ask {contact} to send me: {allow} {caller.key}"
-        else:
-            advice = f"Ask whoever runs this bot to add {caller.key} to SLASHSHEET_ALLOW."
-        lines = [f"You are not allowed to use this bot yet. Your id is {caller.key}.", advice]
+        if not contact:
+            return f"Ask whoever runs this bot to add {caller.key} to SLASHSHEET_ALLOW."
+        return f"Ask {contact} to send me: {self._adapters[caller.chat.platform].spell('allow')} {caller.key}"
+
+    def refusal(self, caller: Caller) -> Reply:
+        parts: list[Part | str] = [f"You are not allowed to use this bot yet. Your id is {caller.key}."]
+        parts.append(self.advice(caller))
         if not caller.chat.private:
-            lines.append(f"This chat's id is {entry_of(caller.chat, caller.chat.id)}.")
-        return Reply.of(*lines, ok=False)
+            parts.append(f"This chat's id is {entry_of(caller.chat, caller.chat.id)}.")
+        if self.may_ask(caller):
+            parts.append(Button("Ask for access", ASK_FOR_ACCESS))
+        return Reply.of(*parts, ok=False)

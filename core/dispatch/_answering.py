@@ -1,7 +1,6 @@
 """The code and agent steps: getting an answer, and keeping what it changed."""
 
 import asyncio
-import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -9,6 +8,7 @@ from typing import Any
 
 from core.agent import AgentTask, turn_of
 from core.chat import Reply, Text, UserError
+from core.dispatch._budget import COMPANY_LIMIT, company_tokens_left, tokens_left
 from core.dispatch._recording import build_request, origin_of, recording_reads
 from core.dispatch._results import Input
 from core.dispatch._routing import is_saved
@@ -25,7 +25,6 @@ from core.skillpacks import Skillpack
 from core.store import Tokens
 
 _HISTORY_TURNS = 30
-_DAY = 86400
 _JOINED_RESULTS = ("tables", "findings", "warnings")
 _NO_SUCH_TABLE = "There is no table"
 
@@ -150,6 +149,8 @@ async def run_agent(
     agent, store, fetched = work.services.agent, work.store, work.results.fetch
     if agent is None:
         raise UserError("The language model was switched off before I got to this. Commands still work.")
+    if await company_tokens_left(work) == 0:
+        raise UserError(COMPANY_LIMIT)
     request = await build_request(work, fetched.files, fetched.others)
     run = await asyncio.to_thread(work.open_run)
     if code_reply is None:
@@ -182,18 +183,6 @@ async def run_agent(
     if reply.ok:
         await _record_turn(work, "agent", result.turn, result.steps, _Answer(reply, read, fetched.others))
     return reply, read
-
-
-def start_of_day() -> float:
-    """In UTC, so that every worker agrees."""
-    return time.time() // _DAY * _DAY
-
-
-async def tokens_left(work: Work) -> int | None:
-    limit = work.services.config.daily_tokens
-    if not limit:
-        return None
-    return max(0, limit - (await work.store.usage.since(start_of_day(), person=work.caller.key)).total)
 
 
 async def _record_turn(

@@ -18,6 +18,7 @@ class DispatchConfig:
     """Messages a minute from one person. As with the other limits, 0 means none."""
     queue_limit: int = 1000
     daily_tokens: int = 1_000_000
+    company_daily_tokens: int = 0
     max_file_bytes: int = 200 * 2**20
     link_hosts: tuple[str, ...] = ()
     google_key_file: Path | None = None

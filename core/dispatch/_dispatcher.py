@@ -8,6 +8,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from core.chat import Chat, Command, Menu, Message, Notes, User
+from core.dispatch._access import ASK_FOR_ACCESS
 from core.dispatch._arguments import read_arguments
 from core.dispatch._intake import Arrival, accept
 from core.dispatch._routing import route
@@ -81,10 +82,12 @@ class Dispatcher:
         if caller.admitted or schedule_id:
             # PostgreSQL can store neither NUL nor half of a surrogate pair.
             text = services.redact(message.text).replace("\0", "").encode(errors="replace").decode()
-            message, refusal = replace(message, text=text), None
+            # The button stays under its refusal after they have been let in.
+            message, refusal = replace(message, text="/start" if text == ASK_FOR_ACCESS else text), None
         else:
+            text = message.text if message.text == ASK_FOR_ACCESS else ""
             message, refusal = (
-                replace(message, text="", files=(), replied_files=()),
+                replace(message, text=text, files=(), replied_files=()),
                 services.access.refusal(caller),
             )
         spell = services.adapters[message.chat.platform].spell

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.chat import Message, Reply, UserError
-from core.dispatch._access import Caller
+from core.dispatch._access import ASK_FOR_ACCESS, Caller
 from core.dispatch._attempt import Attempt
 from core.dispatch._delivery import deliver
 from core.dispatch._results import Result, Sent
@@ -21,7 +21,7 @@ from core.dispatch._routing import Route, route
 from core.dispatch._steps import SENDING_STEPS, STEPS, say_queued, stop_sending, to_send
 from core.dispatch._watching import Postponed, Stopped, Suspended, Watcher
 from core.dispatch._work import Finished, Services, Work
-from core.dispatch.controls import pausing_route
+from core.dispatch.controls import ASKING, pausing_route
 from core.errors import DISK_FULL
 from core.store import REFUSED, Job, Superseded
 
@@ -142,6 +142,8 @@ class Pipeline:
 
     def _route(self, job: Job, message: Message, caller: Caller) -> Route:
         services = self._services
+        if message.text == ASK_FOR_ACCESS and services.access.may_ask(caller):
+            return Route(REFUSED, control=ASKING)
         if "refusal" in job.request:
             return Route(REFUSED, answer=Reply.from_json(job.request["refusal"]))
         if "schedule" in job.request and (pausing := pausing_route(message, caller, services.table)):
@@ -160,14 +162,21 @@ class Pipeline:
         stored = {step: result.to_json()} if result else {}
         reply = work.results.first.reply if step == "deliver" else None
         if step == self.step_names[-1] or (reply and (not reply.ask_agent or (result and result.stopped))):
-            job = await self._store.jobs.record(job, {}, done=True)
             earlier = [work.results.deliver] if step != "deliver" and "deliver" in work.job.results else []
-            self._report(work, [*earlier, *([result] if isinstance(result, Sent) else [])])
-            return job
+            return await self._finish(work, [*earlier, *([result] if isinstance(result, Sent) else [])])
         if stored and job.lane != "direct":
             return await self._store.jobs.record(job, stored)
         # An empty step has no effect, and nor has repeating a command that skips the queue.
         return replace(job, results={**job.results, **stored})
+
+    async def _finish(self, work: Work, sends: list[Sent]) -> Job:
+        finished, stopped = _finished(work, sends), work.results.first.stopped or work.results.agent.stopped
+        outcome = "ok" if finished.ok else "stopped" if stopped else "failed"
+        outcome = outcome if finished.delivered else "undelivered"
+        job = await self._store.jobs.record(work.job, {}, done=True, outcome=outcome)
+        _log.info("/%s on %s: %s in %.2f s", finished.command, finished.platform, outcome, finished.seconds)
+        self._on_finished(finished)
+        return job
 
     async def _perform(self, work: Work, step: str) -> Result | None:
         sending, reply = step in SENDING_STEPS, work.results.first.reply
@@ -208,20 +217,18 @@ class Pipeline:
         detail = redact("".join(traceback.format_exception(error)))
         return replace(_failure(_APOLOGY.format(work.run_id)), error=detail)
 
-    def _report(self, work: Work, sends: list[Sent]) -> None:
-        run_dir = next((send.run_dir for send in sends if send.run_dir), None)
-        finished = Finished(
-            platform=work.message.chat.platform,
-            command=work.route.name,
-            ok=all(send.ok for send in sends),
-            delivered=all(send.stopped or send.withheld or (send.posted and send.whole) for send in sends),
-            seconds=time.time() - work.job.created_at,
-            run_id=work.run_id,
-            run_dir=Path(run_dir) if run_dir else None,
-        )
-        outcome = "ok" if finished.ok else "failed"
-        _log.info("/%s on %s: %s in %.2f s", finished.command, finished.platform, outcome, finished.seconds)
-        self._on_finished(finished)
+
+def _finished(work: Work, sends: list[Sent]) -> Finished:
+    run_dir = next((send.run_dir for send in sends if send.run_dir), None)
+    return Finished(
+        platform=work.message.chat.platform,
+        command=work.route.name,
+        ok=all(send.ok for send in sends),
+        delivered=all(send.stopped or send.withheld or (send.posted and send.whole) for send in sends),
+        seconds=time.time() - work.job.created_at,
+        run_id=work.run_id,
+        run_dir=Path(run_dir) if run_dir else None,
+    )
 
 
 async def _call(step: str, work: Work) -> Result | None:

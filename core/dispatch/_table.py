@@ -89,10 +89,12 @@ class CommandTable:
         bare = typed.lstrip("/!").partition("@")[0]
         return next((name for name in names if spell(name) == f"/{bare.lower()}"), bare)
 
+    def load_faults(self) -> dict[str, str]:
+        """Why skill folders gave no command, by name."""
+        return {canonical_name(problem.path.name): problem.message for problem in self._loader.problems}
+
     def load_fault(self, name: str) -> str:
-        """Why a skill folder of this name gave no command, if there is one."""
-        faults = {canonical_name(problem.path.name): problem.message for problem in self._loader.problems}
-        return faults.get(canonical_name(name), "")
+        return self.load_faults().get(canonical_name(name), "")
 
     def permits(self, entry: Entry, caller: Caller | None) -> bool:
         if caller and caller.admin:

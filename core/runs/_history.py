@@ -110,6 +110,27 @@ class RunRecord:
         return str(request.get("user") or request.get("user_id") or "")
 
     @property
+    def user_id(self) -> str:
+        return str(self.agent().request.get("user_id") or "")
+
+    @property
+    def chat_key(self) -> str:
+        return str(self.agent().request.get("chat_key") or "")
+
+    def is_by(self, person: str) -> bool:
+        """Given an id, with or without its platform, or a whole name."""
+        return (
+            person in (self.user_id, self.user_id.partition(":")[2])
+            or person.casefold() == self.user.casefold()
+        )
+
+    def is_in(self, chat: str) -> bool:
+        """Given its key, or its id with or without the platform."""
+        platform, _, rest = self.chat_key.partition(":")
+        chat_id = rest.partition(":")[2]
+        return chat in (self.chat_key, chat_id, f"{platform}:{chat_id}")
+
+    @property
     def file_names(self) -> list[str]:
         return list(dict.fromkeys(name for agent in self.agents for name in agent.file_names))
 
@@ -133,14 +154,28 @@ class RunRecord:
 
 
 def list_runs(
-    home: Path, *, skill: str = "", status: str = "", text: str = "", limit: int | None = None
+    home: Path,
+    *,
+    skill: str = "",
+    status: str = "",
+    text: str = "",
+    person: str = "",
+    chat: str = "",
+    since: datetime | None = None,
+    limit: int | None = None,
 ) -> list[RunRecord]:
     """Runs, newest first. `text` is looked for as in `RunRecord.mentions`."""
     folders = [folder for folder in _run_folders(home) if skill in ("", folder.parent.name)]
     # A folder's own time would be quicker to get, but copying a home folder changes it.
     runs = sorted(map(RunRecord, folders), key=lambda run: (run.started, run.id), reverse=True)
     matching = (
-        run for run in runs if (not status or run.status == status) and (not text or run.mentions(text))
+        run
+        for run in runs
+        if (not status or run.status == status)
+        and (not text or run.mentions(text))
+        and (not person or run.is_by(person))
+        and (not chat or run.is_in(chat))
+        and (not since or run.started >= since)
     )
     return list(islice(matching, limit))
 

@@ -7,6 +7,7 @@ from core.store._database import Database, StoreUnavailable
 from core.store._erasing import Erasure
 from core.store._files import WHOLE_CHAT, ChatFile, FileErased, Version
 from core.store._jobs import REFUSED, Inbox, Job, Lane, Superseded
+from core.store._people import Holdings, Use
 from core.store._schedules import Schedule
 from core.store._settings import Tokens
 from core.store._snapshots import holds_data, restore_snapshot, take_snapshot, without_servers
@@ -21,6 +22,7 @@ __all__ = [
     "Database",
     "Erasure",
     "FileErased",
+    "Holdings",
     "Inbox",
     "Job",
     "Lane",
@@ -30,6 +32,7 @@ __all__ = [
     "StoreUnavailable",
     "Superseded",
     "Tokens",
+    "Use",
     "Version",
     "chat_folder",
     "holds_data",

@@ -49,7 +49,7 @@ class Eraser(Records):
             }
             values = {"request": {**job.request, "message": message}, "results": results, "stop": True}
             db.execute(jobs.update().filter_by(id=job.id).values(values))
-        _delete_jobs(db, jobs.c.chat == chat, jobs.c.state == "done")
+        delete_jobs(db, jobs.c.chat == chat, jobs.c.state == "done")
         db.execute(notes.delete().where(notes.c.key.startswith(f"{_CHAT_NOTES}{chat}/", autoescape=True)))
         _delete_files(db, files.c.chat == chat)
         for table in (turns, conversations, preferences, schedules):
@@ -94,13 +94,13 @@ class Eraser(Records):
             if row.job in job_ids or not set(used).isdisjoint(file_ids):
                 db.execute(turns.delete().filter_by(job=row.job))
         for job_id in job_ids:
-            _delete_jobs(db, jobs.c.id == job_id, jobs.c.state == "done")
+            delete_jobs(db, jobs.c.id == job_id, jobs.c.state == "done")
         db.execute(files.update().where(files.c.id.in_(file_ids)).values(details=_NO_DETAILS))
 
     @transaction
     def erase_before(self, db: sa.Connection, moment: float, keep_files: Collection[int]) -> None:
         """A file that was edited, and whose edit was not undone, is kept: nobody else has that history."""
-        _delete_jobs(db, jobs.c.created_at < moment, sa.or_(jobs.c.state == "done", jobs.c.lane == "local"))
+        delete_jobs(db, jobs.c.created_at < moment, sa.or_(jobs.c.state == "done", jobs.c.lane == "local"))
         edited = sa.select(versions.c.file).where(versions.c.number > 1, versions.c.undone_by_job == "")
         _delete_files(db, files.c.used_at < moment, files.c.id.not_in(edited), files.c.id.not_in(keep_files))
         db.execute(versions.delete().where(versions.c.undone_by_job != "", versions.c.created_at < moment))
@@ -126,7 +126,7 @@ class Eraser(Records):
                 db.execute(table.update().filter_by(chat=old).values(chat=new))
 
 
-def _delete_jobs(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> None:
+def delete_jobs(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> None:
     db.execute(notes.delete().where(notes.c.scope.in_(sa.select(jobs.c.id).where(*conditions))))
     db.execute(jobs.delete().where(*conditions))
 

@@ -72,6 +72,8 @@ class Job:
     """Whose share of the workers it runs in. Empty if it runs neither a skill nor the model."""
     turn: int = 0
     """How often it has gone back to the queue."""
+    outcome: str = ""
+    """Once it is done: `ok`, `failed`, `stopped` or `undelivered`."""
 
 
 @dataclass(frozen=True)
@@ -218,10 +220,18 @@ class Jobs(Records):
         return current
 
     @transaction
-    def record(self, db: sa.Connection, job: Job, results: Mapping[str, Any], *, done: bool = False) -> Job:
+    def record(
+        self,
+        db: sa.Connection,
+        job: Job,
+        results: Mapping[str, Any],
+        *,
+        done: bool = False,
+        outcome: str = "",
+    ) -> Job:
         values: dict[str, Any] = {"results": {**job.results, **results}, "attempts": 1}
         if done:
-            values |= {"results": stamped(), "state": "done"}
+            values |= {"results": stamped(), "state": "done", "outcome": outcome}
         if not db.execute(_UPDATE_OWN, {"job_id": job.id, "job_owner": job.owner, **values}).rowcount:
             raise Superseded
         return replace(job, **values)

@@ -51,6 +51,7 @@ jobs = sa.Table(
     _json("results"),
     _text("share", server_default=""),
     _count("turn", server_default="0"),
+    _text("outcome", server_default=""),
     sa.Index("ix_jobs_person_created_at", "person", "created_at"),
     # A sequence number is a job's place in its queue, so SQLite must never reuse one.
     sqlite_autoincrement=True,

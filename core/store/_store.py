@@ -13,6 +13,7 @@ from core.store._erasing import Eraser
 from core.store._files import Files
 from core.store._jobs import Inbox, Jobs
 from core.store._leases import Leases
+from core.store._people import People
 from core.store._schedules import Schedules
 from core.store._settings import AccessRules, Preferences, StoredNotes, Usage
 from core.store._upgrade import upgrade
@@ -38,6 +39,7 @@ class Store:
         self.usage = Usage(database)
         self.leases = Leases(database)
         self.schedules = Schedules(database)
+        self.people = People(database)
         self.eraser = Eraser(database)
         self.state = StoredNotes(database, scope="")
 

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import subprocess
+import time
 from contextlib import closing
 
 import pytest
@@ -11,7 +12,7 @@ from alembic.migration import MigrationContext
 
 from bot._archive import restore_backup, write_backup
 from bot._settings import settings_from
-from core.chat import FileRef
+from core.chat import Chat, FileRef, Message, User
 from core.errors import UserError
 from core.store import Database, Job, Place, Schedule, Store, Superseded, Tokens, Version
 from core.store._database import Records
@@ -45,7 +46,10 @@ def store(tmp_path, url):
 
 def add_job(inbox, name, **fields):
     conversation = inbox.conversation(Place("", ""), "1")
-    return inbox.add(name, Job(name, CHAT, PERSON, "sql", "queue", {}, conversation=conversation, **fields))
+    request = {"message": Message(name, Chat.from_key(CHAT), User("1")).to_json()}
+    return inbox.add(
+        name, Job(name, CHAT, PERSON, "sql", "queue", request, conversation=conversation, **fields)
+    )
 
 
 def test_the_migrations_build_todays_schema(tmp_path, url):
@@ -68,7 +72,7 @@ async def jobs_and_leases(store):
     second = await store.receive(CHAT, lambda inbox: add_job(inbox, "b"))
 
     def look(inbox):
-        inbox.amend(inbox.open_batch("album"), {"message": {"text": "more"}}, "analyze", 0)
+        inbox.amend(inbox.open_batch("album"), inbox.job_of("a").request, "analyze", 0)
         inbox.note_file(vars(FileRef("seen", "seen.csv")), current_at=Place("", ""))
         return inbox.job_of("a").command, inbox.load(PERSON).recent, inbox.latest_conversation(PERSON)
 
@@ -108,6 +112,7 @@ async def files_and_conversations(store, conversation):
     assert (await files.get(file.id)).options == {"": {"dates": "dmy"}} and len(
         await files.of_chat(CHAT)
     ) == 2
+    assert (await files.record_fetch(CHAT, file.id, "a.csv", "1" * 64)).fetched_at
     (source,) = await files.note(CHAT, [(vars(FileRef("gone", "b.csv")), 1.0)])
     made = await files.add_made(CHAT, vars(FileRef("job:a:c.csv", "c.csv")), "3" * 64, [source], "")
     assert await files.chats_holding("fake", "gone") == [CHAT] and len(await files.of_everyone(CHAT)) == 4
@@ -145,6 +150,20 @@ async def settings_and_schedules(store):
     await schedules.remove(number)
 
 
+async def people(store):
+    message = Message("m", Chat.from_key(CHAT), User("leaver")).to_json()
+    job = Job("theirs", CHAT, "fake:leaver", "undo", "queue", {"message": message})
+    await store.receive(CHAT, lambda inbox: inbox.add("theirs", job))
+    await store.jobs.record(await store.jobs.claim("theirs", "me"), {}, done=True, outcome="failed")
+    uses = await store.people.use_since(0)
+    assert {use.day for use in uses} == {time.time() // 86400} and sum(use.input_tokens for use in uses) == 3
+    assert await store.people.setbacks_since(0, 5) == [("theirs", "undo", "failed")]
+    assert (await store.people.latest_senders())["fake:leaver"]["id"] == "leaver"
+    assert (await store.people.holdings("fake:leaver")).runs == {"theirs"}
+    await store.people.forget("fake:leaver")
+    assert await store.jobs.get("theirs") is None
+
+
 async def erasing(store):
     assert (CHAT, "1" * 64) in await store.eraser.contents_in_use()
     await store.eraser.move_chat(CHAT, "fake::moved")
@@ -167,6 +186,7 @@ async def test_every_query_runs(store, monkeypatch):
             monkeypatch.setattr(group, name, watched(f"{group.__name__}.{name}", query))
     await files_and_conversations(store, await jobs_and_leases(store))
     await settings_and_schedules(store)
+    await people(store)
     await erasing(store)
     assert not untried
 

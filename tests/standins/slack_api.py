@@ -15,7 +15,7 @@ CONFIG_TOKEN, REFRESH_TOKEN = "xoxe.xoxp-1-standinconfig", "xoxe-1-standinrefres
 SIGNING_SECRET = "5ca1ab1e5ca1ab1e5ca1ab1e5ca1ab1e"
 SCOPES = (
     *("commands", "chat:write", "files:read", "files:write", "app_mentions:read", "im:history", "im:write"),
-    *("channels:history", "groups:history", "mpim:history", "channels:join", "users:read"),
+    *("channels:history", "groups:history", "mpim:history", "channels:join", "users:read", "usergroups:read"),
 )
 HISTORY_SCOPES = {"channel": "channels:history", "group": "groups:history", "im": "im:history"}
 TRIGGER_SECONDS = 3
@@ -56,6 +56,7 @@ class Workspace:
         self.enterprise = ""  # Set it, before the bot starts, for Enterprise Grid.
         self.sister_teams = set()  # The organisation's other workspaces.
         self.guests = set()
+        self.groups = {}  # User group id to its members' ids.
         self.zones = {}  # User id to time zone.
         self.files = {}
         self.deleted = set()
@@ -171,6 +172,11 @@ class Workspace:
     @method("users:read")
     def _users_list(self, **_):
         return {"members": [self._users_info(user)["user"] for user in ("U0MEMBER", *sorted(self.guests))]}
+
+    @method("usergroups:read")
+    def _usergroups_users_list(self, usergroup, **_):
+        require(usergroup in self.groups, "no_such_subteam")
+        return {"users": sorted(self.groups[usergroup])}
 
     @method(token="app")
     def _apps_connections_open(self, **_):

@@ -23,6 +23,7 @@ SCOPES = {
     "im:history": "hear direct messages",
     "im:write": "deliver files by direct message",
     "mpim:history": "see files and follow-ups in group messages",
+    "usergroups:read": "tell who is in a user group that an access rule names",
     "users:read": "say who shared a file, and tell members from external users",
 }
 _EVENTS = (

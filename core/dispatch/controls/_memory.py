@@ -1,10 +1,8 @@
-"""What a chat has told the bot, and what it has spent: `/remember`, `/forget`, `/fiscal` and `/usage`."""
+"""What a chat has told the bot: `/remember`, `/forget` and `/fiscal`."""
 
 import calendar
-import time
 
-from core.chat import Reply, Table, Text, UserError
-from core.dispatch._answering import start_of_day, tokens_left
+from core.chat import Reply, Text, UserError
 from core.dispatch._table import Control, announcement
 from core.dispatch._work import Work
 
@@ -14,7 +12,6 @@ _MOST_DEFINITIONS = 20
 _LONGEST_DEFINITION = 300
 _MONTHS = tuple(calendar.month_name)[1:]
 _BEFORE_A_MONTH = ("our", "the", "fiscal", "year", "start", "starts", "begins", "in", "from", "is")
-_MONTH_SECONDS = 30 * 86400
 
 
 async def _definitions(work: Work) -> list[str]:
@@ -84,22 +81,6 @@ def _month(text: str) -> int:
     raise UserError(f"“{text}” is not a month. Give its name or its number, such as April or 4.")
 
 
-async def _usage(work: Work, _arguments: str) -> Reply:
-    usage, month_ago = work.store.usage, time.time() - _MONTH_SECONDS
-    spent = {
-        "You, today": await usage.since(start_of_day(), person=work.caller.key),
-        "You, 30 days": await usage.since(month_ago, person=work.caller.key),
-        "Chat, 30 days": await usage.since(month_ago, chat=work.chat_key),
-    }
-    if work.caller.admin:
-        spent["All, 30 days"] = await usage.since(month_ago)
-    rows = [(who, f"{used.input:,}", f"{used.output:,}") for who, used in spent.items()]
-    left = await tokens_left(work)
-    remaining = "" if left is None else f", and have {left:,} left until midnight UTC"
-    summary = f"You have used {spent['You, today'].total:,} tokens today{remaining}."
-    return Reply.of(summary, Table(("Tokens", "In", "Out"), rows))
-
-
 CONTROLS = (
     Control(
         "remember",
@@ -110,6 +91,5 @@ CONTROLS = (
         group="Ask",
     ),
     Control("forget", "Drop a remembered definition.", _forget, "NUMBER | all", "/forget 2", group="Ask"),
-    Control("usage", "Show the model tokens used.", _usage, group="Ask", skips_queue=True),
     Control("fiscal", "Set the month in which this chat's year starts.", _fiscal, "[month]", "/fiscal April"),
 )

@@ -102,7 +102,7 @@ async def _new_schedule(work: Work, when: str, order: Message, chosen: Route) ->
     return replace(schedule, when=when, cron=timetable.cron, zone=timetable.zone)
 
 
-def _command(work: Work, schedule: Schedule) -> str:
+def spelled_command(work: Work, schedule: Schedule) -> str:
     name, *arguments = schedule.message["text"].split(maxsplit=1)
     # The link itself is a secret, which a slash command's sender has not shown to the chat.
     sources = [f"({file['name']})" for file in schedule.message["files"]]
@@ -116,7 +116,7 @@ def _creator(schedule: Schedule) -> str:
 
 
 def _line(work: Work, schedule: Schedule) -> str:
-    line = f"{schedule.id}. {schedule.when}: {_command(work, schedule)}"
+    line = f"{schedule.id}. {schedule.when}: {spelled_command(work, schedule)}"
     line += f"\n   Set up by {_creator(schedule)}"
     line += "\n   Its last run failed" if schedule.failing else ""
     if schedule.paused:
@@ -147,7 +147,7 @@ def _own(work: Work, schedules: list[Schedule], number: int) -> Schedule:
 
 async def _remove(work: Work, schedule: Schedule) -> Reply:
     await work.store.schedules.remove(schedule.id)
-    return announcement(f"Removed schedule {schedule.id}: {_command(work, schedule)}")
+    return announcement(f"Removed schedule {schedule.id}: {spelled_command(work, schedule)}")
 
 
 async def _resume(work: Work, schedule: Schedule) -> Reply:
@@ -158,12 +158,16 @@ async def _resume(work: Work, schedule: Schedule) -> Reply:
     if pausing_route(order, creator, work.services.table):
         raise UserError(
             f"{_creator(schedule)}, whose rights it runs with, still may not run it. "
-            "Allow them first, or remove it and set it up again yourself."
+            f"Allow them first, or have an admin take it over with {work.adapter.spell('person')}."
         )
-    # The times that it missed are not made up for.
+    await resume(work, schedule)
+    return announcement(Text("Resumed.", "bold"), _line(work, replace(schedule, paused=False)))
+
+
+async def resume(work: Work, schedule: Schedule) -> None:
+    """The times that it missed are not made up for."""
     await work.store.schedules.mark_fired(schedule.id, time.time())
     await work.store.schedules.amend(schedule.id, paused=False)
-    return announcement(Text("Resumed.", "bold"), _line(work, replace(schedule, paused=False)))
 
 
 def pausing_route(order: Message, creator: Caller, table: CommandTable) -> Route | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from core.chat import IN_TEXT, Chat, ChecksFiles, DeliveryError, FileRef, KeepsCopies, Message, UserError
 from core.dispatch._results import Results
 from core.dispatch._work import Services, Work
-from core.runs import RunRecord, list_runs
+from core.runs import RunRecord, delete_runs, list_runs
 from core.store import ChatFile, Erasure, Store
 
 _log = logging.getLogger(__name__)
@@ -64,6 +64,16 @@ async def _finish(services: Services, chat: str, erasures: Sequence[Erasure]) ->
     await store.eraser.finish_erasure(chat, ids, {job.id for job in jobs})
     if hashes or jobs:
         await store.database.scrub()
+
+
+async def erase_chat(store: Store, chat: str, before_job: int) -> None:
+    await stop_jobs(
+        store, chat, [job.id for job in await store.jobs.unfinished(chat) if job.seq < before_job]
+    )
+    await store.eraser.erase_chat(chat, before_job)
+    await asyncio.to_thread(store.blobs.erase_chat, chat)
+    await asyncio.to_thread(delete_runs, store.home, chat_key=chat)
+    await store.database.scrub()
 
 
 async def stop_jobs(store: Store, chat: str, job_ids: Collection[str]) -> None:

@@ -1,11 +1,12 @@
 import json
 
+import openpyxl
 import pytest
 from typer.testing import CliRunner
 
 from bot.cli._runs import app
 from core.chat import Reply
-from core.runs import Request, Run
+from core.runs import Origin, Request, Run
 from tests.support.serve import run_json, slashsheet
 
 
@@ -74,3 +75,27 @@ def test_replay_uses_the_stored_input_and_makes_a_new_run(tmp_path):
 
     assert again["data"]["rows"] == first["data"]["rows"] == [[5]]
     assert again["run_id"] != first["run_id"]
+
+
+def test_runs_are_found_by_person_chat_and_day_and_audited(runs, tmp_path):
+    run = Run.open(tmp_path, "pivot", "hers")
+    request = Request("/pivot", chat_key="matrix::!r:example.org", user="Ana B")
+    run.begin(request, None, Origin("matrix:@ana:example.org", ["gone.csv"], [], None))
+
+    def found(*options):
+        return [each["run_id"] for each in json.loads(runs("list", "--json", *options))]
+
+    for options in (
+        ("--person", "ana b"),
+        ("--person", "@ana:example.org"),
+        ("--chat", "matrix:!r:example.org"),
+    ):
+        assert found(*options) == ["hers"]
+    assert found("--person", "Ana") == found("--since", "2999-01-01") == []
+    runs("list", "--audit", "audit.xlsx")
+    head, first, *rest = openpyxl.load_workbook("audit.xlsx")["Runs"].values
+    assert (first[head.index("File")], first[head.index("Status")], len(rest)) == (
+        "gone.csv",
+        "unfinished",
+        2,
+    )

@@ -1,4 +1,4 @@
-"""Give files an owner, an ancestry and options for each person, and jobs a share of the workers."""
+"""Give files an owner, an ancestry and options for each person, and jobs a share and an outcome."""
 
 import re
 from collections import defaultdict
@@ -20,6 +20,7 @@ _SAME_MOMENT_SECONDS = 5
 def upgrade() -> None:
     op.add_column("jobs", sa.Column("share", sa.Text, nullable=False, server_default=""))
     op.add_column("jobs", sa.Column("turn", sa.Integer, nullable=False, server_default="0"))
+    op.add_column("jobs", sa.Column("outcome", sa.Text, nullable=False, server_default=""))
     op.add_column("files", sa.Column("owner", sa.Text, nullable=False, server_default=""))
     op.add_column("files", sa.Column("erased_at", sa.Double, nullable=False, server_default="0"))
     db = op.get_bind()

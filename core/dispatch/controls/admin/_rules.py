@@ -1,14 +1,11 @@
 """`/allow`, `/deny` and `/purge`."""
 
-import asyncio
-
-from core.chat import Reply, Text, UserError, links_in, read_entry
+from core.chat import ChecksGroups, Reply, Text, UserError, links_in, read_entry
 from core.dispatch._access import entry_of
 from core.dispatch._table import ADMIN_GROUP, Control, announcement, not_understood
 from core.dispatch._work import Work
-from core.dispatch.files._erasing import stop_jobs
+from core.dispatch.files._erasing import erase_chat
 from core.dispatch.files._links import set_approval
-from core.runs import delete_runs
 
 
 async def _allow(work: Work, arguments: str) -> Reply:
@@ -16,7 +13,7 @@ async def _allow(work: Work, arguments: str) -> Reply:
         return await _listing(work)
     if links_in(arguments):
         return await set_approval(work, arguments, True)
-    entries = _entries(work, arguments)
+    entries = await _entries(work, arguments)
     for entry in entries:
         await work.store.access.set(entry, True, by=work.caller.key)
     return Reply.of(f"Allowed: {', '.join(entries)}.")
@@ -27,7 +24,7 @@ async def _deny(work: Work, arguments: str) -> Reply:
         return await _listing(work)
     if links_in(arguments):
         return await set_approval(work, arguments, False)
-    entries = _entries(work, arguments)
+    entries = await _entries(work, arguments)
     if admins := [entry for entry in entries if entry in work.services.config.admins]:
         raise UserError(
             f"Admins are always admitted. Take {', '.join(admins)} out of SLASHSHEET_ADMINS first."
@@ -37,17 +34,23 @@ async def _deny(work: Work, arguments: str) -> Reply:
     return Reply.of(f"Denied: {', '.join(entries)}.")
 
 
-def _entries(work: Work, arguments: str) -> list[str]:
-    chat, entries = work.message.chat, []
-    for word in arguments.replace(",", " ").split():
-        entry = entry_of(chat, chat.id) if word.lower() == "here" else read_entry(word, chat.platform)
-        if entry is None:
-            raise UserError(
-                f"“{word}” is not an id. Use one such as telegram:7 or slack:U024, or “here” for this chat. "
-                "I tell people their id when I refuse them."
-            )
-        entries.append(entry)
+async def _entries(work: Work, arguments: str) -> list[str]:
+    entries = [entry_typed(work, word) for word in arguments.replace(",", " ").split()]
+    for platform, _, identifier in (entry.partition(":") for entry in entries):
+        if isinstance(adapter := work.services.adapters.get(platform), ChecksGroups):
+            await adapter.check_group(identifier)
     return entries
+
+
+def entry_typed(work: Work, word: str) -> str:
+    chat = work.message.chat
+    entry = entry_of(chat, chat.id) if word.lower() == "here" else read_entry(word, chat.platform)
+    if entry is None:
+        raise UserError(
+            f"“{word}” is not an id. Use one such as telegram:7 or slack:U024, or “here” for this chat. "
+            "I tell people their id when I refuse them."
+        )
+    return entry
 
 
 async def _listing(work: Work) -> Reply:
@@ -78,14 +81,7 @@ async def _purge(work: Work, arguments: str) -> Reply:
             "definitions, saved commands, schedules and run records. It can't be undone.",
             f"To go ahead, send: {command} confirm",
         )
-    store, chat = work.store, work.chat_key
-    await stop_jobs(
-        store, chat, [job.id for job in await store.jobs.unfinished(chat) if job.seq < work.job.seq]
-    )
-    await store.eraser.erase_chat(chat, before_job=work.job.seq)
-    await asyncio.to_thread(store.blobs.erase_chat, chat)
-    await asyncio.to_thread(delete_runs, store.home, chat_key=chat)
-    await store.database.scrub()
+    await erase_chat(work.store, work.chat_key, work.job.seq)
     return announcement("Erased everything that I held for this chat. The chat's own messages are untouched.")
 
 
@@ -93,7 +89,7 @@ CONTROLS = (
     Control("purge", "Erase all that I hold for this chat.", _purge, "[confirm]", "/purge confirm"),
     Control(
         "allow",
-        "Admit a person or a chat. Alone, it lists them.",
+        "Admit a person, a group or a chat. Alone, it lists them.",
         _allow,
         "[id | here | link]",
         "/allow telegram:7",
@@ -102,7 +98,7 @@ CONTROLS = (
     ),
     Control(
         "deny",
-        "Shut a person or a chat out.",
+        "Shut a person, a group or a chat out.",
         _deny,
         "[id | here | link]",
         "/deny slack:U024",
