@@ -42,6 +42,16 @@ def reconcile(rows: int, folder: str) -> None:
     print("payee: the false pairs that join another payee or amount, and not just another day\n")
 
 
+def accuracy(count: int) -> None:
+    """The more often one payee is paid one amount within a few days, the less can be told apart."""
+    print(f"{'40 payees, entries a month':<28}{'found':>8}{'false':>8}{'payee':>8}")
+    for entries in (100, 300, 1000):
+        made = [statements(seed, entries, days=30) for seed in range(100, 100 + count)]
+        scores = [(*each.score(pairs := each.matched()), each.score(pairs, any_day=True)[1]) for each in made]
+        print(f"{entries:<28,}" + "".join(f"{fmean(values):>8.2%}" for values in zip(*scores, strict=True)))
+    print()
+
+
 def forecast(count: int) -> None:
     print(f"{'80% range: months/total':<24}" + "".join(f"{name:>11}" for name in (*KINDS, "all")))
     for months in (6, 12, 18, 24, 48):
@@ -56,6 +66,7 @@ def main() -> None:
     share = 10 if parser.parse_args().quick else 1
     with tempfile.TemporaryDirectory() as folder:
         reconcile(100_000 // share, folder)
+    accuracy(50 // share)
     forecast(200 // share)
     print(f"\nLoad average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
 

@@ -31,7 +31,7 @@ def run(ctx: Context) -> Reply:
     write_pdf(pdf := ctx.artifacts.path(f"{stem}.pdf"), page, summary.source)
     workbook = ctx.artifacts.write_workbook(f"{stem}.xlsx", report_sheets(analysis, page), summary.source)
 
-    figures = [_line(figure) for figure in page.figures[:3]]
+    figures = [_line(figure) for figure in page.figures[:4]]
     warnings = [line for line in summary.body if line.startswith(("⚠", "?"))][:2]
     findings = [line for line in summary.body if line.startswith("•")]
     lines = [*figures, *findings[: _MOST_LINES - len(figures) - len(warnings) - 1], *warnings]

@@ -6,6 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from core.sheets.operations.reconciling._matching import match
+from core.sheets.operations.reconciling._model import Entry
+
 _SYLLABLES = ("ka", "lo", "mer", "vin", "tas", "bru", "dex", "ol", "fen", "ri", "sum", "gal", "nor", "pe")
 _TRADES = ("Supplies", "Foods", "Logistics", "Media", "Energy", "Ltd", "Inc", "")
 _ROUND = (2500, 4999, 5000, 10000, 25000, 50000, 120000)
@@ -17,6 +20,17 @@ class Statements:
     books: list[list]
     pairs: set[tuple[tuple[int, ...], tuple[int, ...]]]
     """By row number in the files."""
+
+    def matched(self):
+        """The pairs that the matcher finds, with no file written or read."""
+        sides = [
+            [
+                Entry(row, date.fromisoformat(day).toordinal(), round(float(amount) * 100), " ".join(texts))
+                for row, (day, *texts, amount) in enumerate(side[1:], 2)
+            ]
+            for side in (self.bank, self.books)
+        ]
+        return [([e.row for e in m.left], [e.row for e in m.right]) for m in match(*sides, 5).matches]
 
     def score(self, pairs, any_day=False):
         """The share of true pairs found, and the share of those found that are false.

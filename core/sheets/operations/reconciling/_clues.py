@@ -13,6 +13,7 @@ from core.sheets.language import words as say
 from core.sheets.operations.reconciling._model import Entry
 
 ALIKE = 0.6
+_LEARNT = 0.9
 _TOKEN = re.compile(r"[^\W_]+")
 _DATE = re.compile(r"\b\d{1,4}[-./]\d\d?[-./]\d{2,4}\b")
 _NUMBERED = re.compile(r"(\D*)(\d+)(\D*)")
@@ -24,6 +25,7 @@ _SHORTEST_PREFIX = 4
 _MOST_ROWS_OF_REFERENCE = 6
 _UNSHARED_WEIGHT = 0.1
 _WORDS_TO_SEEK_BY = 3
+_FEWEST_OF_A_TRADE = 3
 
 
 @lru_cache(maxsize=65_536)
@@ -95,9 +97,10 @@ class Clues:
                     if len(n) >= _SHORTEST_REFERENCE and n not in lasting and n not in years
                 )
         self._names = self._in_one_spelling([list(known) for known in places])
-        self._weights = self._weigh()
+        self._weights = self._weigh([name for known in places for name in known])
         self._sizes = [[sum(map(self._weights.__getitem__, name)) for name in side] for side in self._names]
-        self._likeness: dict[tuple[int, int], float] = {}
+        self._telling = {word for word in self._shared if not word.isdigit()}
+        self._learnt: set[tuple[int, int]] = set()
         self._aliases: dict[tuple[int, int], list[str]] = {}
         self._fees = [[say.BANK_OWN.found_in(" ".join(name)) for name in known] for known in places]
 
@@ -122,10 +125,15 @@ class Clues:
             list(map(frozenset, right)),
         ]
 
-    def _weigh(self) -> dict[str, float]:
+    def _weigh(self, as_written: Sequence[tuple[str, ...]]) -> dict[str, float]:
         """A word says the more, the fewer names have it. One that only a side has says little."""
         counts = [Counter(word for name in side for word in name) for side in self._names]
-        self._shared = counts[0].keys() & counts[1].keys()
+        # Foods and Plumbing follow many names, and are none.
+        trailing = {w for name in as_written for w in name[1:]} - {w for name in as_written for w in name[:1]}
+        trades = {
+            w for w in trailing if min(counts[0][w], counts[1][w]) >= _FEWEST_OF_A_TRADE and not w.isdigit()
+        }
+        self._shared = counts[0].keys() & counts[1].keys() - trades
         weights = dict.fromkeys(counts[0].keys() | counts[1].keys(), _UNSHARED_WEIGHT)
         for word in self._shared:
             rarity = max(len(side) / found[word] for side, found in zip(self._names, counts, strict=True))
@@ -134,21 +142,17 @@ class Clues:
 
     def likeness(self, left: int, right: int) -> float:
         """From 0 to 1. A name that lies within the other passes ALIKE, and one that equals it is 1."""
-        if (known := self._likeness.get((left, right))) is None:
-            shared = self._names[0][left] & self._names[1][right]
-            weight, sizes = (
-                sum(map(self._weights.__getitem__, shared)),
-                (self._sizes[0][left], self._sizes[1][right]),
-            )
-            worded = any(not word.isdigit() for word in shared)
-            known = self._likeness[left, right] = (
-                weight * (0.7 / min(sizes) + 0.3 / max(sizes)) if worded else 0
-            )
-        return known
+        if (left, right) in self._learnt:
+            return _LEARNT
+        shared = self._names[0][left] & self._names[1][right]
+        if self._telling.isdisjoint(shared):
+            return 0
+        sizes = self._sizes[0][left], self._sizes[1][right]
+        return sum(map(self._weights.__getitem__, shared)) * (0.7 / min(sizes) + 0.3 / max(sizes))
 
     def learn(self, left: int, right: int) -> None:
         """These two go together, as a pair with an unmistakable amount has shown."""
-        self._likeness[left, right] = 0.9
+        self._learnt.add((left, right))
         for side, payee in enumerate((left, right)):
             self._aliases.setdefault((side, payee), []).append(f"={left}")
 

@@ -60,6 +60,8 @@ class _Search:
         batches = self._batches(by_payee=False)
         for whole in self._wholes:
             parts = self._near(whole, [whole.amount > 0])
+            if self._matching.habits.expected[self._side].intersection(map(len, whole.numbers)):
+                continue  # the other side would have its reference
             chance = _CHANCE_WITHOUT if whole.payee else _CHANCE_WITH_NAMES
             telling = not whole.payee or self._matching.habits.is_unmistakable(whole.amount)
             batch = next(self._fitting(batches, whole), None) if telling else None
@@ -123,5 +125,12 @@ def _adding_up(whole: Entry, parts: Sequence[Entry], chance: float) -> list[Entr
             if first < others[0]:
                 found.setdefault(tuple(sorted((amounts[first], *values))), (first, *others))
         if found:
-            return [parts[at] for at in next(iter(found.values()))] if len(found) == 1 else []
+            (sizes, places_found), *others_found = found.items()
+            # Round amounts add up to round amounts far more often than the others beside them do.
+            unit = math.gcd(*sizes)
+            rivals = math.comb(sum(amount % unit == 0 for amount in amounts), size)
+            seldom = plain or rivals <= chance * abs(whole.amount) / unit
+            # With no name to go by, there is no telling which of several equal entries is meant.
+            twins = chance == _CHANCE_WITHOUT and any(amounts.count(a) > sizes.count(a) for a in sizes)
+            return [parts[at] for at in places_found] if seldom and not (others_found or twins) else []
     return []

@@ -24,7 +24,7 @@ class Habits:
     expected: tuple[set[int], ...]
     """For each side, the lengths of the references that the other side always repeats."""
     unlike: float
-    """The share of pairs whose names differ."""
+    """The share of pairs whose names differ, among those of payees whose names can agree."""
     counts: tuple[Counter[int], Counter[int]]
 
     def is_unmistakable(self, amount: int) -> bool:
@@ -54,8 +54,13 @@ def learn(left: Sequence[Entry], right: Sequence[Entry], clues: Clues, window: i
     expected = tuple({size for size in binding if agreed[size] >= _BINDING * own[size]} for own in given)
     named = [(a, b) for a, b in pairs if a.payee and b.payee]
     unlike = [(a, b) for a, b in named if clues.likeness(a.payee, b.payee) < ALIKE]
+    odd = set(unlike)
+    agreeing = [{pair[side].payee for pair in named if pair not in odd} for side in (0, 1)]
+    lapses = sum(a.payee in agreeing[0] or b.payee in agreeing[1] for a, b in unlike)
     lags = Counter(a.day - b.day for a, b in pairs)
-    habits = Habits(_lag_costs(lags, window), binding, expected, len(unlike) / (len(named) or 1), counts)
+    habits = Habits(
+        _lag_costs(lags, window), binding, expected, lapses / (len(named) - len(unlike) + lapses or 1), counts
+    )
     # One name is another's only if it is most of the time: “Office costs” may be any shop.
     together = Counter((a.payee, b.payee) for a, b in unlike if habits.is_unmistakable(a.amount))
     seen = Counter(a.payee for a, _ in named)

@@ -14,7 +14,10 @@ _UNLIKE = 4 * COST_OF_A_NAT
 # Looking further among entries of one amount and name would make the time grow with the square of the rows.
 _MOST_CANDIDATES = 24
 # Where names differ more often than this, that two differ says nothing.
-_OFTEN = 0.1
+_OFTEN = 0.05
+_THE_SAME = 0.99
+# An amount that turns up more often than this within a window says nothing by itself.
+_EVERYDAY = 5
 
 
 @dataclass
@@ -88,6 +91,10 @@ def by_amount(matching: Matching) -> None:
     named = [match for match in matching.matches if match.alike]
     known = {e.payee for m in named for e in m.left}, {e.payee for m in named for e in m.right}
 
+    days = [entry.day for match in named for entry in match.left]
+    windows = max(1, (max(days) - min(days)) / (2 * matching.window + 1)) if days else 1
+    names_tell = len(named) > min(len(matching.left), len(matching.right)) and habits.unlike < _OFTEN
+
     def against(side: int, entry: Entry) -> tuple[bool, bool, bool]:
         usually_agrees = entry.payee in known[side] and habits.unlike < _OFTEN
         return bool(entry.payee), usually_agrees, clues.is_banks_own(side, entry.payee)
@@ -102,7 +109,8 @@ def by_amount(matching: Matching) -> None:
             return False
         # A payee that the other file knows by name would be named there. The bank's own fee is no purchase.
         lone = habits.counts[0][left.amount] == habits.counts[1][left.amount] == 1
-        strangers = all(agrees) if lone else any(agrees)
+        everyday = names_tell and habits.counts[0][left.amount] > _EVERYDAY * windows
+        strangers = all(agrees) if lone else any(agrees) or everyday
         return not doubted(left, right) and not (all(named) and (strangers or own[0] != own[1]))
 
     # Among many of one amount, names that agree with nothing needn't be told apart.
@@ -163,17 +171,19 @@ def _pair(
     costs: list[dict[int, int]] = []
     lag_costs, likeness = matching.habits.lag_costs, matching.clues.likeness
     for at, (a, *_) in enumerate(left):
-        near = (
-            index.near((a.amount, key), a.day, matching.window, _MOST_CANDIDATES, at) for key in keys(0, a)
-        )
-        others = ((place, right[place][0]) for place in dict.fromkeys(p for found in near for p in found))
-        costs.append(
-            {
-                place: lag_costs[a.day - b.day] + round(_UNLIKE * (1 - likeness(a.payee, b.payee)))
-                for place, b in others
-                if allowed(a, b)
-            }
-        )
+        own: dict[int, int] = {}
+        for key in keys(0, a):
+            alike = 0.0
+            for place in index.near((a.amount, key), a.day, matching.window, _MOST_CANDIDATES, at):
+                if place not in own and allowed(a, b := right[place][0]):
+                    share = likeness(a.payee, b.payee)
+                    own[place], alike = (
+                        lag_costs[a.day - b.day] + round(_UNLIKE * (1 - share)),
+                        max(alike, share),
+                    )
+            if alike > _THE_SAME and not key.isdigit():  # a commoner word would find nothing better
+                break
+        costs.append(own)
     flows = assign(list(map(len, left)), list(map(len, right)), costs, _UNPAIRED)
     matching.take(_matches(matching, left, right, flows))
 

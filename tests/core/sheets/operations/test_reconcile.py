@@ -1,6 +1,5 @@
 import itertools
 import random
-from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -117,6 +116,22 @@ def test_one_entry_matches_several_either_way():
     assert rows(match(bank, books, 5)) == [([1], [1, 2, 3]), ([2, 3], [4]), ([4], [5, 6])]
 
 
+def test_round_amounts_of_strangers_that_happen_to_add_up_are_no_match():
+    books = entries((2, 5000, "Ash"), (3, 5000, "Elm"), (3, 1234, "Fir"))
+    assert not match(entries((4, 10_000, "OAK")), books, 5).matches
+
+
+def test_a_trade_is_no_name():
+    names = ["Ash Foods", "Elm Foods", "Fir Foods"]
+    bank, books = (
+        [(1, 100 * n, name) for n, name in enumerate([*names, last], 1)]
+        for last in ("Oak Foods", "Yew Foods")
+    )
+    assert [found.alike for found in match(entries(*bank), entries(*books), 5).matches] == [True] * 3 + [
+        False
+    ]
+
+
 @pytest.mark.parametrize(
     ("bank", "kind"),
     [
@@ -133,17 +148,8 @@ def test_a_near_miss_is_only_suggested(bank, kind):
 
 
 def test_made_up_statements_are_matched_as_they_were_made():
-    scores = []
-    for seed in range(10):
-        made = statements(seed, 300, days=30)
-        sides = [
-            [
-                Entry(row, date.fromisoformat(day).toordinal(), round(float(amount) * 100), " ".join(texts))
-                for row, (day, *texts, amount) in enumerate(side[1:], 2)
-            ]
-            for side in (made.bank, made.books)
-        ]
-        scores.append(made.score(rows(match(*sides, 5))))
+    made = [statements(seed, 300, days=30) for seed in range(10)]
+    scores = [each.score(each.matched()) for each in made]
     found, false = (sum(each) / len(scores) for each in zip(*scores, strict=True))
     assert found >= 0.98 and false < 0.005
 
