@@ -15,6 +15,7 @@ from core.chat import Check, Reply
 from core.errors import UserError
 from core.runs._cache import CACHE_DRAFT, RequestTables, TableCache, adopt_cache
 from core.runs._conversation import Outcome, Services, converse
+from core.runs._crowding import Crowding
 from core.runs._faults import recording_faults, redacted, value_of
 from core.runs._files import is_own_file, own_files
 from core.runs._folder import Run
@@ -52,6 +53,7 @@ class Runner:
         self._warm = warm
         self._hidden = hidden_paths(home, self._policy)
         self._server = ForkServer()
+        self._crowding = Crowding()
         self._cache = TableCache(self._home, self._build_cache)
         # Two lines, so that a small file never waits behind large ones.
         self._small_readers, self._large_readers = (
@@ -209,8 +211,11 @@ class Runner:
         values = context_values(run, skill, request, self._policy)
         services = Services(run.handlers, {"progress": report_progress, "tables.open": lambda: tables.open()})
         access = with_run(access, run, [*request.files, *request.other_files], caches)
-        async with self._child(first=modules) as child:
-            outcome = await self._converse(child, {**job, "ctx": values}, access, services)
+        with self._crowding.joined(request.chat_key) as nicer:
+            async with self._child(first=modules) as child:
+                outcome = await self._converse(
+                    child, {**job, "ctx": values, "nicer": nicer}, access, services
+                )
         await asyncio.to_thread(run.index_artifacts)
         if outcome.output:
             await asyncio.to_thread(run.events.emit, "output", text=redacted(outcome.output, access))

@@ -11,6 +11,7 @@ from tests.standins.model import Hang, say
 from tests.support.host import eventually
 from tests.support.loads import PIVOT, SALES, crowded_group, failing_uploads, slow_questions
 from tests.support.office import ADMIN, BO, open_office
+from tests.support.stage import running
 
 pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 
@@ -51,6 +52,18 @@ async def test_one_chats_slow_questions_leave_workers_for_other_chats(office):
     await asyncio.wait_for(calls[5].reached.wait(), 60)
     await pivot_is_answered(office, slack.channel())
     assert not calls[6].reached.is_set()
+    await office.slash(channel, "/sheet stop all", ADMIN)
+
+
+async def test_a_crowded_chats_later_runs_yield_the_processor_to_other_chats(office):
+    slack, channel, children = office.slack, office.slack.channel(), []
+    for number in range(5):
+        await slack.mention(channel, f"/hold crowd{number}", user=f"U0MANY{number}")
+        children.append((await eventually(lambda n=number: running(f"crowd{n}", [office.bot]), 60))[1])
+    apart = await office.stage.hold(office.bot)
+    usual = apart.child.nice()
+    assert [child.nice() for child in children] == [min(19, usual + more) for more in (0, 0, 0, 6, 7)]
+    await apart.release()
     await office.slash(channel, "/sheet stop all", ADMIN)
 
 

@@ -43,6 +43,7 @@ def work(channel: socket.socket, printing: int, scratch: str, memory_bytes: int)
 
 def _do(job: Mapping[str, Any], link: SocketLink, scratch: str, memory_bytes: int) -> Any:
     access = job["access"]
+    os.nice(job.get("nicer", 0))
     os.environ.update(access["env"], HOME=scratch, TMPDIR=scratch, PYTHONDONTWRITEBYTECODE="1")
     tempfile.tempdir = scratch
     sys.dont_write_bytecode = True  # An installed skill's folder has to keep its content hash.
