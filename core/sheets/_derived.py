@@ -1,4 +1,4 @@
-"""A table with columns that its file doesn't have."""
+"""A table with columns that its file doesn't have, or with only some of its rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -25,3 +25,8 @@ def derived(table: TableInfo, columns: Mapping[Column, str]) -> TableInfo:
     same["columns"] = tuple(columns)
     selected = ", ".join(f"{sql} AS {column.sql}" for column, sql in columns.items())
     return _Derived(**same, relation=f"(SELECT {selected}, {ROW} FROM {table.source} AS cells)")
+
+
+def some_rows(table: TableInfo, condition: str) -> TableInfo:
+    same = {part.name: getattr(table, part.name) for part in fields(TableInfo)}
+    return _Derived(**same, relation=f"(FROM {table.source} WHERE {condition})")

@@ -39,3 +39,19 @@ def test_chinese_text_is_in_the_pdf_and_the_budget_is_the_yardstick(tmp_path):
     path = write_csv(tmp_path / "a.csv", [["部门", "预算", "实际"], ["研发", 100, 150], ["行政", 100, 70]])
     text, _ = page_of(run_skill("report", "title=十一月报告", path, tmp_path=tmp_path))
     assert text.startswith("十一月报告") and "研发" in text and "+10.0% on 预算 (200)" in text
+
+
+def test_a_month_is_set_against_the_one_before_and_other_rows_against_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setattr("skills.report.main.write_pdf", lambda path, *_: path.write_bytes(b"%PDF"))
+    rows = [
+        [f"2026-{m:02}-01", region, m * size]
+        for m in (9, 10, 11)
+        for region, size in (("North", 10), ("South", 1))
+    ]
+    path = write_csv(tmp_path / "a.csv", [["Month", "Region", "Revenue"], *rows])
+    assert (
+        "Revenue 121 · +10.0% on Oct 2026 (110)"
+        in run_skill("report", "for November", path, tmp_path=tmp_path).text
+    )
+    south = run_skill("report", "where Region = South", path, tmp_path=tmp_path).text
+    assert "Region = South\nRevenue 30 · Nov 2026: 11, +10.0% on Oct 2026 (10)" in south

@@ -2,11 +2,12 @@
 
 from core.sheets.findings._analysis import analyse
 from core.sheets.findings._series import Point, periods_of, series_of
-from core.sheets.findings.report._page import report_page
+from core.sheets.findings.report._page import Part, report_page
 from core.sheets.findings.report._summary import summarise
 from core.sheets.findings.report._workbook import report_data, report_sheets
 
 __all__ = [
+    "Part",
     "Point",
     "analyse",
     "periods_of",

@@ -10,7 +10,7 @@ from core.sheets.findings import _exhibits as exhibits
 from core.sheets.findings._headlines import headlines, remarks
 from core.sheets.findings._model import Exhibit, Finding, Harvest, Headline
 from core.sheets.findings._study import Study, study_of
-from core.sheets.findings.rules import RULES
+from core.sheets.findings.rules import RULES, RULES_FOR_A_PART
 from core.sheets.language import CURRENCY_SIGNS, FAMILIAR_CODES
 from core.sheets.meaning import Meaning
 
@@ -47,12 +47,13 @@ class Analysis:
         return [finding for finding in self.findings if finding.tone == tone]
 
 
-def analyse(meaning: Meaning, fiscal_start: int = 1) -> Analysis:
+def analyse(meaning: Meaning, fiscal_start: int = 1, whole: bool = True) -> Analysis:
+    """Unless it is of the `whole` table, it isn't set beside the file's other tables."""
     found, study = Harvest(), None
     if meaning.table.rows:
         study = study_of(meaning, fiscal_start)
         found = Harvest(study.series.span if study.series else "", headlines(study), list(remarks(study)))
-        for rule in RULES:
+        for rule in RULES if whole else RULES_FOR_A_PART:
             rule(study, found)
         found.add(_scale_note(meaning.table) if found.headlines else None)
         found.exhibits = found.exhibits or [

@@ -9,6 +9,7 @@ from core.sheets.meaning._debts import Debts, Named, debts_of
 from core.sheets.meaning._labels import MOST_CATEGORIES
 from core.sheets.meaning._measure import ROWS, Apart, Measure, among, one_of
 from core.sheets.meaning._model import BLANK, Doubt, Meaning, Relation, Running, Timeline, Whole
+from core.sheets.meaning._narrowing import narrowed
 from core.sheets.meaning._parties import payee_source
 from core.sheets.meaning._storing import dumps, loads
 from core.sheets.meaning._units import with_units
@@ -63,6 +64,7 @@ __all__ = [
     "extremes",
     "meaning_of",
     "meaning_to_store",
+    "narrowed",
     "one_of",
     "payee_source",
     "with_units",

@@ -9,14 +9,14 @@ from core.sheets.findings._analysis import Analysis
 from core.sheets.findings._exhibits import number_format
 from core.sheets.findings._model import Headline
 from core.sheets.findings._series import Point, Series, periods_of
-from core.sheets.findings._study import Study
+from core.sheets.findings._study import Study, study_of
 from core.sheets.findings.report._additions import by_payee, overdue
 from core.sheets.findings.report._summary import all_warnings
 from core.sheets.findings.rules._changes import during
 from core.sheets.findings.rules._trends import NO_COURSE, year_on_year
-from core.sheets.language import counted, short
+from core.sheets.language import counted, month_index, read_periods, short
 from core.sheets.language import words as say
-from core.sheets.meaning import Measure
+from core.sheets.meaning import Meaning, Measure
 from core.sheets.questions import Asked, Condition, Question, answer
 from core.sheets.writing import Figure, KeyFigure, Page
 
@@ -45,6 +45,15 @@ _Pair = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True)
+class Part:
+    """An analysis is of only some rows."""
+
+    whole: Meaning
+    words: str
+    """That chose them."""
+
+
+@dataclass(frozen=True)
 class _Yardstick:
     """What the key figures are set against: their budget, or an earlier time."""
 
@@ -54,10 +63,14 @@ class _Yardstick:
     values: Sequence[_Pair]
 
 
-def report_page(analysis: Analysis, today: date, title: str = "") -> Page:
+def report_page(analysis: Analysis, today: date, title: str = "", part: Part | None = None) -> Page:
     headlines = analysis.headlines[:_MOST_FIGURES]
     study = analysis.study
-    against = (_against_plan(study, headlines) or _against_the_past(study, headlines)) if study else None
+    against = _against_plan(study, headlines) if study else None
+    if study and not against:
+        against = (part and _against_the_rest(study, part.whole, headlines)) or _against_the_past(
+            study, headlines
+        )
     warnings = all_warnings(analysis)
     more = (
         [f"{counted(len(rest), 'more warning')} in the workbook."]
@@ -72,6 +85,9 @@ def report_page(analysis: Analysis, today: date, title: str = "") -> Page:
     ]
     compared = [against.now, against.before, "Change"] if against else []
     subject, own = _subject(analysis), title or short(analysis.table.title, 90)
+    if part and not title and any(map(str.isdigit, own)):  # it names the period of all the rows
+        own = ""
+    is_period = part and any(not period.rest for period in read_periods([part.words]).values())
     # A report's own title is often only the firm's name.
     about = (
         subject
@@ -79,9 +95,19 @@ def report_page(analysis: Analysis, today: date, title: str = "") -> Page:
         else ""
     )
     figures = [_figure(headline, against, at) for at, headline in enumerate(headlines)]
+    figures = [figure for figure in figures if not against or figure.label != against.before]
     return Page(
         own or subject,
-        " · ".join(filter(None, [about, analysis.period or counted(analysis.table.rows, "row")])),
+        " · ".join(
+            filter(
+                None,
+                [
+                    about,
+                    analysis.period or counted(analysis.table.rows, "row"),
+                    "" if is_period or not part else part.words,
+                ],
+            )
+        ),
         ["Key figures", analysis.period if against and against.now else "Value", *filter(None, compared)],
         [*figures, *(overdue(study, today) if study else ())],
         [(heading, lines) for heading, lines in sections if lines],
@@ -150,6 +176,25 @@ def _against_the_past(study: Study, headlines: Sequence[Headline]) -> _Yardstick
         if any(before)
         else None
     )
+
+
+def _against_the_rest(study: Study, meaning: Meaning, headlines: Sequence[Headline]) -> _Yardstick | None:
+    """Where the rows are whole periods: the same a year before, or else as many just before."""
+    everything = study_of(meaning, study.fiscal_start)
+    if not (series := everything.series) or not study.series or meaning.reading in NO_COURSE:
+        return None
+    periods, days = [p for p in periods_of(series) if not p.partial], study.series.days
+    own = [period for period in periods if period.end >= days[0].start and period.start <= days[-1].start]
+    if not own or sum(period.rows for period in own) != sum(day.rows for day in days):
+        return None
+    months, first = {month_index(period.start) - 12 for period in own}, periods.index(own[0])
+    yearly = [period for period in periods if month_index(period.start) in months]
+    earlier = yearly if len(yearly) == len(own) else periods[max(0, first - len(own)) : first]
+    if len(earlier) != len(own):
+        return None
+    before = _values(replace(study, meaning=meaning), headlines, during(series, earlier))
+    pairs = [(headline.value, value) for headline, value in zip(headlines, before, strict=True)]
+    return _Yardstick("", _name(series, earlier), pairs) if any(before) else None
 
 
 def _name(series: Series, points: Sequence[Point]) -> str:

@@ -35,3 +35,4 @@ RULES = (
     _spellings.find,
     _relations.find,
 )
+RULES_FOR_A_PART = tuple(rule for rule in RULES if rule.__module__ != _siblings.__name__)
