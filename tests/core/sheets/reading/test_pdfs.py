@@ -180,11 +180,44 @@ def test_a_box_beside_the_table_and_a_watermark_stay_out(read):
     assert {row[1:] for row in read(pdf.content()).rows} == {("Shop", 10)}
 
 
+def test_the_text_beside_a_table_on_a_page_of_two_columns_stays_out(read):
+    prose, rows = (
+        "and prices rose in most of the regions that year",
+        [("North", 1), ("South", 2), ("East", 4)],
+    )
+    pdf = Pdf().rows((40, 320, -520), *((prose, *row) for row in (("Region", "Output"), *rows)))
+    assert read(pdf.content()).rows == rows
+
+
+def test_a_typewritten_listing_whose_columns_nearly_touch(read):
+    lines = (
+        "NAME         CURRENT  OVERDUE",
+        "ALPHA INC.  1,200.00   300.00",
+        "BETA 2000      10.00    20.00",
+    )
+    pdf = Pdf("Courier").rows((40,), *((line,) for line in (*lines, "GAMMA & CO  1,075.00     5.00")))
+    assert figures(read(pdf.line((40, "DELTA & SON 2,000.00     1.00")).content()), "CURRENT") == [
+        1200,
+        10,
+        1075,
+        2000,
+    ]
+
+
 def test_dates_that_are_titles_become_a_column(read):
     pdf = Pdf().rows((40, -520), ("Description", "Amount"))
     for day in ("2 March 2026", "5 March 2026"):
         pdf.line((40, day), bold=True, down=22).rows((40, -520), ("Bakery", "-4.20"), ("Refund", "+10.00"))
     assert read(pdf.content()).values("Date") == [date(2026, 3, day) for day in (2, 2, 5, 5)]
+
+
+def test_dates_under_each_description_become_a_column(read):
+    pdf = Pdf().rows((40, -520), ("Description", "Amount"))
+    for day in (2, 5):
+        pdf.rows((40, -520), ("Bakery", "-4.20"), down=22).line(
+            (40, f"{day} March 2026 | Card 4417"), down=11
+        )
+    assert read(pdf.content()).values("Date") == [date(2026, 3, 2), date(2026, 3, 5)]
 
 
 def test_a_table_of_words_alone(read):

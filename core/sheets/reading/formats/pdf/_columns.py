@@ -12,6 +12,7 @@ from core.sheets.reading.formats.pdf._pages import Word
 from core.sheets.reading.formats.pdf._runs import Run
 
 _CROSSING = 0.3  # of the lines that leave a gutter open, as many may run through it
+_NEARLY_FLUSH = range(-6, 7)  # a trailing minus or a bracket hangs over
 _SIGN = re.compile(r"[-−+(]|[^\w\s]|[A-Z]{3}")
 
 
@@ -32,6 +33,7 @@ def columns_of(runs: Sequence[Run]) -> list[Column]:
         ]
     lines = [*entries, *openers]
     _cut_at_headings(lines, header)
+    _cut_before_figures(lines)
     columns = _between_gutters(lines)
     edges = [(column.x0, column.x1) for column in columns]
     for number, line in enumerate(lines):
@@ -91,6 +93,20 @@ def _cut_at_headings(lines: Sequence[Line], header: Sequence[Line]) -> None:
             for cell in line.cells
             for part in cut(cell, [is_cut(cell, at) for at in range(len(cell.words))])
         ]
+
+
+def _cut_before_figures(lines: Sequence[Line]) -> None:
+    """An amount that ends flush with those of other lines is in their column, however close the words."""
+    ends = Counter(round(cell.x1) for line in lines for cell in line.cells if cell.is_money)
+
+    def parts(cell: Cell) -> list[Cell]:
+        is_flush = sum(ends[round(cell.x1) + step] for step in _NEARLY_FLUSH) > max(1, len(lines) / 5)
+        if cell.kind == "text" and is_flush and cell.words[1:] and Cell(cell.words[-1:]).is_money:
+            return [Cell(cell.words[:-1]), Cell(cell.words[-1:])]
+        return [cell]
+
+    for line in lines:
+        line.cells = [part for cell in line.cells for part in parts(cell)]
 
 
 def _between_gutters(lines: Sequence[Line]) -> list[Column]:

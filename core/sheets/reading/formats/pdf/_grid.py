@@ -14,6 +14,8 @@ class Row:
     line: Line
     """The one that has its figures."""
     role: Literal["entry", "section", "summary"] = "entry"
+    day: str = ""
+    """A date that opens one of its wrapped lines."""
     in_foot: bool = False
     """It is the sum of all the entries, or comes after that."""
 

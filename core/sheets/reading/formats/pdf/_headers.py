@@ -7,7 +7,7 @@ from core.sheets.reading.cells._words import AMOUNT
 from core.sheets.reading.formats.pdf._lines import Cell, Line, overlap
 
 # These are shares of the font's size, from baseline to baseline.
-_STACKED, _HEADER_REACH = 1.65, 7
+_WRAPPED, _STACKED, _HEADER_REACH = 1.3, 1.65, 7
 _LINES_UNDER_A_HEADER, _LINES_IN_A_HEADER = 7, 9
 _LONGEST_HEADING_WORDS = 9
 # An account's number, an amount, or a label with its value.
@@ -123,6 +123,12 @@ def _heads_too(line: Line, below: Sequence[Line]) -> bool:
             and overlap(line.cells[0], leftmost) > 0
         )
         return gap < (_STACKED if overlap(line.cells[0], leftmost) > 0 else 2.2) and not is_sentence
+    if (
+        gap < _WRAPPED
+        and line.bold == below[0].bold
+        and sum(overlap(line.cells[0], c) > 0 for c in below[0].cells) == 1
+    ):
+        return line.cells[0].x1 - line.cells[0].x0 < 8 * line.size or line.cells[0].x0 > leftmost.x1
     # A title starts at the left, or is centred over it all.
     cell = line.cells[0]
     width = max(each.x1 for each in under) - leftmost.x0

@@ -21,7 +21,7 @@ from core.sheets.reading.formats.pdf._joining import Table, tables_of
 from core.sheets.reading.formats.pdf._lines import lines_of, mark_furniture
 from core.sheets.reading.formats.pdf._pages import Page, read_pages
 from core.sheets.reading.formats.pdf._proof import doubt, printed_figures, prove
-from core.sheets.reading.formats.pdf._rows import grid_of, with_section_dates
+from core.sheets.reading.formats.pdf._rows import grid_of, with_section_dates, with_wrapped_dates
 from core.sheets.reading.formats.pdf._runs import runs_on, text_run
 from core.sheets.reading.formats.pdf._summaries import Figures, mark_summaries
 from core.sheets.reading.formats.pdf._years import Periods, day_and_month
@@ -106,6 +106,7 @@ def _found(tables: Sequence[Table]) -> Iterator[_Found]:
             continue
         grid = grid_of(table)
         with_section_dates(grid)
+        with_wrapped_dates(grid)
         mark_summaries(grid, figures := Figures(grid))
         if grid.entries and len(grid.kinds) > 1:
             above = table[0].above

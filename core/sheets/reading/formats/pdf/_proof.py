@@ -37,7 +37,7 @@ def prove(grid: Grid, figures: Figures, printed: Callable[[], Printed]) -> Note 
 def _by_balance(grid: Grid, figures: Figures) -> Note | None:
     money = grid.of_kind("money") or figures.columns
     tries: list[tuple[int, bool, int, int, list[tuple[Row, bool]]]] = []
-    for balance in money[-2:] if "date" in grid.kinds else ():
+    for balance in money[-2:]:
         amounts = [at for at in money[-5:] if at != balance]
         for terms in (*combinations(amounts, 1), *combinations(amounts, 2)):
             for rows in (grid.rows, grid.rows[::-1]):
@@ -52,6 +52,8 @@ def _by_balance(grid: Grid, figures: Figures) -> Note | None:
     ):
         return None
     broken = sorted((row for row, holds in steps if not holds), key=lambda row: (row.page, row.line.y))
+    if "date" not in grid.kinds and (broken or held < 2):
+        return None
     if not broken:
         return Note(
             PROVED, f"Checked: the running balance agrees with the entries at all {counted(held, 'step')}."

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
+from statistics import median
 
 from core.sheets.reading.cells._words import DATE_HEADER
 from core.sheets.reading.formats.pdf._column import Column
@@ -16,6 +17,7 @@ from core.sheets.reading.formats.pdf._wrapping import whole_rows
 from core.sheets.reading.formats.pdf._years import DOTTED
 
 _SAME_PLACE = 4
+_PROSE_WORDS = 6
 _DAY = re.compile(r"valeur|valuta|wert|buchung|\btag\b|jour", re.IGNORECASE)
 
 
@@ -45,13 +47,31 @@ def grid_of(table: Table) -> Grid:
         # Under another heading, 02.07 is an item's number.
         if _are_dotted(full, at):
             grid.kinds[at] = "date" if not name or DATE_HEADER.search(name) or _DAY.search(name) else "text"
-    grid.rows = whole_rows(rows, grid)
+    grid.rows = [row for row in whole_rows(_without_prose(rows, grid), grid) if not _is_unfilled(row)]
     for at in grid.of_kind("text", "figure"):  # A narrow column breaks its dates in two.
         if _kind([row.cells[at] for row in grid.rows if at in row.cells]) == "date":
             grid.kinds[at] = "date"
     for at in (at for at in grid.of_kind("text", "date") if at < 2):
         _spread_merged_cells(grid.entries, at, middles[at])
     return grid
+
+
+def _without_prose(rows: list[Row], grid: Grid) -> list[Row]:
+    """On a page of two columns, the text beside a table looks like a column with a sentence on top."""
+    for at in {0, len(grid.names) - 1} if len(grid.names) > 2 else ():
+        lengths = [len(row.cells[at].split()) for row in rows if at in row.cells]
+        if len(grid.names[at].split()) > _PROSE_WORDS and lengths and median(lengths) > _PROSE_WORDS:
+            grid.listed.discard(at)
+            for row in rows:
+                row.cells.pop(at, "")
+    return [row for row in rows if row.cells]
+
+
+def _is_unfilled(row: Row) -> bool:
+    """A template's spare line."""
+    return all(
+        kind_of_text(text) == "blank" or re.fullmatch(r"\W*0[0.,]*\W*", text) for text in row.cells.values()
+    )
 
 
 def _spread_merged_cells(rows: Sequence[Row], at: int, x: float) -> None:
@@ -114,6 +134,16 @@ def _are_dotted(rows: Sequence[Row], at: int) -> bool:
     firsts = {cell.text for row in rows for cell in row.line.cells[:2] if cell.kind == "date"}
     texts = [row.cells[at] for row in rows if at in row.cells]
     return 2 * sum(bool(DOTTED.fullmatch(text)) and text in firsts for text in texts) > len(texts)
+
+
+def with_wrapped_dates(grid: Grid) -> None:
+    """Some print an entry's date on the line under its description."""
+    entries = [row for row in grid.entries if not row.line.is_summary]
+    if "date" not in grid.kinds and entries[1:] and all(row.day for row in entries):
+        for row in entries:
+            row.cells[len(grid.names)] = row.day
+        grid.names.append("")
+        grid.kinds.append("date")
 
 
 def with_section_dates(grid: Grid) -> None:

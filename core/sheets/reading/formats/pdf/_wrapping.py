@@ -203,6 +203,8 @@ def _is_total(row: Row, style: _Style) -> bool:
 def _absorb(row: Row | None, part: Row, grid: Grid, wordiest: int | None, after: bool) -> None:
     if row is None or (row.line.is_summary and after):
         return
+    if part.line.cells[0].kind == "date":
+        row.day = row.day or part.line.cells[0].text
     for at, text in part.cells.items() if after else reversed(part.cells.items()):
         held = row.cells.get(at, "")
         whole = _run_on(held, text) if after else _run_on(text, held)
