@@ -245,7 +245,7 @@ async def test_a_link_in_a_group_is_not_passed_over(telegram, user):
     here = {"user": user, "chat": GROUP, "topic": 53}
     await with_an_older_file(telegram, **here)
     telegram.send_text("new numbers: https://files.invalid/new.xlsx", **here)
-    await telegram.wait_for_reply(telegram.send_text(SUM, **here), "link")
+    await telegram.wait_for_reply(telegram.send_text(SUM, **here), "don't fetch files from files.invalid")
 
 
 async def test_joining_a_group_explains_privacy_mode_only_where_it_hides_files(telegram, monkeypatch):

@@ -63,6 +63,7 @@ async def test_a_link_is_fetched_when_named_and_a_follow_up_uses_the_copy(desk, 
     assert not list((desk.store.blobs.chat_dir(desk.chat.key) / "files").iterdir())
 
 
+@pytest.mark.slow
 async def test_an_edit_to_a_links_copy_is_not_fetched_over(desk, drive):
     await desk.ask(f"/append {drive.share('a.csv', amounts(1))} 10")
     assert "a.csv: 11" in (await desk.ask("/total a.csv")).text
@@ -76,12 +77,14 @@ async def test_a_link_that_fails_is_not_answered_from_an_older_file(desk, drive)
     assert "not shared" in again and "name it: /total old.csv" in again
 
 
+@pytest.mark.slow
 async def test_a_link_that_is_a_value_stays_in_the_command(desk, drive):
     reply = await desk.ask(f"/echo where Page = {drive.url}/a.csv", desk.file("a.csv"))
     assert reply.data["rest"].endswith("/a.csv")
     assert (await desk.ask(f"/echo where Page = {drive.url}/b.csv")).data["files"] == ["a.csv"]
 
 
+@pytest.mark.slow
 async def test_a_listed_hosts_link_needs_no_extension_and_is_one_file_with_slacks_twin(desk, drive):
     drive.answers["/export"] = lambda _: attachment("a.csv", amounts(1))
     twin = FileRef("F1", "Budget", locator=f"{drive.url}/export", origin="link")
@@ -90,6 +93,7 @@ async def test_a_listed_hosts_link_needs_no_extension_and_is_one_file_with_slack
         assert (reply.data["files"], reply.data["rest"]) == (["a.csv"], "by Item")
 
 
+@pytest.mark.slow
 async def test_a_scheduled_query_fetches_the_links_that_it_joins(desk, drive):
     await desk.ask(f"/total {(link := drive.share('rates.csv', amounts(1)))}")
     await desk.overhear(desk.file("sales.csv"))
@@ -99,12 +103,14 @@ async def test_a_scheduled_query_fetches_the_links_that_it_joins(desk, drive):
     assert "rate: 77" in said and "Also using rates.csv, fetched" in said
 
 
+@pytest.mark.slow
 async def test_a_link_in_a_slash_command_is_its_senders(desk, drive):
     desk.new_chat(private=False)
     await desk.ask(f"/total {drive.share('pay.csv', amounts(9))}", opens_thread=True)
     assert "can't find pay.csv" in (await desk.ask("/total pay.csv", user="2")).text
 
 
+@pytest.mark.slow
 async def test_an_admin_approves_a_private_sheet_for_one_chat(desk, drive):
     link = f"http://docs.google.com:{drive.port}/spreadsheets/d/PrivateId/edit"
     drive.private["PrivateId"] = "Pay", amounts(7)
@@ -119,6 +125,7 @@ async def test_an_admin_approves_a_private_sheet_for_one_chat(desk, drive):
     assert not holders_of(desk.store.home / "outputs", "PrivateId")
 
 
+@pytest.mark.slow
 async def test_pasted_cells_are_a_file_whether_asked_about_or_overheard(desk):
     assert "pasted.csv: 9" in (await desk.ask("/total\n| Item | Cost |\n|--|--|\n| a | 4 |\n| b | 5 |")).text
     await desk.submit(desk.message("new:\nItem\tCost\na\t1\nb\t1", addressed=False, thread="t"))
@@ -130,6 +137,7 @@ async def test_pasted_cells_are_a_file_whether_asked_about_or_overheard(desk):
     assert "a\t1" in (await desk.ask("/echo-raw A\tB\na\t1")).data["rest"]
 
 
+@pytest.mark.slow
 async def test_a_zips_files_are_the_chats_and_go_with_it(desk):
     members = {"jan.csv": amounts(1), "feb.csv": amounts(2), "mar.csv": amounts(3), "a.png": b""}
     await desk.overhear(desk.file("q1.zip", zipped(members)))
@@ -142,6 +150,7 @@ async def test_a_zips_files_are_the_chats_and_go_with_it(desk):
     assert not await desk.store.files.of_chat(desk.chat.key)
 
 
+@pytest.mark.slow
 async def test_a_scheduled_link_is_fetched_each_time_and_its_failure_is_told_once(desk, drive):
     link, berliner = drive.share("Sales.csv", amounts(1)), User("1", "Ana", zone="Europe/Berlin")
     made = (await desk.ask(f"/schedule daily 9:00 /total {link}", user=berliner)).text

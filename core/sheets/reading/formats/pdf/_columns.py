@@ -26,11 +26,10 @@ def columns_of(runs: Sequence[Run]) -> list[Column]:
     days = [line.cells[0] for line in (*entries, *openers) if line.cells[0].kind == "date"]
     if 3 * len(days) > len(entries):
         # Words in the place of the date are a title or a subtotal's, and run across the columns.
-        entries = [
-            x
-            for x in entries
-            if x.cells[0].kind == "date" or overlap(x.cells[0], days[0]) < 0 or len(x.cells) > 3
+        plain = [
+            x for x in entries if x.cells[0].kind == "date" or overlap(x.cells[0], days[0]) < 0 or x.cells[3:]
         ]
+        entries = plain if 3 * len(plain) > len(entries) else entries
     lines = [*entries, *openers]
     _cut_at_headings(lines, header)
     _cut_before_figures(lines)
