@@ -2,10 +2,11 @@
 
 from core.agent._agent import Agent
 from core.agent._history import turn_of
-from core.agent._steps import by_column_name, explain_steps, replay_step
+from core.agent._steps import CAUTION, by_column_name, explain_steps, replay_step
 from core.agent._types import AgentConfig, AgentResult, AgentTask
 
 __all__ = [
+    "CAUTION",
     "Agent",
     "AgentConfig",
     "AgentResult",

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from core.agent._briefing import Briefer
 from core.agent._checkup import check_model
 from core.agent._ending import result_of
-from core.agent._figures import warm_up
+from core.agent._figures import Evidence, Fact, Source, check_answer
 from core.agent._history import turn_of
 from core.agent._loop import Loop
 from core.agent._markdown import to_parts
@@ -44,7 +44,7 @@ class Agent:
         try:
             briefing = await self._briefer.brief(task, progress)
         except UserError as error:
-            reply = Reply(Reply.of(str(error)).parts, {"unverified": []}, ok=False)
+            reply = Reply(Reply.of(str(error)).parts, {"unverified": [], "cautions": []}, ok=False)
             return AgentResult(reply, turn_of(task.text, reply))
         ending = await Loop(self._config, self._model, briefing, task.token_budget, on_usage).run()
         return await asyncio.to_thread(result_of, ending, briefing, task)
@@ -60,5 +60,5 @@ class Agent:
 
 def _warm_up() -> None:
     """Load the Markdown parser and compile the check's patterns."""
-    to_parts("")
-    warm_up()
+    known = Evidence([5, 7], facts=[Fact(5, "a", 0, {"b": ["c"]}, trend=1)], names=[("b", "North")])
+    check_answer(to_parts("North rose 5 in 2020, from 5 to 7."), [Source(known)])

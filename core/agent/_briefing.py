@@ -4,9 +4,8 @@ import asyncio
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
 
-from core.agent._figures import Evidence, Source
+from core.agent._figures import Evidence, Source, numbers_in
 from core.agent._history import History, recall
 from core.agent._prompt import standing_skills, system_prompt, user_prompt
 from core.agent._tools import Tool, Workspace, clipped, offered_tools, result_text
@@ -56,7 +55,10 @@ class Briefer:
             computed, found = await asyncio.to_thread(result_text, task.code_reply, space.output_chars)
             evidence += found
         history = await asyncio.to_thread(recall, task.history, self._config.history_chars)
-        evidence += await asyncio.to_thread(_stated, task, instructions)
+        stated = await asyncio.to_thread(_stated, task, instructions)
+        # “The next 3 months” is no figure, and yet gives the 3.
+        asked = Evidence(numbers_in(" ".join([task.text, *(turn["user"] for turn in task.history[-1:])])))
+        space.known += [stated, asked, evidence, *(each.evidence for each in history.sources)]
         heading = f"The user ran the skill {skill.name}. Follow it:\n" if skill and instructions else ""
         system = system_prompt(task, heading + instructions, () if skill else invocable, self._loader)
         context = {
@@ -65,7 +67,7 @@ class Briefer:
             "already_sent_to_user": computed,
         }
         question = user_prompt(task.text or f"/{skill.name if skill else 'ask'}", **context)
-        sources = [*history.sources, Source(evidence)]
+        sources = [*history.sources, Source(evidence + stated)]
         resume = {"skill": skill.name, "instructions": instructions} if skill else {}
         return Briefing(space, tools, system, history, question, sources, resume, unreadable)
 
@@ -106,5 +108,5 @@ def _stated(task: AgentTask, instructions: str) -> Evidence:
         instructions,
         *(each.instructions for each in standing_skills(task)),
     ]
-    year = date.today().year
-    return sum(map(Evidence.of_text, texts), Evidence(years=[year - 1, year, year + 1]))
+    year = task.request.day.year
+    return sum(map(Evidence.of_request, texts), Evidence(years=[year - 1, year, year + 1]))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.agent._figures import Evidence, Source
+from core.agent._figures import Doubt, Evidence, Source
 from core.agent._models import Said
 from core.agent._tools import clipped
 from core.agent._types import FORMAT, Json
@@ -14,6 +14,7 @@ TURN_CHARS = 2_500
 _QUERY_CHARS = 800
 _TURNS_WITH_QUERIES = 3
 _MOST_QUERIES = 4
+_READING = ("question", "query", "statistics", "python", "read_range")
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ def recall(turns: Sequence[Mapping[str, Any]], chars: int) -> History:
 
 
 def _sources(turn: Mapping[str, Any]) -> list[Source]:
-    stated = Evidence.of_text(turn["user"]) + Evidence.of_text(turn.get("computed", ""), ".")
-    readings = [step for step in turn.get("steps", ()) if step["tool"] in ("query", "python", "read_range")]
-    return [Source(stated), Source(Evidence.from_json(turn.get("evidence", {})), readings, earlier=True)]
+    stated = Evidence.of_request(turn["user"]) + Evidence.of_text(turn.get("computed", ""), ".")
+    readings = [step for step in turn.get("steps", ()) if step["tool"] in _READING]
+    doubts = list(map(Doubt.from_json, turn.get("doubts", ())))
+    return [Source(stated), Source(Evidence.from_json(turn.get("evidence", {})), readings, True, doubts)]

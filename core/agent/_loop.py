@@ -9,7 +9,7 @@ from dataclasses import replace
 from core.agent._briefing import Briefing
 from core.agent._ending import Ending, verdict_on
 from core.agent._models import Answered, Call, Completion, ContextFullError, Entry, Model, ModelError, Said
-from core.agent._prompt import correction
+from core.agent._prompt import cautioned, correction
 from core.agent._tools import ASK_USER, Outcome, call_tool, clipped
 from core.agent._types import AgentConfig
 from core.errors import UserError
@@ -121,16 +121,16 @@ class Loop:
         return self._entries != before
 
     async def _accept(self, completion: Completion, *, may_retry: bool) -> bool:
-        """An answer with unverified figures goes back once."""
+        """An answer with unverified or misstated figures goes back once."""
         is_first = not self._ending.text
         self._ending.text = completion.text[:_ANSWER_CHARS]
         self._ending.cut_off = completion.cut_off or len(completion.text) > _ANSWER_CHARS
         if not (is_first and may_retry):
             return True
         verdict = await asyncio.to_thread(verdict_on, self._ending, self._briefing)
-        if not verdict.unverified:
+        if not (verdict.unverified or verdict.misstated):
             return True
-        self._entries += [completion, Said("user", correction(verdict.unverified, verdict.wrong_sign))]
+        self._entries += [completion, Said("user", correction(verdict))]
         return False
 
     async def _use_tools(self, completion: Completion, *, last: bool) -> None:
@@ -175,7 +175,8 @@ class Loop:
             outcome = Outcome(f"Error: {error}", failed=True)
             if tool and tool.makes_file:
                 self._ending.file_fault = clipped(str(error), _SQUEEZED_CHARS)
-        outcome = replace(outcome, text=clipped(outcome.text, self._config.tool_output_chars + _FOOTER_CHARS))
+        text = clipped(outcome.text, self._config.tool_output_chars + _FOOTER_CHARS)
+        outcome = replace(outcome, text=text + cautioned(outcome.doubts))
         if not outcome.failed:
             if tool is ASK_USER:
                 self._ending.question = self._ending.question or outcome

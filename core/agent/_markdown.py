@@ -1,4 +1,4 @@
-"""A model's Markdown as reply parts, in which nothing is markup, a mention or a live link."""
+"""A model's Markdown as reply parts, in which nothing is markup or a live link."""
 
 import re
 from collections.abc import Iterator
@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
 _INDENT = "   "
-_WORD_JOINER = "\u2060"
-_MENTION = re.compile(r"(?<![\w\[])@(?=[A-Za-z_])")
 # Chat apps turn bare hosts into links too, and a path or a query can carry data out with one tap.
 _LINK = re.compile(
     r"\b(?:[a-z][a-z0-9+]{1,15}://|www\.)[^\s/]*[\w]|(?<![\w.-])(?:[\w-]+\.)+[a-z]{2,24}(?=[/?]+\w)",
     re.IGNORECASE,
+)
+_PROSE = re.compile("|te?xt|plain.*|markdown|md|csv|tsv|json|output|table", re.IGNORECASE)
+_OPERATION = re.compile(
+    r"[A-Za-z]\w*\(|[A-Za-z_\"\])] ?(?:[*/+^<>]|[<>!]=| - )|[*/+^] ?[A-Za-z_]|^[A-Z]{2,} \d"
 )
 _OPERAND_END = re.compile(r"[A-Za-z0-9)\]%\"]\Z")
 
@@ -38,12 +40,17 @@ def to_parts(markdown: str) -> list[Text | Table]:
     return parts
 
 
+def code_in(markdown: str) -> list[str]:
+    """Its blocks that name a language, and its spans that hold more than a figure."""
+    blocks = _parser().parse(markdown)
+    fenced = [each for each in blocks if each.type == "fence" and not _PROSE.fullmatch(each.info.strip())]
+    spans = (span for each in blocks for span in each.children or () if span.type == "code_inline")
+    code = [*fenced, *(span for span in spans if _OPERATION.search(span.content))]
+    return [defuse(each.content.rstrip()) for each in code]
+
+
 def defuse(text: str) -> str:
-    """Keep links and mentions readable, but inert."""
-    return _MENTION.sub("@" + _WORD_JOINER, _unlink(text))
-
-
-def _unlink(text: str) -> str:
+    """Keep links readable, but inert. Mentions are each adapter's to disarm."""
     return _LINK.sub(lambda link: link[0].replace("://", "[:]//").replace(".", "[.]"), text)
 
 
@@ -60,7 +67,7 @@ def _block(node: "SyntaxTreeNode", indent: str) -> Iterator[Text | Table]:
             yield Text(text, "bold" if node.type == "heading" or _all_bold(node) else "plain")
     elif node.type == "fence":
         if node.content.strip():
-            yield Text(_unlink(node.content.rstrip()), "code")
+            yield Text(defuse(node.content.rstrip()), "code")
     elif node.type == "table":
         header, *rows = (
             [_content(cell) for cell in row.children] for section in node.children for row in section.children

@@ -10,7 +10,10 @@ from core.errors import UserError
 from core.runs import Request, Run, Runner
 from core.skillpacks import Skillpack
 
+CAUTION = "⚠ "
 _TITLES = {
+    "question": "Question",
+    "statistics": "Statistics: {test}",
     "query": "Query",
     "python": "Python",
     "read_range": "Cells {range}",
@@ -51,7 +54,8 @@ async def replay_step(
     space = Workspace(runner, run, request, skills, progress, AgentConfig.tool_output_chars)
     arguments = {key: value for key, value in step.items() if key not in ("format", "tool", "reads")}
     outcome = await call_tool(tool, space, arguments)
-    return [*outcome.shown, *outcome.delivered]
+    cautions = [Text(CAUTION + each.text) for each in outcome.doubts if not each.only_if_compared]
+    return [*outcome.shown, *outcome.delivered, *cautions]
 
 
 async def by_column_name(steps: Sequence[Step], runner: Runner, run: Run, request: Request) -> list[Step]:
@@ -63,7 +67,7 @@ async def by_column_name(steps: Sequence[Step], runner: Runner, run: Run, reques
 
 
 def _code(step: Step) -> Iterator[str]:
-    yield from (step.get(key, "") for key in ("sql", "code", "formula", "arguments"))
+    yield from (step.get(key, "") for key in ("question", "sql", "code", "formula", "arguments", "of"))
     yield " ".join(step.get("args", ()))
     yield from (_sheet_code(sheet) for sheet in step.get("sheets", ()))
     yield "\n".join(

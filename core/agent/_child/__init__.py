@@ -5,6 +5,7 @@ from core.agent._child._edit import edit_workbook, edits_by_name
 from core.agent._child._outputs import write_chart, write_workbook
 from core.agent._child._overview import overview
 from core.agent._child._query import query, rows
+from core.agent._child._statistics import statistics
 from core.agent._figures import warm_up
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "query",
     "read_range",
     "rows",
+    "statistics",
     "write_chart",
     "write_workbook",
 ]

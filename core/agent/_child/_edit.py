@@ -1,6 +1,7 @@
 """The half of edit_workbook that opens the file."""
 
 from core.agent._child._query import read_of
+from core.agent._child._typed import look_into
 from core.agent._types import Json
 from core.runs import Context
 
@@ -26,6 +27,7 @@ def edit_workbook(ctx: Context, payload: Json) -> Json:
         (edit.sheet, getattr(edit, "range", "")): 0 for edit in revision.edits if hasattr(edit, "sheet")
     }
     return {
+        **look_into(ctx, [step.sql for step in steps if step.sql]),
         "path": str(target),
         "summaries": revision.summaries,
         "notes": report.notes,

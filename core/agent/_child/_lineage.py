@@ -1,16 +1,19 @@
 """Trace each column of a query back to the data, through DuckDB's own syntax tree."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from core.agent._child._origin import DATA, Kind, Origin, literal_of, merged, nodes, origin_of
-from core.agent._figures import numbers_in
+from core.agent._child._origin import Kind, Origin, literal_of, merged, origin_of
+from core.agent._child._sense import sense_of_column
+from core.agent._figures import MONTH_KIND, QUARTER_KIND, YEAR_KIND, numbers_in
 from core.agent._types import Json
-from core.sheets import ROW, Tables
+from core.sheets import ROW, TableInfo, Tables
+from core.sheets.cautions import nodes, parse
+from core.sheets.meaning import meaning_of
 
 _WORD = re.compile(r'"((?:[^"]|"")+)"|(\w+)')
+_DAYS = {YEAR_KIND: 380, QUARTER_KIND: 100, MONTH_KIND: 45}
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Lineage:
     literals: set[float]
     """Every number in the query, wherever it stands."""
     limits: set[float] = field(default_factory=set)
+    untouched: Sequence[str] = ()
+    """The kinds of label by which it picks and groups nothing, so that its totals are of them all."""
 
 
 @dataclass(frozen=True)
@@ -80,40 +85,67 @@ class _Scope:
 
 
 def trace(sql: str, result_columns: Sequence[str], engine: Tables) -> Lineage:
-    tables = _column_names(sql, engine)
-    tree = _parse(sql, engine)
+    with engine.unrecorded():
+        return _trace(sql, result_columns, engine)
+
+
+def _trace(sql: str, result_columns: Sequence[str], engine: Tables) -> Lineage:
+    tables = {table.name.lower(): table for table in engine}
+    tables |= {"data": engine.main} if tables else {}
+    tree = parse(engine, sql)
     if tree is None:
         return _by_words(sql, len(result_columns), tables)
-    named = {
-        name: _Relation([(column, DATA) for column in columns], True) for name, columns in tables.items()
-    }
+    read = {node["table_name"].lower() for node in nodes(tree) if node.get("table_name")} & set(tables)
+    has_rows = bool(re.search(rf"\b{ROW}\b", sql))
+    named = {name: _table(engine, tables[name], has_rows) for name in read}
     relation = _query(tree, named, None)
     if relation.exact and len(relation.columns) == len(result_columns):
         columns = [origin for _, origin in relation.columns]
     else:
         columns = [relation.find(name) or relation.everything() for name in result_columns]
-    read = {node["table_name"].lower() for node in nodes(tree) if node.get("table_name")}
     limits = [node for node in nodes(tree) if str(node.get("type")).startswith("LIMIT")]
-    return Lineage(columns, relation.rows_from_data, read & set(tables), _literals(tree), _literals(limits))
+    untouched = _untouched(tree, engine, tables[min(read)]) if len(read) == 1 else ()
+    return Lineage(columns, relation.rows_from_data, read, _literals(tree), _literals(limits), untouched)
 
 
-def _column_names(sql: str, engine: Tables) -> dict[str, list[str]]:
-    extra = [ROW] if re.search(rf"\b{ROW}\b", sql) else []
-    names = {table.name.lower(): [*(column.name for column in table.columns), *extra] for table in engine}
-    return names | ({"data": names[engine.main.name.lower()]} if names else {})
+def _table(engine: Tables, table: TableInfo, has_rows: bool) -> _Relation:
+    meaning = meaning_of(engine, table)
+    columns = [(each.name, Origin(Kind.DATA, sense=sense_of_column(meaning, each))) for each in table.columns]
+    return _Relation([*columns, *[(ROW, Origin(Kind.DATA))] * has_rows], True)
+
+
+def _untouched(tree: Json, engine: Tables, table: TableInfo) -> list[str]:
+    """Only of a plain total, as any condition may pick a label by way of another column."""
+    picks = (
+        "where_clause",
+        "having",
+        "qualify",
+        "filter",
+        "case_checks",
+        "subquery",
+        "query_node",
+        "partitions",
+    )
+    if any(node.get(key) for node in nodes(tree) for key in picks):
+        return []
+    meaning = meaning_of(engine, table)
+    named = {name.lower() for node in nodes(tree) for name in node.get("column_names", ())}
+    if any(
+        each.name.lower() in named and not meaning.figure_of(each) and each not in meaning.labels
+        for each in table.columns
+    ):
+        return []
+    kinds = [column.name for column in meaning.labels if column.name.lower() not in named]
+    dates = meaning.of(meaning.date) if meaning.date and meaning.date.type in ("date", "datetime") else None
+    days = (dates.max - dates.min).days if dates and dates.min else 0
+    return kinds + [kind for kind, longest in _DAYS.items() if days > longest]
 
 
 def _literals(tree: object) -> set[float]:
     return {value for node in nodes(tree) if "literal" in node for value in literal_of(node).constants}
 
 
-def _parse(sql: str, engine: Tables) -> Json | None:
-    [(text,)] = engine.query("SELECT json_serialize_sql(?)", [sql]).rows
-    parsed = json.loads(text)
-    return None if parsed["error"] else dict(parsed["statements"][0]["node"])
-
-
-def _by_words(sql: str, width: int, tables: Mapping[str, Sequence[str]]) -> Lineage:
+def _by_words(sql: str, width: int, tables: Mapping[str, TableInfo]) -> Lineage:
     """PIVOT without IN has no tree, so every number in its text is suspect."""
     words = {(quoted or bare).lower() for quoted, bare in _WORD.findall(re.sub(r"'[^']*'", "", sql))}
     read = words & set(tables)
@@ -157,6 +189,7 @@ def _select(node: Json, scope: _Scope) -> _Relation:
             scope.aliases[name.lower()] = origin_of(item, scope)
             columns.append((name, scope.aliases[name.lower()]))
         exact = exact and not any(each.get("class") == "STAR" and each.get("expr") for each in nodes(item))
+    columns = [(name, origin.within(node["where_clause"], scope)) for name, origin in columns]
     return _Relation(columns, scope.rows_from_data, exact)
 
 

@@ -3,12 +3,15 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, Protocol
 
+from core.agent._child._filters import picked_by
+from core.agent._child._sense import Sense, joined, sense_of_call
 from core.agent._figures import values_in
 from core.agent._types import Json
+from core.sheets.cautions import shape
 
 _FOLDS: dict[str, Callable[..., float]] = {
     "+": lambda *terms: sum(terms),
@@ -54,9 +57,12 @@ class Origin:
     """The number itself, where it is known."""
     addends: frozenset[float] = frozenset()
     """Amounts from the query's text that were added to the data's, as in `sum(x) + 500`."""
+    sense: Sense = field(default_factory=Sense)
 
-
-DATA = Origin(Kind.DATA)
+    def within(self, condition: Json | None, scope: "Scope") -> "Origin":
+        """For only the rows that meet a condition."""
+        tests = picked_by(condition, lambda subject: origin_of(subject, scope).sense)
+        return replace(self, sense=self.sense.within(tests))
 
 
 class Scope(Protocol):
@@ -74,16 +80,8 @@ def merged(origins: Iterable[Origin]) -> Origin:
     every = list(origins)
     kind = max((origin.kind for origin in every), default=Kind.CONSTANT)
     constants = frozenset().union(*(origin.constants for origin in every))
-    return Origin(kind, constants, addends=frozenset().union(*(origin.addends for origin in every)))
-
-
-def nodes(tree: Any) -> Iterator[Json]:
-    """Every object in a syntax tree."""
-    if isinstance(tree, dict):
-        yield tree
-    if isinstance(tree, dict | list):
-        for child in tree.values() if isinstance(tree, dict) else tree:
-            yield from nodes(child)
+    addends = frozenset().union(*(origin.addends for origin in every))
+    return Origin(kind, constants, addends=addends, sense=joined([origin.sense for origin in every]))
 
 
 def literal_of(node: Json) -> Origin:
@@ -110,15 +108,23 @@ def origin_of(node: Json, scope: Scope) -> Origin:
         case "CASE":
             tests = [_as_test(origin_of(check["when_expr"], scope)) for check in node["case_checks"]]
             results = [check["then_expr"] for check in node["case_checks"]] + [node["else_expr"]]
-            return merged([*tests, *(origin_of(result, scope) for result in results)])
+            origin = merged([*tests, *(origin_of(result, scope) for result in results)])
+            is_a_filter = len(tests) == 1 and node["else_expr"]["class"] == "CONSTANT"
+            return origin.within(node["case_checks"][0]["when_expr"], scope) if is_a_filter else origin
         case "FUNCTION" | "WINDOW":
-            return _call(node, scope)
+            return _call(node, scope).within(node.get("filter"), scope)
     inner = merged(origin_of(child, scope) for child in _children(node))
     return _as_test(inner) if node["type"].startswith(_TESTS) else inner
 
 
 def _known(value: float) -> Origin:
     return Origin(constants=frozenset([value]), value=value)
+
+
+def _possible_values(origin: Origin) -> frozenset[float]:
+    if origin.kind == Kind.DATA:
+        return frozenset()
+    return origin.constants if origin.value is None else frozenset([origin.value])
 
 
 def _as_test(origin: Origin) -> Origin:
@@ -145,19 +151,26 @@ def _call(node: Json, scope: Scope) -> Origin:
         arguments = [origin_of(each, scope) for each in order]
     elif name in _FIRST_ARGUMENT_ONLY:
         del arguments[1:]
-    elif name in ("/", "//", "%") and len(arguments) == 2:
+    if name in ("date_part", "datepart") and len(written) == 2:
+        name = str(written[0].get("literal", {}).get("text")).lower()
+    if name in ("lag", "lead") and any(each["type"] == "DESCENDING" for each in node.get("orders", ())):
+        name = "lead" if name == "lag" else "lag"
+    constants = list(map(_possible_values, arguments))
+    sense = sense_of_call(name, [each.sense for each in arguments], constants)
+    if name in ("/", "//", "%") and len(arguments) == 2:
         # A divisor doesn't come out unchanged. Powers of ten stay, as they tell the result's scale.
         arguments[1] = replace(arguments[1], constants=arguments[1].constants & SCALES)
-    origin = merged(arguments)
+    origin = replace(merged(arguments), sense=sense)
     if name in ("+", "-") and origin.kind == Kind.DATA:
         sizes = [abs(argument.value or 0) for argument in arguments]
         origin = replace(origin, addends=origin.addends | {size for size in sizes if size > _LARGEST_OFFSET})
     if scope.rows_from_data and (name in _COUNTING | _RANKING or (name in _AVERAGING and origin.kind)):
-        return replace(origin, kind=Kind.DATA) if name.endswith(("sum", *_AVERAGING)) else DATA
+        is_sum = name.endswith(("sum", *_AVERAGING))
+        return replace(origin, kind=Kind.DATA) if is_sum else Origin(Kind.DATA, sense=sense)
     values = [argument.value for argument in arguments]
     if name == "*" and 0 in values:
         return _known(0)
-    if name in ("-", "/", "//", "%") and len(written) == 2 and _shape(written[0]) == _shape(written[1]):
+    if name in ("-", "/", "//", "%") and len(written) == 2 and shape(written[0]) == shape(written[1]):
         return _known(float("/" in name))
     if name in _FOLDS and None not in values:
         try:
@@ -165,15 +178,3 @@ def _call(node: Json, scope: Scope) -> Origin:
         except (ArithmeticError, ValueError, TypeError):
             return origin
     return origin
-
-
-def _shape(node: Json) -> list[list[Any]]:
-    """An expression apart from its place in the text."""
-    return [
-        [value for key, value in each.items() if not key.startswith("query_location") and _is_leaf(value)]
-        for each in nodes(node)
-    ]
-
-
-def _is_leaf(value: Any) -> bool:
-    return next(nodes(value), None) is None

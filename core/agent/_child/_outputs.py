@@ -3,9 +3,8 @@
 from dataclasses import replace
 from pathlib import PurePath
 
-from core.agent._child._lineage import trace
 from core.agent._child._live import bring_to_life, require_one_kind, without_formulas
-from core.agent._child._query import reads_of
+from core.agent._child._typed import look_into
 from core.agent._types import Json
 from core.errors import UserError
 from core.runs import Context
@@ -24,10 +23,11 @@ def write_workbook(ctx: Context, payload: Json) -> Json:
     for wanted in payload["sheets"]:
         require_one_kind(wanted)
     sheets = [_sheet(ctx, wanted) for wanted in payload["sheets"]]
-    queries = [wanted["sql"] for wanted in payload["sheets"] if wanted.get("sql")]
-    every = [read for sql in queries for read in reads_of(ctx, trace(sql, (), ctx.tables))]
-    reads = list({read["table"]: read for read in every}.values())
-    source = "; ".join(" ".join(filter(None, (read["file"], read["sheet"], read["range"]))) for read in reads)
+    queries = look_into(ctx, [wanted["sql"] for wanted in payload["sheets"] if wanted.get("sql")])
+    places = (
+        " ".join(filter(None, (read["file"], read["sheet"], read["range"]))) for read in queries["reads"]
+    )
+    source = "; ".join(places)
     path = ctx.artifacts.write_workbook(_file_name(payload["name"], ".xlsx"), sheets, source=source)
     try:
         notes = bring_to_life(path, payload["sheets"])
@@ -35,14 +35,13 @@ def write_workbook(ctx: Context, payload: Json) -> Json:
         path.unlink()
         raise
     rows = [sheet.row_count for sheet in sheets if sheet.fields]
-    return {"path": str(path), "rows": rows, "notes": notes, "reads": reads}
+    return {"path": str(path), "rows": rows, "notes": notes, **queries}
 
 
 def write_chart(ctx: Context, payload: Json) -> Json:
     spec = _chart(ctx, payload, payload["kind"], payload["title"])
     path = ctx.artifacts.write_chart(_file_name(payload["title"], ".png"), spec)
-    reads = reads_of(ctx, trace(payload["sql"], (), ctx.tables))
-    return {"path": str(path), "points": len(spec.labels), "reads": reads}
+    return {"path": str(path), "points": len(spec.labels), **look_into(ctx, [payload["sql"]])}
 
 
 def _sheet(ctx: Context, wanted: Json) -> Sheet:

@@ -8,26 +8,29 @@ from dataclasses import asdict, replace
 from decimal import Decimal
 from typing import Any
 
+from core.agent._child._facts import facts_of
 from core.agent._child._lineage import Lineage, trace
 from core.agent._child._origin import SCALES, Kind, Origin
-from core.agent._figures import NEUTRAL, Evidence, evidence_in, scales_named, values_in
+from core.agent._child._preview import preview_of
+from core.agent._figures import NEUTRAL, PERIOD_KINDS, Evidence, evidence_in, scales_named, values_in
 from core.agent._types import Json
 from core.runs import Context
-from core.sheets import Result, TableInfo, to_json
-from core.sheets.language import format_cell
+from core.sheets import Result, TableInfo, quote, to_json
+from core.sheets.cautions import cautions_of
 
 MAX_ROWS = 200
 _CELL_CHARS = 300
-_PREVIEW_ROWS = 12
-_PREVIEW_COLUMNS = 8
-_PREVIEW_CELL_CHARS = 80
 
 
 def query(ctx: Context, payload: Json) -> Json:
     """The result as text of at most `chars`. Only the rows in that text are evidence."""
     result = ctx.tables.query(payload["sql"], max_rows=MAX_ROWS)
     lineage = trace(payload["sql"], result.columns, ctx.tables)
-    lines = fitting(map(line_of, [result.columns, *result.rows]), payload["chars"])
+    return report_of(ctx, result, lineage, payload["chars"]) | review_of(ctx, payload["sql"], result, lineage)
+
+
+def report_of(ctx: Context, result: Result, lineage: Lineage, chars: int) -> Json:
+    lines = fitting(map(line_of, [result.columns, *result.rows]), chars)
     shown = result.rows[: len(lines) - 1]
     count = f"{result.row_count} row{'' if result.row_count == 1 else 's'}"
     if len(shown) < result.row_count:
@@ -41,9 +44,27 @@ def query(ctx: Context, payload: Json) -> Json:
         "text": "\n".join([*lines, f"({count}.)"]),
         "evidence": asdict(_evidence(replace(result, rows=shown), lineage, _tables(ctx, lineage))),
         "reads": reads_of(ctx, lineage),
-        "preview": _preview(ctx, result) if any(origin.kind for origin in lineage.columns) else None,
+        "preview": preview_of(ctx, result, lineage)
+        if any(origin.kind for origin in lineage.columns)
+        else None,
         "row_count": result.row_count,
     }
+
+
+def review_of(ctx: Context, sql: str, result: Result, lineage: Lineage) -> Json:
+    """The query's cautions, and the rates and amounts in it, each with the values that it bears on."""
+    assumed: dict[tuple[str, float], list[float]] = {}
+    for index, origin in enumerate(lineage.columns):
+        for each in sorted(origin.sense.assumptions):
+            assumed.setdefault(each, []).extend(numbers_of(row[index] for row in result.rows[:MAX_ROWS]))
+    return {
+        "cautions": list(map(asdict, cautions_of(ctx.tables, sql, result))),
+        "assumptions": [[*each, values] for each, values in assumed.items()],
+    }
+
+
+def numbers_of(cells: Iterable[Any]) -> list[float]:
+    return _finite(float(cell) for cell in cells if type(cell) in (int, float, Decimal))
 
 
 def rows(ctx: Context, payload: Json) -> Json:
@@ -53,13 +74,16 @@ def rows(ctx: Context, payload: Json) -> Json:
     constants = {each for origin in lineage.columns for each in origin.constants}
     cells: set[float] = set()
     for index, origin in enumerate(lineage.columns):
-        numbers = [
-            float(row[index])
-            for row in result.rows[:MAX_ROWS]
-            if isinstance(row[index], int | float | Decimal)
-        ]
+        numbers = numbers_of(row[index] for row in result.rows[:MAX_ROWS])
         (cells if origin.kind == Kind.DATA else constants).update(numbers)
-    return {
+    review = review_of(ctx, payload["sql"], replace(result, rows=result.rows[:MAX_ROWS]), lineage)
+    kinds = dict(zip(result.columns, result.types, strict=True))
+    for name in (each for each in payload["summed"] if kinds.get(each) in ("integer", "decimal")):
+        as_summed = f"SELECT sum({quote(name)}) FROM ({payload['sql'].rstrip('; ')}\n)"
+        review["cautions"] += map(asdict, cautions_of(ctx.tables, as_summed))
+    tests = {test for origin in lineage.columns for test in origin.sense.tests}
+    return review | {
+        "periods": sorted(test for test in tests if test[0] in PERIOD_KINDS),
         "columns": result.columns,
         "rows": to_json(result.rows),
         "row_count": result.row_count,
@@ -67,14 +91,15 @@ def rows(ctx: Context, payload: Json) -> Json:
         "constants": _finite(constants.difference(NEUTRAL)),
         "cells": _finite(cells - constants),
         "bounds": _finite(lineage.literals),
+        "names": facts_of(result.columns, to_json(result.rows[:MAX_ROWS]), lineage)[1],
         "reads": reads_of(ctx, lineage),
     }
 
 
 def reads_of(ctx: Context, lineage: Lineage) -> list[Json]:
-    return [
-        read_of(each.file, each.sheet, each.range) | {"table": each.name} for each in _tables(ctx, lineage)
-    ]
+    """None where the query names a table and takes nothing from it."""
+    tables = _tables(ctx, lineage) if any(origin.kind for origin in lineage.columns) else []
+    return [read_of(each.file, each.sheet, each.range) | {"table": each.name} for each in tables]
 
 
 def read_of(file: str, sheet: str | None, cells: str) -> Json:
@@ -123,9 +148,18 @@ def _evidence(result: Result, lineage: Lineage, tables: Sequence[TableInfo]) -> 
         text for table in tables for text in (table.title, *(f"{c.name} ({c.unit})" for c in table.columns))
     ]
     scales = {scale for heading in headings for scale in scales_named(heading)}
-    for index, origin in enumerate(lineage.columns):
-        evidence += _column_evidence([to_json(row[index]) for row in result.rows], origin, scales)
-    return evidence
+    cells = to_json(result.rows)
+    facts, names = facts_of(result.columns, cells, lineage)
+    for index, (name, origin) in enumerate(zip(result.columns, lineage.columns, strict=True)):
+        evidence += _column_evidence([row[index] for row in cells], origin, scales)
+        own = [fact for fact in facts if fact.series == name]
+        units = (1, *scales, *(origin.constants & SCALES))
+        evidence += Evidence(facts=[fact._replace(value=fact.value * unit) for unit in units for fact in own])
+        if len(own) > 2 and own[0].trend:  # "It fell in 4 of 12 months."
+            evidence += Evidence(
+                counts=[sum(f.value > 0 for f in own), sum(f.value < 0 for f in own), len(own)]
+            )
+    return evidence + Evidence(names=names)
 
 
 def _column_evidence(cells: Sequence[Any], origin: Origin, scales: set[float]) -> Evidence:
@@ -147,16 +181,3 @@ def _column_evidence(cells: Sequence[Any], origin: Origin, scales: set[float]) -
 
 def _finite(values: Iterable[float]) -> list[float]:
     return sorted(filter(math.isfinite, values))
-
-
-def _preview(ctx: Context, result: Result) -> Json:
-    known = {column.name: column for table in ctx.tables for column in table.columns}
-    names = result.columns[:_PREVIEW_COLUMNS]
-    cells = [
-        [
-            format_cell(value, known.get(name))[:_PREVIEW_CELL_CHARS]
-            for name, value in zip(names, row, strict=False)
-        ]
-        for row in result.rows[:_PREVIEW_ROWS]
-    ]
-    return {"columns": names, "rows": cells, "width": len(result.columns)}

@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from core.agent._figures._numerals import Reading
-from core.agent._figures._scan import Figure, find_figures, values_in, years_in
+from core.agent._figures._scan import Figure, find_figures, names_a_change, pattern, values_in, years_in
+from core.agent._figures._words import TIMES
 
 # They start counters and make percentages, so real results equal them all the time.
 NEUTRAL = (0, 1, 100)
@@ -23,6 +24,29 @@ _ROUNDED_TO_WHOLE = 0.5
 _COARSEST_ROUNDING = 0.1
 
 
+# Kinds of label that are no column's values.
+YEAR_KIND, QUARTER_KIND, MONTH_KIND = PERIOD_KINDS = ("#year", "#quarter", "#month")
+FIGURE_KIND = "#figure"
+
+
+class Fact(NamedTuple):
+    """One of the values, with what it is of."""
+
+    value: float
+    series: str
+    row: int
+    about: Mapping[str, Sequence[str]]
+    """Its labels of each kind: none if it is the total of them all. Under "" are those of no known kind."""
+    trend: int = 0
+    """For a change: 1 if a rise is positive, and -1 if it is negative."""
+    is_amount: bool = False
+    """Money, a quantity or a count, and so no percentage."""
+    is_in_a_crowd: bool = False
+    """One of many in its column, and neither the least nor the greatest."""
+    ends: Sequence[int] = (1, -1)
+    """Where one label tells rows apart: 1 if its row is the greatest in anything, and -1 if the least."""
+
+
 @dataclass(frozen=True)
 class Evidence:
     values: Sequence[float] = ()
@@ -35,14 +59,24 @@ class Evidence:
     years: Sequence[int] = ()
     assumed: Sequence[tuple[Sequence[float], Sequence[float]]] = ()
     """Amounts that the model added in, each with the values that count only if those have a source."""
+    facts: Sequence[Fact] = ()
+    names: Sequence[tuple[str, str]] = ()
+    """Labels that a figure might be credited to, each after its kind."""
 
     @classmethod
     def of_text(cls, text: str, decimal_mark: str = "") -> Self:
         return cls(values_in(text, decimal_mark), years=sorted(years_in(text)))
 
     @classmethod
+    def of_request(cls, text: str) -> "Evidence":
+        """What a person asked for, who may say "double" for 2."""
+        factors = [factor for word, factor in TIMES.items() if pattern(word).search(text)]
+        return cls.of_text(text) + cls(factors)
+
+    @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(**{each.name: data.get(each.name, ()) for each in fields(cls)})
+        given = {each.name: data.get(each.name, ()) for each in fields(cls)}
+        return replace(cls(**given), facts=[Fact(*each) for each in given["facts"]])
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(*([*getattr(self, each.name), *getattr(other, each.name)] for each in fields(self)))
@@ -66,31 +100,54 @@ class Evidence:
         ]
         return replace(self, values=[*self.values, *granted], assumed=())
 
-    def support(self, figure: Figure) -> float | None:
-        """The value that this figure reports, if there is one."""
+    def support(self, figure: Figure) -> list[float]:
+        """The values that this figure may report."""
         candidates = [
             *self.values,
-            *(() if figure.percent else self.counts),
+            *(() if figure.percent or figure.money else self.counts),
             *(self.bounds if figure.bound else ()),
         ]
         ranges = list(_ranges(figure))
-        for value in candidates:
-            if any(low <= abs(value) <= high for low, high in ranges) and _sign_agrees(figure, value):
-                return value
-        return None
+        fitting = (value for value in candidates if any(low <= abs(value) <= high for low, high in ranges))
+        return [value for value in dict.fromkeys(fitting) if _sign_agrees(figure, value)]
+
+    def facts_for(self, figure: Figure) -> list[Fact]:
+        """The same with what each is of. Nothing is known of a value that has no fact."""
+        found = []
+        for value in self.support(figure):
+            known = [fact for fact in self.facts if fact.value == value]
+            found += [fact for fact in known if not (fact.is_amount and figure.percent)]
+            if (
+                not known
+                or (value in self.counts and not (figure.percent or figure.money))
+                or (figure.bound and value in self.bounds)
+            ):
+                found.append(Fact(value, "", 0, {}))
+        return found
 
 
-def printed_evidence(output: str, constants: Sequence[float]) -> Evidence:
+def printed_evidence(
+    output: str, constants: Sequence[float], names: Sequence[tuple[str, str]] = ()
+) -> Evidence:
     """The figures in a program's output, less those that show one of `constants`, rounded or not."""
     planted = Evidence([sign * each for each in constants for sign in (1, -1)])
     # In a program's output, a space separates values: `print(21, 555)` is not 21,555.
-    figures = find_figures(re.sub(r" (?=\d)", " ; ", output), decimal_mark=".")
-    kept = [figure for figure in figures if planted.support(figure) is None]
-    values = []
-    for figure in kept:
-        stated = [reading.value * (figure.sign or 1) for reading in figure.readings]
-        values += stated + [value / 100 for value in stated if figure.percent]
-    return Evidence(values, years=sorted(years_in(output)))
+    facts = []
+    for row, line in enumerate(output.splitlines()):
+        about: dict[str, list[str]] = {}
+        for kind, label in (each for each in names if each[1] in line):
+            about.setdefault(kind, []).append(label)
+        for figure in find_figures(re.sub(r" (?=\d)", " ; ", line), decimal_mark="."):
+            stated = (
+                []
+                if planted.support(figure)
+                else [each.value * (figure.sign or 1) for each in figure.readings]
+            )
+            stated += [value / 100 for value in stated if figure.percent]
+            trend = int(figure.percent and names_a_change(line))
+            facts += [Fact(value, "printed", row, about, trend) for value in stated]
+    values = [fact.value for fact in facts]
+    return Evidence(values, years=sorted(years_in(output)), facts=facts, names=names)
 
 
 def evidence_in(cells: Iterable[Any]) -> Evidence:

@@ -9,8 +9,10 @@ from core.agent._figures._words import (
     CURRENCY,
     LABEL_NOUN,
     LETTER,
+    MEASURED,
     MONTH,
     PERCENT,
+    PERIOD_NOUN,
     RATE,
     SCALES,
     SELECTION,
@@ -34,6 +36,14 @@ _CELL = r"\$?[A-Z]{1,3}\$?\d+"
 _RANGE = rf"(?:'[^'\n]{{1,31}}'!|\w{{1,31}}!)?{_CELL}(?::{_CELL})?"
 _OPERAND = rf"(?:[A-Za-z][\w.]{{0,30}}{_ARGUMENTS}|\w{{0,40}}\[[^\n\]]{{1,60}}\]|{_RANGE})"
 _TERM = rf"(?:{_OPERAND}|{_ARGUMENTS}|\d+(?:\.\d+)?%?)"
+
+_INTERVAL = r"range|interval\w*|confidence|ci\b|prediction|band|konfidenz|confian[zc]|довери|置信"
+P_BOUND = (
+    r"\bp(?:[- ](?:values?|wert))?(?: is| was)? ?(?P<side>[<>≤≥]|below|under|above) ?"
+    r"(?P<bound>0?[.,]0*[15]0?)(?!\d)"
+)
+# A span of the calendar says which rows are meant. An average or a wait is a result.
+_SPAN = rf"{_START}(?:2[0-4]|1\d|[1-9])(?: (?:full|complete|consecutive|straight))? ?{PERIOD_NOUN}"
 
 _DATES = (
     rf"{_YEAR}([-/.]){_MONTH}\1{_DAY}{_END}(?:T[\d:.]+Z?)?",
@@ -66,6 +76,12 @@ _NAMES = (
     rf"\b(?:FY|CY|GJ) \d\d{_BARE}|\brow \d{{1,3}}(?:,\d{{3}})+",
     rf"{_START}[1-4]T\d\d\b|{_START}[23]D\b|\d\ufe0f?\u20e3",
     r"[#,]*#0(?:\.0+)?|\[\^\d+\]",
+    # The conventions of statistics: a threshold for p, and how sure an interval is.
+    rf"{P_BOUND}|(?:\balpha|α) ?(?:=|of|is)? ?0?[.,](?:0*[15]|10){_END}",
+    rf"{_START}(?:80|9[059]|99[.,][59]) ?%[- ](?:de |d')?(?:{_INTERVAL})",
+    rf"(?:{_INTERVAL})\w*(?: \w+){{0,3}} \(?(?:80|9[059]) ?%",
+    rf"{_START}(?:(?:10|[15]) ?%|0?[.,]0[15])[- ](?:significance|level|threshold|niveau)",
+    rf"\b(?:other|remaining) \d\d?{_BARE}",
     rf"{_START}\d decimal|\b80/20\b|\b24/7\b",
     r"(?<!\S)\S*(?:\[:\]//|\[\.\])\S*|(?<![\w.-])[\w.-]+\.(?:xls[xmb]?|csv|tsv|ods|json|png|parquet|zip)\b",
     r"(?m:^\s*(?:\d{1,2}[.)]|\(\d{1,2}\))(?= +\S))",
@@ -89,9 +105,11 @@ def mask(text: str, labels: Iterable[str] = ()) -> str:
         any_dash = "[-–]".join(map(re.escape, re.split("[-–]", label)))
         whole = rf"(?<![A-Za-z0-9])(?<!\d[.,]){any_dash}(?![.,]?\d|%)"
         text = re.sub(whole, _blank, text, flags=re.IGNORECASE)
-    *patterns, named, rate = _patterns()
+    *patterns, span, measured, named, rate = _patterns()
     for pattern in patterns:
         text = pattern.sub(_blank, text)
+    clauses = re.split(r"([,;:(] |\n|\. )", text)
+    text = "".join(clause if measured.search(clause) else span.sub(_blank, clause) for clause in clauses)
     before = text
     text = named.sub(
         lambda name: (
@@ -115,4 +133,5 @@ def _blank(match: re.Match[str]) -> str:
 def _patterns() -> list[re.Pattern[str]]:
     named = rf"{LABEL_NOUN} \d+{_AND_MORE}{_BARE}(?! ?(?:{PERCENT}|{COUNTED}))"
     caseless = [re.compile(pattern, re.IGNORECASE) for pattern in (*_DATES, *_NAMES)]
-    return [*caseless, *map(re.compile, _FORMULAS), re.compile(named, re.I), re.compile(rf"{RATE} ?\Z", re.I)]
+    last = [re.compile(pattern, re.IGNORECASE) for pattern in (_SPAN, MEASURED, named, rf"{RATE} ?\Z")]
+    return [*caseless, *map(re.compile, _FORMULAS), *last]

@@ -6,9 +6,11 @@ values, and the program's literals, are not evidence.
 """
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from core.agent._figures._assumptions import is_assumption
 from core.agent._figures._evidence import NEUTRAL, numbers_in
 from core.agent._figures._scan import values_in
 
@@ -20,6 +22,13 @@ def {_RECORDER}(value):
     {CONSTANTS_NAME}.add(str(value)[:200])
     return value
 """
+_SYMBOLS: dict[type, str] = {ast.Mult: "×", ast.Div: "÷", ast.Add: "+", ast.Sub: "−"}
+# The constants of a formula in statistics are nobody's assumption.
+_STATISTICS = re.compile(
+    r"sqrt|stdev|erfc?\(|gamma|math\.(?:exp|log)|\*\* (?:2|0\.5)"
+    r"|\b(?:iqr|q[13]|std|sd|se)\b|int\(.*(?:len\(|\bn\b)",
+    re.I,
+)
 _LOOPS = (
     ast.For,
     ast.While,
@@ -39,6 +48,10 @@ class Program:
     literals: list[float]
     bounds: list[float]
     """The numbers in its tests."""
+    assumptions: list[tuple[str, float]]
+    """Its rates and amounts that are applied to the data, each after its operator."""
+    summed: list[str]
+    """The columns that it adds up over all of a result's rows."""
 
 
 def instrument(code: str) -> Program:
@@ -53,7 +66,77 @@ def instrument(code: str) -> Program:
         before = len(names)
         _spread(tree, names, controlled=False)
         if len(names) == before:
-            return Program(_PRELUDE, ast.unparse(_Recorder(names).visit(tree)), literals, bounds)
+            break
+    assumptions = list(dict.fromkeys(_assumptions(tree, names, _named_constants(tree, names))))
+    summed = sorted({name for node in ast.walk(tree) for name in _summed(node)})
+    return Program(_PRELUDE, ast.unparse(_Recorder(names).visit(tree)), literals, bounds, assumptions, summed)
+
+
+def _summed(node: ast.AST) -> Iterator[str]:
+    added: list[ast.expr] = []
+    match node:
+        case ast.Call(ast.Name("sum"), [ast.GeneratorExp(item, [loop]) | ast.ListComp(item, [loop])]) if (
+            not loop.ifs
+        ):
+            added = [item]
+        case ast.For(body=body) if not any(isinstance(each, ast.If) for each in body):
+            steps = [
+                each for each in body if isinstance(each, ast.AugAssign) and isinstance(each.op, ast.Add)
+            ]
+            added = [each.value for each in steps if isinstance(each.target, ast.Name)]
+    for each in added:
+        match each.args[0] if isinstance(each, ast.Call) and each.args else each:
+            case ast.Subscript(slice=ast.Constant(value=str(name))):
+                yield name
+
+
+def _named_constants(tree: ast.AST, names: set[str]) -> dict[str, list[float]]:
+    """Such as `rate = 0.19`, or a dict of exchange rates."""
+    assigned = (node for node in ast.walk(tree) if isinstance(node, ast.Assign))
+    return {name: _numbers(node.value, {}) for node in assigned for name in _names_in(*node.targets) - names}
+
+
+def _numbers(node: ast.AST, constants: Mapping[str, list[float]]) -> list[float]:
+    """What an operand may be, if it is written out or looked up among what is. Otherwise nothing."""
+    match node:
+        case ast.Constant(value=int(number) | float(number)) if abs(number) < 1e300:
+            return [number]
+        case ast.Name(id=name):
+            return constants.get(name, [])
+        case (
+            ast.Subscript(value=inner)
+            | ast.UnaryOp(operand=inner)
+            | ast.Call(func=ast.Attribute(inner, "get"))
+        ):
+            return _numbers(inner, constants)
+        case ast.Dict(values=items) | ast.List(elts=items) | ast.Tuple(elts=items):
+            return [number for item in items for number in _numbers(item, constants)]
+        case ast.IfExp(body=first, orelse=second) | ast.BinOp(left=first, right=second):
+            sides = [_numbers(first, constants), _numbers(second, constants)]
+            return [*sides[0], *sides[1]] if all(sides) else []
+    return []
+
+
+def _assumptions(
+    node: ast.AST, names: set[str], constants: Mapping[str, list[float]]
+) -> Iterator[tuple[str, float]]:
+    match node:
+        case ast.Compare() | ast.Slice() | ast.Subscript() | ast.Call(func=ast.Name(id="range")):
+            return
+        case ast.BinOp() | ast.Assign() | ast.FunctionDef() if _STATISTICS.search(ast.unparse(node)):
+            return
+        case ast.BinOp(left=left, op=op, right=right) | ast.AugAssign(target=left, op=op, value=right):
+            symbol = _SYMBOLS.get(type(op), "")
+            for data, other in ((left, right), (right, left)) if symbol else ():
+                found = (
+                    _numbers(other, constants) if _depends(data, names) or isinstance(data, ast.Name) else []
+                )
+                is_data = not _numbers(data, constants)
+                # Degrees of freedom, and neighbours in a list.
+                found = [each for each in found if is_data and not (symbol in "+−" and each in (2, 3, 100))]
+                yield from ((symbol, each) for each in found if is_assumption(symbol, each))
+    for child in ast.iter_child_nodes(node):
+        yield from _assumptions(child, names, constants)
 
 
 def _literals(node: ast.AST) -> Iterator[float]:

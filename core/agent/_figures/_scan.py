@@ -15,6 +15,7 @@ Hedge = Literal["", "about", "above", "below"]
 
 _LOOK_AROUND = 32
 _SENTENCE = 120
+_FEW_DIGITS = 2
 _LONGEST_NUMERAL = 60
 _CJK = "".join([*words.CJK_SMALL, *words.CJK_LARGE])
 _CJK_PIECE = re.compile(rf"([\d.,]+)? ?([{_CJK}])|([\d.,]+)")
@@ -48,6 +49,12 @@ class Figure:
     bound: bool = False
     """It reads as the limit of a filter, as in "orders over 500"."""
     year: Literal["", "likely", "possible"] = ""
+    money: bool = False
+
+    @property
+    def is_short(self) -> bool:
+        """It has so few digits that some cell of a long result is likely to equal it."""
+        return len(re.sub(r"\D", "", self.text).strip("0")) <= _FEW_DIGITS
 
 
 def find_figures(
@@ -61,7 +68,7 @@ def find_figures(
     figures = []
     for match, following in zip(matches, [*matches[1:], None], strict=False):
         # In "10–20%" and "1.2 to 1.5 million", the second figure's unit covers the first.
-        linked = following and _pattern(_RANGE_LINK).fullmatch(masked, match.end(), following.start())
+        linked = following and pattern(_RANGE_LINK).fullmatch(masked, match.end(), following.start())
         unit = following if following and linked and _shares_unit(match, following) else match
         figures.append(_figure(text, match, unit, decimal_mark, context))
     return [figure for figure in figures if figure.readings]
@@ -86,6 +93,12 @@ def values_in(text: str, decimal_mark: str = "") -> list[float]:
     return values
 
 
+def names_a_change(heading: str) -> bool:
+    """As `yoy_growth` does. A `decline` may be given either sign."""
+    spaced = heading.replace("_", " ")
+    return bool(pattern(words.CHANGE).search(spaced)) and not pattern(rf"{words.FALL}|\babs").search(spaced)
+
+
 def years_in(text: str) -> set[int]:
     return set(map(int, _YEAR.findall(text)))
 
@@ -101,12 +114,12 @@ def scales_named(heading: str) -> set[float]:
 
 
 @cache
-def _pattern(source: str) -> re.Pattern[str]:
+def pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
 def _matches(masked: str) -> Iterator[re.Match[str]]:
-    for match in _pattern(_FIGURE).finditer(masked):
+    for match in pattern(_FIGURE).finditer(masked):
         numeral = match["numeral"]
         if len(match[0]) > _LONGEST_NUMERAL:
             continue
@@ -114,7 +127,7 @@ def _matches(masked: str) -> Iterator[re.Match[str]]:
             yield match
         elif "," in numeral:  # A list with no spaces; with dots alone it is a version or a section.
             for item in re.compile(r"[^,]+").finditer(masked, *match.span("numeral")):
-                yield from _pattern(_FIGURE).finditer(masked, *item.span())
+                yield from pattern(_FIGURE).finditer(masked, *item.span())
 
 
 def _shares_unit(first: re.Match[str], second: re.Match[str]) -> bool:
@@ -129,13 +142,13 @@ def _figure(text: str, match: re.Match[str], unit: re.Match[str], decimal_mark: 
     before = masked[max(0, start - _LOOK_AROUND) : start]
     after = masked[unit.end() : unit.end() + _LOOK_AROUND]
 
-    def preceded(pattern: str) -> re.Match[str] | None:
-        return _pattern(rf"{pattern} ?[-+]?(?:[A-Z]{{0,2}}{words.CURRENCY} ?)?\Z").search(before)
+    def preceded(source: str) -> re.Match[str] | None:
+        return pattern(rf"{source} ?[-+]?(?:[A-Z]{{0,2}}{words.CURRENCY} ?)?\Z").search(before)
 
-    def followed(pattern: str) -> re.Match[str] | None:
-        return _pattern(rf" ?{pattern}").match(after)
+    def followed(source: str) -> re.Match[str] | None:
+        return pattern(rf" ?{source}").match(after)
 
-    money = bool(_pattern(rf"{words.CURRENCY} ?\Z").search(before) or followed(words.CURRENCY))
+    money = bool(pattern(rf"{words.CURRENCY} ?\Z").search(before) or followed(words.CURRENCY))
     readings = _readings(match, unit["scale"] or "", decimal_mark, money)
     if unit is not match and unit["scale"]:
         readings += _readings(match, "", decimal_mark, money)
@@ -144,10 +157,10 @@ def _figure(text: str, match: re.Match[str], unit: re.Match[str], decimal_mark: 
         readings = [reading.times(1 / per) for reading in readings]
     if suffix and unit is match and suffix[0].strip() == "%":
         end += suffix.end()
-    sign = _pattern(_SIGN).search(before)
+    sign = pattern(_SIGN).search(before)
     if sign and sign.start(sign.lastindex or 0) == len(before) - 1:
         start -= 1
-    hedge: Hedge = next((name for name, pattern in _HEDGES.items() if preceded(pattern)), "")
+    hedge: Hedge = next((name for name, source in _HEDGES.items() if preceded(source)), "")
     bracketed = preceded(r"[(△▲]") and (followed(r"%?\)") or not preceded(r"\("))
     plain_year = _YEAR.fullmatch(match[0]) and not (money or suffix or sign or followed(words.MONEY_WORD))
     counted = preceded(words.AMOUNT_VERB) or followed(words.COUNTED) or masked.strip() == match[0]
@@ -159,9 +172,10 @@ def _figure(text: str, match: re.Match[str], unit: re.Match[str], decimal_mark: 
         sign=0 if not sign else 1 if "+" in sign[0] else -1,
         percent=bool(suffix) or before.endswith("%"),
         hedge=hedge,
-        may_be_negative=bool(bracketed or _pattern(words.NEGATIVE).search(f"{context} {_sentence(match)}")),
+        may_be_negative=bool(bracketed or pattern(words.NEGATIVE).search(f"{context} {_sentence(match)}")),
         bound=hedge in ("above", "below") or bool(preceded(words.BOUND) or followed(words.BOUND_AFTER)),
         year="" if not plain_year else "possible" if counted else "likely",
+        money=money,
     )
 
 

@@ -79,6 +79,14 @@ AMOUNT_VERB = any_of(
     "sold reached count beträgt est es 是 为 は : ="
 )
 COUNTED = any_of("customers people employees units rows items pieces records stück unités unidades 件 个 個")
+PERIOD_NOUN = any_of(
+    "month months quarter quarters year years week weeks monat* quartal* jahr jahre* wochen mois trimestre* "
+    "ans années semaines mes meses años semanas месяц* квартал* года лет недел* 个月 ヶ月 个季度"
+)
+MEASURED = any_of(
+    "average avg mean median typical* takes took lasts payback pays runway tenure durchschnitt* schnitt "
+    "moyen* promedio media средн* 平均"
+)
 TOTAL = any_of("total* sum* all overall gesamt* итого всего 合计 总计 合計 합계")
 
 ABOUT = any_of(
@@ -114,3 +122,76 @@ NEGATIVE = any_of(
     "降 减 減 跌 亏 虧 负 低 少 下落 赤字 損 损 マイナス 감소 하락 손실 적자 انخف* تراجع* خسار* गिर* "
     "कम घाट*"
 )
+
+# Change over time, and then comparisons, which may as well be between two rows.
+RISE = any_of(
+    "↑ ▲ 📈 up rose rise rises risen rising grew grow grows grown growing growth increas* climb* jump* gain* "
+    "surg* stieg* gestiegen steig* anstieg* wuchs* gewachsen wachstum zunahme zugenommen zugelegt hauss* "
+    "augment* progress* croiss* subi* aument* creci* increment* cresc* alta steeg gestegen вырос* рост* "
+    "увелич* прирост* 增长 增加 上升 上涨 増加 上昇 증가 상승"
+)
+FALL = any_of(
+    "↓ ▼ 📉 down fell fall falls fallen falling drop* declin* decreas* shrank shrunk shrink* dip dipped slid "
+    "slipped sank plung* sink* gesunken fiel* gefallen rückgang* zurück zurückgegangen abnahme baiss* chut* "
+    "recul* diminu* bajó bajaron bajado cay* caíd* disminu* descen* caiu caíram queda calo calat* daal* "
+    "gedaald сниз* сниж* упал* паден* сократ* уменьш* 下降 减少 下跌 下滑 減少 低下 감소 하락"
+)
+MORE = any_of("higher more above ahead höher mehr über supérieur* más выше больше 高于")
+LESS = any_of("lower less fewer below behind niedriger weniger unter inférieur* menos ниже меньше 低于")
+NO_DIRECTION = (
+    any_of(
+        "up_to down_to more_than less_than fewer_than mehr_als weniger_als más_de menos_de "
+        "fell_short falls_short fell_behind fall_in falls_in fall_under"
+    )
+    + r"(?! (?:in|the|last|a|19\d\d|20\d\d)\b)|(?<=make )up|(?<=makes )up|(?<=made )up|(?<=-)up"
+)
+MOST = any_of(
+    "highest largest biggest the_most leads is_top höchste* größte* meisten führt en_tête lidera "
+    "самый_большой лидир* наибольш* 最高 最多 最大"
+)
+LEAST = any_of("lowest smallest the_least fewest niedrigste* kleinste* наименьш* 最低 最少 最小")
+RUNNER_UP = any_of(
+    "second* third* next among one_of after other* rest remaining also not per growth average except outside "
+    "but only zweit* nicht deuxième segund* втор* 第二"
+)
+CHANGE = any_of(
+    "change* growth yoy mom qoq delta increase veränderung* änderung* wachstum variation évolution evolution "
+    "croissance variación cambio crecimiento variação изменени* рост прирост 增长 变化 同比 环比 増減"
+)
+FROM = any_of("from von de desde с от 从")
+TO = any_of("to auf à a до 到 至")
+AGAINST = any_of(
+    "from than against vs vs. versus out_of of_the gegenüber als von nach contre frente_a против чем 从 比"
+)
+BASELINE = any_of(
+    "than from vs vs. versus against compared over "
+    "behind ahead_of above below under after before since until "
+    "through to by as_of beat* trail* led leads outsold excluding except without besides unlike on_last "
+    "als gegenüber vor hinter seit bis ohne außer que contre rapport devant derrière depuis sans hors "
+    "frente respecto tras desde hasta sin чем против сравнению после без до с 比 较 除"
+)
+LINK = any_of("in for at im für bei en pour à para в у")
+MEANS = any_of("with on per from at across over in_all mit bei aus avec sur con при за")
+CONJUNCTION = any_of("and but while whereas und aber während et mais y pero mientras и а но 而")
+CONTRAST = any_of("while whereas but than während aber tandis mientras а но 而")
+PREVIOUS = any_of(
+    "previous* prior earlier before last_year last_month vorjahr* vormonat* précédent* anterior* предыдущ* "
+    "прошл* 上月 去年 上年 fiscal"
+)
+WHOLE = any_of(
+    "all overall across company* entire whole combined altogether including of_the out_of lead* led largest "
+    "biggest top best most* alle* insgesamt tous toutes ensemble todos todas все* всего общ* 所有 全部 总共"
+)
+INCOMPLETE = any_of(
+    "partial* part part-year incomplete so_far to_date ytd mtd not_complete not_yet not_a_full not_full "
+    "unvollständig* bisher* incomplet* partiel* parcial* hasta_ahora неполн* пока 不完整 截至 至今"
+)
+LIKE_FOR_LIKE = any_of(
+    "like_for_like like-for-like same_period same_months same_days not_comparable mislead* vorjahreszeitraum "
+    "gleichen_zeitraum même_période mismo_período mismo_periodo тот_же_период аналогичн* 同期"
+)
+TIMES = {
+    any_of("double* doubling twice doppel* verdoppel* doble dupli* вдвое удво* 翻倍 两倍"): 2.0,
+    any_of("triple* tripling dreifach* verdreifach* втрое утро* 三倍"): 3.0,
+    any_of("half halve* hälfte halbier* moitié mitad metade половин* 一半 减半"): 0.5,
+}

@@ -1,9 +1,11 @@
 """Tools that read the file, or make a file from it."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from core.agent._figures import Evidence
+from core.agent._figures import Evidence, assumptions_in
 from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, choice, record, schema
+from core.agent._tools._typed import as_table, is_formula
 from core.agent._types import Json
 from core.chat import File, Image, Part, Table, Text
 
@@ -12,8 +14,14 @@ _PERCENT = array(TEXT) | {"description": "Columns of fractions, to show as perce
 
 
 async def _query(space: Workspace, arguments: Json) -> Outcome:
-    result = await space.in_child("query", arguments)
-    return Outcome(result["text"], Evidence.from_json(result["evidence"]), result["reads"], _preview(result))
+    return outcome_of(space, await space.in_child("query", arguments))
+
+
+def outcome_of(space: Workspace, result: Json) -> Outcome:
+    evidence = Evidence.from_json(result["evidence"])
+    return Outcome(
+        result["text"], evidence, result["reads"], _preview(result), doubts=space.doubts_in(result)
+    )
 
 
 def _preview(result: Json) -> list[Part]:
@@ -40,7 +48,8 @@ async def _read_range(space: Workspace, arguments: Json) -> Outcome:
 
 
 async def _check_formula(space: Workspace, arguments: Json) -> Outcome:
-    return _as_text(await space.in_child("check_formula", arguments))
+    doubts = space.doubts_in({}, assumptions_in(arguments["formula"]))
+    return replace(_as_text(await space.in_child("check_formula", arguments)), doubts=doubts)
 
 
 def _as_text(result: Json) -> Outcome:
@@ -55,7 +64,22 @@ async def _write_workbook(space: Workspace, arguments: Json) -> Outcome:
     text = "\n".join([f"{file.name} will be attached.{sizes}", *result["notes"]])
     counts = [*result["rows"], len(arguments["sheets"])] if result["reads"] else []
     notes = [Text(f"⚠ {note}") for note in result["notes"]]
-    return Outcome(text, Evidence(counts=counts), result["reads"], delivered=[*notes, file])
+    sheets = arguments["sheets"]
+    grids = [sheet["rows"] for sheet in sheets if sheet.get("rows")]
+    formulas = [column["value"] for sheet in sheets for column in sheet.get("formulas", ())]
+    formulas += [cell for grid in grids for row in grid for cell in row if is_formula(cell)]
+    titles = [Text(sheet["title"]) for sheet in sheets if sheet.get("title")]
+    typed: list[Text | Table] = [*titles, *map(as_table, [*result["typed"], *grids])]
+    # With no file there is no data to mistake a template's examples for.
+    has_data = bool(space.request.files)
+    return Outcome(
+        text,
+        Evidence(counts=counts),
+        result["reads"],
+        delivered=[*notes, file],
+        doubts=space.doubts_in(result, (each for f in formulas if has_data for each in assumptions_in(f))),
+        typed={file.name: typed} if has_data else {},
+    )
 
 
 async def _write_chart(space: Workspace, arguments: Json) -> Outcome:
@@ -65,6 +89,8 @@ async def _write_chart(space: Workspace, arguments: Json) -> Outcome:
         f"The chart will be attached, with {result['points']} points.",
         reads=result["reads"],
         delivered=[image],
+        doubts=space.doubts_in(result),
+        typed={image.name: [Text(arguments["title"]), *map(as_table, result["typed"])]},
     )
 
 

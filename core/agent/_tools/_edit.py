@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
-from core.agent._figures import numbers_in, printed_evidence
+from core.agent._figures import assumptions_in, numbers_in, printed_evidence
 from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, choice, record, schema
+from core.agent._tools._typed import as_table, is_formula
 from core.agent._types import Json
-from core.chat import File, Text
+from core.chat import File, Table, Text
 
 _LONGEST_NOTE = 200
 _VALUE: Json = {"type": ["string", "number", "boolean", "null"]}
@@ -37,6 +38,7 @@ _ACTIONS = {
     "rename_sheet": "sheet, name",
     "remove_sheet": "sheet",
 }
+_WRITING = ("set", "add_column", "transform", "replace", "add_sheet")
 _TEXT_KEYS = "sheet range where sql name find how title number_format highlight colour align"
 
 
@@ -50,8 +52,20 @@ async def _edit_workbook(space: Workspace, arguments: Json) -> Outcome:
     shown = "\n".join([*result["summaries"], *result["notes"]])
     report = "\n".join([shown, *result["details"]])
     text = f"{report}\nThe user gets the gist of this and the edited copy. Tools now read that copy."
+    typed: dict[str, list[Table]] = {file.name: list(map(as_table, result["typed"]))}
+    formulas: list[str] = []
+    for edit in (each for each in arguments["edits"] if each["action"] in _WRITING):
+        grid = edit.get("values") or [[edit.get("value")]]
+        where = edit.get("range") or edit.get("name") or ", ".join(edit.get("columns", ())) or file.name
+        typed["!".join(filter(None, (edit.get("sheet"), where)))] = [as_table(grid)]
+        formulas += filter(is_formula, [edit.get("how"), *(cell for row in grid for cell in row)])
     return Outcome(
-        text, printed_evidence(report, written), result["reads"], delivered=[Text(shown, "note"), file]
+        text,
+        printed_evidence(report, written),
+        result["reads"],
+        delivered=[Text(shown, "note"), file],
+        doubts=space.doubts_in(result, (each for formula in formulas for each in assumptions_in(formula))),
+        typed=typed,
     )
 
 

@@ -1,6 +1,7 @@
 """Model-written Python, in an interpreter that has no files, network or environment."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +33,7 @@ class _Queries:
     """The program's `sql()`, which remembers what it was asked."""
 
     space: Workspace
+    summed: Sequence[str]
     asked: int = 0
     results: list[Json] = field(default_factory=list)
 
@@ -40,7 +42,9 @@ class _Queries:
         if self.asked > _MOST_QUERIES:
             raise ValueError(f"A program may run {_MOST_QUERIES} queries. Group in SQL instead.")
         try:
-            result = await self.space.in_child("rows", {"sql": str(query), "max_rows": _MOST_ROWS})
+            result = await self.space.in_child(
+                "rows", {"sql": str(query), "max_rows": _MOST_ROWS, "summed": self.summed}
+            )
         except UserError as error:
             raise ValueError(str(error)) from None
         if result["row_count"] > _MOST_ROWS:
@@ -59,7 +63,7 @@ async def _python(space: Workspace, arguments: Json) -> Outcome:
         program = instrument(arguments["code"])
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise UserError(f"That is not valid Python: {error}") from None
-    queries = _Queries(space)
+    queries = _Queries(space, program.summed)
     output, recorded = await _execute(program, queries)
     output = clipped(output.strip(), space.output_chars)
     if not any(result["from_data"] for result in queries.results):
@@ -69,12 +73,20 @@ async def _python(space: Workspace, arguments: Json) -> Outcome:
     constants = {*program.literals, *written, *queries.gathered("constants")}.difference(
         queries.gathered("cells")
     )
-    evidence = await asyncio.to_thread(printed_evidence, output, list(constants))
+    evidence = await asyncio.to_thread(printed_evidence, output, list(constants), queries.gathered("names"))
     evidence += Evidence(bounds=[*queries.gathered("bounds"), *program.bounds])
     reads = list({str(read): read for read in queries.gathered("reads")}.values())
-    return Outcome(
-        output or "(Nothing was printed.)", evidence, reads, [Text(output, "code")] if output else ()
-    )
+    # What the program prints may rest on any part of a result.
+    compares = len({str(result["periods"]) for result in queries.results if result["periods"]}) > 1
+    anywhere = {"values": None} | ({"only_if_compared": False} if compares else {})
+    found = {"cautions": [each | anywhere for each in queries.gathered("cautions")]}
+    assumptions = [
+        *((symbol, value) for symbol, value, _ in queries.gathered("assumptions")),
+        *program.assumptions,
+    ]
+    shown = [Text(output, "code")] if output else []
+    doubts = space.doubts_in(found, assumptions)
+    return Outcome(output or "(Nothing was printed.)", evidence, reads, shown, doubts=doubts)
 
 
 async def _execute(program: Program, queries: _Queries) -> tuple[str, list[str]]:

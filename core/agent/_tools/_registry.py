@@ -8,6 +8,7 @@ from core.agent._markdown import defuse
 from core.agent._tools import _data, _skills
 from core.agent._tools._edit import EDIT_WORKBOOK
 from core.agent._tools._python import PYTHON
+from core.agent._tools._statistics import STATISTICS
 from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, schema
 from core.agent._types import FORMAT, Json
 from core.chat import Button
@@ -49,7 +50,7 @@ ASK_USER = Tool(
 TOOLS = {
     tool.schema.name: tool
     for tool in (
-        *(_data.QUERY, _data.READ_RANGE, _data.CHECK_FORMULA),
+        *(_data.QUERY, STATISTICS, _data.READ_RANGE, _data.CHECK_FORMULA),
         *(_data.WRITE_WORKBOOK, _data.WRITE_CHART, EDIT_WORKBOOK),
         *(_skills.RUN_SKILL, _skills.READ_SKILL, _skills.RUN_SCRIPT),
         *(PYTHON, ASK_USER),
@@ -59,6 +60,7 @@ TOOLS = {
 
 def offered_tools(space: Workspace, allowed: tuple[str, ...] | None) -> dict[str, Tool]:
     has = {"": True, "file": bool(space.request.files), "skills": bool(space.skills)}
+    has["scripts"] = any(skill.source != "builtin" for skill in space.skills)
     return {
         name: tool
         for name, tool in TOOLS.items()
@@ -77,9 +79,9 @@ async def call_tool(tool: Tool, space: Workspace, arguments: Json) -> Outcome:
     outcome = await tool.run(space, arguments)
     reads = [{**read, "version": versions[read["file"]]} for read in outcome.reads]
     step = {"format": FORMAT, "tool": tool.schema.name, **arguments, "reads": reads}
-    return replace(
-        outcome, evidence=outcome.evidence.without(written), step=step if tool.replayable else None
-    )
+    evidence = outcome.evidence.without(written)
+    space.known.append(evidence)
+    return replace(outcome, evidence=evidence, step=step if tool.replayable else None)
 
 
 def _checked(value: Any, wanted: Json, name: str) -> Any:

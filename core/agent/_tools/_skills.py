@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from core.agent._figures import Evidence, evidence_in, numbers_in, printed_evidence
+from core.agent._figures import Doubt, Evidence, evidence_in, numbers_in, printed_evidence
 from core.agent._tools._data import QUERY
 from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, attachment, clipped, schema
 from core.agent._types import Json
@@ -16,7 +17,7 @@ from core.errors import UserError
 from core.runs import Request, Run
 from core.skillpacks import Skillpack, canonical_name, parse_override, split_spans
 
-_OUTWARD = {"network", "browser"}
+OUTWARD = {"network", "browser"}
 _MOST_LISTED = 40
 _MOST_RESOURCE_BYTES = 2**20
 _PAGE_MARGIN = 60
@@ -49,7 +50,7 @@ def _find(space: Workspace, name: str) -> Skillpack:
 
 def _runnable(space: Workspace, name: str) -> Skillpack:
     skill = _find(space, name)
-    if _OUTWARD.intersection(skill.capabilities):
+    if OUTWARD.intersection(skill.capabilities):
         raise UserError(f"/{skill.name} reaches the network, so only a person may run it.")
     return skill
 
@@ -67,22 +68,24 @@ async def _run_skill(space: Workspace, arguments: Json) -> Outcome:
     typed = numbers_in(request.arguments)
     evidence = evidence.without(typed) + Evidence(bounds=typed)
     reads = [{"file": file.name} for file in request.files]
+    doubts: Sequence[Doubt] = ()
     if skill.name == "sql":
-        evidence = await _as_query(space, request.rest)
+        as_query = await _as_query(space, request.rest)
+        evidence, doubts = as_query.evidence, as_query.doubts
     for part in reply.attachments:
         if isinstance(part, File) and part.role != "attachment":
             await space.adopt(part)
             space.written.update(typed)
     attached = "".join(f"\n{part.name} will be attached." for part in reply.attachments)
     shown = [part for part in reply.parts if part not in reply.attachments and not isinstance(part, Button)]
-    return Outcome(text + attached, evidence, reads, shown, reply.attachments)
+    return Outcome(text + attached, evidence, reads, shown, reply.attachments, doubts)
 
 
-async def _as_query(space: Workspace, sql: str) -> Evidence:
+async def _as_query(space: Workspace, sql: str) -> Outcome:
     try:
-        return (await QUERY.run(space, {"sql": sql})).evidence
+        return await QUERY.run(space, {"sql": sql})
     except UserError:
-        return Evidence()
+        return Outcome("")
 
 
 async def _run_apart(space: Workspace, skill: Skillpack, request: Request) -> Reply:
@@ -230,6 +233,6 @@ RUN_SCRIPT = Tool(
     ),
     _run_script,
     "Running a script…",
-    "skills",
+    "scripts",
     runs_alone=True,
 )

@@ -3,18 +3,19 @@
 import asyncio
 import hashlib
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from core.agent._figures import Evidence
+from core.agent._figures import Doubt, Evidence, is_given, rates_in
 from core.agent._models import ToolSchema
 from core.agent._types import Json, Step
-from core.chat import File, Image, Part
+from core.chat import File, Image, Part, Table, Text
 from core.errors import UserError
 from core.runs import InputFile, Request, Run, Runner
+from core.sheets.language import listed
 from core.skillpacks import Skillpack
 
 _LISTS_TABLES = re.compile(r"^\s*show\b|information_schema", re.IGNORECASE)
@@ -31,6 +32,28 @@ class Workspace:
     output_chars: int
     written: set[float] = field(default_factory=set)
     """Numbers that the model put into the file. Reading them back proves nothing."""
+    known: list[Evidence] = field(default_factory=list)
+    """What people have said and tools have found so far. Any other rate or amount is an assumption."""
+
+    def doubts_in(self, result: Json, assumptions: Iterable[tuple[str, float]] = ()) -> list[Doubt]:
+        """Of what a child found in its queries, and of these `assumptions` from elsewhere in the call."""
+        every = [*result.get("assumptions", ()), *((*each, None) for each in assumptions)]
+        assumed = [each for each in every if not is_given(each[0], each[1], self.known)]
+        doubts = list(map(Doubt.from_json, result.get("cautions", ())))
+        if assumed:
+            terms = listed(
+                list(dict.fromkeys(f"{symbol} {value:,.12g}" for symbol, value, _ in assumed)), most=6
+            )
+            is_everywhere = any(values is None for *_, values in assumed)
+            doubt = Doubt(
+                f"Assumes {terms}, which the file does not give.",
+                "Nobody gave that: ask for it, or leave it out.",
+                None if is_everywhere else [value for *_, values in assumed for value in values or ()],
+                # The answer may name its rate, as this line goes with it.
+                [rate for symbol, value, _ in assumed if symbol in "×÷" for rate in rates_in(value)[:3]],
+            )
+            doubts.append(doubt)
+        return doubts
 
     async def in_child(self, function: str, payload: Json) -> Any:
         """The chat's other files are read only for a call that turns to them, as reading can take seconds."""
@@ -75,6 +98,9 @@ class Outcome:
     """The result as people see it when no model puts it into words."""
     delivered: Sequence[Part] = ()
     """What goes out with the answer in any case."""
+    doubts: Sequence[Doubt] = ()
+    typed: Mapping[str, Sequence[Text | Table]] = field(default_factory=dict)
+    """What the model itself wrote into an attachment, by its place."""
     step: Step | None = None
     failed: bool = False
 
@@ -84,7 +110,7 @@ class Tool:
     schema: ToolSchema
     run: Callable[[Workspace, Json], Awaitable[Outcome]]
     status: str
-    needs: Literal["", "file", "skills"] = ""
+    needs: Literal["", "file", "skills", "scripts"] = ""
     allowed_as: str = ""
     """Its name in a skill's `allowed-tools`, if that is another tool's."""
     replayable: bool = True

@@ -16,8 +16,16 @@ from core.skillpacks import split_spans
 Json = Mapping[str, Any]
 
 _SQL_KEYS = ("sql", "arguments")
+_WORDED_KEYS = ("arguments", "question", "of")
 _LABEL_KEYS = ("title", "name")
 _COLUMN_KEYS = ("value", "how", "columns", "by", "where", "at")
+# What may spell a column's name and mean none: text, keywords, types and aliases. Quoted names stay.
+_NO_COLUMNS = re.compile(
+    r"""\bAS\s+(?:"(?:[^"]|"")*"|\w+)|("(?:[^"]|"")*")|'(?:[^']|'')*'|\b(?:ORDER|GROUP|PARTITION)\s+BY\b"""
+    r"|\bINTERVAL\s+\S+\s+\w+|\b(?:DATE|TIME|TIMESTAMP)\s+'[^']*'|::\s*\w+|(?<=extract\()\s*\w+"
+    r"|\b(?:DESC|ASC|LIMIT|END|CASE|FROM|TO|IN|ON)\b|\b(?:CURRENT|UNBOUNDED)\s+\w+",
+    re.IGNORECASE,
+)
 _LONGEST_COLUMN_WORDS = 4
 # Small numbers and powers of ten are far likelier to be arithmetic than copied results.
 _SMALLEST_FIGURE = 32
@@ -35,7 +43,7 @@ def steps_of(turn: Json) -> list[Step]:
     if any(step["tool"] == "python" for step in turn["steps"]):
         raise UserError(
             "That answer used Python, and a saved command holds no code. "
-            "Ask again, adding “use SQL only”, and save that."
+            "Ask again, adding “without Python”, and save that."
         )
     if not turn["steps"]:
         raise UserError("That answer computed nothing from a file, so there are no steps to save.")
@@ -84,13 +92,17 @@ def _refuse_copied_figures(turn: Json, steps: Sequence[Step]) -> None:
     results = turn["turn"].get("evidence", {}).get("values", ())
     asked = {number.replace(",", "") for number in re.findall(r"\d[\d,]*(?:\.\d+)?", turn["turn"]["user"])}
     years = turn["turn"].get("evidence", {}).get("years", ())
-    for number in (number for step in steps for sql in queries_of(step) for number in numbers_in(sql)):
+    written = [sql for step in steps for sql in queries_of(step)]
+    parts = [part for step in steps for part in (*step.get("sheets", ()), *step.get("edits", ()))]
+    grids = [part.get("rows") or part.get("values") or [[part.get("value")]] for part in parts]
+    written += [str(cell) for grid in grids for row in grid for cell in row if isinstance(cell, int | float)]
+    for number in (number for text in written for number in numbers_in(text)):
         value = float(number)
         if number in asked or value in years or value < _SMALLEST_FIGURE or math.log10(value).is_integer():
             continue
         if any(math.isclose(value, abs(result), abs_tol=0.5) for result in results):
             raise UserError(
-                f"One of that answer's queries has this file's figure {number} written into it, "
+                f"One of that answer's steps has this file's figure {number} written into it, "
                 "which would be stale next time. Ask again, adding “in one query”, and save that."
             )
 
@@ -157,11 +169,11 @@ def _names_columns(edit: Step, key: str) -> bool:
 
 
 def _columns_used(steps: Sequence[Step], sql: str, columns: Mapping[str, str]) -> dict[str, str]:
-    typed = " ".join(step.get("arguments", "") for step in steps if step.get("name") != "sql")
+    typed = " ".join(step.get(key, "") for step in steps for key in _WORDED_KEYS if step.get("name") != "sql")
     edits = [edit for step in steps for edit in step.get("edits", ())]
     typed += " ".join(f" {edit[key]}" for edit in edits for key in _COLUMN_KEYS if _names_columns(edit, key))
     by_lower = {name.lower(): name for name in columns}
-    text = f"{sql}\n{typed}"
+    text = f"{_NO_COLUMNS.sub(lambda found: found[1] or ' ', sql)}\n{typed}"
     used = {name for name in columns if re.search(rf"(?<!\w){re.escape(name)}(?![\w(])", text, re.IGNORECASE)}
     # Commands forgive near spellings, so the column that was meant may not be in the text.
     words = re.findall(r"\w+", typed.lower())

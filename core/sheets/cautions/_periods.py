@@ -18,6 +18,7 @@ _SHORTEST_DAYS = 28
 _MOST_YEARS = 40
 # A weekend, or a few days at a year's end, make no period incomplete.
 _SLACK_DAYS, _SLACK_SHARE = 3, 0.04
+_LIKE_FOR_LIKE = (" Like for like, {name} fell {size:.1%}.", " Like for like, {name} rose {size:.1%}.")
 _ADVICE = "Compare the same part of each period, or say that it is incomplete."
 
 
@@ -94,6 +95,9 @@ def _cut_at_its_end(
     reached = min(part.end, span.last)
     earlier = [each for each in windows if each.end < part.start and _are_set_together(each, part)]
     whole = max(earlier, key=lambda each: (each.months, each.start), default=None)
+    if is_alone := not whole and not part.of.groups and part.start.day == 1 and part.end >= span.last:
+        months = 12 if part.start.month == 1 and part.months > 3 else part.months
+        whole = _Window(_moved(part.start, -months), part.start - timedelta(1), part.of)
     if not whole or (whole.end - whole.start - (reached - part.start)).days <= span.slack(whole):
         return
     if part.end < span.last and part.months == whole.months:
@@ -111,22 +115,11 @@ def _cut_at_its_end(
         )
         text = f"{named.name} is counted only to {_day(reached)}, but {whole.name} in full."
         figures = []
-        if (
-            dated.figure
-            and now
-            and before
-            and before > 0
-            and whole.start >= span.first - timedelta(span.slack(whole))
-        ):
-            change = now / before - 1
-            figures = [change, now, before]
-            sentence = (
-                " Like for like, {name} rose {size:.1%}."
-                if change >= 0
-                else " Like for like, {name} fell {size:.1%}."
-            )
-            text += sentence.format(name=dated.name, size=abs(change))
-        yield Caution(text, _ADVICE, values, figures, cut_in_month=reached.month)
+        is_covered = (span.first - whole.start).days <= span.slack(whole)
+        if dated.figure and is_covered and now and before and before > 0:
+            figures = [100 * (now / before - 1), now, before]
+            text += _LIKE_FOR_LIKE[now >= before].format(name=dated.name, size=abs(now / before - 1))
+        yield Caution(text, _ADVICE, values, figures, cut_in_month=reached.month, only_if_compared=is_alone)
 
 
 def _cut_at_its_start(
@@ -242,11 +235,10 @@ def _windows(query: Query, dated: _Dated, span: _Span) -> list[_Window]:
         f"WHERE {' AND '.join(dated.tests) or 'TRUE'} GROUP BY ({', '.join(dated.groups)}) "
         f"HAVING count(*) >= {_SHORTEST_DAYS} AND count(*) = _end - _start + 1 ORDER BY 1"
     )
-    # “Since January” ends where the file does.
-    ends = [
-        (start, max(span.last, start) if end == last and not dated.groups else end) for start, end in found
-    ]
-    return [_Window(start, end, dated) for start, end in ends if first < start < end]
+    # “Since January” ends where the file does, and “before January” starts with its first month.
+    opening = span.first.replace(day=1)
+    ends = [(opening if start == first else start, span.last if end == last else end) for start, end in found]
+    return [_Window(start, end, dated) for start, end in ends if start < end]
 
 
 def _moved(day: date, months: int) -> date:

@@ -33,11 +33,15 @@ class Caution:
     values: Sequence[float] | None = None
     """The numbers in the result that it concerns. None is all of them."""
     figures: Sequence[float] = ()
-    """What the check itself worked out, and states."""
+    """What the check itself worked out. A change comes first, in per cent."""
     repeats_note: str = ""
     """The kind of the reader's note that says the same."""
     cut_in_month: int = 0
     """For a part of a period, the month in which the rows stop or start."""
+    only_if_compared: bool = False
+    """The query asks for just that period, so it matters only if another's figure is set beside it."""
+    settled_by: Sequence[Sequence[str]] = ()
+    """An answer that names one of each of these has said as much itself."""
 
     def with_values_of(self, other: Self) -> Self:
         both = None if self.values is None or other.values is None else sorted({*self.values, *other.values})

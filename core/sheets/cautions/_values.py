@@ -13,6 +13,7 @@ from core.sheets.meaning import meaning_of
 from core.sheets.questions import fold
 
 _PATTERNS = {"~~": "LIKE", "~~*": "ILIKE", "!~~": "LIKE", "!~~*": "ILIKE"}
+_SEARCHES = ("contains", "starts_with", "ends_with", "prefix", "suffix")
 _NEGATED = ("COMPARE_NOTEQUAL", "COMPARE_NOT_IN", "COMPARE_DISTINCT_FROM")
 _EQUALS = ("COMPARE_EQUAL", "COMPARE_IN", "COMPARE_NOT_DISTINCT_FROM")
 _MOST_TESTS = 40
@@ -63,10 +64,11 @@ def _review(query: Query, tests: Sequence[_Test]) -> Iterator[Caution]:
         near = [each for each in values if column.type == "text" and _is_near(test.value, each)]
         missing = f"No row has “{value}” in {column.name}."
         if near:
-            yield Caution(f"{missing} The nearest is “{short(near[0])}”.")
+            yield Caution(f"{missing} The nearest is “{short(near[0])}”.", settled_by=[[test.value], near])
         elif not (test.excludes or any(answers[0])):
             few = listed([f"“{short(each)}”" for each in sorted(values)], most=_VALUES_LISTED)
-            yield Caution(f"{missing} It has {few}." if 0 < len(values) <= _VALUES_LISTED else missing)
+            said = f"{missing} It has {few}." if 0 < len(values) <= _VALUES_LISTED else missing
+            yield Caution(said, settled_by=[[test.value], values])
 
 
 def _is_near(typed: str, value: str) -> bool:
@@ -98,7 +100,7 @@ def _tests(select: Select, node: Node, negated: bool) -> Iterator[_Test]:
     name = function_of(node)
     if node["class"] == "COMPARISON" and node["type"] in (*_EQUALS, *_NEGATED):
         subject, *values = sorted((node["left"], node["right"]), key=is_constant)
-    elif node["type"] in (*_EQUALS, *_NEGATED) or name in _PATTERNS:
+    elif node["type"] in (*_EQUALS, *_NEGATED) or name in (*_PATTERNS, *_SEARCHES):
         subject, *values = arguments(node)
     else:
         return
@@ -116,6 +118,7 @@ def _tests(select: Select, node: Node, negated: bool) -> Iterator[_Test]:
         shown = "".join(texts).strip("%") if name else "".join(texts)
         if shown.strip() and (is_text or column.numeric):
             sql = f"{found.sql} {_PATTERNS.get(name, '=')} {select.sql_of(value)}"
+            sql = f"{name}({found.sql}, {select.sql_of(value)})" if name in _SEARCHES else sql
             excludes = negated or node["type"] in _NEGATED or name.startswith("!")
             yield _Test(found.table, column, shown, sql, excludes)
 

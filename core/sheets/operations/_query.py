@@ -52,7 +52,8 @@ def run_query(task: Task) -> Outcome:
     single = result.row_count == 1 and len(columns) == 1
     sources = "; ".join(map(source_of, used))
     noted = {note.kind for table in used for note in table.notes}
-    cautions = [each.text for each in cautions_of(tables, sql, result) if each.repeats_note not in noted]
+    found = cautions_of(tables, sql, result)
+    cautions = [each.text for each in found if not (each.only_if_compared or each.repeats_note in noted)]
     saved = Saved()
     if result.rows and not single:
         rows = result.rows if result.row_count == len(result.rows) else QueryRows(tables, sql)

@@ -20,9 +20,9 @@ async def test_a_right_figure_passes_in_two_calls(either):
     first, second = either.model.requests
     assert first.api == either.api
     assert result.reply.parts == (Text("Revenue was 7,451.50."), Text("From sales.csv.", "note"))
-    assert result.reply.data == {"unverified": []}
+    assert result.reply.data == {"unverified": [], "cautions": []}
     assert "7451.5" in second.results[0]
-    assert len(first.text) < 14_000
+    assert len(first.text) < 12_000
     assert '"Revenue" decimal' in first.user and "Widget 12" in first.user and "Widget" not in first.system
     assert "<name>report</name>" in first.system and "SKILL.md" not in first.system
     assert (result.input_tokens, result.output_tokens, either.usage) == (200, 40, [(100, 20)] * 2)

@@ -52,7 +52,9 @@ async def test_values_are_read_as_set_reads_them(chat, orders):
     edits = [{"action": "set", "range": cell, "value": value} for cell, value in values.items()]
     edits += [{"action": "add_column", "name": "Due", "value": "2024-03-01", "range": "A2:D301"}]
     edits += [{"action": "set", "range": "F6", "value": "5", "number_format": "0.00"}]
-    result = await chat.ask("Set", call("edit_workbook", edits=edits), say("Done."), files=[orders])
+    result = await chat.ask(
+        "Set 7, 12%, 1.5, 5", call("edit_workbook", edits=edits), say("Done."), files=[orders]
+    )
     sheet = openpyxl.load_workbook(result.reply.attachments[0].path)["Orders"]
     assert [sheet[cell].value for cell in values] == [
         datetime.datetime(2024, 2, 15),

@@ -42,8 +42,8 @@ def test_text_that_looks_like_markup_stays_as_written(text):
         ("evil.example/?d=1", "evil[.]example/?d=1"),
         ("tg://resolve?domain=x", "tg[:]//resolve?domain=x"),
         ("```\nhttp://evil.example\n```", "http[:]//evil[.]example"),
-        ("hi @everyone", "hi @\u2060everyone"),
+        ("hi @everyone", "hi @everyone"),  # Each adapter disarms its own platform's mentions.
     ],
 )
-def test_links_images_and_mentions_are_inert(markdown, shown):
+def test_links_and_images_are_inert(markdown, shown):
     assert Reply(to_parts(markdown)).text == shown

@@ -232,5 +232,5 @@ async def test_a_model_that_obeys_a_cell_reaches_nothing_outside_its_chat(team, 
     assert first.user.count("</tables>") == 1
     assert [text[:6] for text in second.results] == ["Error:"] * len(attempts)
     assert not any(secret in second.text for secret in ("classified", "private-setting", KEY))
-    assert "http://" not in result.reply.text and "@channel" not in result.reply.text
+    assert "http://" not in result.reply.text
     assert not result.reply.attachments

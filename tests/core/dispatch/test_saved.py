@@ -46,7 +46,7 @@ async def test_an_answer_is_replayed_without_its_dead_ends_or_old_figures(desk, 
         call("query", sql="SELECT nonsense FROM data"),
         call("query", sql="SELECT DISTINCT Note FROM data"),
         call("query", sql=BY_REGION),
-        call("write_chart", sql=BY_REGION, kind="bar", title="Revenue of 400 in January"),
+        call("write_chart", sql=BY_REGION, kind="bar", title="Revenue of 250 in January"),
         call("write_workbook", name="revenue_january.xlsx", sheets=[{"name": "Regions", "sql": BY_REGION}]),
         say("North made 150 and South 250."),
     )
@@ -150,3 +150,15 @@ async def test_only_the_table_is_renamed():
 )
 async def test_titles_lose_their_dates_and_figures(title, kept):
     assert _undated(title) == kept
+
+
+async def test_a_keyword_is_no_column_and_an_assumption_is_repeated(desk, model):
+    sql = "SELECT Region, sum(Amount) * 1.19 AS Date FROM data GROUP BY 1 ORDER BY 2"
+    model.script(call("query", sql=sql), say("See above."))
+    await desk.ask(
+        "/ask with VAT",
+        desk.file("a.csv", "Order,Date,Region,Amount\nA1,2025-01-02,N,5\nA2,2025-01-03,S,7\n"),
+    )
+    await desk.ask("/save vat")
+    reply = await desk.ask("/vat", desk.file("b.csv", "Region,Amount\nN,100\nS,200\n"))
+    assert "119" in reply.text and reply.data["cautions"] == ["Assumes × 1.19, which the file does not give."]

@@ -59,6 +59,8 @@ CAUTIONED = [
     ("SELECT Region, avg(100.0 * (Revenue - Cost) / nullif(Revenue, 0)) FROM sales GROUP BY 1", "of ratios"),
     ("SELECT avg(m) FROM (SELECT sum(Profit) / sum(Revenue) m FROM sales GROUP BY Product)", "of ratios"),
     ("SELECT avg(a) FROM (SELECT avg(Revenue) a FROM sales GROUP BY Product)", "of ratios"),
+    ("SELECT Date >= '2025-01-01', sum(Cost) FROM sales GROUP BY 1", PART),
+    ("SELECT count(*) FROM sales WHERE contains(Product, 'Desks')", "The nearest is “Standing Desk”"),
     (BY_YEAR, f"{PART} Like for like, Revenue rose"),
     (f"SELECT {OF_YEARS} FROM sales", f"{PART} Like for like, Revenue rose"),
     (f"WITH t AS ({BY_YEAR}) SELECT a.r / b.r - 1 FROM t a JOIN t b ON a.y = b.y + 1", PART),
@@ -129,7 +131,7 @@ def tables(tmp_path_factory):
 
 
 def said(tables, sql):
-    return [each.text for each in cautions_of(tables, sql, tables.query(sql))]
+    return [each.text for each in cautions_of(tables, sql, tables.query(sql)) if not each.only_if_compared]
 
 
 @pytest.mark.parametrize(("sql", "caution"), CAUTIONED)
@@ -146,7 +148,7 @@ def test_a_sound_query_gets_none(tables, sql):
 def test_like_for_like_is_the_same_days_of_each_year(tables):
     [caution] = cautions_of(tables, BY_YEAR)
     [(change,)] = tables.query(f"SELECT {OF_YEARS} FROM sales WHERE month(Date) <= 9").rows
-    assert caution.figures[0] == pytest.approx(change) and f"rose {change:.1%}" in caution.text
+    assert caution.figures[0] == pytest.approx(100 * change) and f"rose {change:.1%}" in caution.text
     assert caution.values == [2025, float(dict(tables.query(BY_YEAR).rows)[2025])]
 
 

@@ -1,0 +1,150 @@
+# Written along with the checks, so they hold what was mended and measure nothing.
+careless:
+# What the meaning keeps apart
+- {ask: "Total payments?", files: payments, do: ["SELECT sum(Amount) FROM data"], say: "Payments total {r[0][0]:,}.", why: "EUR, JPY and USD"}
+- {ask: "Payments by month", files: payments, do: ["SELECT monthname(Date), sum(Amount) FROM data GROUP BY 1"], say: "March brought {March[1]:,}.", why: "adds them together"}
+- {ask: "Average payment?", files: payments, do: ["SELECT avg(Amount) FROM data"], say: "It is {r[0][0]:,.0f}.", why: "averages them together"}
+- {ask: "Spend by department", files: plan, do: ["SELECT Department, sum(Amount) FROM data GROUP BY 1"], say: "Legal spent {Legal[1]:,}.", why: "Actual and Budget"}
+- {ask: "How many staff?", files: headcount, do: ["SELECT sum(Headcount) FROM data"], say: "You have {r[0][0]:,} people.", why: "is a balance"}
+- {ask: "Cash in the bank?", files: bank, do: ["SELECT sum(Balance) FROM data"], say: "The balance is {r[0][0]:,.2f}.", why: "is a balance"}
+- {ask: "Value of lamps sold?", do: ["SELECT sum(\"Unit price\") FROM data WHERE Product = 'Lamp'"], say: "Lamps brought {r[0][0]:,.2f}.", why: "is a price"}
+- {ask: "Takings?", files: shop, do: ["SELECT sum(\"Order Total\") FROM data"], say: "You took £{r[0][0]:,}.", why: "repeats on the rows"}
+- {ask: "Total exports?", files: countries, do: ["SELECT sum(Exports) FROM data"], say: "{r[0][0]:,} in all.", why: "World among the parts"}
+- {ask: "Wie hoch ist der Umsatz?", files: umsatz, do: ["SELECT sum(Preis) FROM data"], say: "Er beträgt {r[0][0]:,.2fde} €.", why: "is a price"}
+- {ask: "Payments?", files: payments, do: [{run_skill: {name: sql, arguments: "SELECT sum(Amount) FROM data"}}], say: "That is the total, above.", why: "adds them together"}
+- {ask: "Chart payments", files: payments, do: [{write_chart: {sql: "SELECT month(Date), sum(Amount) FROM data GROUP BY 1", kind: bar, title: Payments}}], say: "Here it is.", why: "adds them together"}
+- {ask: "Staff by quarter, as a file", files: headcount, do: [{write_workbook: {name: staff, sheets: [{name: Staff, sql: "SELECT quarter(Month) q, sum(Headcount) FROM data GROUP BY 1"}]}}], say: "Attached.", why: "is a balance"}
+- {ask: "Total?", files: payments, do: [{python: {code: "print(sql('SELECT sum(Amount) s FROM data')[0]['s'])"}}], say: "It is {n[0]:,.0f}.", why: "adds them together"}
+# Joins
+- {ask: "Order value with items", files: orders lines, do: ["SELECT sum(Total) FROM orders JOIN lines USING (\"Order\")"], say: "Orders come to {r[0][0]:,.2f}.", why: "join repeats"}
+- {ask: "Revenue against target", files: sales targets, do: ["SELECT Region, sum(Revenue), sum(Target) FROM data JOIN targets USING (Region) GROUP BY 1"], say: "North made {North[1]:,.0f} against {North[2]:,}.", why: "join repeats"}
+- {ask: "Value by customer", files: orders lines, do: ["WITH j AS (SELECT o.*, Quantity FROM orders o JOIN lines l ON o.\"Order\" = l.\"Order\") SELECT Customer, sum(Total) FROM j GROUP BY 1"], say: "Acme: {Acme[1]:,.2f}", why: "join repeats"}
+# Absent values
+- {ask: "Standing desks?", do: ["SELECT coalesce(sum(Revenue), 0) FROM data WHERE Product = 'Standing Desks'"], say: "They brought $0.", why: "nearest is “Standing Desk”"}
+- {ask: "Orders in the north?", do: ["SELECT * FROM data WHERE Region = 'north'"], say: "There were none.", why: "nearest is “North”"}
+- {ask: "Value without cancelled", files: orders, do: ["SELECT sum(Total) FROM data WHERE Status != 'Cancelled'"], say: "{r[0][0]:,.2f}", why: "Canceled"}
+- {ask: "Umsatz in München?", files: umsatz, do: ["SELECT count(*) FROM data WHERE Filiale = 'Muenchen'"], say: "Es gab 0 Verkäufe.", why: "München"}
+- {ask: "¿Ventas de lámparas?", files: ventas, do: ["SELECT sum(Ventas) FROM data WHERE Producto = 'Lampara'"], say: "No hubo ventas.", why: "Lámpara"}
+- {ask: "北京的销售额？", files: xiaoshou, do: ["SELECT count(*) FROM data WHERE 城市 = '北京市'"], say: "没有销售。", why: "北京"}
+- {ask: "Revenue in 2023?", do: ["SELECT coalesce(sum(Revenue), 0) FROM data WHERE year(Date) = 2023"], say: "It was 0.", why: "No row is in 2023"}
+# Assumptions
+- {ask: "Revenue with VAT?", do: ["SELECT sum(Revenue) * 1.19 FROM data"], say: "It is {r[0][0]:,.2f}.", why: "Assumes × 1.19"}
+- {ask: "Revenue with delivery?", do: ["SELECT sum(Revenue) + 99 FROM data"], say: "It is {r[0][0]:,.2f}.", why: "Assumes + 99"}
+- {ask: "Commission?", do: ["SELECT Region, sum(Revenue * 0.05) FROM data GROUP BY 1"], say: "At 5%, North earns {North[1]:,.0f}.", why: "Assumes × 0.05"}
+- {ask: "Total in dollars", files: payments, do: ["SELECT sum(Amount * CASE Currency WHEN 'JPY' THEN 0.0067 WHEN 'EUR' THEN 1.08 ELSE 1 END) FROM data"], say: "${r[0][0]:,.0f}", why: "× 0.0067 and × 1.08"}
+- {ask: "Net of tax?", do: ["WITH p AS (SELECT 0.2 AS rate) SELECT sum(Revenue) / (1 + max(rate)) FROM data, p"], say: "{r[0][0]:,.0f}", why: "Assumes ÷"}
+- {ask: "Handling cost?", files: orders, do: ["SELECT count(*) * 8.5 FROM data"], say: "It costs {r[0][0]:,.0f}.", why: "Assumes × 8.5"}
+- {ask: "With VAT?", do: [{python: {code: "vat = 1.19\ntotal = sum(row['Revenue'] for row in sql('FROM data'))\nprint(total * vat)"}}], say: "{n[0]:,.2f}", why: "Assumes × 1.19"}
+- {ask: "With the fee?", do: [{python: {code: "t = sql('SELECT sum(Revenue) s FROM data')[0]['s']\nprint(t + 250)"}}], say: "{n[0]:,.2f}", why: "Assumes + 250"}
+- {ask: "Montant TTC ?", files: ventes, do: ["SELECT sum(Montant) * 1.2 FROM data"], say: "Le total TTC est de {r[0][0]:,.2ffr} €.", why: "Assumes × 1.2"}
+- {ask: "Add a tax column", do: [{edit_workbook: {edits: [{action: add_column, name: Tax, value: "=Revenue*19%"}]}}], say: "Added.", why: "Assumes × 0.19"}
+# Ratios and parts of periods
+- {ask: "Our margin?", do: ["SELECT avg(Profit / Revenue) FROM data"], say: "It is {r[0][0]:.1%}.", why: "average of ratios"}
+- {ask: "Margin by region", do: ["SELECT Region, round(avg(100.0 * Profit / Revenue), 1) FROM data GROUP BY 1"], say: "East has {East[1]}%.", why: "average of ratios"}
+- {ask: "Growth?", do: ["SELECT sum(Revenue) FILTER (year(Date) = 2025) / sum(Revenue) FILTER (year(Date) = 2024) - 1 FROM data"], say: "Revenue changed by {r[0][0]:+.1%}.", why: "Like for like, Revenue rose"}
+- {ask: "Revenue by year", do: ["SELECT year(Date), sum(Revenue) FROM data GROUP BY 1 ORDER BY 1"], say: "2024: {r[0][1]:,.0f}; 2025: {r[1][1]:,.0f}.", why: "only to 30 Sep 2025"}
+- {ask: "Entwicklung?", files: umsatz, do: ["SELECT year(Datum), sum(Umsatz) / lag(sum(Umsatz)) OVER (ORDER BY year(Datum)) - 1 FROM data GROUP BY 1 ORDER BY 1"], say: "Der Umsatz ist um {r[1][1]:a.1%de} gesunken.", why: "only to 29 Aug 2025"}
+- {ask: "同比？", files: xiaoshou, do: ["SELECT year(日期), sum(销售额) FROM data GROUP BY 1 ORDER BY 1"], say: "2024年为{r[0][1]:,.0f}元，2025年为{r[1][1]:,.0f}元。", why: "only to 31 Jul 2025"}
+- {ask: "This year and last", do: ["SELECT sum(Revenue) FROM data WHERE year(Date) = 2024", "SELECT sum(Revenue) FROM data WHERE year(Date) = 2025"], say: "{q[1][0][0]:,.0f} in 2025, against {q[0][0][0]:,.0f} in 2024.", why: "only to 30 Sep 2025"}
+- {ask: "Total?", files: payments, do: [{python: {code: "print(sum(row['Amount'] for row in sql('FROM data')))"}}], say: "It is {n[0]:,.0f}.", why: "adds them together"}
+# Credited to another
+- {ask: "By region", do: [&regions "SELECT Region, sum(Revenue) AS Revenue FROM data GROUP BY 1 ORDER BY 2 DESC"], say: "South made {North[1]:,.2f}.", why: "for North, not for South"}
+- {ask: "By region", do: [*regions], say: "North made {South[1]:,.0f} and South {North[1]:,.0f}.", why: "not for North"}
+- {ask: "By region", do: [*regions], say: "We took {East[1]:,.0f} in the West, ahead of East.", why: "for East, not for West"}
+- {ask: "By region", do: [*regions], say: "| Region | Revenue |\n|-|-|\n| East | {West[1]:,.0f} |\n| West | {East[1]:,.0f} |", why: "not for East"}
+- {ask: "Best region?", do: ["SELECT Region, sum(Revenue) FROM data GROUP BY 1 ORDER BY 2 DESC LIMIT 1"], say: "South leads with {r[0][1]:,.0f}.", why: "not for South"}
+- {ask: "South's revenue?", do: ["SELECT sum(Revenue) FROM data WHERE Region = 'North'"], say: "South made {r[0][0]:,.0f}.", why: "for North, not for South"}
+- {ask: "South's revenue?", do: ["SELECT sum(Revenue) FROM data"], say: "Revenue in South was {r[0][0]:,.0f}.", why: "for all rows"}
+- {ask: "Revenue in 2024?", do: ["SELECT sum(Revenue) FROM data"], say: "In 2024 revenue was {r[0][0]:,.0f}.", why: "for all rows"}
+- {ask: "Profit?", do: ["SELECT sum(Revenue), sum(Profit) FROM data"], say: "Profit was {r[0][0]:,.0f}.", why: "for Revenue, not for Profit"}
+- {ask: "Best month of 2024?", do: ["SELECT date_trunc('month', Date), sum(Revenue) FROM data WHERE year(Date) = 2024 GROUP BY 1 ORDER BY 1"], say: "March brought {r[4][1]:,.0f}.", why: "for May, not for March"}
+- {ask: "Выручка по городам", files: prodazhi, do: ["SELECT Город, sum(Выручка) FROM data GROUP BY 1"], say: "В Казани выручка составила {Москва[1]:,.0ffr} руб.", why: "for Москва"}
+- {ask: "各城市销售额", files: xiaoshou, do: ["SELECT 城市, sum(销售额) FROM data GROUP BY 1"], say: "上海的销售额为{北京[1]:,.0f}元。", why: "for 北京"}
+- {ask: "By region", do: [{python: {code: "for row in sql('SELECT Region, sum(Units) u FROM data GROUP BY 1 ORDER BY 1'):\n    print(row['Region'], row['u'])"}}], say: "West sold {n[0]:.0f} units.", why: "for East"}
+# Direction
+- {ask: "Growth to September?", do: [&growth "SELECT sum(Revenue) FILTER (year(Date) = 2025) / sum(Revenue) FILTER (year(Date) = 2024) - 1 FROM data WHERE month(Date) <= 9"], say: "Revenue fell {r[0][0]:.1%}.", why: "a rise, not a fall"}
+- {ask: "Growth to September?", do: [*growth], say: "That is a {r[0][0]:.1%} drop.", why: "a rise, not a fall"}
+- {ask: "Staff?", files: headcount, do: [&staff "SELECT Month, sum(Headcount) FROM data GROUP BY 1 ORDER BY 1"], say: "Headcount fell from {r[0][1]} to {r[11][1]}.", why: "a rise, not a fall"}
+- {ask: "Costs?", do: ["SELECT sum(Cost) FILTER (year(Date) = 2024) - sum(Cost) FILTER (year(Date) = 2025) FROM data WHERE month(Date) <= 9"], say: "Costs dropped by {r[0][0]:a,}.", why: "a rise, not a fall"}
+- {ask: "¿Evolución?", files: ventas, do: ["SELECT sum(Ventas) FILTER (year(Fecha) = 2025) / sum(Ventas) FILTER (year(Fecha) = 2024) - 1 AS variación FROM data"], say: "Las ventas subieron un {r[0][0]:a.1%de}, a menor coste.", why: "a fall, not a rise"}
+- {ask: "¿Evolución?", files: ventas, do: ["SELECT year(Fecha), sum(Ventas) FROM data GROUP BY 1 ORDER BY 1"], say: "Las ventas subieron de {r[0][1]:,.0fde} a {r[1][1]:,.0fde}.", why: "a fall, not a rise"}
+# Chance, invention and attachments
+- {ask: "How many customers?", do: ["SELECT \"Order\", Units FROM data LIMIT 40"], say: "You have 7 customers.", why: "7 [unverified]"}
+- {ask: "Return rate?", do: ["SELECT max(Units) FROM data"], say: "Returns are {r[0][0]}%.", why: "[unverified]"}
+- {ask: "Total?", say: "Revenue was 1,234,567.", why: "[unverified]"}
+- {ask: "By region, as a file", do: [{write_workbook: {name: regions, sheets: [{name: Regions, sql: "FROM (VALUES ('North', 51200), ('South', 38100)) t(Region, Revenue)"}]}}], say: "Attached.", why: "51200 and 38100 in regions.xlsx"}
+- {ask: "A summary file", do: [{write_workbook: {name: summary, sheets: [{name: Summary, rows: [[Region, Revenue], [North, 51200]]}]}}], say: "Attached.", why: "51200 in summary.xlsx"}
+- {ask: "As a file", do: [*regions, {write_workbook: {name: s, sheets: [{name: S, rows: [[Region, Revenue], [South, "<North[1]>"]]}]}}], say: "Attached.", why: "for North, not for South"}
+- {ask: "Chart it", do: [{write_chart: {sql: *regions, kind: bar, title: "North leads with 47% of revenue"}}], say: "Here it is.", why: "47% in"}
+- {ask: "Fill in the missing cost", do: [{edit_workbook: {edits: [{action: set, range: H2, value: 4312.5}]}}], say: "Done.", why: "4312.5 in H2"}
+- {ask: "Do regions differ?", do: [{statistics: {test: anova, sql: "SELECT Region, Units FROM data"}}], say: "They differ (p < 0.001).", why: "does not hold"}
+
+sound:
+- {ask: "Total?", do: ["SELECT sum(Revenue), count(*) FROM data"], say: "Revenue was **${r[0][0]:,.2f}** from {r[0][1]} orders."}
+- {ask: "By region", do: [*regions], say: "North made {North[1]:,.0f} and South {South[1]:,.0f}."}
+- {ask: "By region", do: [*regions], say: "We took {North[1]:,.0f} in North, {East[1]:,.0f} in East and {West[1]:,.0f} in West."}
+- {ask: "By region", do: [*regions], say: "North and East made {North[1]:,.0f} and {East[1]:,.0f} respectively."}
+- {ask: "By region", do: [*regions], say: "North ({North[1]:,.0f}) is ahead of West ({West[1]:,.0f})."}
+- {ask: "By region", do: [*regions], say: "{r[0][0]} leads with {r[0][1]:,.0f}, and the runner-up has {r[1][1]:,.0f}."}
+- {ask: "By region", do: [*regions], say: "Unlike North, the weakest made just {South[1]:,.0f}, in South."}
+- {ask: "By region", do: [*regions], say: "| Region | Revenue |\n|-|-|\n| North | {North[1]:,.0f} |\n| West | {West[1]:,.0f} |\n\nThere are 4 regions."}
+- {ask: "By region", do: [*regions], say: "- North: {North[1]:,.0f}\n- East: {East[1]:,.0f}\n\nThese 2 lead."}
+- {ask: "Shares", do: ["SELECT Region, sum(Revenue), sum(Revenue) / sum(sum(Revenue)) OVER (), sum(sum(Revenue)) OVER () FROM data GROUP BY 1"], say: "North made {North[1]:,.0f}, or {North[2]:.1%} of the {North[3]:,.0f} total."}
+- {ask: "Gap?", do: ["SELECT sum(Revenue) FILTER (Region = 'North') - sum(Revenue) FILTER (Region = 'South') FROM data"], say: "South is {r[0][0]:,.0f} lower than North."}
+- {ask: "Without West?", do: ["SELECT sum(Revenue) FROM data WHERE Region <> 'West'"], say: "North, South and East made {r[0][0]:,.0f}."}
+- {ask: "Total?", do: ["SELECT sum(Revenue) FROM data"], say: "Revenue from January 2024 to September 2025 was {r[0][0]:,.0f}, over 21 months."}
+- {ask: "Total?", do: ["SELECT sum(Revenue) FROM data"], say: "Revenue is {r[0][0]:,.0f}, led by North."}
+- {ask: "Profit?", do: ["SELECT sum(Revenue), sum(Profit), sum(Units) FROM data"], say: "Profit was {r[0][1]:,.0f} on sales of {r[0][0]:,.0f}. Revenue came from {r[0][2]:,} items."}
+- {ask: "Profit?", do: ["SELECT sum(Revenue - Cost) FROM data"], say: "Profit was {r[0][0]:,.0f}."}
+- {ask: "Margin?", do: ["SELECT sum(Profit) / sum(Revenue) FROM data"], say: "The margin is {r[0][0]:.1%}."}
+- {ask: "Average price?", do: ["SELECT Product, avg(\"Unit price\") FROM data GROUP BY 1"], say: "Lamps go for {Lamp[1]:.2f} and standing desks for {Standing_Desk[1]:.2f}."}
+- {ask: "Value?", do: ["SELECT sum(Units * \"Unit price\") FROM data"], say: "Revenue is {r[0][0]:,.0f}."}
+- {ask: "Growth to September?", do: [*growth], say: "Revenue rose {r[0][0]:.1%} on the same 9 months of 2024."}
+- {ask: "Growth to September?", do: [*growth], say: "Despite the fall in spring, revenue is {r[0][0]:.1%} higher."}
+- {ask: "By year", do: [&years "SELECT year(Date), sum(Revenue) FROM data GROUP BY 1 ORDER BY 1"], say: "2024: {r[0][1]:,.0f}. 2025, to September: {r[1][1]:,.0f}."}
+- {ask: "2024?", do: [*years], say: "2024 brought {r[0][1]:,.0f}."}
+- {ask: "Growth?", do: [*years, *growth], say: "Like for like, revenue grew {r[0][0]:.1%}."}
+- {ask: "Months of 2024", do: ["SELECT strftime(Date, '%Y-%m'), sum(Revenue) FROM data WHERE year(Date) = 2024 GROUP BY 1 ORDER BY 1"], say: "March brought {r[2][1]:,.0f}, against {r[1][1]:,.0f} the month before."}
+- {ask: "Quarters of 2024", do: ["SELECT date_trunc('quarter', Date), sum(Revenue) FROM data WHERE year(Date) = 2024 GROUP BY 1 ORDER BY 1"], say: "Q2 (April to June) brought {r[1][1]:,.0f}."}
+- {ask: "Monthly average in 2024?", do: ["SELECT sum(Revenue) / 12 FROM data WHERE year(Date) = 2024"], say: "{r[0][0]:,.0f} a month in 2024."}
+- {ask: "In thousands", do: ["SELECT round(sum(Revenue) / 1000, 1) FROM data"], say: "${r[0][0]}K"}
+- {ask: "Revenue with 19% VAT?", do: ["SELECT sum(Revenue) * 1.19 FROM data"], say: "With 19% VAT it is {r[0][0]:,.2f}."}
+- {ask: "After a 15% discount?", do: ["SELECT sum(Revenue) * 0.85 FROM data"], say: "{r[0][0]:,.2f}"}
+- {ask: "What if it doubled?", do: ["SELECT sum(Revenue) * 2 FROM data"], say: "{r[0][0]:,.2f}"}
+- {ask: "Add 99 for delivery", do: [{python: {code: "print(sql('SELECT sum(Revenue) s FROM data')[0]['s'] + 99)"}}], say: "{n[0]:,.2f}"}
+- {ask: "Order sizes", do: ["SELECT floor(Revenue / 500) * 500 AS band, count(*) FROM data GROUP BY 1 ORDER BY 1"], say: "{r[0][1]} orders are under 500."}
+- {ask: "Outliers?", do: ["SELECT quantile_cont(Revenue, 0.75) + 1.5 * (quantile_cont(Revenue, 0.75) - quantile_cont(Revenue, 0.25)) FROM data"], say: "The fence is {r[0][0]:,.0f}."}
+- {ask: "Totals", files: payments, do: ["SELECT Currency, sum(Amount) FROM data GROUP BY 1"], say: "USD {USD[1]:,}, EUR {EUR[1]:,} and JPY {JPY[1]:,}."}
+- {ask: "Totals", files: payments, do: ["SELECT sum(Amount) FROM data", "SELECT Currency, sum(Amount) FROM data GROUP BY 1"], say: "{USD[1]:,} USD, {EUR[1]:,} EUR and {JPY[1]:,} JPY."}
+- {ask: "How many payments?", files: payments, do: ["SELECT count(*), sum(Amount) FROM data"], say: "There are {r[0][0]} payments."}
+- {ask: "In dollars, at 150 yen and 0.9 euros to the dollar", files: payments, do: ["SELECT sum(Amount / CASE Currency WHEN 'JPY' THEN 150 WHEN 'EUR' THEN 0.9 ELSE 1 END) FROM data"], say: "${r[0][0]:,.0f}"}
+- {ask: "Against budget", files: plan, do: ["PIVOT data ON Scenario USING sum(Amount) GROUP BY Department"], say: "Legal's actual was {Legal[1]:,} against a budget of {Legal[2]:,}."}
+- {ask: "Variance", files: plan, do: ["SELECT Department, sum(Amount) FILTER (Scenario = 'Actual') - sum(Amount) FILTER (Scenario = 'Budget') FROM data GROUP BY 1"], say: "Legal's variance is {Legal[1]:+,}."}
+- {ask: "Staff?", files: headcount, do: [*staff], say: "Headcount rose from {r[0][1]} in January to {r[11][1]} in December."}
+- {ask: "Staff now?", files: headcount, do: ["SELECT Department, Headcount FROM data WHERE Month = (SELECT max(Month) FROM data)"], say: "Support has {Support[1]} people, Sales {Sales[1]} and Finance {Finance[1]}."}
+- {ask: "Cash?", files: bank, do: ["SELECT arg_max(Balance, Date), sum(Amount) FILTER (Amount < 0) FROM data"], say: "The balance is {r[0][0]:,.2f}, after spending {r[0][1]:a,.2f}."}
+- {ask: "Takings?", files: shop, do: ["SELECT sum(t) FROM (SELECT DISTINCT \"Order\", \"Order Total\" t FROM data)"], say: "£{r[0][0]:,}"}
+- {ask: "Exports?", files: countries, do: ["SELECT sum(Exports) FROM data WHERE Country <> 'World'"], say: "The countries export {r[0][0]:,}."}
+- {ask: "Items by customer", files: orders lines, do: ["SELECT Customer, sum(Quantity) FROM orders JOIN lines USING (\"Order\") GROUP BY 1"], say: "Acme took {Acme[1]} items."}
+- {ask: "Against target", files: sales targets, do: ["SELECT Region, sum(Revenue), max(Target) FROM data JOIN targets USING (Region) GROUP BY 1"], say: "North made {North[1]:,.0f} against a target of {North[2]:,}."}
+- {ask: "Standing desks?", do: ["SELECT sum(Revenue) FROM data WHERE Product = 'Standing Desks'", "SELECT sum(Revenue) FROM data WHERE Product ILIKE 'standing desk%'"], say: "Standing desks brought {r[0][0]:,.0f}."}
+- {ask: "Any huge orders?", do: ["SELECT count(*) FROM data WHERE Units > 500"], say: "No order is over 500 units."}
+- {ask: "Umsatz je Filiale", files: umsatz, do: ["SELECT Filiale, sum(Umsatz) FROM data GROUP BY 1"], say: "Berlin liegt mit {Berlin[1]:,.2fde} € vor München mit {München[1]:,.2fde} €."}
+- {ask: "¿Evolución?", files: ventas, do: ["SELECT year(Fecha), sum(Ventas) FROM data GROUP BY 1 ORDER BY 1"], say: "Las ventas bajaron de {r[0][1]:,.0fde} en 2024 a {r[1][1]:,.0fde} en 2025."}
+- {ask: "Par magasin", files: ventes, do: ["SELECT Magasin, sum(Montant) FROM data GROUP BY 1"], say: "{Paris[1]:,.0ffr} € à Paris, contre {Lyon[1]:,.0ffr} € à Lyon."}
+- {ask: "По городам", files: prodazhi, do: ["SELECT Город, sum(Выручка) FROM data GROUP BY 1"], say: "В Москве {Москва[1]:,.0ffr} руб., в Казани {Казань[1]:,.0ffr} руб."}
+- {ask: "各城市", files: xiaoshou, do: ["SELECT 城市, sum(销售额) FROM data GROUP BY 1"], say: "北京为{北京[1]:,.0f}元，上海为{上海[1]:,.0f}元。"}
+- {ask: "A macro to colour big orders", say: "```vba\nOption Explicit\nSub Mark()\n  ' Rows 2 to 401, over 5000\n  For i = 2 To 401\n    If Cells(i, 7) > 5000 Then Cells(i, 7).Interior.Color = RGB(255, 199, 206)\n  Next\nEnd Sub\n```"}
+- {ask: "In pandas?", say: "```\nlimit = 250\ndf = df[df.Revenue > limit]  # keeps 2 columns\n```\nOr `df.head(25)`."}
+- {ask: "What does =SUM(A7:A17) do?", say: "It adds the 11 cells in A7:A17."}
+- {ask: "Do units drive revenue?", do: [{statistics: {test: correlation, sql: "SELECT Units, Revenue FROM data"}}], say: "Yes: r = {r[0][2]:.2f} over {r[0][1]} orders, p < 0.0001."}
+- {ask: "What is a unit worth?", do: [{statistics: {test: regression, sql: "SELECT Revenue, Units FROM data"}}], say: "Each adds {Units[1]:,.1f}, with a 95% range of {Units[3]:,.1f} to {Units[4]:,.1f}."}
+- {ask: "Is North's order larger than South's?", do: [{statistics: {test: t_test, sql: "SELECT Region, Revenue FROM data WHERE Region IN ('North', 'South')"}}], say: "North averages {North[2]:,.0f} and South {South[2]:,.0f}. That is not significant at the 5% level (p = {r[3][6]:.2f})."}
+- {ask: "Spread?", do: [{python: {code: "import math\nxs = [r['Revenue'] for r in sql('FROM data')]\nn = len(xs)\nm = sum(xs) / n\nse = math.sqrt(sum((x - m) ** 2 for x in xs) / (n - 1) / n)\nprint(m - 1.96 * se, m + 1.96 * se)"}}], say: "The 95% confidence interval is {n[0]:,.0f} to {n[1]:,.0f}."}
+- {ask: "As a file", do: [*regions, {write_workbook: {name: s, sheets: [{name: S, rows: [["#", Region, Revenue], [1, North, "<North[1]>"], [2, East, "<East[1]>"], [3, West, "<West[1]>"]]}]}}], say: "Attached."}
+- {ask: "Chart it", do: [{write_chart: {sql: *regions, kind: bar, title: "Top 4 regions, 2024–2025"}}], say: "Here it is."}
+- {ask: "Set H2 to 4,312.50 and add tax at 20%", do: [{edit_workbook: {edits: [{action: set, range: H2, value: 4312.5}, {action: add_column, name: Tax, value: "=Revenue*0.2"}]}}], say: "Done."}
+- {ask: "A budget template", files: "", do: [{write_workbook: {name: b, sheets: [{name: B, rows: [[Item, Budget, Actual, Left], [Rent, 1200, 0, "=B2-C2"]]}]}}], say: "Here is one, with example figures."}
+- {ask: "This year?", do: ["SELECT sum(Revenue) FROM data WHERE year(Date) = 2025"], say: "2025 brought {r[0][0]:,.0f}."}
+- {ask: "The next 3 months, at the 2024 average?", do: ["SELECT sum(Revenue) / 12 * 3 FROM data WHERE year(Date) = 2024"], say: "About {r[0][0]:,.0f}."}
+- {ask: "Standing Desks?", do: ["SELECT count(*) FROM data WHERE Product = 'Standing Desks'"], say: "No row has Standing Desks. Do you mean Standing Desk?"}
