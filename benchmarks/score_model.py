@@ -25,7 +25,7 @@ QUICK_QUESTIONS = 2
 def holds(text, expected):
     if isinstance(expected, str):
         return expected.casefold() in text.casefold()
-    return any(Evidence([expected]).support(figure) is not None for figure in find_figures(text))
+    return any(Evidence([expected]).support(figure) for figure in find_figures(text))
 
 
 def ask(case, folder, home):
