@@ -42,25 +42,27 @@ class Access:
         self._adapters = adapters
 
     async def caller(self, chat: Chat, user: User) -> Caller:
-        capabilities = self._adapters[chat.platform].capabilities
+        adapter = self._adapters[chat.platform]
+        capabilities = adapter.capabilities
         own, here = entry_of(chat, user.id), entry_of(chat, chat.id)
         outsider = capabilities.knows_members and not user.member
-        groups = await self._groups_of(chat.platform, user)
+        # Any rule may name a group.
+        stored = await self._store.access.rules(None if isinstance(adapter, KnowsGroups) else (own, here))
+        groups = await self._groups_of(adapter, user, stored)
         entries = frozenset({own} if outsider else {own, here}) | groups
         if entries & self._config.admins:
             return Caller(chat, user, admitted=True, admin=True, entries=entries)
-        rules = await self._store.access.rules((own, here, *groups))
+        rules = {entry: stored[entry] for entry in (own, here, *groups) if entry in stored}
         listed = any(entry in self._config.allow or rules.get(entry) for entry in entries)
         narrowed = any(entry.startswith(f"{chat.platform}:") for entry in self._config.allow)
         welcome = listed or capabilities.trusted or (user.member and not narrowed)
         denied = not all(rules.values())
         return Caller(chat, user, welcome and not denied, admin=False, entries=entries, denied=denied)
 
-    async def _groups_of(self, platform: str, user: User) -> set[str]:
-        adapter, config, prefix = self._adapters[platform], self._config, f"{platform}:"
+    async def _groups_of(self, adapter: Adapter, user: User, rules: Mapping[str, bool]) -> set[str]:
+        config, prefix = self._config, f"{adapter.platform}:"
         if not isinstance(adapter, KnowsGroups):
             return set()
-        rules = await self._store.access.rules()
         restricted = (entry for entries in config.restrictions.values() for entry in entries)
         named = {*rules, *config.allow, *config.admins, *restricted}
         ids = {entry.removeprefix(prefix) for entry in named if entry.startswith(prefix)}

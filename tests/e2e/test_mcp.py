@@ -10,7 +10,6 @@ import jsonschema
 import openpyxl
 import psutil
 import pytest
-from mcp import Client, StdioServerParameters
 
 from tests.support.host import eventually
 from tests.support.serve import environment, is_gone
@@ -31,6 +30,8 @@ def books(tmp_path):
 
 @asynccontextmanager
 async def connected(books, mode="auto", **settings):
+    from mcp import Client, StdioServerParameters  # It is slow to import, and `make test` collects this file.
+
     Stage(books / "home", None, None)
     env, arguments = environment(books / "home", **settings), ["-m", "bot", "mcp", str(books)]
     server = StdioServerParameters(command=sys.executable, args=arguments, env=env, cwd=books.parent)

@@ -16,11 +16,6 @@ ATTACHMENT = f"{MESSAGES}/m1/replies/0/attachments/0"
 
 
 @pytest.fixture
-def host():
-    return FakeHost()
-
-
-@pytest.fixture
 async def driver(host, tmp_path):
     async with drive(host, tmp_path) as driver:
         yield driver

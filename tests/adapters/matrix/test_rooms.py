@@ -2,17 +2,12 @@
 
 import pytest
 
-from adapters.kit.testing import FakeHost, FakeNotes, eventually
+from adapters.kit.testing import FakeNotes, eventually
 from core.chat import Button, DeliveryError, File, Reply
 from tests.support.drivers.matrix import Driver, drive
 from tests.support.synapse import MAX_UPLOAD, synapse
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture
-def host():
-    return FakeHost()
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import pytest
 
-from adapters.kit.testing import FakeHost
 from core.chat import File, Image, Reply
 from tests.standins.slack import SlackServer
 from tests.support.drivers.slack import running
@@ -13,11 +12,6 @@ async def slack():
         server.trigger_seconds = 20
         yield server
         assert not server.violations
-
-
-@pytest.fixture
-def host():
-    return FakeHost()
 
 
 @pytest.fixture

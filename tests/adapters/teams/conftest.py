@@ -1,12 +1,6 @@
 import pytest
 
-from adapters.kit.testing import FakeHost
 from tests.support.drivers.teams import drive
-
-
-@pytest.fixture
-def host():
-    return FakeHost()
 
 
 @pytest.fixture

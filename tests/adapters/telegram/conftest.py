@@ -1,7 +1,6 @@
 import pytest
 
 from adapters.kit import _polling
-from adapters.kit.testing import FakeHost
 from adapters.telegram import _menus, _webhook
 from tests.standins.telegram import TelegramServer
 from tests.support.drivers.telegram import started
@@ -14,11 +13,6 @@ def short_pauses(monkeypatch):
     monkeypatch.setattr(_menus, "RETRY_SECONDS", 0.02)
     monkeypatch.setattr(_webhook, "RETRY_SECONDS", 0.02)
     monkeypatch.setattr(_webhook, "WATCH_SECONDS", 0.05)
-
-
-@pytest.fixture
-def host():
-    return FakeHost()
 
 
 @pytest.fixture

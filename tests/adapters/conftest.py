@@ -1,0 +1,8 @@
+import pytest
+
+from adapters.kit.testing import FakeHost
+
+
+@pytest.fixture
+def host():
+    return FakeHost()
