@@ -29,8 +29,7 @@ _RECENT_FILES = 20
 
 class MatrixAdapter(AdapterDefaults):
     platform = PLATFORM
-    capabilities = Capabilities(max_upload_bytes=50 * 2**20)
-    """Synapse's default, until the homeserver has named its own."""
+    capabilities = Capabilities(max_upload_bytes=50 * 2**20)  # Until the homeserver has named its own.
 
     def __init__(self, server: Homeserver, pace: bool) -> None:
         self._server, self._pace = server, pace
@@ -96,6 +95,9 @@ class MatrixAdapter(AdapterDefaults):
 
     async def show_status(self, to: Message, text: str, receipts: Notes, status: Posted | None) -> Posted:
         return await self._sender.show_status(to, text, receipts, status)
+
+    async def withdraw_status(self, to: Message, status: Posted) -> None:
+        await self._server.call(self._server.client.room_redact(to.chat.id, status.id))
 
     async def send(self, to: Message, reply: Reply, receipts: Notes, status: Posted | None) -> Posted:
         return await self._sender.send(to, reply, receipts, status)

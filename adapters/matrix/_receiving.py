@@ -31,8 +31,7 @@ class Receiver(Poller):
     def __init__(self, server: Homeserver, host: Host, sender: Sender, background: Background) -> None:
         super().__init__(host, PLATFORM)
         self._server, self._sender, self._background = server, sender, background
-        self._key = f"{PLATFORM}:sync:{server.user}"
-        self._caught_up = False
+        self._key, self._caught_up = f"{PLATFORM}:sync:{server.user}", False
 
     async def poll(self) -> None:
         if not self._caught_up:

@@ -132,7 +132,8 @@ async def test_an_answer_outlives_its_removed_status_and_names_a_refused_file(dr
     await driver.say("!analyze")
     asked = await host.received()
     status = await driver.adapter.show_status(asked, "Working…", FakeNotes(), None)
-    await driver.person.redact(driver.room, status.id)
+    await driver.adapter.withdraw_status(asked, status)
+    assert (await driver.seen(asked))[0] == ""
     (tmp_path / "big.xlsx").write_bytes(bytes(MAX_UPLOAD + 1))
     assert driver.adapter.capabilities.max_upload_bytes == MAX_UPLOAD
     posted = await driver.adapter.send(
