@@ -78,7 +78,8 @@ async def _brought_in(work: Work, file: ChatFile, choice: Choice) -> tuple[list[
         whole = "sheet" in {**options_for(file, work.caller.key), **choice.arguments.read_options}
         file, notice = await fetch_link(work, file, whole)
     files, left_out = await opened(work, await download(work, file))
-    return files, [*filter(None, (notice, left_out))]
+    dated = f"From {provenance(file)}." if file.fetched_at and is_archive(file) else ""
+    return files, [*filter(None, (notice, dated, left_out))]
 
 
 def _may_be_cut(file: ChatFile) -> bool:

@@ -39,6 +39,7 @@ async def opened(work: Work, archive: ChatFile) -> tuple[list[ChatFile], str]:
     source = InputFile(archive.name, store.blobs.path(chat, sha256), sha256)
     given_now = any(each.id == archive.reference["id"] for each in work.message.files)
     shown_in = work.job.conversation if given_now and not work.confidential else archive.shown_in
+    archive = replace(archive, reference={**archive.reference, "name": archive.name})  # A link's is new.
     packed, files = FileRef.from_json(archive.reference), []
     async with work.services.runner.unpacked(source, store.blobs.chat_dir(chat)) as found:
         if found is None:

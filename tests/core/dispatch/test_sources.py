@@ -151,6 +151,13 @@ async def test_a_zips_files_are_the_chats_and_go_with_it(desk):
 
 
 @pytest.mark.slow
+async def test_a_linked_zip_says_when_it_was_fetched(desk, drive):
+    link = drive.share("q1.zip", zipped({"jan.csv": amounts(1)}))
+    assert "From q1.zip, fetched from its link" in (await desk.ask(f"/total {link}")).text
+    assert "jan.csv in q1.zip" in (await desk.ask("/total")).text
+
+
+@pytest.mark.slow
 async def test_a_scheduled_link_is_fetched_each_time_and_its_failure_is_told_once(desk, drive):
     link, berliner = drive.share("Sales.csv", amounts(1)), User("1", "Ana", zone="Europe/Berlin")
     made = (await desk.ask(f"/schedule daily 9:00 /total {link}", user=berliner)).text
