@@ -59,6 +59,13 @@ def month_number(name: str, *, english: bool = False) -> int | None:
     return (_ENGLISH if english else _MONTHS).get(words[0]) if len(words) == 1 else None
 
 
+def month_names(language: str) -> dict[str, int]:
+    """As a sentence in that language has them: in full, and in English shortened too."""
+    months = enumerate(_NAMES.get(language, "").split(), 1)
+    names = {name: number for number, forms in months for name in forms.split("/")}
+    return names | ({name[:3]: n for name, n in names.items()} | {"sept": 9} if language == "en" else {})
+
+
 def full_year(digits: str) -> int:
     """Two digits are a year from 1950 to 2049. Any other number of digits is taken as written."""
     if len(digits) != 2:
