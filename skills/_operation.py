@@ -45,7 +45,8 @@ def _as_condition(ctx: Context, key: str) -> str:
 
 def _task(ctx: Context, text: str, config: Mapping[str, Any]) -> Task:
     output = Output(ctx.artifacts.path, ctx.attachment_limit, str(config.get("format", "xlsx")))
-    return Task(ctx.tables, text, output, int(ctx.preferences.get("fiscal_start") or 1), ctx.today)
+    one_sheet = any(file.options.sheet or file.options.range for file in ctx.files[:1])
+    return Task(ctx.tables, text, output, int(ctx.preferences.get("fiscal_start") or 1), ctx.today, one_sheet)
 
 
 def reply_of(outcome: Outcome) -> Reply:

@@ -56,7 +56,11 @@ class _Session:
 
 class SlackAdapter:
     platform = PLATFORM
-    capabilities = Capabilities(max_upload_bytes=10**9, knows_members=True)
+    capabilities = Capabilities(
+        max_upload_bytes=10**9,
+        knows_members=True,
+        how_to_ask="In the thread of your own request, just write. In any other thread, mention me.",
+    )
 
     def __init__(self, config: SlackConfig) -> None:
         self._config = config

@@ -54,6 +54,8 @@ class Screen:
         self._spinner.update(RichText(text))
 
     def show(self, reply: Reply) -> None:
+        if askable := reply.data.get("askable"):
+            self._completer.columns = list(map(printable, askable["columns"]))
         for part in reply.parts:
             if isinstance(part, Text):
                 style = _STYLES[part.style] or ("" if reply.ok else "red")

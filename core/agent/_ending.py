@@ -26,6 +26,8 @@ class Ending:
     question: Outcome | None = None
     stopped: str = ""
     """Why the run ended early."""
+    model_unavailable: bool = False
+    """It is down, or over its budget."""
     file_fault: str = ""
     """Why the latest failed attempt at a workbook, a chart or an edit failed."""
     input_tokens: int = 0
@@ -93,6 +95,11 @@ def result_of(ending: Ending, briefing: Briefing, task: AgentTask) -> AgentResul
     parts += ending.question.delivered if ending.question else ()
     data: Json = {"unverified": list(verdict.unverified), "cautions": cautions} | (
         {"stopped": ending.stopped} if ending.stopped else {}
+    )
+    data |= (
+        {"model_unavailable": True}
+        if ending.model_unavailable and not (ending.said or ending.outcomes)
+        else {}
     )
     reply = Reply(parts, data, ok=bool(ending.said))
     # Models also ask in plain text. A finished answer that ends in an offer leaves nothing waiting.

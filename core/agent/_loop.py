@@ -61,6 +61,7 @@ class Loop:
             )
         except (_LimitError, ModelError) as reason:
             self._ending.stopped = str(reason)
+            self._ending.model_unavailable = isinstance(reason, ModelError) or str(reason) == DAILY_LIMIT
         return self._ending
 
     async def _work(self) -> None:

@@ -44,6 +44,8 @@ class Capabilities:
     """The adapter has authenticated the caller itself, so the allow list does not apply."""
     knows_members: bool = False
     """The adapter sets `User.member`, so anyone else is an outsider, whom an allowed chat does not admit."""
+    how_to_ask: str = ""
+    """A sentence for /help, where plain words reach the bot only in some way."""
 
 
 @dataclass(frozen=True)

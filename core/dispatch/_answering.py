@@ -9,6 +9,7 @@ from typing import Any
 from core.agent import AgentTask, turn_of
 from core.chat import Reply, Text, UserError
 from core.dispatch._budget import COMPANY_LIMIT, company_tokens_left, tokens_left
+from core.dispatch._conversing import asked_in, question_before
 from core.dispatch._recording import build_request, origin_of, recording_reads
 from core.dispatch._results import Input
 from core.dispatch._routing import is_saved
@@ -150,7 +151,9 @@ async def run_agent(
     if agent is None:
         raise UserError("The language model was switched off before I got to this. Commands still work.")
     if await company_tokens_left(work) == 0:
-        raise UserError(COMPANY_LIMIT)
+        return Reply(
+            [Text(COMPANY_LIMIT)], {"stopped": COMPANY_LIMIT, "model_unavailable": True}, ok=False
+        ), ()
     request = await build_request(work, fetched.files, fetched.others)
     run = await asyncio.to_thread(work.open_run)
     if code_reply is None:
@@ -205,6 +208,7 @@ async def _record_turn(
         "owner": work.caller.key if work.confidential or any(file.private for file in sources) else "",
         "confidential": work.confidential,
         **record_of(answer.reply),
+        **asked_in(work, answer.reply, fetched.today or (await question_before(work, fetched.files))[1]),
         "run_id": work.run_id,
         "agent_id": work.job.request.get("agent_id") or "main",
     }

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 from core.chat import DeliveryError, Reply, UserError
+from core.dispatch._conversing import question_before
 from core.dispatch._results import Input
 from core.dispatch._work import Work
 from core.runs import Origin, Request, Run
@@ -18,11 +19,13 @@ _LOOKUP_SECONDS = 3
 
 async def build_request(work: Work, files: Sequence[Input], others: Sequence[Input] = ()) -> Request:
     fetched = work.results.fetch
+    previous, today = await question_before(work, files)
     return Request(
         text=work.without_links(work.message.text),
         arguments=work.without_links(work.route.arguments),
         rest=fetched.rest,
-        today=fetched.today,
+        today=fetched.today or today,
+        previous=previous,
         overrides={**fetched.overrides, **work.job.request.get("overrides", {})},
         files=tuple(map(work.input_file, files)),
         other_files=tuple(map(work.input_file, others)),

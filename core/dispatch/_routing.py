@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from core.chat import Message, Reply, holds_sheet
+from core.chat import Message, Reply
 from core.dispatch._access import Caller
 from core.dispatch._table import CommandTable, Control
+from core.sheets.language.phrases import chatter_reply, command_for, opens_a_question
 from core.skillpacks import Skillpack, has_placeholder, substitute_arguments
 
 _COMMAND = re.compile(r"/(?P<name>[^\s/@]+)(?:@\w+)?(?:\s+(?P<arguments>.*))?", re.DOTALL)
+ASK = "ask"
 _BARE_FILE_COMMAND = "analyze"
 _MODEL_SETTINGS = "OPENAI_API_KEY and SLASHSHEET_MODEL (and OPENAI_BASE_URL for another vendor)"
 
@@ -62,10 +64,18 @@ def route(message: Message, caller: Caller, table: CommandTable, spell: Spell, h
     if command is None:
         if has_model:
             return Route("agent", message.text.strip())
-        if not (message.files or holds_sheet(message.text)):
-            return Route("agent", answer=_pointer(spell))
-        command = _BARE_FILE_COMMAND, message.text.strip()
+        if not message.files and (small_talk := chatter_reply(message.text)):
+            return Route("agent", answer=Reply.of(small_talk))
+        command = _in_words(message, table)
     name, arguments = command
+    by_code = not has_model
+    if (
+        table.find(name, message.chat.key) is None
+        and arguments
+        and opens_a_question(name)
+        and not table.load_fault(name)
+    ):
+        name, arguments, by_code = ASK, f"{name} {arguments}", True  # /top 10 customers
     entry = table.find(name, message.chat.key)
     if entry is None and (fault := table.load_fault(name)):
         cause = fault if caller.admin else "An admin can see why with `slashsheet skills validate`."
@@ -79,10 +89,31 @@ def route(message: Message, caller: Caller, table: CommandTable, spell: Spell, h
         return Route(entry.name, arguments, control=entry)
     if not entry.available:
         return _refused(entry.name, f"{spell(entry.name)} is unavailable: it {entry.unavailable_reason}.")
+    if entry.name == ASK and entry.source == "builtin" and not by_code:
+        return Route(ASK, arguments, skill=replace(entry, entry=""))
     if needs_model(entry) and not has_model:
         needs = f"{spell(entry.name)} needs a language model. An admin can set {_MODEL_SETTINGS}."
         return Route(entry.name, arguments, skill=entry, answer=Reply.of(needs, ok=False))
     return Route(entry.name, arguments, skill=entry)
+
+
+def _in_words(message: Message, table: CommandTable) -> tuple[str, str]:
+    """With no model, plain words are work for some command, or else a question."""
+    text = message.text.strip()
+    if (request := command_for(text)) and table.find(request[0], message.chat.key):
+        return request
+    if message.files:
+        return _BARE_FILE_COMMAND, "" if chatter_reply(text) else text
+    return ASK, text
+
+
+def without_the_model(failed: Route, caller: Caller, table: CommandTable) -> Route | None:
+    """What can still answer a question that the model didn't."""
+    ask, skill = table.find(ASK), failed.skill
+    is_question = skill is None or (skill.source == "builtin" and skill.name in (ASK, _BARE_FILE_COMMAND))
+    if not (is_question and failed.arguments and isinstance(ask, Skillpack) and ask.entry):
+        return None
+    return replace(failed, skill=ask) if table.permits(ask, caller) else None
 
 
 def needs_model(skill: Skillpack) -> bool:
@@ -101,10 +132,3 @@ def unknown_command(name: str, caller: Caller, table: CommandTable, spell: Spell
 
 def _refused(name: str, reason: str) -> Route:
     return Route(name, answer=Reply.of(reason, ok=False))
-
-
-def _pointer(spell: Spell) -> Reply:
-    return Reply.of(
-        "I have no language model, so I answer commands only.",
-        f"Share a spreadsheet and send {spell('analyze')}, or see {spell('help')} for the rest.",
-    )

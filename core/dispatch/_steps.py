@@ -2,17 +2,17 @@
 
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from core.chat import DeliveryError, Posted, Reply, Text, UserError, WithdrawsStatus
 from core.dispatch._alerts import judge, may_stay_silent, schedule_of
-from core.dispatch._answering import run_agent, run_code
+from core.dispatch._answering import Progress, run_agent, run_code
 from core.dispatch._delivery import Delivery, deliver, progress_line, show_status
 from core.dispatch._recording import close_run, record_undelivered
-from core.dispatch._results import Answered, Fetched, Result, Sent, Shown
-from core.dispatch._routing import needs_model
+from core.dispatch._results import Answered, Fetched, Input, Result, Sent, Shown
+from core.dispatch._routing import needs_model, without_the_model
 from core.dispatch._work import Work
 from core.dispatch.files._fetching import fetch_inputs
 from core.dispatch.files._options import options_notices
@@ -97,7 +97,20 @@ async def _deliver(work: Work) -> Sent | None:
 async def _agent(work: Work) -> Answered:
     async with progress_line(work, await _agent_status(work)) as progress:
         reply, read = await run_agent(work, work.results.first.reply, progress)
+        if reply.data.get("model_unavailable") and work.results.fetch.files:
+            reply, read = await _by_code(work, reply, progress) or (reply, read)
     return Answered(replace(reply, ask_agent=False), read=read)
+
+
+async def _by_code(work: Work, failure: Reply, progress: Progress) -> tuple[Reply, Sequence[Input]] | None:
+    route = without_the_model(work.route, work.caller, work.services.table)
+    if not (route and route.skill):
+        return None
+    reply, read = await run_code(replace(work, route=route), route.skill, progress)
+    cause = failure.data["stopped"]
+    if not reply.ok:
+        return replace(reply, parts=[Text(cause), Text("I tried without the model:"), *reply.parts]), read
+    return replace(reply, parts=[*reply.parts, Text(f"Answered without the model. {cause}", "note")]), read
 
 
 async def _agent_status(work: Work) -> Posted | None:

@@ -10,6 +10,7 @@ from core.dispatch._access import Caller
 from core.dispatch._config import DispatchConfig
 from core.dispatch._results import Answered
 from core.dispatch.saved._shelf import SAVED_GROUP, Shelf
+from core.sheets.language.phrases import commands_meaning
 from core.skillpacks import SkillLoader, Skillpack, canonical_name
 
 if TYPE_CHECKING:
@@ -132,7 +133,10 @@ class CommandTable:
         names = {canonical_name(command.name): command.name for command in self.commands(caller)}
         typed = canonical_name(name)
         completions = [known for known in names if len(typed) > 1 and known.startswith(typed)]
-        found = dict.fromkeys([*get_close_matches(typed, names, _SUGGESTIONS, cutoff=0.65), *completions])
+        meant = [known for known in commands_meaning(name) if known in names]
+        found = dict.fromkeys(
+            [*(meant or get_close_matches(typed, names, _SUGGESTIONS, cutoff=0.65)), *completions]
+        )
         return [names[known] for known in found][:_SUGGESTIONS]
 
 

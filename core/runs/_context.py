@@ -77,6 +77,7 @@ class Context:
         self.preferences: Mapping[str, Any] = request.preferences
         self.attachment_limit: int | None = request.attachment_limit
         self.has_model: bool = request.has_model
+        self.previous: str = request.previous
         self.today: date = request.day
         self.operator: Mapping[str, Any] = values["operator"]
         self.resources = Path(values["resources"])

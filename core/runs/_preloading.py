@@ -20,6 +20,7 @@ FOR_CHARTS = (
 )
 FOR_A_WARM_SERVER = (
     "core.sheets.language._periods:warm_up",
+    "core.sheets.language.phrases:warm_up",
     "core.sheets.operations",
     "core.sheets.operations:warm_up",
     "core.sheets.findings",

@@ -90,6 +90,8 @@ class Request:
     has_model: bool = False
     today: str = ""
     """What `today=` gave, as an ISO date."""
+    previous: str = ""
+    """For /ask, the command that the conversation's last question was read as."""
 
     @property
     def day(self) -> date:

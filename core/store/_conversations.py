@@ -89,6 +89,18 @@ class Conversations(Records):
         upsert(db, turns, {"job": job_id}, {**values, "content": stamped(**content)})
 
     @transaction
+    def latest_turns(self, db: sa.Connection, chat: str, limit: int) -> list[dict[str, Any]]:
+        """Of any of a chat's conversations, newest first."""
+        jobs = (
+            sa.select(turns.c.job)
+            .where(turns.c.chat == chat)
+            .order_by(turns.c.created_at.desc())
+            .limit(limit)
+        )
+        query = sa.select(turns.c.content).where(turns.c.job.in_(jobs))
+        return list(db.scalars(query.order_by(turns.c.created_at.desc())))
+
+    @transaction
     def turns(
         self, db: sa.Connection, conversation: str, limit: int, skip_job: str = ""
     ) -> list[dict[str, Any]]:

@@ -4,21 +4,24 @@ from pathlib import PurePath
 
 from core.chat import Button, File, Image, Part, Reply, Text
 from core.runs import Context
-from core.sheets.findings import analyse, report_data, report_page, report_sheets, summarise
+from core.sheets.findings import analyse, next_steps, report_data, report_page, report_sheets, summarise
+from skills._operation import task_of
+from skills._question import answer_in_words, askable, buttons
 
-_NEEDS_MODEL = "Questions need a model, and none is set. /pivot, /filter and /sql work without one."
 _LONGEST_STEM = 60
 
 
 def run(ctx: Context) -> Reply:
-    table = ctx.tables.main
+    question = ctx.rest.strip()
+    answer = answer_in_words(ctx) if question and not ctx.has_model else None
+    if answer and answer.ok:
+        return answer
+    table, subject = ctx.tables.main, task_of(ctx).subject
     analysis = analyse(ctx.meaning, int(ctx.preferences.get("fiscal_start", 1)))
     summary = summarise(analysis)
     parts: list[Part] = [Text(summary.title, "bold")]
     parts += [Text("\n".join(summary.body))] if summary.body else []
-    question = ctx.rest.strip()
-    if question and not ctx.has_model:
-        parts.append(Text(_NEEDS_MODEL))
+    parts += [Text(f"As a question: {answer.text}", "note")] if answer else []
     parts.append(Text("\n".join(summary.footer), "note"))
 
     stem = PurePath(table.file).stem[:_LONGEST_STEM]
@@ -27,5 +30,6 @@ def run(ctx: Context) -> Reply:
     sheets = report_sheets(analysis, report_page(analysis, ctx.today))
     parts.append(File(ctx.artifacts.write_workbook(f"{stem} analysis.xlsx", sheets, summary.source)))
     parts += [Button(*summary.correction)] if summary.correction else []
+    parts += buttons(ctx, next_steps(analysis, subject))[: 3 - bool(summary.correction)]
     ask_agent = bool(question or ctx.config.get("always_ask") or ctx.operator.get("explain_analysis"))
-    return Reply(parts, report_data(analysis), ask_agent=ask_agent)
+    return Reply(parts, {**report_data(analysis), **askable(subject)}, ask_agent=ask_agent)

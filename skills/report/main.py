@@ -62,7 +62,7 @@ def _rows_and_focus(ctx: Context, fiscal_start: int) -> tuple[Condition | None, 
         attempts = [words, f"in {words}"] if word in ("for", "where") else [f"{word} {words}"]
         for attempt in attempts if _IDLE.sub("", words) else ():
             try:
-                return condition_on(ctx.meaning, attempt, fiscal_start), ctx.rest[: start.start()]
+                return condition_on(ctx.meaning, attempt, fiscal_start, ctx.today), ctx.rest[: start.start()]
             except UserError:
                 if word == "where":
                     raise

@@ -140,3 +140,9 @@ async def test_definitions_and_files_stay_in_their_chat(world):
     await telegram.wait_for_reply(telegram.send_document("notes.csv", cell, "Sum it", user=7), "I can't.")
     assert "no table payroll" in model.requests[1].results[0]
     assert not any(secret in model.requests[1].text for secret in ("Heron", "classified"))
+
+
+async def test_a_question_is_answered_without_the_model_when_that_is_down(world):
+    world.model.script(error(401))
+    asked = await world.slack.mention(world.slack.channel(), "revenue by region", {"sales.csv": FILE})
+    assert "3,350.50" in (await world.slack.wait_for_reply(asked, "Answered without the model")).text

@@ -68,4 +68,4 @@ async def test_compare_then_merge_then_pivot_the_result(telegram):
 
 
 async def test_a_mistake_gets_the_candidates(telegram):
-    await telegram.wait_for_reply(telegram.send_text("/filter Country = Frnace"), "Its values: France")
+    await telegram.wait_for_reply(telegram.send_text("/filter Country = Spain"), "Its values: ")

@@ -84,11 +84,14 @@ def test_other_sheets_are_named_and_not_added_in(tmp_path):
 
 
 @pytest.mark.parametrize("has_model", [True, False])
-def test_a_question_goes_to_the_agent_or_is_told_that_it_needs_one(costs, tmp_path, has_model):
+def test_a_question_that_needs_judgement_goes_to_the_agent_or_gets_the_analysis(costs, tmp_path, has_model):
     reply = run_skill(
         "analyze", "costs.csv why so high?", costs, tmp_path=tmp_path, request={"has_model": has_model}
     )
-    assert reply.ask_agent and ("Questions need a model" in reply.text) != has_model
+    assert (
+        reply.ask_agent
+        and ("As a question: The file shows what happened, not why" in reply.text) != has_model
+    )
 
 
 def test_the_agent_can_be_asked_always(costs, tmp_path):

@@ -1,16 +1,18 @@
 """`/help` and `/start`."""
 
 import re
-import textwrap
 from itertools import groupby
 
 from core.chat import Button, Command, Part, Reply, Text
+from core.dispatch._conversing import askable_here
 from core.dispatch._routing import Spell, needs_model, unknown_command
 from core.dispatch._table import Control, not_understood
 from core.dispatch._work import Work
 from core.skillpacks import Skillpack
 
 _SUMMARY_CHARACTERS = 80
+_SHARE = "Share a spreadsheet, then ask me about it in plain words, such as:"
+_EXAMPLES = ("sales by month", "top 5 customers", "this year vs last year")
 _READ_OPTIONS = "If I misread a file, add sheet=Name, range=A1:F99, header=3, decimal=comma or dates=dmy."
 
 
@@ -20,22 +22,37 @@ async def _help(work: Work, arguments: str) -> Reply:
         if words[1:]:
             raise not_understood(work, arguments)
         return _explain(work, work.services.table.name_of(words[0], work.adapter.spell))
-    spell = work.adapter.spell
-    commands = work.services.table.commands(work.caller, with_unavailable=work.caller.admin)
-    parts: list[Part | str] = []
-    usable = (command for command in commands if not command.unavailable)
+    spell, admin = work.adapter.spell, work.caller.admin
+    commands = work.services.table.commands(work.caller, with_unavailable=admin)
+    usable = [command for command in commands if not command.unavailable]
+    parts: list[Part | str] = [*await _opening(work), ""]
     for group, members in groupby(usable, key=lambda command: command.group):
-        parts += [Text(group, "bold"), *(_line(work, command) for command in members), ""]
+        if lines := [line for command in members if (line := _line(work, command))]:
+            parts += [Text(group, "bold"), *lines, ""]
+    if folded := [spell(command.name) for command in usable if command.control and not admin]:
+        parts.append(f"Also: {', '.join(folded)}")
     if unavailable := [command for command in commands if command.unavailable]:
-        lines = (f"{_usage(command, spell)} — {command.unavailable}" for command in unavailable)
+        lines = [f"{_usage(command, spell)} — {command.unavailable}" for command in unavailable]
         parts += [Text("Unavailable", "bold"), *lines, ""]
     return Reply.of(*parts, Text(f"{spell('help')} NAME explains one command, with an example.", "note"))
 
 
+async def _opening(work: Work) -> list[Part | str]:
+    askable = await askable_here(work)
+    sentence = f"Ask me about {askable['file']} in plain words, such as:" if askable else _SHARE
+    examples = Text("\n".join(askable.get("examples", _EXAMPLES)), "code")
+    return [sentence, examples, *filter(None, [work.adapter.capabilities.how_to_ask])]
+
+
 def _line(work: Work, command: Command) -> str:
+    """An admin sees everything. Others see the skills that they can use, with what to type."""
     entry = work.services.table.find(command.name, work.chat_key)
     lacks_model = isinstance(entry, Skillpack) and needs_model(entry) and work.services.agent is None
-    line = " — ".join(filter(None, (_usage(command, work.adapter.spell), _summary(command))))
+    usage = _usage(command, work.adapter.spell)
+    if not work.caller.admin and (lacks_model or command.control):
+        return ""
+    described = work.caller.admin or not (command.argument_hint and command.builtin)
+    line = " — ".join(filter(None, (usage, _summary(command) if described else "")))
     return f"{line} (needs a model)" if lacks_model else line
 
 
@@ -44,8 +61,12 @@ def _usage(command: Command, spell: Spell) -> str:
 
 
 def _summary(command: Command) -> str:
-    first_sentence = re.split(r"(?<=\w\w)\.\s", " ".join(command.description.split()), maxsplit=1)[0]
-    return textwrap.shorten(first_sentence.removesuffix("."), _SUMMARY_CHARACTERS, placeholder="…")
+    """The first sentence, or as many of its clauses as fit, so that no line is cut off."""
+    sentence = re.split(r"(?<=\w\w)\.\s", " ".join(command.description.split()), maxsplit=1)[0].removesuffix(
+        "."
+    )
+    ends = [match.start() for match in re.finditer(r"[:;,] | [—(]|$", sentence)]
+    return sentence[: max((end for end in ends if end <= _SUMMARY_CHARACTERS), default=0)]
 
 
 def _explain(work: Work, name: str) -> Reply:
@@ -77,11 +98,10 @@ async def _start(work: Work, arguments: str) -> Reply:
     spell = work.adapter.spell
     # A link that starts the bot can add a word of its own, and its reader still needs the welcome.
     unread = [Text(f"I don't know what “{arguments[:80]}” means here.", "note")] if arguments else []
-    questions = " You can also ask about it in your own words." if work.services.agent else ""
     return Reply.of(
         Text("Welcome. I am Slashsheet, and I analyse spreadsheets.", "bold"),
         f"Share an Excel or CSV file and send {spell('analyze')}: you get its key figures, "
-        f"any problems in it, a chart and a workbook.{questions}",
+        "any problems in it, a chart and a workbook. You can also ask about it in your own words.",
         f"No file to hand? {spell('sample')} gives you a sample. {spell('help')} lists everything I do.",
         *unread,
         Button("Get a sample file", "/sample"),

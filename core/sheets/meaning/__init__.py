@@ -6,9 +6,18 @@ from core.sheets import TableInfo, Tables
 from core.sheets.meaning._corrections import CORRECTIONS, corrections_for, corrections_key
 from core.sheets.meaning._counting import counted_rows
 from core.sheets.meaning._debts import Debts, Named, debts_of
-from core.sheets.meaning._labels import MOST_CATEGORIES
-from core.sheets.meaning._measure import ROWS, Apart, Measure, among, one_of
-from core.sheets.meaning._model import BLANK, Doubt, Meaning, Relation, Running, Timeline, Whole
+from core.sheets.meaning._labels import MOST_CATEGORIES, named_timeline
+from core.sheets.meaning._measure import MONEY, ROWS, Apart, Latest, Measure, among, one_of
+from core.sheets.meaning._model import (
+    BLANK,
+    ColumnMeaning,
+    Doubt,
+    Meaning,
+    Relation,
+    Running,
+    Timeline,
+    Whole,
+)
 from core.sheets.meaning._narrowing import narrowed
 from core.sheets.meaning._parties import payee_source
 from core.sheets.meaning._storing import dumps, loads
@@ -41,12 +50,15 @@ __all__ = [
     "BLANK",
     "CENT",
     "CORRECTIONS",
+    "MONEY",
     "MOST_CATEGORIES",
     "PRODUCT_SLACK",
     "ROWS",
     "Apart",
+    "ColumnMeaning",
     "Debts",
     "Doubt",
+    "Latest",
     "Meaning",
     "Measure",
     "Named",
@@ -64,6 +76,7 @@ __all__ = [
     "extremes",
     "meaning_of",
     "meaning_to_store",
+    "named_timeline",
     "narrowed",
     "one_of",
     "payee_source",

@@ -108,6 +108,7 @@ def main_date(seen: Evidence, roles: Mapping[Profile, Role], timed: bool) -> Col
     if told := [p for p in dates if seen.told(p.column, "date")]:
         return told[-1].column
     fullest = max((p.filled for p in dates), default=0)
+    dates.sort(key=lambda p: not (say.DATE.is_all_of(p.name) or say.DOCUMENT.found_in(p.name)))
 
     def is_when(profile: Profile) -> bool:
         first = next(iter(say.words_of(profile.name)), "")

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from core.sheets import ROW, Column, TableInfo, Tables, literal, quote
 from core.sheets.language import NO_YEAR, Grain
+from core.sheets.language.words import REORDER, amount_kind
 from core.sheets.meaning._measure import MONEY, Measure, among, one_of
 
 Role = Literal[
@@ -195,6 +196,11 @@ class Meaning:
 
     def figure_of(self, column: Column) -> Measure | None:
         return next((f for f in self.figures if f.column and f.column.name == column.name), None)
+
+    @property
+    def reorder_point(self) -> Column | None:
+        named = (f for f in self.figures if REORDER.found_in(f.name) and amount_kind(f.name) != "amount")
+        return next((figure.column for figure in named if figure.column), None)
 
     def is_given_once(self, measure: Measure) -> bool:
         """On the first of its key's rows, with blanks under it."""

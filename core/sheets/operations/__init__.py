@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from core.sheets.operations._columns import describe_columns as describe_columns
 from core.sheets.operations._convert import convert
-from core.sheets.operations._filter import filter_rows
 from core.sheets.operations._query import run_query
 from core.sheets.operations._split import split
 from core.sheets.operations._task import Outcome, Task
@@ -13,8 +12,7 @@ from core.sheets.operations.cleaning._clean import clean
 from core.sheets.operations.comparing._compare import compare
 from core.sheets.operations.merging._merge import merge
 from core.sheets.operations.output._saving import Output
-from core.sheets.operations.pivoting._chart import chart
-from core.sheets.operations.pivoting._pivot import pivot
+from core.sheets.operations.pivoting._answering import ask, chart, filter_rows, pivot, sort_rows
 from core.sheets.questions import match_column, parse_condition
 
 if TYPE_CHECKING:
@@ -36,6 +34,7 @@ __all__ = [
     "Output",
     "Task",
     "aging",
+    "ask",
     "chart",
     "clean",
     "compare",
@@ -48,6 +47,7 @@ __all__ = [
     "pivot",
     "reconcile",
     "run_query",
+    "sort_rows",
     "split",
     "variance",
 ]

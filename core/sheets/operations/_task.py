@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -11,7 +12,7 @@ from core.sheets import Column, Note, TableInfo, Tables, to_json
 from core.sheets.language import counted, listed
 from core.sheets.meaning import Meaning, meaning_of
 from core.sheets.operations.output._saving import Output, Saved
-from core.sheets.questions import Phrase, is_dated
+from core.sheets.questions import Phrase, Stacked, Step, Subject, is_dated, stacked
 
 DATA_ROWS = 1_000
 _MOST_NOTES = 5
@@ -29,6 +30,8 @@ class Task:
     """The month in which the fiscal year starts."""
     today: date = field(default_factory=date.today)
     """The day from which “last month” and “overdue” are counted."""
+    one_sheet: bool = False
+    """A sheet was chosen, so those for other months stay out."""
 
     def __post_init__(self) -> None:
         if self.fiscal_start not in range(1, 13):
@@ -38,6 +41,11 @@ class Task:
     def meaning(self) -> Meaning:
         """Of the main table."""
         return meaning_of(self.tables)
+
+    @cached_property
+    def subject(self) -> Subject:
+        meaning = self.meaning if self.one_sheet else stacked(self.meaning)
+        return Subject(meaning, self.fiscal_start, self.today)
 
     def phrase(self, table: TableInfo) -> Phrase:
         return Phrase.of(self.text, [column.name for column in table.columns])
@@ -67,6 +75,8 @@ class Outcome:
     examples: Sequence[str] = ()
     """Commands to try next, built from the file's own columns."""
     data: Mapping[str, Any] = field(default_factory=dict)
+    steps: Sequence[Step] = ()
+    """What to ask next, for buttons."""
 
 
 def visible(table: TableInfo, asked: Sequence[Column] = ()) -> tuple[TableInfo, list[str]]:
@@ -87,13 +97,16 @@ def stem_of(table: TableInfo) -> str:
 
 def source_of(table: TableInfo) -> str:
     """Such as `sales.xlsx, Sheet1!A1:P701`."""
+    if isinstance(table, Stacked):
+        return f"{table.file}, sheets {table.sheet}"
     return f"{table.file}, {f'{table.sheet}!' if table.sheet else ''}{table.range}"
 
 
 def provenance(tables: Tables, table: TableInfo, columns: Sequence[Column]) -> list[str]:
     """What the reader assumed about `columns` or left out, and where the figures are from."""
     note = f"From {source_of(table)} ({counted(table.rows, 'row')})."
-    if others := [other for other in tables.of_file(table.file) if other.name != table.name]:
+    read = table.members if isinstance(table, Stacked) else (table.name,)
+    if others := [other for other in tables.of_file(table.file) if other.name not in read]:
         other = max(others, key=lambda other: other.rows * len(other.columns))
         option = f"range={other.range}" if other.sheet == table.sheet else f'sheet="{other.sheet}"'
         note += f" Not included: {counted(len(others), 'other table')} in the file, such as {option}."

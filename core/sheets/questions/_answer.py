@@ -10,8 +10,8 @@ from core.sheets.meaning import BLANK, Apart, Meaning, Whole, counted_rows
 from core.sheets.questions._cautions import cautions_for, notes_for, overlaps, tie_for
 from core.sheets.questions._columns import is_dated
 from core.sheets.questions._dimensions import Dimension
-from core.sheets.questions._ordering import Group, in_order, top
-from core.sheets.questions._question import Asked, Question
+from core.sheets.questions._ordering import Group, by_size, in_order, top
+from core.sheets.questions._question import Asked, Computed, Question
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Answer:
     rows: Sequence[Group]
     """In the order to show them."""
     dropped: Sequence[Group]
-    """Those beyond `top N`."""
+    """Those beyond `top N`, or outside `having`."""
     overall: dict[str, Group]
     """The total of each part that is kept apart. There is none where no row fits."""
     cautions: Sequence[str]
@@ -72,6 +72,8 @@ def figure_text(asked: Asked, value: Any, currency: str = "") -> str:
     measure = asked.measure
     if asked.counts:
         return format_amount(value)
+    if isinstance(measure, Computed) and measure.is_time and value is not None:
+        return f"{value:,.1f}"
     if measure.column and not measure.column.numeric:
         return format_cell(value, measure.column)
     whole = isinstance(value, float) and measure.adds_up and not asked.function and value.is_integer()
@@ -106,7 +108,7 @@ def answer(meaning: Meaning, question: Question) -> Answer:
                 groups.append(
                     replace(overall[part], labels=row[: len(by)], values=row[len(by) : -1], rows=row[-1])
                 )
-    kept, dropped = top(groups, question.top) if question.top else (in_order(groups, by), [])
+    kept, dropped = _chosen(groups, replace(question, groups=by))
     cautions = cautions_for(meaning, question, apart, list(overall.values()), wholes)
     notes = notes_for(meaning, question, conditions) if overall else []
     tie = tie_for(meaning, question, list(overall.values()))
@@ -122,6 +124,27 @@ def answer(meaning: Meaning, question: Question) -> Answer:
         tie,
         sql,
     )
+
+
+def _chosen(groups: Sequence[Group], question: Question) -> tuple[list[Group], list[Group]]:
+    """The groups to show, in order, and the rest."""
+    if all(asked.measure.source for asked in question.figures):  # A part of a figure, as Costs is of Amount.
+        groups = [group for group in groups if any(value is not None for value in group.values)] or groups
+    fits = [all(bound.holds(group.values[0]) for bound in question.having) for group in groups]
+    kept, dropped = (
+        [g for g, fit in zip(groups, fits, strict=True) if fit == wanted] for wanted in (True, False)
+    )
+    if question.top:
+        # Rows with no label are nobody, and win nothing.
+        dropped += [group for group in kept if group.labels[-1:] == (None,)]
+        named = [group for group in kept if group.labels[-1:] != (None,)]
+        kept, beyond = top(named, question.top, len(question.groups) - 1 if question.top_of_each else 0)
+        return kept, [*beyond, *dropped]
+    if question.order == "name":
+        return sorted(kept, key=lambda group: [str(label).casefold() for label in group.labels]), dropped
+    if question.order:
+        return by_size(kept, question.order == "descending"), dropped
+    return in_order(kept, question.groups), dropped
 
 
 def _part(parts: Sequence[tuple[Apart, Any]], apart: Sequence[Apart]) -> str:

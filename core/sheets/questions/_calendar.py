@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from core.errors import UserError
-from core.sheets.language import MONTH_NAMES, full_year, month_number
+from core.sheets.language import MONTH_NAMES, full_year, month_index, month_number
 
 PERIODS = {
     "day": "day", "days": "day", "daily": "day",
@@ -19,6 +19,7 @@ PERIODS = {
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _DAYS_IN = {"day": 1, "week": 7}
 _DAY = timedelta(days=1)
+_LONGEST = 40
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,53 @@ class Span:
 
     def __str__(self) -> str:
         return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
+
+    @property
+    def months(self) -> int:
+        """How many it is, if it is whole months."""
+        whole = self.first.day == 1 and (self.last + _DAY).day == 1
+        return month_index(self.last) - month_index(self.first) + 1 if whole else 0
+
+    @property
+    def grain(self) -> str:
+        """The period that it is, if it is one."""
+        by_days = {0: "day", 6: "week"}.get((self.last - self.first).days, "")
+        return {1: "month", 3: "quarter", 12: "year"}.get(self.months, by_days)
+
+    @property
+    def name(self) -> str:
+        """As short as `parse_span` can read it."""
+        if self.months == 12 and self.first.month == 1:
+            return str(self.first.year)
+        if self.months:
+            return " to ".join(dict.fromkeys(f"{day:%b %Y}" for day in (self.first, self.last)))
+        return str(self)
+
+    def moved(self, months: int) -> "Span":
+        return Span(months_on(self.first, months), months_on(self.last, months))
+
+    @property
+    def previous(self) -> "Span":
+        """The same length of time, just before."""
+        if self.months:
+            return self.moved(-self.months)
+        return Span(self.first - (self.last - self.first) - _DAY, self.first - _DAY)
+
+
+def months_on(day: date, months: int) -> date:
+    """The end of a month stays the end of a month."""
+    last = _months(day.year, day.month + months, 1).last
+    return last if (day + _DAY).day == 1 else last.replace(day=min(day.day, last.day))
+
+
+def span_around(day: date, period: str, fiscal_start: int = 1, step: int = 0) -> Span:
+    """The period that has this day in it, or the one so many steps on."""
+    if period in _DAYS_IN:
+        length = _DAYS_IN[period]
+        first = day + _DAY * (step * length - (day.weekday() if period == "week" else 0))
+        return Span(first, first + _DAY * (length - 1))
+    length = _MONTHS_IN[period]
+    return _months(day.year, day.month - (day.month - fiscal_start) % length + step * length, length)
 
 
 def period_sql(column: str, period: str, fiscal_start: int) -> str:
@@ -50,6 +98,10 @@ def fiscal_note(fiscal_start: int) -> str:
 
 def parse_span(typed: str, fiscal_start: int = 1, today: date | None = None) -> Span | None:
     """The days that `typed` covers, or None if it is not a date or a period."""
+    start, to, end = typed.partition(" to ")
+    if to and end.casefold() != "date":
+        first, last = (parse_span(part, fiscal_start, today) for part in (start, end[:_LONGEST]))
+        return Span(first.first, last.last) if first and last and first.first <= last.last else None
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\bof\b", "", typed.casefold())
     parts = re.findall(r"\d+|[a-z]+", text)
     try:
@@ -87,16 +139,26 @@ def _relative(parts: list[str], fiscal_start: int, today: date) -> Span | None:
             return Span(today, today)
         case ["yesterday"]:
             return Span(today - _DAY, today - _DAY)
-        case ["last" | "past", count, "days"]:
-            return Span(today - _DAY * (int(count) - 1), today)
-        case ["this" | "last" | "next" as which, "week" | "month" | "quarter" | "year" as period]:
-            step = {"last": -1, "this": 0, "next": 1}[which]
-            if period == "week":
-                monday = today + timedelta(days=-today.weekday(), weeks=step)
-                return Span(monday, monday + 6 * _DAY)
-            length = _MONTHS_IN[period]
-            first_month = today.month - (today.month - fiscal_start) % length
-            return _months(today.year, first_month + step * length, length)
+        case [period, "to", "date"] if period in PERIODS:
+            return Span(span_around(today, PERIODS[period], fiscal_start).first, today)
+        case ["this" | "last" | "next" as which, period] if period in PERIODS:
+            return span_around(
+                today, PERIODS[period], fiscal_start, {"last": -1, "this": 0, "next": 1}[which]
+            )
+        case [count, period, "ago"] if period in PERIODS:
+            return span_around(today, PERIODS[period], fiscal_start, -int(count))
+        case ["next", count, period] if period in PERIODS:
+            days = _DAYS_IN.get(PERIODS[period], 0) * int(count)
+            months = _MONTHS_IN.get(PERIODS[period], 0) * int(count)
+            return Span(today, months_on(today, months) + _DAY * days)
+        case ["last" | "past", count, period] if period in PERIODS and int(count):
+            if days := _DAYS_IN.get(PERIODS[period], 0) * int(count):
+                return Span(today - _DAY * (days - 1), today)
+            # Whole periods, as with last month. On its last day, a period is whole.
+            first, last = (
+                span_around(today + _DAY, PERIODS[period], fiscal_start, -n) for n in (int(count), 1)
+            )
+            return Span(first.first, last.last)
     return None
 
 

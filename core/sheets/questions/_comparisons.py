@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date, datetime, time
-from typing import Self
+from dataclasses import dataclass
+from datetime import datetime, time
 
 from core.errors import UserError
 from core.sheets import Column, TableInfo, Tables, literal
 from core.sheets.language import MONTH_NAMES, listed, month_number, parse_number
-from core.sheets.meaning import Meaning
+from core.sheets.language.phrases import plain
 from core.sheets.questions._calendar import parse_span
 from core.sheets.questions._columns import is_dated
 from core.sheets.questions._names import could_be_column, exact_column, match_column
-from core.sheets.questions._words import Phrase
+from core.sheets.questions._spans import span_of, span_words
+from core.sheets.questions._subject import Subject
+from core.sheets.questions._words import Phrase, spelt, spelt_value
 
 _BLANKS = frozenset({"blank", "empty", "null", "missing", "nothing"})
 _TRUTHS = {
@@ -26,10 +27,10 @@ _TRUTHS = {
     "n": False,
     "0": False,
 }
-_PATTERNS = {"contains": "%{}%", "starts with": "{}%", "ends with": "%{}", "like": "{}"}
+_PATTERNS = {"contains": "%{}%", "starts with": "{}%", "ends with": "%{}", "like": "{}", "mentions": ""}
 _NEGATIVES = {
     "=": "≠", "between": "not between", "contains": "does not contain", "like": "not like",
-    "starts with": "does not start with", "ends with": "does not end with",
+    "starts with": "does not start with", "ends with": "does not end with", "mentions": "does not mention",
 }  # fmt: skip
 _ORDERED_TYPES = {
     "date": "a date, such as 2024-03-31, March 2024 or Q1 2024",
@@ -48,22 +49,38 @@ class Condition:
     columns: tuple[Column, ...] = ()
     joiner: str = ""
     text: str = ""
-    """As it was typed."""
+    """As it is typed in a command."""
+    parts: tuple["Condition", ...] = ()
 
-    def negated(self) -> Self:
-        return replace(
-            self, sql=f"(({self.sql}) IS NOT TRUE)", description=f"not ({self.description})", joiner=""
-        )
+    def negated(self) -> "Condition":
+        sql = f"(({self.sql}) IS NOT TRUE)"
+        return Condition(sql, f"not ({self.description})", self.columns, text=f"not ({self.text})")
+
+    @property
+    def each(self) -> tuple["Condition", ...]:
+        """The conditions that must all hold."""
+        return self.parts if self.joiner == "and" else (self,)
 
     @classmethod
-    def joined(cls, parts: Sequence[Self], word: str) -> Self:
+    def joined(cls, parts: Sequence["Condition"], word: str) -> "Condition":
+        parts = list(
+            dict.fromkeys(p for part in parts for p in (part.parts if part.joiner == word else [part]))
+        )
         if len(parts) == 1:
             return parts[0]
-        shown = [part.description if part.joiner in ("", word) else f"({part.description})" for part in parts]
-        sql = f" {word.upper()} ".join(part.sql for part in parts)
         return cls(
-            f"({sql})", f" {word} ".join(shown), tuple(c for part in parts for c in part.columns), word
+            f"({f' {word.upper()} '.join(part.sql for part in parts)})",
+            f" {word} ".join(f"({part.description})" if part.joiner else part.description for part in parts),
+            tuple(column for part in parts for column in part.columns),
+            word,
+            f" {word} ".join(f"({part.text})" if part.joiner else part.text for part in parts),
+            tuple(parts),
         )
+
+
+def all_of(*conditions: Condition | None) -> Condition | None:
+    given = [condition for condition in conditions if condition]
+    return Condition.joined(given, "and") if given else None
 
 
 @dataclass(frozen=True)
@@ -83,18 +100,17 @@ class _Value:
 
 @dataclass(frozen=True)
 class Comparer:
-    meaning: Meaning
-    fiscal_start: int
-    year_named: bool
+    subject: Subject
+    year_named: bool = False
     """Some other part of the condition says which year is meant."""
 
     @property
     def tables(self) -> Tables:
-        return self.meaning.tables
+        return self.subject.meaning.tables
 
     @property
     def table(self) -> TableInfo:
-        return self.meaning.table
+        return self.subject.meaning.table
 
     def compare(
         self, column: Column, operator: str, values: Sequence[Phrase], negated: bool = False
@@ -104,31 +120,44 @@ class Comparer:
             and operator not in _PATTERNS
             and (other := self._other_column(column, values[0]))
         ):
-            sql = f"({_comparable(column, other)} {operator} {_comparable(other, column)})"
-            condition = Condition(sql, f"{column.name} {operator} the {other.name} column", (column, other))
-            return condition.negated() if negated else condition
+            return self.between_columns(column, operator, other, negated)
         if operator == "between":
             low, high = (self._ordered(column, value.text) for value in values)
-            tests = [(f"{low.sql('>=')} AND {high.sql('<=')}", f"{low.shown} and {high.shown}")]
+            typed = " and ".join(spelt_value(value.text) for value in values)
+            tests = [(f"{low.sql('>=')} AND {high.sql('<=')}", f"{low.shown} and {high.shown}", typed)]
         else:
             tests = [self._test(column, operator, value) for value in values]
-        sql = "(" + " OR ".join(test for test, _ in tests) + ")"
-        shown = listed([words for _, words in tests], "or")
+        sql = "(" + " OR ".join(test for test, _, _ in tests) + ")"
+        shown = listed([words for _, words, _ in tests], "or")
         if shown == "blank":
-            verb = "is not" if negated else "is"
+            verb = written = "is not" if negated else "is"
         elif operator == "=" and is_dated(column):
-            verb = "not in" if negated else "in"
+            verb = written = "not in" if negated else "in"
         else:
             verb = _NEGATIVES.get(operator, f"not {operator}") if negated else operator
-        return Condition(
-            f"({sql} IS NOT TRUE)" if negated else sql, f"{column.name} {verb} {shown}", (column,)
+            written = "not " * negated + ("in" if operator == "=" and tests[1:] else operator)
+        typed = ", ".join(typed for _, _, typed in tests)
+        text = f"{spelt(column.name)} {written.replace('not =', '!=')} {f'({typed})' if tests[1:] else typed}"
+        sql = f"({sql} IS NOT TRUE)" if negated else sql
+        return Condition(sql, f"{column.name} {verb} {shown}", (column,), text=text)
+
+    def between_columns(
+        self, column: Column, operator: str, other: Column, negated: bool = False
+    ) -> Condition:
+        condition = Condition(
+            f"({_comparable(column, other)} {operator} {_comparable(other, column)})",
+            f"{column.name} {operator} the {other.name} column",
+            (column, other),
+            text=f"{spelt(column.name)} {operator} {spelt(other.name)}",
         )
+        return condition.negated() if negated else condition
 
     def spellings(self, column: Column, value: str) -> list[str]:
         """The ways in which a text column writes `value`."""
-        sql = (
-            f"SELECT DISTINCT {column.sql} FROM {self.table.sql} WHERE {_same_text(column, value)} ORDER BY 1"
-        )
+        values = f"(SELECT DISTINCT {column.sql} AS held FROM {self.table.sql})"
+        if (known := self.subject.known_values.get(column)) is not None:
+            return sorted(held for held in known if plain(held.strip()) == plain(value.strip()))
+        sql = f"FROM {values} WHERE {_plain('held')} = {_plain(literal(value))} ORDER BY 1"
         return [row[0] for row in self.tables.query(sql).rows]
 
     def held(self, column: Column, values: Sequence[str]) -> list[str]:
@@ -146,25 +175,31 @@ class Comparer:
         selected = ", ".join(f"bool_or({test})" for test in tests)
         return self.tables.query(f"SELECT {selected} FROM {self.table.sql}").rows[0]
 
-    def _test(self, column: Column, operator: str, value: Phrase) -> tuple[str, str]:
+    def _test(self, column: Column, operator: str, value: Phrase) -> tuple[str, str, str]:
+        """In SQL, in words, and as it is typed."""
         text = value.text
         if operator in _PATTERNS:
-            return _pattern(column, operator, text), f"“{text}”"
+            return _pattern(column, operator, text), f"“{text}”", spelt_value(text)
         if operator == "=" and column.type == "text" and (spellings := self.spellings(column, text)):
-            return f"{column.sql} IN ({', '.join(map(literal, spellings))})", spellings[0]
+            sql = f"{column.sql} IN ({', '.join(map(literal, spellings))})"
+            return sql, spellings[0], spelt_value(spellings[0])
         if operator == "=" and (not text or (len(value) == 1 and value.word(0) in _BLANKS)):
-            return f"{column.sql} IS NULL", "blank"
+            return f"{column.sql} IS NULL", "blank", "blank"
         if operator == "=" and column.type == "text":
             if "*" in text:
-                return _pattern(column, "like", text), text
+                return _pattern(column, "like", text), text, spelt_value(text)
             raise self._unknown_value(column, text)
         ordered = self._ordered(column, text)
-        return ordered.sql(operator), ordered.shown
+        return ordered.sql(operator), ordered.shown, text if "," not in text else spelt_value(text)
 
     def _other_column(self, column: Column, value: Phrase) -> Column | None:
         """The Budget of `Actual > Budget`. What reads as a value is one, even if a column is called 2024."""
         text = value.text
-        if not could_be_column(self.table, text) or value.word(0) in _BLANKS or text[:1].isdigit():
+        if value.word(0) in _BLANKS or (text[:1].isdigit() and not value.quoted):
+            return None
+        if column.numeric and (worked := self.subject.worked_column(text)) and worked.numeric:
+            return worked
+        if not could_be_column(self.table, text):
             return None
         if column.type == "text":
             other = None if self.spellings(column, text) else exact_column(self.table, text)
@@ -188,7 +223,7 @@ class Comparer:
 
     def _ordered(self, column: Column, text: str) -> _Value:
         if is_dated(column):
-            value = _date(column, self._with_year(column, text), self.fiscal_start)
+            value = self._date(column, text)
         elif column.type == "time":
             value = _time(column, text)
         elif column.type == "boolean":
@@ -204,17 +239,19 @@ class Comparer:
             raise UserError(f"I can't compare {column.name} with “{text}”: it needs {wanted}.")
         return value
 
-    def _with_year(self, column: Column, text: str) -> str:
-        """A month or a quarter with no year is the latest that the column has."""
-        month, quarter = month_number(text, english=True), re.fullmatch(r"[Qq]([1-4])", text)
-        if not (month or quarter) or (month and self.year_named):
-            return text
-        shift = 0 if month else (13 - self.fiscal_start) % 12
-        day = f"({column.as_written()} + INTERVAL {shift} MONTH)"
-        within = f"month({day}) = {month}" if month else f"quarter({day}) = {text[1]}"
-        latest = f"coalesce(max(year({day})) FILTER ({within}), max(year({day})), {date.today().year})"
-        [(year,)] = self.tables.query(f"SELECT {latest} FROM {self.table.sql}").rows
-        return f"{MONTH_NAMES[month - 1] if month else text.upper()} {year}"
+    def _date(self, column: Column, text: str) -> _Value | None:
+        if self.year_named and (month := month_number(text, english=True)):
+            return _point(f"month({column.as_written()})", str(month), MONTH_NAMES[month - 1])
+        if ":" in text:
+            try:
+                moment = datetime.fromisoformat(text)
+            except ValueError:
+                return None
+            return _point(column.as_written(), literal(moment), str(moment))
+        if (span := span_of(self.subject, column, text)) is None:
+            return None
+        day = f"CAST({column.as_written()} AS DATE)"
+        return _Value(day, literal(span.first), literal(span.last), span_words(span, text))
 
     def _ordered_text(self, column: Column, text: str) -> _Value:
         """Codes and years kept as text compare as numbers; alphabetical order would put 9 after 10."""
@@ -247,6 +284,11 @@ def _same_text(column: Column, value: str) -> str:
 
 
 def _pattern(column: Column, operator: str, text: str) -> str:
+    if operator == "mentions":
+        before, after = (r"\d" if edge.isdigit() else r"\pL" for edge in (text[:1], text[-1:]))
+        words = _plain(literal(re.escape(text)))
+        pattern = f"'(^|[^{before}])' || {words} || '($|[^{after}])'"
+        return f"regexp_matches({_plain(f'CAST({column.sql} AS VARCHAR)')}, {pattern})"
     if operator == "like":
         pattern = re.sub(r"[\\_]", r"\\\g<0>", text).replace("*", "%")
         pattern = pattern if "%" in pattern else f"%{pattern}%"
@@ -269,22 +311,6 @@ def _number(column: Column, text: str) -> _Value | None:
         else text
     )
     return _point(column.sql, f"{number:f}", shown)
-
-
-def _date(column: Column, text: str, fiscal_start: int) -> _Value | None:
-    if month := month_number(text, english=True):
-        return _point(f"month({column.as_written()})", str(month), MONTH_NAMES[month - 1])
-    if ":" in text:
-        try:
-            moment = datetime.fromisoformat(text)
-        except ValueError:
-            return None
-        return _point(column.as_written(), literal(moment), str(moment))
-    span = parse_span(text, fiscal_start)
-    if span is None:
-        return None
-    shown = str(span) if span.first == span.last else f"{text} ({span})"
-    return _Value(f"CAST({column.as_written()} AS DATE)", literal(span.first), literal(span.last), shown)
 
 
 def _time(column: Column, text: str) -> _Value | None:

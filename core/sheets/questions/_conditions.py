@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from datetime import date
 from itertools import accumulate
 
 from core.errors import UserError
@@ -13,6 +14,7 @@ from core.sheets.questions._calendar import parse_span
 from core.sheets.questions._columns import date_column, figures_named, is_dated
 from core.sheets.questions._comparisons import Comparer, Condition
 from core.sheets.questions._names import could_be_column, exact_column, match_column
+from core.sheets.questions._subject import Subject
 from core.sheets.questions._words import Phrase
 
 _SPELLINGS = {
@@ -25,6 +27,7 @@ _SPELLINGS = {
     "between": "between | from",
     "contains": "contains | contain | containing | includes | include | has | ~",
     "like": "like",
+    "mentions": "mentions | mention",
     "starts with": "starts with | start with | begins with | begin with | startswith | starting with",
     "ends with": "ends with | end with | endswith | ending with",
 }
@@ -41,11 +44,15 @@ _OR = frozenset({"or", "||"})
 _JOINERS = _AND | _OR
 _RANGE_JOINERS = frozenset({"and", "to", "-", "–", "&", "until"})
 _OPENERS = frozenset({"where", "rows", "with", "for", "only", "if", "when", "the"})
-_LIST_OPERATORS = frozenset({"=", "contains", "starts with", "ends with", "like"})
+_LIST_OPERATORS = frozenset({"=", "contains", "starts with", "ends with", "like", "mentions"})
 _TIME_WORDS = frozenset({"in", "on", "during", "since", "before", "after", "until", "from"})
 _MOST_WORDS_IN_VALUE = 12
 _DEEPEST = 20
 _YEAR_NAMED = re.compile(r"\b(in|year\W*(is)?)\s*(19|20)\d\d\b", re.IGNORECASE)
+
+
+class TwoReadingsError(UserError):
+    """No looser reading of the words may settle it."""
 
 
 def parse_condition(tables: Tables, table: TableInfo, text: str, fiscal_start: int = 1) -> Condition:
@@ -53,15 +60,19 @@ def parse_condition(tables: Tables, table: TableInfo, text: str, fiscal_start: i
     return condition_on(meaning_of(tables, table), text, fiscal_start)
 
 
-def condition_on(meaning: Meaning, text: str, fiscal_start: int) -> Condition:
-    phrase = Phrase.of(text, [column.name for column in meaning.table.columns])
+def condition_on(meaning: Meaning, text: str, fiscal_start: int, today: date | None = None) -> Condition:
+    return strict_condition(Subject(meaning, fiscal_start, today or date.today()), text)
+
+
+def strict_condition(subject: Subject, text: str) -> Condition:
+    phrase = Phrase.of(text, [column.name for column in (*subject.meaning.table.columns, *subject.worked)])
     if max(accumulate((word == "(") - (word == ")") for word in phrase.words), default=0) > _DEEPEST:
         raise UserError(f"The condition has more than {_DEEPEST} brackets inside one another. Use fewer.")
-    parser = _Parser(Comparer(meaning, fiscal_start, bool(_YEAR_NAMED.search(text))), phrase)
+    parser = _Parser(Comparer(subject, bool(_YEAR_NAMED.search(text))), phrase)
     condition = parser.any_of()
     if parser.rest:
         raise UserError(f"I can't follow “{parser.rest.text}”. Join conditions with “and” or “or”.")
-    return replace(condition, text=text)
+    return condition
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,7 @@ class _Parser:
     def __init__(self, comparer: Comparer, phrase: Phrase) -> None:
         self.rest = phrase
         self._comparer = comparer
+        self._subject = comparer.subject
         self._table = comparer.table
         self._previous: Column | None = None
 
@@ -132,7 +144,9 @@ class _Parser:
 
     def _column_named(self, name: str, operator: str) -> Column:
         """In `sales > 100` a figure is due."""
-        figures = figures_named(self._comparer.meaning, name) if operator in (">", "<", ">=", "<=") else []
+        if not exact_column(self._table, name) and (worked := self._subject.worked_column(name)):
+            return worked
+        figures = figures_named(self._subject.meaning, name) if operator in (">", "<", ">=", "<=") else []
         if len(figures) == 1 and figures[0].column and parse_number(self.rest[:1].text) is not None:
             return figures[0].column
         return match_column(self._table, name)
@@ -141,7 +155,7 @@ class _Parser:
         """`Status is not paid`, where one of the statuses is Not paid."""
         value = self.rest[: _clause_end(self.rest)].text
         if held := self._comparer.spellings(column, f"not {value}"):
-            raise UserError(
+            raise TwoReadingsError(
                 f"{column.name} has a value “{held[0]}”. "
                 f"Write {column.name} = {held[0]} for just those rows, or {column.name} != {value}."
             )
@@ -162,7 +176,7 @@ class _Parser:
         return self._is_date(self.rest[operator.end : _clause_end(self.rest, operator.end)].text)
 
     def _is_date(self, text: str) -> bool:
-        return bool(parse_span(text, self._comparer.fiscal_start) or month_number(text, english=True))
+        return bool(parse_span(text, self._subject.fiscal_start) or month_number(text, english=True))
 
     def _implied_column(self, word: str = "in") -> Column:
         """The column of `and < 500`, of `in 2014` or of `in France`."""
@@ -172,7 +186,7 @@ class _Parser:
         if self._previous and (is_dated(self._previous) or word not in _TIME_WORDS):
             return self._previous
         if self._is_date(value) and any(map(is_dated, self._table.columns)):
-            return date_column(self._comparer.meaning)
+            return date_column(self._subject.meaning)
         if self._is_date(value) and (year := exact_column(self._table, "year")):
             return year
         return self._column_holding(value)

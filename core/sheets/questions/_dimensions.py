@@ -1,14 +1,16 @@
 """What to group rows by: a column, or a period of a date column."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from core.errors import UserError
-from core.sheets import Column, TableInfo
-from core.sheets.language import format_cell
+from core.sheets import Column, TableInfo, literal
+from core.sheets.language import format_cell, month_index
 from core.sheets.meaning import BLANK, Meaning
 from core.sheets.questions._calendar import PERIODS, period_sql
 from core.sheets.questions._columns import date_column, is_dated
 from core.sheets.questions._names import candidates, could_be_column, exact_column, match_column
+from core.sheets.questions._subject import Subject, Worked
 from core.sheets.questions._words import Phrase
 
 BY = frozenset({"by", "per", "across"})
@@ -22,7 +24,7 @@ _MOST_MONTHS = 72
 class Dimension:
     column: Column
     period: str = ""
-    """day, week, month, quarter or year, for a date column."""
+    """day, weekday, week, month, quarter or year, for a date column."""
     fiscal_start: int = 1
 
     @property
@@ -36,7 +38,22 @@ class Dimension:
         return f"Fiscal {self.period}" if self.fiscal else self.period.title()
 
     @property
+    def names(self) -> tuple[tuple[date, str], ...]:
+        """The file's own names for the periods, where a date can't say them: Sep, or 2023/24."""
+        timeline = self.column.timeline if isinstance(self.column, Worked) else None
+        if not (timeline and self.period):
+            return ()
+        if self.period == "quarter" and timeline.grain == "month":
+            return tuple((day, f"Q{(day.month + 2) // 3}") for day, _ in sorted(timeline.names))
+        return tuple(sorted(timeline.names)) if self.period == timeline.grain else ()
+
+    @property
     def sql(self) -> str:
+        if names := self.names:
+            cases = " ".join(f"WHEN {literal(day)} THEN {literal(name)}" for day, name in names)
+            return f"CASE {self.column.sql} {cases} END"
+        if self.period == "weekday":
+            return f"dayname({self.column.as_written()})"
         return (
             period_sql(self.column.as_written(), self.period, self.fiscal_start)
             if self.period
@@ -47,22 +64,33 @@ class Dimension:
     def type(self) -> str:
         if not self.period:
             return self.column.type
-        return "date" if self.period in ("day", "week") else "text"
+        return "date" if self.period in ("day", "week") and not self.names else "text"
 
     def label(self, value: object) -> str:
         return BLANK if value is None else format_cell(value, self.column)
 
 
-def usual_dimensions(meaning: Meaning, *, prefer_time: bool) -> tuple[Dimension, ...]:
+def usual_dimensions(subject: Subject, *, prefer_time: bool) -> tuple[Dimension, ...]:
     """What to group by when nothing is named: the main labels, or a period that suits the dates."""
-    tables, table, date = meaning.tables, meaning.table, meaning.date
+    meaning, dated = subject.meaning, subject.date
     labels = next(iter(meaning.labels), meaning.naming)
-    if date and (prefer_time or not labels):
-        months = tables.query(
-            f"SELECT count(DISTINCT date_trunc('month', {date.sql})) FROM {table.sql}"
-        ).rows[0][0]
-        return (Dimension(date, "day" if months <= 2 else "month" if months <= _MOST_MONTHS else "year"),)
+    if dated and (prefer_time or not labels) and (extent := subject.extent(dated)):
+        months = month_index(extent.last) - month_index(extent.first)
+        fitting = "day" if months < 2 and not extent.monthly else "month" if months < _MOST_MONTHS else "year"
+        return (period_of(subject, dated, subject.grain(dated) or fitting),)
     return (Dimension(labels),) if labels else ()
+
+
+def period_of(subject: Subject, column: Column, period: str, *, calendar: bool = False) -> Dimension:
+    """Raises UserError where the file's periods are longer than those asked for."""
+    grain, order = subject.grain(column), ("weekday", "day", "week", "month", "quarter", "year")
+    if grain and order.index(period) < order.index(grain):
+        raise UserError(f"{subject.meaning.table.file} goes by {grain}, so it has no figures by {period}.")
+    fiscal = period in ("quarter", "year") and not calendar
+    dimension = Dimension(column, period, subject.fiscal_start if fiscal else 1)
+    if subject.lacks_years(column) and not dimension.names:
+        raise UserError(f"The periods of {subject.meaning.table.file} have no year. Ask by {grain}.")
+    return dimension
 
 
 def parse_dimensions(meaning: Meaning, phrase: Phrase, fiscal_start: int) -> list[Dimension]:

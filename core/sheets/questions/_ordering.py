@@ -25,16 +25,28 @@ class Group:
     parts: tuple[tuple[Apart, Any], ...] = ()
 
 
-def top(groups: Sequence[Group], count: int) -> tuple[list[Group], list[Group]]:
+def top(groups: Sequence[Group], count: int, within: int = 0) -> tuple[list[Group], list[Group]]:
+    """Those kept and those dropped, apart for each value of the first `within` labels."""
+
+    def contest(group: Group) -> tuple[str, ...]:
+        return group.part, *map(str, group.labels[:within])
+
     kept, dropped = [], [group for group in groups if group.values[0] is None]
     ranked = sorted(
         (g for g in groups if g.values[0] is not None), key=lambda g: g.values[0], reverse=count > 0
     )
-    for _, alike in groupby(sorted(ranked, key=lambda g: g.part), key=lambda g: g.part):
+    for _, alike in groupby(sorted(ranked, key=contest), key=contest):
         in_part = list(alike)
         kept += in_part[: abs(count)]
         dropped += in_part[abs(count) :]
     return kept, dropped
+
+
+def by_size(groups: Sequence[Group], descending: bool) -> list[Group]:
+    known = sorted(
+        (g for g in groups if g.values[0] is not None), key=lambda g: g.values[0], reverse=descending
+    )
+    return sorted([*known, *(g for g in groups if g.values[0] is None)], key=lambda group: group.part)
 
 
 def in_order(groups: Sequence[Group], dimensions: Sequence[Dimension]) -> list[Group]:
@@ -57,7 +69,9 @@ def _order_of(groups: Sequence[Group], level: int, dimension: Dimension) -> Call
 def natural_order(dimension: Dimension, values: set[Any]) -> dict[Any, int]:
     """Each value's place, where they have an order of their own: dates, numbers, months or weekdays."""
     values = values - {None}
-    if dimension.period or dimension.type not in ("text", "boolean"):
+    if dimension.names:
+        ordered = [name for name in dict.fromkeys(name for _, name in dimension.names) if name in values]
+    elif dimension.period not in ("", "weekday") or dimension.type not in ("text", "boolean"):
         ordered = sorted(values)
     elif dimension.type == "boolean":
         ordered = []

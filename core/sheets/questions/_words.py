@@ -4,7 +4,10 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
+
+from core.sheets.language.phrases import NOUNS, senses_in
 
 _TOKEN = re.compile(
     r"""
@@ -23,6 +26,25 @@ def fold(text: str) -> str:
     """`text` without the differences that nobody means: case, accents, spaces and punctuation."""
     plain = unicodedata.normalize("NFKD", text).casefold()
     return "".join(char for char in plain if char.isalnum() or char in _MEANINGFUL_SYMBOLS)
+
+
+def spelt(name: str) -> str:
+    """A column's or a figure's name as it is typed in a command."""
+    senses = senses_in(name)
+    is_keyword = any(each - NOUNS - {"soft"} for each in senses) or name.casefold() == "order"
+    return (
+        name
+        if name.replace(" ", "").replace("_", "").isalnum() and not (is_keyword or name[0].isdigit())
+        else _quoted(name)
+    )
+
+
+def spelt_value(value: str) -> str:
+    return value if re.fullmatch(r"-?[\d.]+%?", value) else spelt(value) if value else '""'
+
+
+def _quoted(text: str) -> str:
+    return f"`{text}`" if any(mark in text for mark in '"“”„«»') else f'"{text}"'
 
 
 @dataclass(frozen=True)
@@ -46,6 +68,11 @@ class Phrase:
         """Each of `names` counts as one word, so `Profit and Loss` is not cut at its `and`."""
         return cls(text, tuple(_join_names(text, list(_tokens(text)), {fold(name) for name in names})))
 
+    @classmethod
+    def whole(cls, text: str) -> Self:
+        """One value, whatever it holds."""
+        return cls(text, (_Token(0, len(text), word=""),))
+
     def __len__(self) -> int:
         return len(self.tokens)
 
@@ -61,12 +88,13 @@ class Phrase:
         return len(self) == 1 and self.tokens[0].quoted
 
     @property
+    def typed(self) -> str:
+        return self.source[self.tokens[0].start : self.tokens[-1].end] if self.tokens else ""
+
+    @property
     def text(self) -> str:
         """As typed, less any quotes around the whole."""
-        if not self.tokens:
-            return ""
-        typed = self.source[self.tokens[0].start : self.tokens[-1].end]
-        return typed[1:-1] if self.quoted else typed
+        return self.typed[1:-1] if self.quoted else self.typed
 
     def word(self, index: int) -> str:
         return self.tokens[index].word if -len(self) <= index < len(self) else ""
@@ -79,12 +107,15 @@ class Phrase:
         at = self.find(words)
         return (self, self[:0]) if at is None else (self[:at], self[at + 1 :])
 
+    def without(self, start: int, end: int) -> Self:
+        """With the words from `start` up to `end` taken out."""
+        first, last = self.tokens[start].start, self.tokens[end - 1].end
+        blanked = self.source[:first] + " " * (last - first) + self.source[last:]
+        return type(self)(blanked, self.tokens[:start] + self.tokens[end:])
+
     def split(self, words: Collection[str]) -> list[Self]:
-        parts, rest = [], self
-        while rest:
-            part, rest = rest.partition(words)
-            parts.append(part)
-        return [part for part in parts if part]
+        cuts = [-1, *(at for at, token in enumerate(self.tokens) if token.word in words), len(self)]
+        return [self[start + 1 : end] for start, end in pairwise(cuts) if end > start + 1]
 
     def strip(self, words: Collection[str]) -> Self:
         """Without any of `words` at either end."""
@@ -94,12 +125,6 @@ class Phrase:
         while phrase and phrase.word(-1) in words:
             phrase = phrase[:-1]
         return phrase
-
-    def without(self, start: int, end: int) -> Self:
-        """With the words from `start` up to `end` taken out."""
-        first, last = self.tokens[start].start, self.tokens[end - 1].end
-        blanked = self.source[:first] + " " * (last - first) + self.source[last:]
-        return type(self)(blanked, self.tokens[:start] + self.tokens[end:])
 
 
 def _tokens(text: str) -> Iterator[_Token]:

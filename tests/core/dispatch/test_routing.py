@@ -82,15 +82,22 @@ async def test_a_skill_for_the_model_only_is_no_command(desk):
     assert (await desk.ask("/hidden")).text.startswith("Unknown command")
 
 
-async def test_help_has_one_line_a_command_with_common_ones_first(desk):
+async def test_help_opens_with_examples_then_lists_usable_skills_and_folds_the_rest(desk):
     lines = (await desk.ask("help")).text.splitlines()
-    assert lines[0] == "Analyse" and lines[1].startswith("/analyze")
+    assert lines[0].startswith("Share a spreadsheet") and lines[1] == "sales by month"
+    assert lines[lines.index("Analyse") + 1] == "/analyze [file] [question]"
     assert "/total — Add up the last column" in lines
-    assert "/review [file] [focus] — About review (needs a model)" in lines
+    assert not any(line.endswith("…") and "[" not in line for line in lines)
     listed = [line.split()[0] for line in lines[:-1] if line.startswith("/")]
-    assert listed == [f"/{command.name}" for command in await desk.host.commands()]
-    assert not {"/allow", "/gh-sync", "/hidden"} & set(listed)
-    assert listed.count("/help") == 1
+    assert not {"/allow", "/gh-sync", "/hidden", "/review", "/files"} & set(listed)
+    [folded] = [line for line in lines if line.startswith("Also: ")]
+    assert "/files, " in folded and "/allow" not in folded
+
+
+async def test_an_admins_help_has_a_line_for_every_command(desk):
+    lines = (await desk.ask("help", user="9")).text.splitlines()
+    assert "/review [file] [focus] — About review (needs a model)" in lines
+    assert {f"/{command.name}" for command in await desk.host.commands()} <= {x.split(" ")[0] for x in lines}
 
 
 async def test_admins_also_see_admin_commands_and_unavailable_skills(desk):

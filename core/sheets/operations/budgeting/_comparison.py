@@ -175,7 +175,7 @@ def _cells(
 
 def _condition(task: Task, source: Source, typed: str) -> str:
     """It must fit both sides, or a part of the one would be set against all of the other."""
-    return condition_on(source.meaning, typed, task.fiscal_start).sql if typed else ""
+    return condition_on(source.meaning, typed, task.fiscal_start, task.today).sql if typed else ""
 
 
 def _line(headings: Sequence[Heading], places: Sequence[int]) -> Callable[[Cell], tuple[object, str]]:

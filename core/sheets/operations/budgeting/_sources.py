@@ -189,7 +189,7 @@ def _by_values(
     scenario = next((each.column for each in whole.amount.apart if each.kind == "scenario"), None)
     if len(terms) == 2:
         try:
-            tests = [condition_on(meaning, term, task.fiscal_start).sql for term in terms]
+            tests = [condition_on(meaning, term, task.fiscal_start, task.today).sql for term in terms]
         except UserError:
             return None
         ours, theirs = (

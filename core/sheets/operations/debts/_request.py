@@ -85,7 +85,7 @@ def read_request(task: Task) -> Request:
         _day(day[1]) if day and day[1] else task.today,
         debts,
         by or (debts.party if debts else next(iter(meaning.labels), meaning.naming)),
-        condition_on(meaning, asked.where, task.fiscal_start) if asked.where else None,
+        condition_on(meaning, asked.where, task.fiscal_start, task.today) if asked.where else None,
         int(terms[1] or terms[2]) if terms else None,
         edges,
         "Payable" if words & _PAYABLE else "Receivable" if words & _RECEIVABLE else "",

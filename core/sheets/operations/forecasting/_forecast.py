@@ -81,7 +81,7 @@ class _Request:
 def forecast(task: Task) -> Outcome:
     """`task.text` is `[FIGURE] [next 3 months] [by week] [where CONDITION]`."""
     meaning, table, request = task.meaning, task.meaning.table, _read_request(task)
-    condition = condition_on(meaning, request.where, task.fiscal_start) if request.where else None
+    condition = condition_on(meaning, request.where, task.fiscal_start, task.today) if request.where else None
     kinds = ("currency", "unit", "metric", "scenario", "side")
     where, currency, warnings = commonest_part(
         meaning, request.measure, condition.sql if condition else "", kinds

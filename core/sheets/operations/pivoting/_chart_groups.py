@@ -7,12 +7,11 @@ from typing import Any
 from core.errors import UserError
 from core.sheets.charts import ChartKind, ChartSpec
 from core.sheets.language import counted
-from core.sheets.meaning import Meaning
-from core.sheets.operations.pivoting._pivot import answered, described
+from core.sheets.operations.pivoting._pivot import described
 from core.sheets.operations.pivoting._plot import Plot
 from core.sheets.operations.pivoting._sheets import figure_field, values_sheet
-from core.sheets.operations.pivoting._wording import added, subject, title
-from core.sheets.questions import Answer, Dimension, Group, Question, is_dated, natural_order
+from core.sheets.operations.pivoting._wording import added
+from core.sheets.questions import Answer, Dimension, Group, is_dated, natural_order
 from core.sheets.writing import Field, Sheet
 
 _MOST_LABELS = {"bar": 20, "pie": 8, "line": 40}
@@ -27,14 +26,13 @@ Series = dict[str, dict[Any, Any]]
 """Each series' values, by label."""
 
 
-def chart_groups(meaning: Meaning, question: Question, kind: ChartKind | None) -> Plot:
-    found = answered(meaning, question)
+def chart_groups(found: Answer, kind: ChartKind | None) -> Plot:
     request, measure = found.question, found.question.figures[0]
     axis, legend = _layout(found, kind)
     series = _series(found, axis, legend)
     present = list(dict.fromkeys(group.labels[axis] for group in found.rows))
     dimension = request.groups[axis]
-    position = {} if request.top else natural_order(dimension, set(present))
+    position = {} if request.top or request.order else natural_order(dimension, set(present))
     timed = bool(position) and (is_dated(dimension.column) or len(present) > _MOST_LABELS["bar"])
     kind = kind or ("line" if timed and len(present) >= _FEWEST_POINTS_ON_LINE else "bar")
     remarks: list[str] = []
@@ -49,7 +47,7 @@ def chart_groups(meaning: Meaning, question: Question, kind: ChartKind | None) -
     units = [None if asked.counts else asked.measure for asked in request.figures]
     spec = ChartSpec(
         kind,
-        title(request),
+        request.title(),
         labels,
         values,
         currency=units[0].currency if units[0] and len({u and u.currency for u in units}) == 1 else "",
@@ -61,9 +59,9 @@ def chart_groups(meaning: Meaning, question: Question, kind: ChartKind | None) -
     sheet = Sheet(
         "Chart", [heading, *fields], list(zip(labels, *values.values(), strict=True)), title=spec.title
     )
-    outcome = described(found, question.command("chart"))
+    outcome = described(found)
     outcome = replace(outcome, notes=[*remarks, *outcome.notes])
-    return Plot(subject(request), spec, [sheet, replace(values_sheet(found), name="Values")], outcome)
+    return Plot(request.topic, spec, [sheet, replace(values_sheet(found), name="Values")], outcome)
 
 
 def one_part_only(found: Answer) -> UserError:
@@ -133,7 +131,7 @@ def _in_sequence(
 def _with_gaps(dimension: Dimension, keys: list[Any]) -> list[Any]:
     """With the periods that have no rows, so that equal steps along the axis are equal times."""
     per_year = _PERIODS_IN_YEAR.get(dimension.period)
-    if not per_year:
+    if not per_year or dimension.names:
         return keys
     prefix = "FY" if dimension.fiscal else ""
 

@@ -3,82 +3,50 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.errors import UserError
-from core.sheets import Column, to_json
-from core.sheets.language import format_amount, listed
-from core.sheets.meaning import Meaning
-from core.sheets.operations._examples import pivot_examples
+from core.sheets import to_json
+from core.sheets.language import format_amount, format_cell, listed
 from core.sheets.operations._labels import lookalike_warning
-from core.sheets.operations._task import (
-    Outcome,
-    Preview,
-    Task,
-    caveats,
-    provenance,
-    source_of,
-    stem_of,
-    table_data,
-    visible,
+from core.sheets.operations._task import Outcome, Preview, caveats, provenance, table_data, visible
+from core.sheets.operations.output._saving import distinct
+from core.sheets.operations.pivoting._plot import Plot
+from core.sheets.operations.pivoting._sheets import (
+    across_of,
+    grid_sheet,
+    native_obstacle,
+    native_sheet,
+    values_sheet,
 )
-from core.sheets.operations.output._saving import distinct, save
-from core.sheets.operations.pivoting._sheets import grid_sheet, native_obstacle, native_sheet, values_sheet
-from core.sheets.operations.pivoting._wording import remainders, subject, title
-from core.sheets.questions import (
-    Answer,
-    Dimension,
-    Group,
-    Question,
-    answer,
-    figure_text,
-    fiscal_note,
-    is_dated,
-    parse_question,
-    usual_dimensions,
-)
+from core.sheets.operations.pivoting._wording import remainders
+from core.sheets.questions import Answer, Dimension, Group, Question, figure_text, fiscal_note, is_dated
+from core.sheets.writing import Sheet
 
 _MOST_ROWS_SHOWN = 16
 _ROWS_SHOWN_OF_MANY = 10
 _MOST_MEASURES_SHOWN = 3
+_PERIODS_SHOWN = 12
+_MOST_TOP_SHOWN = 25
+_MOST_FIGURES_ACROSS = 3
 
 
-def pivot(task: Task, *, native: bool = False) -> Outcome:
-    """`task.text` is such as `Profit by Segment, month where Country = France top 5`.
-
-    `native` adds the rows and an Excel pivot table over them.
-    """
-    meaning, table = task.meaning, task.meaning.table
-    question = parse_question(meaning, task.phrase(table), task.fiscal_start)
-    if not task.text.strip():
-        question = replace(question, groups=usual_dimensions(meaning, prefer_time=False))
-    found = answered(meaning, question)
-    sheets, outcome = [values_sheet(found)], described(found, question.command())
-    warnings = list(outcome.warnings)
-    if task.output.format == "xlsx":
-        sheets += grid_sheet(found)
-        if native and (obstacle := native_obstacle(found)):
-            warnings.append(f"There is no Excel pivot table, as {obstacle}.")
-        elif native:
-            shown, hidden = visible(table, _columns(question))
-            sheets.append(native_sheet(found, shown.columns))
-            warnings += hidden
-    return replace(
-        outcome,
-        preview=outcome.preview if found.question.groups or question.figures[1:] else None,
-        warnings=warnings,
-        saved=save(task.output, f"{stem_of(table)} - {subject(question)}", sheets, source_of(table)),
-        examples=() if task.text.strip() and question.groups else pivot_examples(meaning),
-    )
+def pivoted(found: Answer, *, native: bool) -> Plot:
+    """`native` adds the rows and an Excel pivot table over them."""
+    question, outcome = found.question, described(found)
+    grid, sheets, warnings = grid_sheet(found), [values_sheet(found)], list(outcome.warnings)
+    by_period = bool(grid and question.groups[across_of(question)].period)
+    sheets = [*grid, *sheets] if by_period else [*sheets, *grid]
+    if native and (obstacle := native_obstacle(found)):
+        warnings.append(f"There is no Excel pivot table, as {obstacle}.")
+    elif native:
+        shown, hidden = visible(found.meaning.table, question.columns_used)
+        sheets.append(native_sheet(found, shown.columns))
+        warnings += hidden
+    preview = outcome.preview if question.groups or question.figures[1:] else None
+    if by_period and not question.figures[1:]:
+        preview = _grid_preview(found, grid[0])
+    return Plot(question.topic, None, sheets, replace(outcome, preview=preview, warnings=warnings))
 
 
-def answered(meaning: Meaning, question: Question) -> Answer:
-    found = answer(meaning, question)
-    if not found.overall:
-        reason = f"match {question.condition.description}" if question.condition else "are in the table"
-        raise UserError(f"No rows of {meaning.table.file} {reason}.")
-    return found
-
-
-def described(found: Answer, understood: str) -> Outcome:
+def described(found: Answer) -> Outcome:
     """All that the reply says of an answer."""
     question, meaning, every = found.question, found.meaning, [*found.rows, *found.dropped]
     lookalikes = [
@@ -102,25 +70,19 @@ def described(found: Answer, understood: str) -> Outcome:
     ]
     return Outcome(
         _headline(found),
+        _details(found),
         preview=_preview(found),
         warnings=[
             *found.cautions,
             *filter(None, lookalikes),
-            *caveats(meaning.table, _columns(question), totalled=True),
+            *caveats(meaning.table, question.columns_used, totalled=True),
         ],
-        notes=[*notes, *found.notes, *provenance(meaning.tables, meaning.table, _columns(question))],
+        notes=[*notes, *found.notes, *provenance(meaning.tables, meaning.table, question.columns_used)],
         data={
-            "understood": understood,
             **table_data(distinct(_headings(question)), rows, len(rows)),
             "totals": totals,
         },
     )
-
-
-def _columns(question: Question) -> list[Column]:
-    used = [asked.measure.column for asked in question.figures if asked.measure.column]
-    used += [dimension.column for dimension in question.groups]
-    return used + list(question.condition.columns if question.condition else ())
 
 
 def _headings(question: Question) -> list[str]:
@@ -130,7 +92,7 @@ def _headings(question: Question) -> list[str]:
 def _headline(found: Answer) -> str:
     question, first = found.question, found.question.figures[0]
     own = [d for d in question.groups if all(d.column != apart.column for apart in found.apart)]
-    opening = title(replace(question, groups=tuple(own)))
+    opening = replace(question, groups=tuple(own)).title()
     whole = (f"{first.name} is " if question.figures[1:] else "") + (found.total() or "no values")
     if not question.groups:
         return f"{opening}: {whole}"
@@ -138,9 +100,11 @@ def _headline(found: Answer) -> str:
     scope = f"across all {len(found.rows) + len(found.dropped):,}" if found.dropped else scope
     summary = f"{opening}: {whole} {scope}."
     ranked = [group for group in found.rows if group.values[0] is not None]
-    if len(found.rows) + len(found.dropped) < 2 or not ranked or found.apart:
+    if question.having:
+        return f"{opening}: {len(found.rows):,} of {len(found.rows) + len(found.dropped):,}."
+    if len(found.rows) + len(found.dropped) < 2 or not ranked or found.apart or question.top_of_each:
         return summary
-    lowest = question.top < 0 or first.function == "min"
+    lowest = question.top < 0 or first.function == "min" or question.order == "ascending"
     best = (min if lowest else max)(ranked, key=lambda group: group.values[0])
     level = [group for group in (*ranked, *found.dropped) if group.values[0] == best.values[0]]
     names = listed(
@@ -151,6 +115,45 @@ def _headline(found: Answer) -> str:
         f" ({format_amount(share, percent=True)})" if share is not None else ""
     )
     return f"{summary} {'Lowest' if lowest else 'Highest'}: {names}, {shown}{' each' * (len(level) > 1)}."
+
+
+def _details(found: Answer) -> list[str]:
+    """What the top few come to, and the gap between just two."""
+    question, first = found.question, found.question.figures[0]
+    values = [group.values[0] for group in found.rows if group.values[0] is not None]
+    if found.apart or len(question.groups) != 1 or not all(hasattr(value, "__float__") for value in values):
+        return []
+    if (
+        found.dropped
+        and len(values) > 1
+        and (share := found.share(replace(found.rows[0], values=(sum(values),))))
+    ):
+        return [
+            f"These {len(values):,} come to {figure_text(first, sum(values))} "
+            f"({format_amount(share, percent=True)})."
+        ]
+    if question.order and len(values) > _MOST_ROWS_SHOWN:
+        last = found.rows[len(values) - 1]
+        return [f"Last: {question.groups[0].label(last.labels[0])}, {figure_text(first, last.values[0])}."]
+    chosen = question.condition and question.groups[0].column in question.condition.columns
+    return (
+        [f"The difference is {figure_text(first, abs(values[0] - values[1]))}."]
+        if chosen and len(values) == 2
+        else []
+    )
+
+
+def _grid_preview(found: Answer, grid: Sheet) -> Preview:
+    """The latest periods, and each row's total."""
+    first, down, adds_up = found.question.figures[0], len(found.question.groups) - 1, found.adds_up()
+    periods = range(down, len(grid.fields) - adds_up)
+    kept = [*periods[-(_MOST_FIGURES_ACROSS - adds_up) :], *[len(grid.fields) - 1] * adds_up]
+    lines = sorted(grid.rows, key=lambda row: -abs(float(row[-1] or 0))) if adds_up else list(grid.rows)
+    rows = [
+        [*map(format_cell, row[:down]), *(figure_text(first, row[at]) for at in kept)]
+        for row in lines[:_ROWS_SHOWN_OF_MANY]
+    ]
+    return Preview([grid.fields[at].name for at in (*range(down), *kept)], rows, len(lines) - len(rows))
 
 
 def _preview(found: Answer) -> Preview:
@@ -167,8 +170,12 @@ def _preview(found: Answer) -> Preview:
         share = [format_amount(found.share(group), percent=True)] if with_share else []
         return [*labels, *padding, *map(figure_text, figures, group.values), *share]
 
-    rows = [row(list(map(Dimension.label, question.groups, g.labels)), g) for g in found.rows[:count]]
-    rows += [row([name], group) for name, group in remainders(found, [*found.rows[count:], *found.dropped])]
+    by_time = is_dated(question.groups[0].column) and not (question.top or question.order or found.apart)
+    start = max(0, len(found.rows) - _PERIODS_SHOWN) if by_time and count < len(found.rows) else 0
+    end = len(found.rows) if start else max(count, min(abs(question.top), _MOST_TOP_SHOWN))
+    rows = [row([name], group) for name, group in remainders(found, found.rows[:start], "earlier")]
+    rows += [row(list(map(Dimension.label, question.groups, g.labels)), g) for g in found.rows[start:end]]
+    rows += [row([name], group) for name, group in remainders(found, [*found.rows[end:], *found.dropped])]
     word = "Total" if found.adds_up() else "Overall"
     if len(found.rows) + len(found.dropped) > len(found.overall) or not found.apart:
         rows += [row([f"{word} {part}".strip()], group) for part, group in found.overall.items()]

@@ -1,4 +1,4 @@
-"""A chart that is worked out but not yet drawn."""
+"""An answer that is worked out, but not yet drawn or saved."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from core.sheets.writing import Sheet
 @dataclass(frozen=True)
 class Plot:
     subject: str
-    spec: ChartSpec
+    spec: ChartSpec | None
     sheets: Sequence[Sheet]
-    """The first holds what the chart shows."""
+    """The first holds what the chart shows, if there is one."""
     outcome: Outcome

@@ -8,15 +8,15 @@ from core.sheets import ROW, Column
 from core.sheets.meaning import BLANK
 from core.sheets.operations._totals import fields_of, written_list
 from core.sheets.operations.output._saving import QueryRows, distinct
-from core.sheets.operations.pivoting._wording import added, remainders, title
-from core.sheets.questions import Answer, Asked, Dimension, natural_order
+from core.sheets.operations.pivoting._wording import added, remainders
+from core.sheets.questions import Answer, Asked, Dimension, Question, natural_order
 from core.sheets.writing import Field, PivotSpec, Sheet
 
 _MOST_GRID_COLUMNS = 60
 _NATIVE_FUNCTIONS = frozenset({"sum", "count", "average", "min", "max"})
 
 
-def _dimension_field(dimension: Dimension) -> Field:
+def dimension_field(dimension: Dimension) -> Field:
     return Field(dimension.name, dimension.type) if dimension.period else Field.of(dimension.column)
 
 
@@ -39,7 +39,7 @@ def values_sheet(found: Answer) -> Sheet:
         bool(question.groups) and not found.apart and found.adds_up(at) for at in range(len(question.figures))
     ]
     with_share = bool(question.groups) and found.adds_up()
-    fields = [*map(_dimension_field, question.groups), *map(figure_field, question.figures, totalled)]
+    fields = [*map(dimension_field, question.groups), *map(figure_field, question.figures, totalled)]
     fields += [Field("Share", "decimal", "0.0%", totalled[0])] * with_share
     lines = [([BLANK if value is None else value for value in group.labels], group) for group in found.rows]
     if found.adds_up():
@@ -55,23 +55,31 @@ def values_sheet(found: Answer) -> Sheet:
         replace(field, name=name)
         for field, name in zip(fields, distinct(f.name for f in fields), strict=True)
     ]
-    return Sheet("Pivot", named, rows, title=title(question), note="\n".join(overall))
+    return Sheet("Pivot", named, rows, title=question.title(), note="\n".join(overall))
+
+
+def across_of(question: Question) -> int:
+    """Which grouping runs across a grid: the periods, or else the last."""
+    return max(range(len(question.groups)), key=lambda at: (bool(question.groups[at].period), at))
 
 
 def grid_sheet(found: Answer) -> list[Sheet]:
-    """The first figure with the last dimension across the top, as pivots are usually read."""
+    """The first figure with one dimension across the top, as pivots are usually read."""
     question, asked, adds_up = found.question, found.question.figures[0], found.adds_up()
     if len(question.groups) < 2 or found.apart or question.top:
         return []
-    *down, across = question.groups
-    heads = list(dict.fromkeys(group.labels[-1] for group in found.rows))
+    at = across_of(question)
+    across, down = question.groups[at], [*question.groups[:at], *question.groups[at + 1 :]]
+    heads = list(dict.fromkeys(group.labels[at] for group in found.rows))
     if len(heads) > _MOST_GRID_COLUMNS:
         return []
     position = natural_order(across, set(heads))
     heads.sort(key=lambda head: (head is None, position.get(head, 0)))
     cells: dict[tuple[Any, ...], dict[Any, Any]] = {}
     for group in found.rows:
-        cells.setdefault(group.labels[:-1], {})[group.labels[-1]] = group.values[0]
+        cells.setdefault((*group.labels[:at], *group.labels[at + 1 :]), {})[group.labels[at]] = group.values[
+            0
+        ]
     rows = [
         [*(BLANK if value is None else value for value in labels), *map(values.get, heads)]
         + [added(list(values.values()))] * adds_up
@@ -79,10 +87,10 @@ def grid_sheet(found: Answer) -> list[Sheet]:
     ]
     names = [across.label(head) for head in heads] + ["Total"] * adds_up
     fields = [
-        *map(_dimension_field, down),
+        *map(dimension_field, down),
         *(replace(figure_field(asked, adds_up), name=name) for name in names),
     ]
-    return [Sheet("Grid", fields, rows, title=title(replace(question, figures=(asked,))))]
+    return [Sheet("Grid", fields, rows, title=replace(question, figures=(asked,)).title())]
 
 
 def _native_function(asked: Asked) -> str:
@@ -96,6 +104,8 @@ def _native_function(asked: Asked) -> str:
 def native_obstacle(found: Answer) -> str:
     if not found.question.groups:
         return "there is nothing to group by"
+    if found.question.having or found.question.top_of_each:
+        return "it would show every group"
     for asked in found.question.figures:
         measure = asked.counted
         if _native_function(asked) not in _NATIVE_FUNCTIONS:

@@ -133,7 +133,9 @@ def _conditions(task: Task, sides: Sequence[Side], typed: str) -> list[str]:
     found, faults = [], []
     for side in sides:
         try:
-            found.append(condition_on(side.meaning, typed, task.fiscal_start).sql if typed else "")
+            found.append(
+                condition_on(side.meaning, typed, task.fiscal_start, task.today).sql if typed else ""
+            )
         except UserError as fault:
             found.append("")
             faults.append(fault)

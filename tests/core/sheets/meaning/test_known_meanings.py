@@ -10,7 +10,7 @@ import pytest
 from core.sheets.findings import analyse
 from core.sheets.meaning import meaning_of
 from core.sheets.operations import chart, clean, compare, filter_rows, merge, pivot, run_query, split
-from core.sheets.operations.pivoting import _chart
+from core.sheets.operations.pivoting import _answering
 from tests.support.operations import perform, said
 from tests.support.tables import tables_of, write_csv, write_xlsx
 
@@ -150,7 +150,7 @@ def figures_in(text):
 
 
 def check(kind, convention, seed, folder, monkeypatch):
-    monkeypatch.setattr(_chart, "write_png", lambda path, spec: None)
+    monkeypatch.setattr(_answering, "write_png", lambda path, spec: None)
     random = Random(f"{kind.__name__} {convention} {seed}")
     language = (seed + len(convention)) % len(WORDS["date"])
     known = kind(random, {key: words[language] for key, words in WORDS.items()}, convention)

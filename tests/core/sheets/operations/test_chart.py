@@ -4,7 +4,7 @@ import pytest
 
 from core.errors import UserError
 from core.sheets.operations import chart
-from core.sheets.operations.pivoting import _chart
+from core.sheets.operations.pivoting import _answering
 from tests.support.operations import csv_tables, perform
 
 
@@ -14,7 +14,7 @@ def spec_of(monkeypatch, tmp_path):
 
     def spec(tables, text):
         drawn = []
-        monkeypatch.setattr(_chart, "write_png", lambda path, spec: drawn.append(spec))
+        monkeypatch.setattr(_answering, "write_png", lambda path, spec: drawn.append(spec))
         perform(chart, tables, text, tmp_path)
         return drawn[0]
 

@@ -1,0 +1,92 @@
+"""What to ask after an answer: the group behind it, its rows, its chart."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from core.errors import UserError
+from core.sheets.language import short
+from core.sheets.operations._task import Outcome
+from core.sheets.questions import (
+    MOST_STEPS,
+    Asked,
+    Comparer,
+    Dimension,
+    Phrase,
+    Question,
+    Step,
+    Subject,
+    all_of,
+    is_dated,
+    usual_dimensions,
+)
+
+_TOP = 5
+
+
+def next_steps(subject: Subject, question: Question, outcome: Outcome) -> list[Step]:
+    steps = _after_totals(subject, question, outcome) if question.figures else _after_rows(subject, question)
+    return list(islice(steps, MOST_STEPS)) if outcome.data.get("rows") else []
+
+
+def _free_labels(subject: Subject, question: Question) -> list[Dimension]:
+    return [Dimension(c) for c in subject.meaning.labels if c not in question.columns_used and not c.hidden]
+
+
+def _after_rows(subject: Subject, question: Question) -> Iterator[Step]:
+    figures = tuple(map(Asked, subject.meaning.usual))
+    for label in (
+        _free_labels(subject, question)[:2] if figures and question.condition and not question.top else ()
+    ):
+        yield Step.to(Question(figures, (label,), question.condition), f"These by {label.name}")
+
+
+def _after_totals(subject: Subject, question: Question, outcome: Outcome) -> Iterator[Step]:
+    labels, plain = _free_labels(subject, question), replace(question, chart="")
+    numeric = all(a.counts or not a.measure.column or a.measure.column.numeric for a in question.figures)
+    if question.versus and labels and not question.groups:
+        behind = replace(plain, groups=(labels[0],), versus=replace(question.versus, rank="change"))
+        yield Step.to(behind, f"The change by {labels[0].name}")
+    if len(question.groups) == 1 and numeric and not question.chart and len(outcome.data["rows"]) > 1:
+        yield Step.to(replace(question, chart="chart"), "Chart")
+    if question.versus or question.per or question.part or question.chart in ("scatter", "histogram"):
+        return
+    if not question.groups:
+        by_time = usual_dimensions(subject, prefer_time=True) if subject.date and numeric else ()
+        by_time = () if subject.meaning.long and not question.figures[0].measure.shaped else by_time
+        for dimension in dict.fromkeys([*labels[:1], *by_time]):
+            yield Step.to(replace(plain, groups=(dimension,)), f"By {dimension.name}")
+        if question.condition and not subject.meaning.long:
+            yield Step.to(Question((), condition=question.condition), "The rows")
+    elif len(question.groups) == 1 and question.groups[0].period:
+        if not question.extra and numeric:
+            yield Step.to(replace(plain, extra="growth", top=0, order="", having=()), "With growth")
+        for label in labels[:1]:
+            yield Step.to(
+                Question(question.figures[:1], (label, *question.groups), question.condition),
+                f"By {label.name} too",
+            )
+    elif len(question.groups) == 1:
+        yield from _into_the_first(subject, question, outcome, labels)
+
+
+def _into_the_first(
+    subject: Subject, question: Question, outcome: Outcome, labels: list[Dimension]
+) -> Iterator[Step]:
+    column, name = question.groups[0].column, outcome.data["rows"][0][0]
+    if column.type != "text" or not name or outcome.data["columns"][0] != column.name or is_dated(column):
+        return
+    with suppress(UserError):
+        others = [
+            test
+            for test in (question.condition.each if question.condition else ())
+            if column not in test.columns
+        ]
+        inside = all_of(*others, Comparer(subject).compare(column, "=", [Phrase.whole(name)]))
+        for label in labels[:1]:
+            yield Step.to(
+                Question(question.figures, (label,), inside, _TOP), f"{short(name, 20)} by {label.name}"
+            )
+        if not subject.meaning.long:
+            yield Step.to(Question((), condition=inside), f"Rows for {short(name, 20)}")

@@ -1,0 +1,1 @@
+"""From words to a Question: each word is tagged with what it names, and every one must find a use."""

@@ -1,0 +1,349 @@
+"""The figure or the column that a usual word means in one table: sales, spend, customer, orders."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+from core.sheets import Column
+from core.sheets.language.phrases import (
+    ATTRIBUTES,
+    FIGURES,
+    NOUNS,
+    RECORDS,
+    THINGS,
+    Lexicon,
+    plain,
+    senses_in,
+    tokens_of,
+)
+from core.sheets.meaning import MONEY, Measure
+from core.sheets.questions._columns import is_dated
+from core.sheets.questions._comparisons import Comparer, Condition
+from core.sheets.questions._question import Computed
+from core.sheets.questions._subject import DAYS_OVERDUE, OWED, Subject
+from core.sheets.questions._words import Phrase
+from core.sheets.questions.grammar._terms import Term
+
+T = TypeVar("T")
+_NOT_DEALINGS = ("payroll", "inventory", "statement", "balance sheet", "tickets", "indicators")
+_NAMING = frozenset({"name", "code", "description"})
+_IDLE = frozenset({"glue", "of", "total", "money", "in", "filler"})
+# What to try where no column has the sense itself.
+_NEAREST = {
+    "customer": ("company", "account"), "supplier": ("company",), "company": ("customer", "supplier"),
+    "employee": ("rep",), "rep": ("employee",), "category": ("type",), "type": ("category",),
+    "location": ("city", "store", "warehouse", "region"), "store": ("location",), "warehouse": ("location",),
+    "manager": ("rep",), "method": ("payment",), "order": ("invoice",), "invoice": ("order",),
+}  # fmt: skip
+
+
+def senses_of(name: str) -> frozenset[str]:
+    return frozenset().union(*senses_in(name))
+
+
+def _strongest(figure: Measure) -> str:
+    senses = senses_of(figure.name)
+    if figure.percent or senses & {"share", "rate"}:
+        return "margin" if senses & {"margin", "profit"} else "rate"
+    return next((sense for sense in FIGURES if sense in senses - {"cogs", "gross-margin"}), "")
+
+
+def _other_words(name: str, senses: Collection[str]) -> int:
+    return sum(each.isdisjoint(senses) and each.isdisjoint(_IDLE) for each in senses_in(name))
+
+
+@dataclass(frozen=True)
+class Synonyms:
+    subject: Subject
+
+    @cached_property
+    def _context(self) -> frozenset[str]:
+        """All that the headers, the title and the file's name speak of."""
+        table = self.subject.meaning.table
+        names = [table.title, table.sheet or "", table.file, *(column.name for column in table.columns[:200])]
+        return frozenset().union(*map(senses_of, names))
+
+    def names_the_file(self, term: Term) -> bool:
+        """The pipeline of pipeline.csv, or the bank of a statement, says only which table is meant."""
+        table = self.subject.meaning.table
+        words = {
+            token.word
+            for token in tokens_of(f"{table.title} {table.sheet or ''} {PurePath(table.file).stem}")
+        }
+        return (plain(term.text) in words and not term.senses & NOUNS) or (
+            "bank" in term.senses and self.is_ledger
+        )
+
+    @property
+    def is_ledger(self) -> bool:
+        return self.subject.is_ledger
+
+    @cached_property
+    def is_about_sales(self) -> bool:
+        meaning, table = self.subject.meaning, self.subject.meaning.table
+        title = senses_of(f"{table.title} {table.sheet or ''} {table.file}")
+        if self.is_ledger or meaning.reading in ("payroll", "inventory"):
+            return False
+        if any(figure.kind == "revenue" for figure in meaning.usual) or meaning.reading == "payments":
+            return True
+        buying = "cost" in title or ("supplier" in self._context and "customer" not in self._context)
+        selling = {"customer", "product", "order", "invoice", "revenue", "selling", "store", "price"}
+        return not buying and not self._context.isdisjoint(selling)
+
+    @cached_property
+    def money(self) -> list[Measure]:
+        """The table's plain amount: what was billed, where the lead is what is still owed."""
+        figures, meaning = self.subject.figures, self.subject.meaning
+        usual = [
+            f for f in figures if any(f.sql == measure.sql for measure in meaning.usual)
+        ] or meaning.usual
+        if meaning.reading == "open items":
+            return [
+                f for f in figures if f.kind in MONEY and _strongest(f) not in ("owed", "paid", "balance")
+            ][:1]
+        if self.is_ledger:
+            sides = {_strongest(figure) for figure in figures if figure.column} & {"inflow", "outflow"}
+            own = [f for f in figures if f.column and f.kind == "amount" and not sides]
+            return own[:1] or usual
+        return usual[:1]
+
+    def figures(self, sense: str) -> list[Measure]:
+        """Several, if they fit as well as each other."""
+        money = [figure for figure in self.money if figure.kind in (*MONEY, "unknown")]
+        match sense:
+            case "revenue":
+                earned = self.is_about_sales and [figure for figure in money if figure.kind != "cost"]
+                return (
+                    self._of_kind("revenue")
+                    or self.figures("inflow")
+                    or self._by_header(sense)
+                    or earned
+                    or []
+                )
+            case "selling":
+                return self.figures("revenue") or (self._of_kind("quantity") if self.is_about_sales else [])
+            case "earn":
+                return self.figures("salary") or self.figures("revenue")
+            case "cost" if self.subject.meaning.reading == "inventory":
+                return self.figures_with([["cost"], ["price"]]) or self._by_header(sense)
+            case "spend" if self.subject.meaning.reading == "inventory":
+                return []
+            case "cost":
+                spent = not self.is_about_sales and not self._of_kind("revenue") and money
+                return self._of_kind("cost") or self._by_header(sense) or spent or []
+            case "spend":
+                return self.figures(
+                    "revenue" if self.is_about_sales and not self.subject.is_report else "cost"
+                )
+            case "buy":
+                return self._by_header(sense) or self.figures("spend")
+            case "dear":
+                return self.figures("price") or self.figures("cost")
+            case "price":
+                prices = [f for f in self.subject.figures if "price" in senses_of(f.name) and not f.adds_up]
+                return _best(
+                    prices, lambda figure: _other_words(figure.name, [sense]) > 0
+                ) or self._by_header(sense)
+            case "inflow" | "outflow" if self.is_ledger:
+                sides = self.subject.meaning.lead[:2]
+                side = [m for m in sides if (m.kind in ("cost", "debit")) == (sense == "outflow")][:1]
+                return [next((f for f in self.subject.figures if f.sql == m.sql), m) for m in side]
+            case "paid" if self.is_ledger:
+                return self.figures("outflow")
+            case "profit" | "loss":
+                own = [] if self.is_ledger else self._of_kind("net") or self._of_kind("profit")
+                return own or self._by_header("profit") or self._profit()
+            case "gross-profit":
+                return self._by_header(sense) or ([] if self.subject.is_report else self.figures("profit"))
+            case "gross-margin":
+                gross = zip(self.figures("gross-profit"), self.figures("revenue"), strict=False)
+                worked = (
+                    [margin_of(*pair, named=True) for pair in gross]
+                    if self.subject.is_report
+                    else self.figures("margin")
+                )
+                return self._by_header(sense) or worked
+            case "cogs":
+                return self._by_header(sense) or ([] if self.subject.is_report else self._of_kind("cost"))
+            case "margin":
+                return self._by_header(sense) or self._margin()
+            case "net":
+                return self._of_kind("net") or self._by_header(sense)
+            case "amount":
+                return self._by_header(sense, exactly=True) or self.money
+            case "quantity":
+                counts = [f for f in self._of_kind("quantity") if not _is_hours(f)]
+                return [f for f in self._by_header(sense) if f.adds_up] or counts or self.figures("stock")
+            case "hours":
+                return [f for f in self.subject.figures if _is_hours(f)][:1] or self._by_header(sense)
+            case "stock":
+                counts = [f for f in self.subject.meaning.lead if f.kind == "stock"][-1:]
+                return counts if self.subject.meaning.reading == "inventory" else self._by_header(sense)
+            case "salary" if self.subject.meaning.reading == "payroll":
+                return self._by_header(sense) or self.money
+            case "owed" if self.subject.debts:
+                meaning = self.subject.meaning
+                plain = meaning.reading == "open items" and not self.subject.debts.notes[1:]
+                return self._lead_owed() if plain else [self.subject.debt_figures[OWED]]
+            case "lateness":
+                return self._by_header(sense) or list(
+                    filter(None, [self.subject.debt_figures.get(DAYS_OVERDUE)])
+                )
+            case "actual" if self._by_header("budget"):
+                return self._by_header(sense) or self.money
+        return self._by_header(sense)
+
+    def is_in(self, senses: frozenset[str]) -> bool:
+        """Whether the figures are in the currency that a word names. Nothing is ever converted."""
+        table = self.subject.meaning.table
+        shown = {column.currency.upper() for column in table.columns if column.currency}
+        shown |= {meaning[0] for sign in shown for meaning in Lexicon("en").longest([sign], 0)[2]}
+        shown |= {sense for sense in self._context if sense.isupper()}
+        named = {sense for sense in senses if sense.isupper()}
+        return not shown.isdisjoint(named) if shown and named else "home" in senses
+
+    def is_given(self, figure: Measure) -> Condition:
+        """The rows that have some of it, as a deposit has money in."""
+        comparer, column = Comparer(self.subject), self.subject.column_of(figure)
+        return Condition.joined(
+            [comparer.compare(column, sign, [Phrase.whole("0")]) for sign in "><"[: 2 - bool(figure.source)]],
+            "or",
+        )
+
+    def _lead_owed(self) -> list[Measure]:
+        lead = self.subject.meaning.lead
+        return [next((f for f in lead if _strongest(f) in ("owed", "balance") or f.basis), lead[0])]
+
+    def _of_kind(self, kind: str) -> list[Measure]:
+        lead = [m.sql for m in self.subject.meaning.lead if m.kind == kind]
+        return [f for f in self.subject.figures if f.sql in lead or (not lead and f.kind == kind)][:1]
+
+    def _by_header(self, sense: str, *, exactly: bool = False) -> list[Measure]:
+        figures = [f for f in self.subject.figures if sense in senses_of(f.name)]
+        # Labour costs are only some of a report's costs.
+        figures = [f for f in figures if not (f in self.subject.lines and _other_words(f.name, [sense]))]
+        own = [figure for figure in figures if _strongest(figure) == sense]
+        # A discount may be given only as a percentage, but a tax on sales is no revenue.
+        loose = sense not in ("revenue", "amount", "quantity", "profit", "net", "inflow", "outflow")
+        figures = own or (figures if loose else [])
+        if exactly:
+            figures = [figure for figure in figures if not _other_words(figure.name, [sense])]
+        lead = [measure.name for measure in self.subject.meaning.lead[:1]]
+        return _best(
+            figures, lambda f: (f.name not in lead, _other_words(f.name, [sense]) > 0, not f.adds_up)
+        )
+
+    def figures_with(self, senses: Sequence[Collection[str]]) -> list[Measure]:
+        """Those whose header has one sense from each of these, as Overtime pay has."""
+        found = [f for f in self.subject.figures if all(senses_of(f.name) & set(each) for each in senses)]
+        every = [sense for each in senses for sense in each]
+        return _best(found, lambda f: ("price" in every and f.adds_up, _other_words(f.name, every)))
+
+    def _profit(self) -> list[Measure]:
+        revenue, costs = self.figures("revenue"), self._of_kind("cost")
+        if self.is_ledger or not (revenue and costs) or revenue[0].once != costs[0].once:
+            return []
+        if _other_words(costs[0].name, ["cost"]):  # What is left after shipping alone is no profit.
+            return []
+        return [
+            replace(
+                revenue[0].less(costs[0], "Profit", "profit"), basis=f"{revenue[0].name} − {costs[0].name}"
+            )
+        ]
+
+    def _margin(self) -> list[Measure]:
+        return [
+            margin_of(*pair) for pair in zip(self.figures("profit"), self.figures("revenue"), strict=False)
+        ]
+
+    def columns(self, sense: str, *, nearest: bool = True) -> list[Column]:
+        """Customer is Customer Name before Customer ID, and never Customer Type."""
+        meaning = self.subject.meaning
+        found = [column for column in self._columns if sense in senses_of(column.name)]
+        if sense in THINGS | RECORDS:
+            found = [c for c in found if not is_dated(c) and not senses_of(c.name) & (ATTRIBUTES - _NAMING)]
+        if sense in RECORDS:
+            found = [c for c in found if meaning.of(c).role == "id" or not _other_words(c.name, [sense])]
+        if sense == "date" and self.subject.date:
+            return [self.subject.date]
+        if sense == "status" and meaning.status:
+            return [meaning.status]
+        if not found and nearest and not (sense == "employee" and self.is_about_sales):
+            return next(
+                filter(None, (self.columns(other, nearest=False) for other in _NEAREST.get(sense, ()))), []
+            )
+        return _best(
+            found,
+            lambda c: (
+                meaning.of(c).role == "ignored",
+                _other_words(c.name, [sense, *_NAMING]) > 0,
+                (meaning.of(c).role == "id") != (sense in RECORDS or sense == "code"),
+                "description" in senses_of(c.name) - {sense},
+            ),
+        )
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        figures = {figure.column for figure in self.subject.meaning.figures}
+        return [column for column in self.subject.meaning.table.columns if column not in figures]
+
+    def dates_of(self, senses: Collection[str]) -> list[Column]:
+        """Order Date, for an order."""
+        return [c for c in self._columns if is_dated(c) and not senses_of(c.name).isdisjoint(senses)]
+
+    def columns_with(self, senses: Sequence[Collection[str]]) -> list[Column]:
+        found = [c for c in self._columns if all(senses_of(c.name) & set(each) for each in senses)]
+        return _best(found, lambda column: _other_words(column.name, [s for each in senses for s in each]))
+
+    def stand_in(self, sense: str) -> list[Column]:
+        """The column that names each row, where the kind of table says what it names."""
+        meaning = self.subject.meaning
+        about_people = meaning.reading == "payroll" or bool(
+            self._context & {"salary", "hired", "employee", "hours"}
+        )
+        fits = {
+            "employee": about_people and not self.is_about_sales,
+            "product": meaning.reading == "inventory" or self.subject.is_report,
+            "supplier": self.is_ledger,
+            "account": self.subject.is_report,
+            "category": self.subject.is_report,
+            "name": True,
+        }
+        return [meaning.naming] if meaning.naming and fits.get(sense) else []
+
+    def are_rows(self, sense: str) -> bool:
+        """Whether each row, or each run of rows under one key, is one of these."""
+        meaning = self.subject.meaning
+        if (
+            sense in ("record", "payment")
+            or sense in self._context
+            or (sense, meaning.reading) == ("ticket", "tickets")
+        ):
+            return sense == "record" or meaning.reading not in _NOT_DEALINGS or sense in self._context
+        if sense == "order":
+            return self.is_about_sales and meaning.reading not in _NOT_DEALINGS
+        if sense == "invoice":
+            return bool(self.subject.debts) or (self.is_about_sales and not self.subject.is_report)
+        return sense == "ticket" and bool(self._context & {"priority", "resolved"})
+
+
+def margin_of(profit: Measure, revenue: Measure, *, named: bool = False) -> Measure:
+    """`named` tells it from the margin on the bottom line."""
+    return Computed(
+        f"{profit.name} margin" if named else "Margin", f"({profit.sql}) / nullif({revenue.sql}, 0)",
+        "level", percent=True, apart=revenue.apart, basis=f"{profit.name} ÷ {revenue.name}",
+        ratio=(profit.sql, revenue.sql), shaped=revenue.shaped, latest=revenue.latest,
+        source=revenue.source, words=f'"{profit.name}" margin' if named else "margin",
+    )  # fmt: skip
+
+
+def _is_hours(figure: Measure) -> bool:
+    timed = figure.column is not None and figure.column.unit == "h"
+    return figure.adds_up and (timed or _strongest(figure) == "hours")
+
+
+def _best(found: Sequence[T], rank: Callable[[T], Any]) -> list[T]:
+    ranks = [rank(each) for each in found]
+    return [each for each, own in zip(found, ranks, strict=True) if own == min(ranks)]
