@@ -69,6 +69,12 @@ class Dimension:
     def label(self, value: object) -> str:
         return BLANK if value is None else format_cell(value, self.column)
 
+    def spoken(self, value: object) -> str:
+        """In a sentence, 2024-03 is March 2024."""
+        if self.period != "month" or self.names or value is None:
+            return self.label(value)
+        return f"{date.fromisoformat(f'{value}-01'):%B %Y}"
+
 
 def usual_dimensions(subject: Subject, *, prefer_time: bool) -> tuple[Dimension, ...]:
     """What to group by when nothing is named: the main labels, or a period that suits the dates."""

@@ -30,6 +30,7 @@ _INFLECTED = NOUNS | {
 _UNCHANGING = frozenset(
     {"not", "in", "for", "of", "with", "is", "from", "to", "and", "or", "by", "since", "why"}
 )
+_IDLE = ("glue", "filler", "soft")
 _REQUESTS = ("/", "chatter", "thanks")
 _SHORTEST_STEM = 3
 _SHORTEST_IN_COMPOUND = 3
@@ -150,8 +151,11 @@ class Lexicon:
         return ()
 
     def single_words(self) -> Iterator[str]:
+        """Those that say something: no unknown word is taken for a slip of one that doesn't."""
         for name in dict.fromkeys((self.name, _ENGLISH)):
-            yield from (words[0] for words in _languages()[name].exact if len(words) == 1)
+            for words, meanings in _languages()[name].exact.items():
+                if len(words) == 1 and not all(m[0] in _IDLE or m[0].startswith(_REQUESTS) for m in meanings):
+                    yield words[0]
 
 
 def lexicon_for(tokens: Sequence[Token]) -> Lexicon:
@@ -163,6 +167,7 @@ def lexicon_for(tokens: Sequence[Token]) -> Lexicon:
         while at < len(words):
             length, exact, _ = next(language.matches(words, at), (0, False, ()))
             letters += sum(len(word) for word in words[at : at + length] if word.isalpha()) * (2 + exact)
+            letters += 2 * len(words[at]) if not length and Lexicon(name).parts(words[at]) else 0
             at += length or 1
         return letters, name == _ENGLISH
 

@@ -3,9 +3,9 @@
 # A header with several of these is a figure of the first: Sales tax is a tax, and Unit cost a cost.
 FIGURES = (
     "lateness", "gross-margin", "margin", "price", "dear", "variance", "tax", "fee", "discount", "refund",
-    "shipping", "bonus", "overtime", "age", "rating", "budget", "hours", "stock", "quantity",
-    "gross-profit", "profit", "loss", "owed", "paid", "balance", "cogs", "cost", "salary", "actual",
-    "revenue", "inflow", "outflow", "net", "selling", "earn", "spend", "buy", "amount",
+    "shipping", "bonus", "overtime", "age", "rating", "budget", "hours", "stock", "quantity", "gross-profit",
+    "profit", "loss", "owed", "paid", "received", "balance", "cogs", "cost", "salary", "actual", "revenue",
+    "inflow", "outflow", "net", "selling", "earn", "spend", "buy", "amount",
 )  # fmt: skip
 RECORDS = frozenset({"record", "payment", "order", "invoice", "ticket"})
 THINGS = frozenset({

@@ -108,7 +108,7 @@ def _headline(found: Answer) -> str:
     best = (min if lowest else max)(ranked, key=lambda group: group.values[0])
     level = [group for group in (*ranked, *found.dropped) if group.values[0] == best.values[0]]
     names = listed(
-        [" · ".join(map(Dimension.label, question.groups, group.labels)) for group in level], most=3
+        [" · ".join(map(Dimension.spoken, question.groups, group.labels)) for group in level], most=3
     )
     share = found.share(best)
     shown = figure_text(first, best.values[0]) + (

@@ -237,7 +237,7 @@ def over_time(subject: Subject, found: Answer) -> Plot:
     if growth and len(rates) > 2 and len(question.groups) == 1:
         low, high = (pick(rates, key=lambda pair: pair[0]) for pick in (min, max))
         best, worst = (
-            f"{question.groups[at].label(group.labels[at])}, {_percentage(rate)}"
+            f"{question.groups[at].spoken(group.labels[at])}, {_percentage(rate)}"
             for rate, group in (high, low)
         )
         lines.append(f"Best: {best}. Worst: {worst}.")

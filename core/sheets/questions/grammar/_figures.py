@@ -7,6 +7,7 @@ from core.sheets.questions._columns import is_dated
 from core.sheets.questions._question import Asked
 from core.sheets.questions.grammar._draft import Draft
 from core.sheets.questions.grammar._terms import Fit, NotUnderstoodError, Term, Terms
+from core.sheets.questions.grammar.naming._joining import VERBS
 from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
 
 _FUNCTIONS = ("distinct", "average", "median", "max", "min", "sum", "total")
@@ -51,9 +52,11 @@ def take_figures(terms: Terms, draft: Draft, synonyms: Synonyms) -> None:
             _add_figure(term, applied or [""], draft, synonyms)
             pending = []
         elif term.kind == "record":
+            at = terms.index(term)
             joined = any(
-                terms.at(terms.index(term) + step).says("and") for step in (-1, 1)
-            ) and terms.of_kind("figure")
+                terms.at(at + step).says("and") and terms.at(at + 2 * step).kind == "figure"
+                for step in (-1, 1)
+            ) and not terms.saying("list")
             if joined and not pending:
                 draft.figures.append(count_of(term, synonyms))
             elif (
@@ -154,9 +157,7 @@ def _take_count(terms: Terms, word: Term, draft: Draft, synonyms: Synonyms) -> N
         (terms[at + 1 : n] for n in range(at + 1, len(terms)) if terms[n].says("and")), terms[at + 1 :]
     )
     target = next((t for t in (*rest, *terms[:at][-1:]) if t.kind in ("column", "record", "figure")), None)
-    verb = next(
-        (t for t in terms.of_kind("figure") if t.senses & {"selling", "buy", "spend", "paid", "earn"}), None
-    )
+    verb = next((t for t in terms.of_kind("figure") if t.senses & VERBS), None)
     goods = synonyms.figures("quantity") if verb and verb.senses & {"selling", "buy"} else []
     terms.remove(word)
     terms.take(*["distinct"] * distinct)
@@ -175,7 +176,11 @@ def _take_count(terms: Terms, word: Term, draft: Draft, synonyms: Synonyms) -> N
         return
     else:
         found = [Asked(ROWS)]
-        if target and target.figure not in synonyms.money and not target.figure.shaped:
+        if (
+            target
+            and not target.figure.shaped
+            and (target.figure not in synonyms.money or synonyms.is_a_side(target.figure))
+        ):
             draft.tests.append(synonyms.is_given(target.figure))
     terms[:] = [term for term in terms if term is not target and term is not verb]
     terms.insert(

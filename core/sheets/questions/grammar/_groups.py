@@ -16,6 +16,7 @@ def take_groups(terms: Terms, draft: Draft, synonyms: Synonyms) -> None:
     at, opener = 0, None
     while at < len(terms):
         term, before = terms[at], terms.at(at - 1)
+        opener = None if "ranked" in term.senses else opener
         if term.says("by", "per", "averaged-over"):
             opener = terms.pop(at)
             continue
@@ -60,7 +61,12 @@ def take_groups(terms: Terms, draft: Draft, synonyms: Synonyms) -> None:
 def _only_qualifies(terms: Terms, at: int, draft: Draft, synonyms: Synonyms) -> bool:
     """The average age of employees is one figure, as is average customer spend."""
     term, meaning = terms[at], synonyms.subject.meaning
-    figure = next((t for t in (terms.at(at - 1), terms.at(at + 1)) if t.kind == "figure"), None)
+    near = (
+        terms
+        if synonyms.is_about_people and "employee" in term.senses
+        else (terms.at(at - 1), terms.at(at + 1))
+    )
+    figure = next((other for other in near if other.kind == "figure"), None)
     functions = terms.saying("average", "median", "total", "sum", "how-much")
     if (
         not (figure and functions and term.senses & THINGS)

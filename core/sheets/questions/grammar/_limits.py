@@ -47,8 +47,9 @@ def _comparison(terms: Terms, at: int) -> tuple[str, tuple[Decimal, ...], int] |
         del terms[at + 1 + unit]
         return _AFTERWARDS[sense], (term.number,), at + 1
     before = terms.at(at - 1)
-    level = before.kind == "figure" and (not before.figures[0].adds_up or "is" in term.after)
+    level = before.kind == "figure" and not term.after - {"is", "of"}
     counted = second.kind == "figure" and (term.number == 0 or "rating" in second.senses)
+    counted |= second.kind == "record" and any(other.kind == "column" for other in terms[:at])
     ranked = any(
         t.says("top", "bottom", "largest", "smallest", "most", "fewest", "first", "last") for t in terms
     )
@@ -89,7 +90,12 @@ def _take(
         return start + 1
     elif "employee" in terms.at(owner).senses and max(values) < _OLDEST and (ages := synonyms.figures("age")):
         figure = ages[0]
-    elif following.kind == "record" and not following.after and "money" not in terms[end - 1].senses:
+    elif (
+        following.kind == "record"
+        and terms.at(owner).kind != "figure"
+        and not following.after
+        and "money" not in terms[end - 1].senses
+    ):
         counts, on_groups = True, True
         start -= terms.at(start - 1).says("having")
     elif terms.at(owner).kind == "figure":

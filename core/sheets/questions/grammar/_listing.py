@@ -22,6 +22,13 @@ def default_figures(draft: Draft, synonyms: Synonyms) -> list[Measure]:
         return synonyms.figures("owed")
     if subject.meaning.reading == "open items":
         return list(dict.fromkeys([*synonyms.money, *subject.meaning.usual]))
+    if (
+        synonyms.is_about_people
+        and draft.rank
+        and draft.rank.sense in ("top", "bottom")
+        and not draft.rank.count
+    ):
+        raise NotUnderstoodError(draft.rank.term, f"Say by what figure someone is “{draft.rank.term.text}”.")
     return list(subject.meaning.usual)
 
 
@@ -34,7 +41,9 @@ def rows_question(draft: Draft, synonyms: Synonyms, whole: Term) -> Question:
     if draft.record and not named and not draft.says("unpaid", "overdue"):
         usual = [limit.figure for limit in draft.limits if limit.figure] or synonyms.money
     tests = [*draft.tests, *(test_of_rows(limit, usual, synonyms) for limit in draft.limits)]
-    tests += [synonyms.is_given(figure) for figure in named[:1] if figure.source and not draft.limits]
+    tests += [
+        synonyms.is_given(figure) for figure in named[:1] if synonyms.is_a_side(figure) and not draft.limits
+    ]
     unsaid = draft.direction != "ascending" if draft.direction or rank else None
     sorts = []
     for key, descending in draft.keys:

@@ -26,7 +26,7 @@ from core.sheets.questions.grammar._times import fold_times
 from core.sheets.questions.grammar._workings import fold_workings
 from core.sheets.questions.grammar.naming._settling import settled
 from core.sheets.questions.grammar.naming._small_words import without_glue, without_prepositions
-from core.sheets.questions.grammar.naming._synonyms import Synonyms
+from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
 from core.sheets.questions.grammar.naming._tagging import tagged
 
 LONGEST_QUESTION = 600
@@ -85,7 +85,7 @@ def parse(subject: Subject, text: str, command: str = "", before: Question | Non
             raise
         except UserError as error:
             # What is wrong with a spelt-out condition says more than a word that was left over.
-            is_weak = isinstance(error, NotUnderstoodError) and _SPELT_OUT.search(text)
+            is_weak = isinstance(error, NotUnderstoodError) and bool(_SPELT_OUT.search(text))
             is_weak = is_weak and (not str(error) or len(text) > LONGEST_QUESTION)
             failure = failure if failure and (is_weak or clause) else error
     assert failure
@@ -144,6 +144,7 @@ def _read(
     terms = settled(without_prepositions(terms), synonyms)
     count_quantities(terms, synonyms)
     fold_workings(terms, synonyms)
+    draft.words |= {"where"} if terms.at(0).says("where") and not command else set()
     tester = Tester(terms, synonyms)
     tester.fold_all()
     take_limits(terms, draft, synonyms)
@@ -151,6 +152,10 @@ def _read(
         raise NotUnderstoodError(_run_of(terms, unknown[0], text))
     if not terms and not (command or condition or draft.limits):
         raise NotUnderstoodError(whole, "I found nothing in that to work out.")
+    for word in terms.saying("only"):  # Who only bought in May says something of the other months too.
+        following = terms.at(terms.index(word) + 1)
+        if word not in (terms[0], terms[-1]) and following.kind == "figure":
+            raise NotUnderstoodError(word)
     draft.shown_apart += map(Dimension, tester.shown_apart)
     take_periods(terms, draft, subject, period_of_question(before) if _only_compares(terms) else None)
     _take_shares(terms, draft, synonyms)
@@ -161,6 +166,7 @@ def _read(
     take_groups(terms, draft, synonyms)
     take_figures(terms, draft, synonyms)
     draft.words |= terms.take(*_TONE)
+    terms.take(*["between", "or", "kept"] * bool(draft.shown_apart))
     terms[:] = [term for term in terms if not (term.says("money") and synonyms.is_in(term.senses))]
     named = draft.figures or draft.record or draft.subjects
     if left := [t for t in terms if not (t.says(*_HARMLESS) or (named and t.says("selling", "buy")))]:
@@ -275,7 +281,10 @@ def _take_shares(terms: Terms, draft: Draft, synonyms: Synonyms) -> None:
         else:
             raise NotUnderstoodError(word, f"Say whose {word.text} you want, or what to split it by.")
     terms.take("share", "rate")
-    if any(terms.at(terms.index(test) - 1).says("most", "fewest") and not test.after for test in tests):
+    goods = [
+        t for t in tests if t.held and senses_of(t.held[0].column.name) & {"product", "category", "brand"}
+    ]
+    if any(terms.at(terms.index(test) - 1).says("most", "fewest") and not test.after for test in goods):
         draft.words |= {"goods"}  # Who bought the most widgets goes by their number.
     draft.tests += filter(None, (term.test for term in tests))
     draft.words |= {sense for term in tests for sense in term.senses}

@@ -59,6 +59,11 @@ def take_periods(terms: Terms, draft: Draft, subject: Subject, earlier: Conditio
         changes = [term for term in changes if not term.says("compare", "difference")]
     if len(whens) < 2 and not compared and not terms.saying(*_AGAINST):
         changes = [term for term in changes if not term.says("compare", "difference")]
+    lone = terms.saying(*_AGAINST) if not (whens or earlier or terms.saying("versus", *CHANGES)) else []
+    if lone:
+        raise NotUnderstoodError(
+            lone[0], f"Say which period “{lone[0].text}” is, or what to compare with it."
+        )
     absent = _absence(terms)
     series = (
         by_time and len(whens) < 2 and not (compared or terms.saying("yoy", "new", "lost", "kept", *_AGAINST))
@@ -75,7 +80,7 @@ def _absence(terms: Terms) -> Term | None:
     asks_who = terms.saying("who") or terms.of_kind("column")
     for at, term in enumerate(terms) if asks_who else ():
         following = terms.at(at + 1)
-        deed = following.kind == "record" or following.senses & {"buy", "spend", "selling", "revenue"}
+        deed = following.kind == "record" or following.senses & {"buy", "spend", "selling", "revenue", "paid"}
         contrasted = len(terms.of_kind("when")) == 2 and following.kind == "when"
         if term.says("not") and (deed or contrasted) and (whens := terms.of_kind("when")):
             del terms[at : at + 1 + bool(deed)]
@@ -89,6 +94,8 @@ def _date_for(terms: Terms, when: Term | None, subject: Subject) -> Column:
         for at, t in enumerate(terms)
         if t.kind == "column" and is_dated(t.columns[0]) and _is_free(terms, at)
     ]
+    beside = [terms.at(terms.index(when) + step) for step in (-2, -1, 1)] if when else []
+    dates = [term for term in dates if term in beside or term.columns != [subject.date]]
     if not dates:
         return the_date(subject, when or terms[0])
     nearest = min(dates, key=lambda term: abs(terms.index(term) - terms.index(when) + 0.1) if when else 0)

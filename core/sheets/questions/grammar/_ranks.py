@@ -55,6 +55,8 @@ def take_rank(terms: Terms, draft: Draft) -> None:
         and not terms.at(last + 2).says(*UNITS)
     )
     counted = terms.at(last + 1)
+    if words and counted.kind == "column":
+        counted.senses |= {"ranked"}
     others = [term for term in terms.of_kind("column") if term is not counted] or terms.saying("who", *UNITS)
     counts = telling[0] in ("most", "fewest") and (
         counted.kind == "record" or (counted.kind == "column" and others)

@@ -11,6 +11,7 @@ from core.sheets.questions.grammar._terms import AmbiguousError, NotUnderstoodEr
 from core.sheets.questions.grammar._totalling import totals_question
 from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
 
+_PLACES = ("region", "country", "state", "city", "store", "location", "warehouse")
 _PEOPLE = ("employee", "rep", "customer", "supplier", "manager", "company", "name")
 
 
@@ -43,7 +44,14 @@ def _find_subject(draft: Draft, synonyms: Synonyms, whole: Term) -> None:
         draft.subjects, draft.figures = [Dimension(counted[0])], []  # How many new customers: each is listed.
     if draft.subjects or (draft.groups and not draft.says("who")):
         return
-    if draft.says("who"):
+    if draft.says("where") and draft.rank and not (draft.groups or draft.record):
+        places = _PLACES if synonyms.is_about_sales else ("supplier", "category", *_PLACES)
+        draft.subjects = [Dimension(c) for sense in places for c in synonyms.columns(sense, nearest=False)][
+            :1
+        ]
+        if not draft.subjects:
+            raise NotUnderstoodError(whole, f"I can't tell which column of {meaning.table.file} says where.")
+    elif draft.says("who"):
         draft.subjects = [Dimension(_person(draft, synonyms, whole))]
     elif draft.says("when") and draft.rank and draft.rank.sense not in BY_DATE and not draft.record:
         draft.subjects = list(usual_dimensions(subject, prefer_time=True))
@@ -55,7 +63,13 @@ def _find_subject(draft: Draft, synonyms: Synonyms, whole: Term) -> None:
         and (draft.rank or draft.limits or changing or draft.says("list", "split"))
     ):
         draft.subjects = [Dimension(meaning.naming)]
-    elif draft.rank and draft.says("selling", "buy") and not draft.record:
+    elif draft.rank and draft.shown_apart and not draft.record:
+        draft.subjects = draft.shown_apart[:1]
+    elif (
+        (draft.rank or draft.says("which"))
+        and draft.says("selling", "buy")
+        and not (draft.record or draft.versus or draft.says("how-much", "count"))
+    ):
         draft.subjects = [Dimension(column) for column in synonyms.columns("product")[:1]]
     elif draft.rank and draft.rank.sense == "most" and draft.says("spend") and not draft.record:
         draft.subjects = list(usual_dimensions(subject, prefer_time=False))

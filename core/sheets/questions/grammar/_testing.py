@@ -20,7 +20,8 @@ from core.sheets.questions.grammar._terms import (
 from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
 
 _MOST_NAMED = 12
-_YES = frozenset({"yes", "y", "true", "1", "ja", "si", "sí", "да", "是"})
+_TIMES_AS_MANY = 3
+_YES = frozenset({"yes", "y", "j", "x", "true", "1", "ja", "si", "sí", "да", "是"})
 _NO = frozenset({"no", "n", "false", "0", "nein", "нет", "否"})
 
 
@@ -57,6 +58,11 @@ class Tester:
                 fold(at)
                 at += 1
         self._join_alternatives()
+        self._join_rivals()
+        for word in self._terms.saying("including"):  # Every row is included anyway.
+            at = self._terms.index(word)
+            if self._terms.at(at + 1).kind == "test":
+                del self._terms[at : at + 2]
 
     def _finish(self, start: int, end: int, test: Condition, negated: Condition | None = None) -> None:
         """Takes in a `not` before it, which may stand before a verb: not paid to Acme."""
@@ -190,6 +196,7 @@ class Tester:
             self.shown_apart.append(column)
         term = terms.fold(start, end, kind="test", test=self._holding(held, negated))
         term.senses = frozenset({"versus"} if compared else ())
+        term.held = [] if negated or self._subject.meaning.of(column).role == "text" else held
 
     def _narrows(self, first: Term, second: Term) -> bool:
         """Two words of one name, as in Smith John, and not two names."""
@@ -207,6 +214,9 @@ class Tester:
         held = [each for each in term.held if each.column in columns]
         ranks = {each.column: meaning.of(each.column).role != "label" for each in held}
         held = [each for each in held if ranks[each.column] == min(ranks.values())]
+        sizes = {each.column: meaning.of(each.column).distinct for each in held}
+        if all(each.forms for each in held):  # A category before a remark.
+            held = [each for each in held if sizes[each.column] < _TIMES_AS_MANY * min(sizes.values())]
         if len(held) > 1:
             tests = [self._holding([each], False).sql for each in held]
             counts = ", ".join(f"count(*) FILTER ({test})" for test in (*tests, " OR ".join(tests)))
@@ -290,7 +300,11 @@ class Tester:
                 if senses_of(v) & {"resolved", "cancelled" if term.says("unresolved") else ""}
             ]:
                 return self.compare(status, "=", *done, negated=term.says("unresolved"))
-        event = "resolved" if term.says("unresolved") else term.sense(("resolved", "shipped", "paid"))
+        event = (
+            "resolved"
+            if term.says("unresolved")
+            else term.sense(("resolved", "shipped", "paid", "terminated"))
+        )
         if event and (dates := [column for column in synonyms.columns(event) if is_dated(column)]):
             return self._comparer.compare(dates[0], "=", [Phrase.of("blank")], not term.says("unresolved"))
         stock = synonyms.figures("stock") if term.says("low-stock", "no-stock") else []
@@ -299,6 +313,17 @@ class Tester:
         if stock and (floor := subject.meaning.reorder_point):
             return self._comparer.between_columns(subject.column_of(stock[0]), "<", floor)
         return None
+
+    def _join_rivals(self) -> None:
+        """No row is both North and South, so each is wanted, as in “did North sell more than South”."""
+        first: dict[Column, Term] = {}
+        for term in [term for term in self._terms if term.kind == "test" and term.held]:
+            column = term.held[0].column
+            if (other := first.setdefault(column, term)) is not term:
+                other.held += term.held
+                other.test = self._holding(other.held, negated=False)
+                self._terms.remove(term)
+                self.shown_apart.append(column)
 
     def _join_alternatives(self) -> None:
         terms, at = self._terms, 1

@@ -1,6 +1,7 @@
 """Folds the words of each period into one term, spelt as a command would have it."""
 
 from core.sheets.language import MONTH_NAMES, YEARS, full_year
+from core.sheets.language.phrases import ATTRIBUTES, THINGS
 from core.sheets.questions._calendar import span_around
 from core.sheets.questions._spans import lacks_year
 from core.sheets.questions._subject import Subject
@@ -27,6 +28,9 @@ def fold_times(terms: Terms, subject: Subject) -> None:
         if extent and (extent.last - extent.first).days > 366 and not terms.of_kind("when"):
             term.kind, term.when = "when", "latest year"
     terms.take("whole-year")
+    for unit in terms.saying("year") if subject.date and subject.lacks_years(subject.date) else ():
+        before = terms.at(terms.index(unit) - 1)  # The annual budget, where the months are one year's.
+        terms[:] = [t for t in terms if t not in (before, unit)] if before.start == unit.start else terms
     _lend_years(terms)
     by_time = any(t.says("by", "per") and terms.at(n + 1).says(*UNITS) for n, t in enumerate(terms))
     _fold_ranges(terms, compared=bool(terms.saying(*CHANGES)) and not (by_time or terms.saying("versus")))
@@ -129,6 +133,11 @@ class _Reader:
         partner = self._at(at - 2) if before.says("and", "to") else self._at(at + 2)
         ranged = (before.says("and", "to") or self._at(at + 1).says("and", "to")) and partner.kind == "number"
         coded = term.holds >= Fit.INFLECTED or before.senses & {"code", "invoice", "ticket", "account"}
+        coded = coded or (
+            before.kind == "word"
+            and before.senses & (THINGS | ATTRIBUTES) - {"date"}
+            and self._is_code(before, term)
+        )
         dated = self._at(at - 2).says("year") or "date" in self._at(at - 2).senses
         compared = before.says(*COMPARISONS, "top", "bottom") and not dated
         return bool(
@@ -137,6 +146,12 @@ class _Reader:
             or (ranged and partner.whole not in YEARS)
             or (coded and not before.says("in"))
         )
+
+    def _is_code(self, name: Term, number: Term) -> bool:
+        """Dept 2001."""
+        meaning = self._subject.meaning
+        own = [meaning.of(c) for c in name.columns if c.numeric and c in meaning.table.columns]
+        return bool(number.held) or any(each.min <= number.number <= each.max for each in own)
 
     def _in_a_year(self, at: int) -> _Found:
         """A day, a month, a quarter or a half, with its year before or after it if it has one."""
@@ -233,6 +248,8 @@ def _lend_years(terms: Terms) -> None:
     if not year.isdigit():
         return
     for term in lacking:
+        if any(other.when == f"{term.when} {year}" for other in whens):  # Q3 against Q3 last year.
+            continue
         ranged = terms.at(terms.index(term) + 1).says("to", "until", "by") or terms.at(
             terms.index(term) - 1
         ).says("between")

@@ -51,7 +51,12 @@ def _figures(draft: Draft, synonyms: Synonyms, whole: Term) -> list[Asked]:
         count, money = count_of(record, synonyms), [each for each in amounts if each.measure.adds_up]
         amount_first = draft.says("how-much") or "payment" in record.senses or draft.says("unpaid", "overdue")
         alone = (
-            draft.part or draft.per or draft.versus or draft.extra or draft.chart or "order" in record.senses
+            draft.part
+            or draft.per
+            or draft.versus
+            or draft.extra
+            or draft.chart
+            or ("order" in record.senses and not draft.functions)
         )
         return (
             (money or [count])
@@ -62,10 +67,19 @@ def _figures(draft: Draft, synonyms: Synonyms, whole: Term) -> list[Asked]:
             if amount_first
             else [count, *money]
         )
-    return amounts or [Asked(ROWS)]
+    counted_too = synonyms.is_about_people and not (
+        rank or draft.limits or draft.functions or draft.chart or draft.says("pivot", "how-much")
+    )
+    return [Asked(ROWS), *amounts] if counted_too or not amounts else amounts
 
 
 def totals_question(draft: Draft, synonyms: Synonyms, whole: Term) -> Question:
+    if draft.extra == "share" and draft.subjects[1:] and not draft.figures:
+        raise NotUnderstoodError(whole, "Say what the share is to be of, and what to split it by.")
+    if draft.versus and draft.versus.keep and any(each.period for each in (*draft.subjects, *draft.groups)):
+        raise NotUnderstoodError(
+            whole, "I can say who is new or lost in one period at a time. Name the period."
+        )
     _count_the_subject(draft, synonyms)
     figures, rank = _with_extremes(draft, _figures(draft, synonyms, whole))
     of_each = bool(rank and ((draft.subjects and draft.groups) or rank.of_each))
@@ -112,7 +126,11 @@ def _count_the_subject(draft: Draft, synonyms: Synonyms) -> None:
     """Customers by region is how many there are in each."""
     split = draft.groups or draft.per or draft.part or draft.functions == ["total"]
     measured = draft.figures or draft.rank or draft.record or draft.versus or draft.limits
-    listed = not draft.subjects or draft.subjects[0].period or draft.says("list", "who", "which", "split")
+    listed = (
+        not draft.subjects
+        or draft.subjects[0].period
+        or (draft.says("list", "who", "which", "split") and not draft.part)
+    )
     if split and not (measured or listed):
         column = draft.subjects.pop(0).column
         term = Term(0, 0, column.name, senses_of(column.name), "column", columns=[column])
@@ -123,6 +141,9 @@ def _count_the_subject(draft: Draft, synonyms: Synonyms) -> None:
 def _with_extremes(draft: Draft, figures: list[Asked]) -> tuple[list[Asked], Rank | None]:
     """The highest salary by department is each one's maximum, and ranks nothing."""
     if not (rank := draft.rank):
+        return figures, None
+    compared = draft.versus or draft.says("versus", "difference")
+    if compared and not (draft.subjects or draft.groups):  # How much higher was one than the other.
         return figures, None
     if rank.sense in BY_DATE:
         raise NotUnderstoodError(rank.term)

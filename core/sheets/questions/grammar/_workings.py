@@ -19,6 +19,7 @@ def fold_workings(terms: Terms, synonyms: Synonyms) -> None:
     _fold_lines(terms, synonyms)
     _fold_days(terms, synonyms)
     _spell_out(terms)
+    _fold_parts(terms, synonyms)
     for senses in (("times", "over"), ("minus", "plus")):
         at = 1
         while at < len(terms) - 1:
@@ -38,11 +39,39 @@ def _spell_out(terms: Terms) -> None:
         left, right = terms.at(at - 1), terms.at(at + 1)
         if left.kind == right.kind == "figure" and term.says("per", "share"):
             term.senses = frozenset({"over"})
+        if (
+            term.says("rate")
+            and right.kind == terms.at(at + 2).kind == "figure"
+            and "to" in terms[at + 2].after
+        ):
+            term.senses = frozenset({"over"})
+            terms.insert(at + 1, terms.pop(at))
+        if (
+            term.says("per")
+            and left.kind == "figure"
+            and right.kind == "record"
+            and not terms.saying("average", "total")
+        ):
+            term.senses = frozenset({"average"})  # Profit per order.
         start = at + 1 + right.says("between")
         pair = [terms.at(start + step).kind for step in (0, 2)] == ["figure", "figure"]
         if term.says("difference") and pair and terms.at(start + 1).says("and", "versus"):
             terms[start + 1].senses = frozenset({"minus"})
             del terms[at:start]
+
+
+def _fold_parts(terms: Terms, synonyms: Synonyms) -> None:
+    """Sales with or without tax, where the file's own sums show that the one takes in the other."""
+    for word in terms.saying("including", "not", "before"):
+        at = terms.index(word)
+        whole, part = terms.at(at - 1), terms.at(at + 1)
+        if whole.kind == part.kind == "figure" and any(
+            relation.result == whole.figure.column
+            and (part.figure.column, 1) in zip(relation.terms, relation.signs, strict=False)
+            for relation in synonyms.subject.meaning.relations
+        ):
+            word.senses = frozenset({"minus"}) if word.says("not", "before") else word.senses
+            del terms[at : at + 2 * word.says("including")]
 
 
 def _words(figure: Measure) -> str:

@@ -12,7 +12,7 @@ from core.sheets.questions.grammar._terms import (
 from core.sheets.questions.grammar.naming._small_words import IDLE
 from core.sheets.questions.grammar.naming._synonyms import Synonyms
 
-VERBS = frozenset({"selling", "earn", "spend", "buy", "paid"})
+VERBS = frozenset({"selling", "earn", "spend", "buy", "paid", "received"})
 # Beside another figure these only say what it is a figure of, as in sales volume or fee amount.
 GENERAL = frozenset({"amount", "revenue", "cost", *VERBS})
 

@@ -84,7 +84,7 @@ def _is_grammar(terms: Terms, at: int) -> bool:
 def _is_value(terms: Terms, at: int, synonyms: Synonyms) -> bool:
     term = terms[at]
     if is_beside_its_column(terms, at) and term.named < Fit.EXACT:
-        return term.holds >= Fit.INFLECTED or not term.senses & (THINGS | ATTRIBUTES | RECORDS)
+        return term.holds >= Fit.INFLECTED or not term.senses & (THINGS | ATTRIBUTES | RECORDS | GENERAL)
     if term.holds < Fit.INFLECTED or terms.at(at - 1).says("by", "per", "sort"):
         return False
     figure = term.figures if term.named >= Fit.INFLECTED else []

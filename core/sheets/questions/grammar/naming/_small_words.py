@@ -18,6 +18,8 @@ def without_glue(terms: Terms) -> Terms:
     """Less the words that carry nothing, unless the file gives them a meaning."""
     kept = Terms()
     for at, term in enumerate(terms):
+        if term.text.casefold() in ("up", "down") and terms.at(at - 1).says("soft"):  # To take up time.
+            continue
         idle = (
             term.kind == "word"
             and term.senses

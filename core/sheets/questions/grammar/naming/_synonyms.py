@@ -28,7 +28,8 @@ from core.sheets.questions.grammar._terms import Term
 
 T = TypeVar("T")
 _NOT_DEALINGS = ("payroll", "inventory", "statement", "balance sheet", "tickets", "indicators")
-_NAMING = frozenset({"name", "code", "description"})
+# In a header, Desc is a description.
+_NAMING = frozenset({"name", "code", "description", "descending"})
 _IDLE = frozenset({"glue", "of", "total", "money", "in", "filler"})
 # What to try where no column has the sense itself.
 _NEAREST = {
@@ -150,6 +151,8 @@ class Synonyms:
                 sides = self.subject.meaning.lead[:2]
                 side = [m for m in sides if (m.kind in ("cost", "debit")) == (sense == "outflow")][:1]
                 return [next((f for f in self.subject.figures if f.sql == m.sql), m) for m in side]
+            case "received":
+                return self.figures("inflow" if self.is_ledger else "paid")
             case "paid" if self.is_ledger:
                 return self.figures("outflow")
             case "profit" | "loss":
@@ -192,8 +195,22 @@ class Synonyms:
                     filter(None, [self.subject.debt_figures.get(DAYS_OVERDUE)])
                 )
             case "actual" if self._by_header("budget"):
-                return self._by_header(sense) or self.money
+                planned = any("budget" in senses_of(f.name) or f.apart for f in self.money)
+                return self._by_header(sense) or ([] if planned else self.money)
+            case "paid" if not (self.subject.debts or self.subject.meaning.status):
+                return self._by_header(sense) or self.figures("spend")
         return self._by_header(sense)
+
+    @property
+    def is_about_people(self) -> bool:
+        """Each row is a person."""
+        named = self.subject.meaning.reading == "payroll" or not self._context.isdisjoint({"salary", "hired"})
+        return named and not (self.subject.meaning.date or self.subject.is_report)
+
+    def is_a_side(self, figure: Measure) -> bool:
+        """Whether only some rows have it, as with a ledger's money in."""
+        sides = [side.sql for side in self.subject.meaning.lead[:2]] if self.is_ledger else []
+        return figure.sql in sides or bool(figure.source and not figure.shaped)
 
     def is_in(self, senses: frozenset[str]) -> bool:
         """Whether the figures are in the currency that a word names. Nothing is ever converted."""

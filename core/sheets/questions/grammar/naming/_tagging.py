@@ -140,7 +140,14 @@ class _Tagger:
             and not {"total", "average", "count"} & {m[0] for m in meanings}
         ):
             names = vocabulary.names.whole(tokens, at)
-        part = None if small else vocabulary.values.part(tokens, at, lambda end: not self._is_small(end))
+        in_compound = any(
+            other.start == tokens[at].start for other in (*tokens[at - 1 : at], *tokens[at + 1 : at + 2])
+        )
+        part = (
+            None
+            if small or in_compound
+            else vocabulary.values.part(tokens, at, lambda end: not self._is_small(end))
+        )
         values = _longer(vocabulary.values.whole(tokens, at), part)
         length = max(known, spelt, names.length if names else 0, values.length if values else 0, 1)
         start, end = tokens[at].start, tokens[at + length - 1].end
@@ -212,6 +219,8 @@ def _longer(whole: Match[T] | None, part: Match[T] | None) -> Match[T] | None:
 
 
 def _word(start: int, end: int, text: str, sense: str) -> Term:
+    if sense.isdigit():
+        return Term(start, end, sense, kind="number", number=Decimal(sense))
     return Term(start, end, text, frozenset({sense}))
 
 
