@@ -28,12 +28,12 @@ from core.sheets.questions._ordering import Group, natural_order
 from core.sheets.questions._question import EARLIER, Asked, Bound, Question, Sort, Versus
 from core.sheets.questions._spans import covered
 from core.sheets.questions._stacking import Stacked, like_sheets, stacked, undated
-from core.sheets.questions._subject import SOURCE_ROW, Subject, Worked
+from core.sheets.questions._subject import DAYS_OVERDUE, SOURCE_ROW, Subject, Worked
 from core.sheets.questions._words import Phrase, fold, spelt
 
 __all__ = [
     "BY",
-    "EARLIER",
+    "DAYS_OVERDUE", "EARLIER",
     "MOST_STEPS",
     "SOURCE_ROW",
     "Answer",

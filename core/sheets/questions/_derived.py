@@ -68,7 +68,9 @@ class Comparison:
     before: Answer
     spans: tuple[Span, Span]
     """The earlier and the later, as they were compared."""
+    whole_now: Span
     whole_before: Span | None
+    """Where only a part of it was compared."""
     rows: Sequence[Change]
     totals: Sequence[Change]
 
@@ -137,7 +139,7 @@ def compared(subject: Subject, question: Question) -> Comparison:
     ]
     shown = _ranked(rows, question) if question.groups and not by_time else rows
     return Comparison(
-        answers[1], answers[0], (before, reached), whole if before != whole else None, shown, totals
+        answers[1], answers[0], (before, reached), now, whole if before != whole else None, shown, totals
     )
 
 

@@ -8,7 +8,7 @@ from core.sheets import Column
 from core.sheets.charts import ChartKind, cjk_font, write_png
 from core.sheets.language import NO_YEAR
 from core.sheets.operations._examples import filter_examples, pivot_examples
-from core.sheets.operations._task import Outcome, Task, source_of, stem_of
+from core.sheets.operations._task import Outcome, Task, provenance, source_of, stem_of
 from core.sheets.operations.output._saving import Saved, safe_stem, save
 from core.sheets.operations.pivoting._chart_groups import chart_groups
 from core.sheets.operations.pivoting._chart_points import histogram, scatter
@@ -18,6 +18,7 @@ from core.sheets.operations.pivoting._plot import Plot
 from core.sheets.operations.pivoting._rows import listed_rows
 from core.sheets.operations.pivoting._worked import mean_of_totals, over_time, part_of_whole, versus
 from core.sheets.questions import (
+    DAYS_OVERDUE,
     Answer,
     DeclinedError,
     Group,
@@ -186,12 +187,13 @@ def _finished(task: Task, question: Question, plot: Plot, workbook: bool) -> Out
     stem, source = safe_stem(f"{stem_of(table)} - {plot.subject}"), source_of(table)
     data = {"understood": question.command(), **outcome.data}
     warnings, notes = list(outcome.warnings), list(outcome.notes)
-    if (
-        subject.meaning_for([asked.measure for asked in question.figures], question.columns_used).added
-        != subject.meaning.added
-        and subject.debts
-    ):
-        warnings, notes = [*subject.debts.cautions, *warnings], [" ".join(subject.debts.notes), *notes]
+    used = subject.meaning_for([asked.measure for asked in question.figures], question.columns_used)
+    if used.added != subject.meaning.added and subject.debts:
+        late = [f"Overdue is counted to {subject.today}."] * (DAYS_OVERDUE in question.command())
+        warnings, notes = (
+            [*subject.debts.cautions, *warnings],
+            [" ".join([*subject.debts.notes, *late]), *notes],
+        )
     if plot.spec:
         spec, image = replace(plot.spec, subtitle=source), task.output.path_for(f"{stem}.png")
         write_png(image, spec)
@@ -207,8 +209,9 @@ def _finished(task: Task, question: Question, plot: Plot, workbook: bool) -> Out
     if not question.figures and question.condition:
         source += f", where {question.condition.description}"
     wanted = sheets and (workbook or task.output.format != "xlsx")
-    if not wanted and not outcome.preview and "Not included" not in notes[-1]:
-        notes.pop()  # One number is one line.
+    if not wanted and not outcome.preview:  # One number is one line, unless it is of one table among several.
+        read = provenance(subject.meaning.tables, table, question.columns_used)
+        notes = [note for note in notes if note not in read or "Not included" in note]
     return replace(
         outcome,
         warnings=warnings,

@@ -12,6 +12,7 @@ from core.sheets.questions import (
     MOST_STEPS,
     Asked,
     Comparer,
+    Condition,
     Dimension,
     Phrase,
     Question,
@@ -36,6 +37,8 @@ def _free_labels(subject: Subject, question: Question) -> list[Dimension]:
 
 def _after_rows(subject: Subject, question: Question) -> Iterator[Step]:
     figures = tuple(map(Asked, subject.meaning.usual))
+    if question.top:
+        yield Step.to(replace(question, top=0), "All of them, in order" if question.sorts else "All of them")
     for label in (
         _free_labels(subject, question)[:2] if figures and question.condition and not question.top else ()
     ):
@@ -50,15 +53,25 @@ def _after_totals(subject: Subject, question: Question, outcome: Outcome) -> Ite
         yield Step.to(behind, f"The change by {labels[0].name}")
     if len(question.groups) == 1 and numeric and not question.chart and len(outcome.data["rows"]) > 1:
         yield Step.to(replace(question, chart="chart"), "Chart")
+    if question.per and not question.groups:
+        yield Step.to(
+            Question(question.figures, (question.per,), question.condition), f"Each {question.per.name}"
+        )
+    if question.part and not question.groups:
+        yield from (Step.to(replace(plain, groups=(label,)), f"By {label.name}") for label in labels[:1])
+        yield from _to_rows(subject, all_of(question.condition, question.part))
     if question.versus or question.per or question.part or question.chart in ("scatter", "histogram"):
         return
     if not question.groups:
-        by_time = usual_dimensions(subject, prefer_time=True) if subject.date and numeric else ()
-        by_time = () if subject.meaning.long and not question.figures[0].measure.shaped else by_time
-        for dimension in dict.fromkeys([*labels[:1], *by_time]):
-            yield Step.to(replace(plain, groups=(dimension,)), f"By {dimension.name}")
-        if question.condition and not subject.meaning.long:
-            yield Step.to(Question((), condition=question.condition), "The rows")
+        yield from (Step.to(replace(plain, groups=(label,)), f"By {label.name}") for label in labels[:1])
+        if subject.date and numeric and (question.figures[0].measure.shaped or not subject.meaning.long):
+            tests = question.condition.each if question.condition else ()
+            undated = all_of(*(test for test in tests if subject.date not in test.columns))
+            [period] = usual_dimensions(subject, prefer_time=True)
+            yield Step.to(Question(question.figures, (period,), undated), f"By {period.name}")
+        yield from _to_rows(subject, question.condition)
+    elif len(question.groups) == 2 and numeric and not (question.chart or question.figures[1:]):
+        yield Step.to(replace(question, chart="chart"), "Chart")
     elif len(question.groups) == 1 and question.groups[0].period:
         if not question.extra and numeric:
             yield Step.to(replace(plain, extra="growth", top=0, order="", having=()), "With growth")
@@ -69,6 +82,14 @@ def _after_totals(subject: Subject, question: Question, outcome: Outcome) -> Ite
             )
     elif len(question.groups) == 1:
         yield from _into_the_first(subject, question, outcome, labels)
+
+
+def _to_rows(subject: Subject, condition: Condition | None) -> list[Step]:
+    return (
+        [Step.to(Question((), condition=condition), "The rows")]
+        if condition and not subject.meaning.long
+        else []
+    )
 
 
 def _into_the_first(

@@ -43,6 +43,8 @@ def pivoted(found: Answer, *, native: bool) -> Plot:
     preview = outcome.preview if question.groups or question.figures[1:] else None
     if by_period and not question.figures[1:]:
         preview = _grid_preview(found, grid[0])
+        if len(preview.columns) < len(grid[0].fields):
+            outcome = replace(outcome, notes=["The workbook has the earlier periods too.", *outcome.notes])
     return Plot(question.topic, None, sheets, replace(outcome, preview=preview, warnings=warnings))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core.sheets import ROW, Column
+from core.sheets import ROW, Column, literal
 from core.sheets.language import counted, format_amount, format_cell, short
 from core.sheets.language.words import names_an_identifier
 from core.sheets.meaning import Meaning
@@ -25,6 +25,8 @@ def listed_rows(subject: Subject, question: Question) -> Plot:
     condition, asked = question.condition, list(dict.fromkeys(question.columns_used))
     table, hidden = visible(meaning.table, asked)
     worked = [c for c in asked if isinstance(c, Worked) and not (c.timeline or c.name == SOURCE_ROW)]
+    owed = [f for f in subject.debt_figures.values() if f.adds_up] if meaning is not subject.meaning else []
+    worked += map(subject.column_of, owed)
     naming = _naming(meaning, table.columns)
     columns = list(
         dict.fromkeys([*naming[:1], *question.columns] if question.columns else [*table.columns, *worked])
@@ -32,17 +34,17 @@ def listed_rows(subject: Subject, question: Question) -> Plot:
     sql = _sql(meaning, question, columns)
     found = meaning.tables.query(sql, max_rows=DATA_ROWS)
     named = [f for f in meaning.figures if f.column in asked and f.adds_up and f.kind != "quantity"]
-    owed = [f for f in subject.debt_figures.values() if f.adds_up] if meaning is not subject.meaning else []
     whole = found.rows and condition and not question.top
     total = totals(meaning, condition.sql, owed or named[:1]) if whole and condition else None
     names = [distinct([*(column.name for column in columns), SOURCE_ROW])[-1], *(c.name for c in columns)]
     used = [*asked, *columns_of(total)]
-    shown = _columns_shown(columns, naming, [*question.columns, *asked], total)
+    shown = _columns_shown(columns, naming, [*question.columns, *asked, *worked], total)
     fields = [Field(names[0], "integer", "0"), *fields_of(columns, total)]
     sheets = [Sheet("Rows", fields, QueryRows(meaning.tables, sql), found.row_count)] if found.rows else []
     most = min(question.top, _MOST_TOP_SHOWN) or _ROWS_SHOWN
     outcome = Outcome(
         _headline(question, found.row_count, table.rows, total),
+        _ties(meaning, question, columns, found.rows),
         preview=_preview(columns, shown, found.rows[:most], found.row_count),
         warnings=[
             *(total.cautions if total else ()),
@@ -72,10 +74,28 @@ def _sql(meaning: Meaning, question: Question, columns: Sequence[Column]) -> str
 
 def _headline(question: Question, count: int, of: int, total: Answer | None) -> str:
     if question.sorts or question.top or not question.condition:
-        headline = f"{question.title()}: {counted(count, 'row')}."
+        headline = question.title() + ("." if count == question.top else f": {counted(count, 'row')}.")
     else:
         headline = f"{count:,} of {counted(of, 'row')} match {question.condition.description}."
     return f"{headline} {quoted(total)}{_share(total)}." if total and quoted(total) else headline
+
+
+def _ties(
+    meaning: Meaning, question: Question, columns: Sequence[Column], rows: Sequence[Sequence[Any]]
+) -> list[str]:
+    """Rows that are cut off, though they are level with the last."""
+    key = question.sorts[0].column if len(question.sorts) == 1 else None
+    if not (key and key in columns and key.numeric and rows and len(rows) == question.top):
+        return []
+    last = rows[-1][columns.index(key) + 1]
+    where = f"{key.sql} = {literal(last)} AND {question.condition.sql if question.condition else 'TRUE'}"
+    [(level,)] = meaning.tables.query(f"SELECT count(*) FROM {meaning.rows} WHERE {where}").rows
+    more = level - sum(row[columns.index(key) + 1] == last for row in rows)
+    return (
+        [f"{format_cell(last, key)} is also the {key.name} of {counted(more, 'more row')}."]
+        if more > 0
+        else []
+    )
 
 
 def _share(inside: Answer) -> str:

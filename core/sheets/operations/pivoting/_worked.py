@@ -166,7 +166,8 @@ def versus(subject: Subject, question: Question) -> Plot:
     if found.whole_before:
         whole = _named(found.whole_before, question.versus.before)
         amounts = listed([figure_text(asked, total.all_before) for total in found.totals])
-        lines.append(f"The file stops there, so this is like for like. For all of {whole}: {amounts}.")
+        lines.append(f"* Like for like, as the later period isn't complete. For all of {whole}: {amounts}.")
+        before, now = f"{whole}*", f"{_named(found.whole_now, question.versus.now)}*"
     figures = [
         _amount(asked, before, charted=True, shown=keep != "new"),
         _amount(asked, now, charted=True, shown=keep != "lost"),
@@ -210,7 +211,7 @@ def mean_of_totals(subject: Subject, question: Question) -> Plot:
     headline = question.title()
     if not question.groups:
         each = [
-            f"{figure_text(asked, mean)}{f' {part}' * (len(rows) > 1)}, over {count:,} with figures"
+            f"{figure_text(asked, mean)}{f' {part}' * (len(rows) > 1)} (of {count:,} totals)"
             for _, part, mean, count in rows
         ]
         headline += f": {'; '.join(each) or 'no values'}"

@@ -132,8 +132,8 @@ class _Reader:
         term, before = self._at(at), self._at(at - 1)
         partner = self._at(at - 2) if before.says("and", "to") else self._at(at + 2)
         ranged = (before.says("and", "to") or self._at(at + 1).says("and", "to")) and partner.kind == "number"
-        coded = term.holds >= Fit.INFLECTED or before.senses & {"code", "invoice", "ticket", "account"}
-        coded = coded or (
+        coded = term.holds >= Fit.INFLECTED or bool(before.senses & {"code", "invoice", "ticket", "account"})
+        coded = coded or bool(
             before.kind == "word"
             and before.senses & (THINGS | ATTRIBUTES) - {"date"}
             and self._is_code(before, term)

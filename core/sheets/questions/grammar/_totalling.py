@@ -203,10 +203,14 @@ def _bounded(
             [Dimension(figures[0].measure.column)],
             [],
         )  # How many customers: each is listed.
+    counted = count_of(draft.record, synonyms) if draft.record and any(t.counts for t in limits) else None
     limited = {limit.figure for limit in limits if limit.figure}
-    if limited - {each.measure for each in figures[:1]} or not figures:
-        first = count_of(draft.record, synonyms) if draft.record and limits[0].counts else None
-        figures = [first or Asked(next(iter(limited or synonyms.money))), *figures]
+    if counted:
+        limited, figures = limited | {counted.measure}, [counted, *figures]
+    elif limited - {each.measure for each in figures[:1]} or not figures:
+        if not (measure := next(iter(limited or synonyms.money), None)):
+            raise NotUnderstoodError(limits[0].term)
+        figures = [Asked(measure), *figures]
     if not dimensions or len(limited) > 1:
         raise NotUnderstoodError(
             limits[0].term,

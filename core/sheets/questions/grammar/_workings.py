@@ -67,7 +67,9 @@ def _fold_parts(terms: Terms, synonyms: Synonyms) -> None:
         whole, part = terms.at(at - 1), terms.at(at + 1)
         if whole.kind == part.kind == "figure" and any(
             relation.result == whole.figure.column
-            and (part.figure.column, 1) in zip(relation.terms, relation.signs, strict=False)
+            and any(
+                pair == (part.figure.column, 1) for pair in zip(relation.terms, relation.signs, strict=False)
+            )
             for relation in synonyms.subject.meaning.relations
         ):
             word.senses = frozenset({"minus"}) if word.says("not", "before") else word.senses
