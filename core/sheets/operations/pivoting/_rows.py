@@ -24,7 +24,9 @@ def listed_rows(subject: Subject, question: Question) -> Plot:
     meaning = subject.meaning_for((), question.columns_used)
     condition, asked = question.condition, list(dict.fromkeys(question.columns_used))
     table, hidden = visible(meaning.table, asked)
-    worked = [c for c in asked if isinstance(c, Worked) and not (c.timeline or c.name == SOURCE_ROW)]
+    worked: list[Column] = [
+        c for c in asked if isinstance(c, Worked) and not (c.timeline or c.name == SOURCE_ROW)
+    ]
     owed = [f for f in subject.debt_figures.values() if f.adds_up] if meaning is not subject.meaning else []
     worked += map(subject.column_of, owed)
     naming = _naming(meaning, table.columns)

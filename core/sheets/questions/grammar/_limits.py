@@ -10,6 +10,7 @@ from core.sheets.questions._subject import DAYS_OVERDUE, SIZE
 from core.sheets.questions._words import Phrase
 from core.sheets.questions.grammar._draft import Draft, Limit
 from core.sheets.questions.grammar._terms import COMPARISONS, Fit, NotUnderstoodError, Term, Terms
+from core.sheets.questions.grammar.naming._joining import VERBS
 from core.sheets.questions.grammar.naming._synonyms import Synonyms
 
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
@@ -71,6 +72,7 @@ def _take(
     )
     figure, counts = None, False
     owner = start - 1 - terms.at(start - 1).says("by")
+    owned = terms.at(owner).kind == "figure" and terms[owner].senses.isdisjoint(VERBS)
     if operator == "older":
         operator, figure = ">", next(iter(synonyms.figures("age")), None)
         if figure is None:
@@ -92,7 +94,7 @@ def _take(
         figure = ages[0]
     elif (
         following.kind == "record"
-        and terms.at(owner).kind != "figure"
+        and not owned
         and not following.after
         and "money" not in terms[end - 1].senses
     ):
