@@ -25,7 +25,7 @@ def count_quantities(terms: Terms, synonyms: Synonyms) -> None:
             goods = term.kind == "figure" and (
                 "product" in other.senses or (term.text.isascii() and step < 0)
             )
-            if joined and countable and not goods:
+            if joined and countable and not goods and not terms.at(at - 1).says("count"):
                 term.kind, term.senses = "word", term.senses - {"quantity"} | {"count"}
                 terms[at], terms[at + step] = (term, other) if step > 0 else (other, term)
                 return

@@ -8,7 +8,7 @@ from core.sheets.questions._columns import is_dated
 from core.sheets.questions._dimensions import Dimension, period_of
 from core.sheets.questions.grammar._draft import Draft
 from core.sheets.questions.grammar._periods import the_date
-from core.sheets.questions.grammar._terms import UNITS, Fit, NotUnderstoodError, Term, Terms
+from core.sheets.questions.grammar._terms import UNITS, AmbiguousError, Fit, NotUnderstoodError, Term, Terms
 from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
 
 
@@ -150,6 +150,16 @@ def _is_averaged_over(terms: Terms, opener: Term, dimension: Dimension, draft: D
         return False
     if figures and terms.of_kind("record"):  # The average order value.
         return False
+    if dimension.period and any(
+        term.senses & {"salary"} and term.text != "payroll" and opener.text != "per"
+        for term in terms.of_kind("figure")
+    ):
+        term = terms.of_kind("figure")[0]  # Each person's, or everyone's together.
+        raise AmbiguousError(
+            opener,
+            [f"each row's {term.figure.name}", f"the total of each {dimension.period}"],
+            ["", f"averaged over {dimension.period}"],
+        )
     return bool(dimension.period not in ("", "weekday") or senses_of(dimension.column.name) & THINGS)
 
 

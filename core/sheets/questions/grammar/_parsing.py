@@ -177,6 +177,12 @@ def _read(
     )
     if not (command or changes or _asks_anything(draft)):
         raise NotUnderstoodError(whole, "Say which figure or which rows you want.")
+    if (
+        not (before or command)
+        and draft.says("only", "now")
+        and not (draft.figures or draft.record or draft.subjects)
+    ):
+        raise NotUnderstoodError(whole, "There is no answer here for that to follow. Ask the whole question.")
     if before and follows:
         inherit(draft, before)
     question = shaped(draft, synonyms, whole)

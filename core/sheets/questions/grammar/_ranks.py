@@ -6,6 +6,7 @@ from core.sheets.questions._question import Asked
 from core.sheets.questions._subject import Subject
 from core.sheets.questions.grammar._draft import Draft, Rank
 from core.sheets.questions.grammar._terms import UNITS, NotUnderstoodError, Term, Terms
+from core.sheets.questions.grammar.naming._synonyms import senses_of
 
 _DOWNWARDS = {
     "largest": True, "smallest": False, "most": True, "fewest": False, "bottom": False, "first": False,
@@ -67,7 +68,17 @@ def take_rank(terms: Terms, draft: Draft) -> None:
         term for at, term in enumerate(terms) if term not in words and not (of_each and at == last + 1)
     ]
     descending = _DOWNWARDS[telling[0]] != (draft.direction == "ascending")
+    descending ^= any(word.says("merit") for word in words) and any(
+        map(_is_a_burden, terms.of_kind("figure"))
+    )
     draft.rank, draft.direction = Rank((words or numbers)[0], telling[0], descending, count, of_each), ""
+
+
+def _is_a_burden(term: Term) -> bool:
+    figure = term.figures[0]
+    return figure.kind == "cost" or not senses_of(figure.name).isdisjoint(
+        {"loss", "lateness", "owed", "refund"}
+    )
 
 
 def take_order(terms: Terms, draft: Draft, subject: Subject) -> None:

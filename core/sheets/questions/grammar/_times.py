@@ -31,6 +31,7 @@ def fold_times(terms: Terms, subject: Subject) -> None:
     for unit in terms.saying("year") if subject.date and subject.lacks_years(subject.date) else ():
         before = terms.at(terms.index(unit) - 1)  # The annual budget, where the months are one year's.
         terms[:] = [t for t in terms if t not in (before, unit)] if before.start == unit.start else terms
+    _lend_months(terms)
     _lend_years(terms)
     by_time = any(t.says("by", "per") and terms.at(n + 1).says(*UNITS) for n, t in enumerate(terms))
     _fold_ranges(terms, compared=bool(terms.saying(*CHANGES)) and not (by_time or terms.saying("versus")))
@@ -226,7 +227,7 @@ class _Reader:
                 else (MONTH_NAMES[term.whole - 1], at + 2)
             )
         after = at + 1 + following.says("=", "is")
-        if term.says("month") and not self._at(at - 1).says("by", "per"):
+        if term.says("month") and term.text < "\u2e80" and not self._at(at - 1).says("by", "per"):
             number = self._at(after).whole
             return (MONTH_NAMES[number - 1], after + 1) if number and number <= 12 else self._month(after)
         return None
@@ -235,6 +236,25 @@ class _Reader:
         """April may be a colleague."""
         timed = self._at(at - 1).says("in", "since", "before", "after", "until") or self._at(at + 1).whole
         return self._at(at).holds >= Fit.INFLECTED and not (timed and self._subject.date)
+
+
+def _lend_months(terms: Terms) -> None:
+    """March 5 to 12."""
+    for at, term in enumerate(terms):
+        day = terms.at(at + 2)
+        if (
+            term.when.partition(" ")[0].isdigit()
+            and " " in term.when
+            and terms.at(at + 1).says("to", "until")
+            and day.whole
+            and day.whole <= 31
+        ):
+            terms.fold(
+                at + 2,
+                at + 3 + terms.at(at + 3).says("day"),
+                kind="when",
+                when=f"{day.whole} {term.when.partition(' ')[2]}",
+            )
 
 
 def _lend_years(terms: Terms) -> None:

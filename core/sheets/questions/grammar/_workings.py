@@ -34,7 +34,11 @@ def fold_workings(terms: Terms, synonyms: Synonyms) -> None:
 def _spell_out(terms: Terms) -> None:
     """Revenue per unit, the difference between two figures, and one as a share of another."""
     for at, term in reversed(list(enumerate(terms))):
-        if term.says("share") and terms.at(at + 1).says("total") and terms.at(at - 1).kind == "figure":
+        if (
+            term.says("share", *_SIGNS)
+            and terms.at(at + 1).says("total")
+            and terms.at(at - 1).kind == "figure"
+        ):
             del terms[at + 1]
         left, right = terms.at(at - 1), terms.at(at + 1)
         if left.kind == right.kind == "figure" and term.says("per", "share"):

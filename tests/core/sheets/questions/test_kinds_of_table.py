@@ -30,6 +30,10 @@ ORDERS = (
     "Order ID,Product,Quantity,Price,Total|A1,Cap,1,10,45"
     "|A1,Mug,2,15,|A2,Cap,3,10,35|A3,Mug,1,15,20|A3,Cap,0,10,"
 )
+LOSSES = (
+    "Date,Business,Cause,Net Loss|2025-01-05,Retail,Disaster and other events,90"
+    "|2025-02-05,Trading,Fraud,50|2025-02-09,Trading,Fraud,60"
+)
 RUSSIAN = (
     "Дата,Город,Товар,Количество,Сумма|2025-01-05,Москва,Стул,2,100"
     "|2025-02-05,Казань,Стол,1,300|2025-02-09,Москва,Стол,3,900"
@@ -68,8 +72,12 @@ CHINESE = (
         (BUDGET, "which departments are over budget", [["Ops", 10]]),
         (BUDGET, "budget vs actual in feb", [[150, 145, -5]]),
         (ORDERS, "sales by product", [["Mug", 45], ["Cap", 40]]),
+        (LOSSES, "which business line has the highest net loss", [["Trading", 110], ["Retail", 90]]),
+        (LOSSES, "worst month for net loss", [["2025-02", 110], ["2025-01", 90]]),
+        (LOSSES, "net loss february 1 to 6", [[50]]),
         (ORDERS, "how many orders", [[3]]),
         (RUSSIAN, "сколько столов продали в Москве", [[3]]),
+        (CHINESE, "2月5号到8号的销售额", [[300]]),
         (CHINESE, "上海2月的销售额", [[900]]),
         (CHINESE, "销售额最高的1个品牌", [["皮皮虾", 1200]]),
     ],
@@ -85,6 +93,9 @@ def test_figures(table, asked, text, question, rows):
     ("text", "question"),
     [
         (STAFF, "total revenue"),
+        (LOSSES, "how many events"),
+        (LOSSES, "only february"),
+        (ORDERS, "which products were paid"),
         (BUDGET, "actual on 5 january"),
         (BUDGET, "actual in jan 2019"),
         (STOCK, "how much did we spend"),

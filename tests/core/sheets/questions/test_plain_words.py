@@ -33,7 +33,7 @@ def rounded(outcome):
         ("who sold the most in 2025", [["Anna", 1400], ["Ben", 70]]),
         ("top product in each region", [["North", "Widget", 900], ["South", "Gadget", 1400]]),
         ("customers with revenue over 1,200", [["Globex", 1500]]),
-        ("how many customers bought more than once", [["Acme Corp", 3, 1100], ["Globex", 3, 1500]]),
+        ("how many customers bought more than once", [["Acme Corp", 3], ["Globex", 3]]),
         ("how much more did north sell than south", [["North", 1500], ["South", 1470]]),
         ("which region takes up most of our cost", [["South", 1090], ["North", 960]]),
         ("revenue less cost", [[920]]),

@@ -10,7 +10,7 @@ from core.sheets.questions.grammar._terms import (
     Terms,
 )
 from core.sheets.questions.grammar.naming._small_words import IDLE
-from core.sheets.questions.grammar.naming._synonyms import Synonyms
+from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
 
 VERBS = frozenset({"selling", "earn", "spend", "buy", "paid", "received"})
 # Beside another figure these only say what it is a figure of, as in sales volume or fee amount.
@@ -45,6 +45,8 @@ def join_names(terms: Terms, synonyms: Synonyms) -> None:
 
 def join_figures(terms: Terms, synonyms: Synonyms) -> None:
     """Sales volume is the volume, and salary cost the salary. A verb gives way to a named figure."""
+    for term in [term for term in terms.of_kind("figure") if term.figures[1:]]:
+        _narrow(terms, term)
     for term in terms.of_kind("figure"):
         others = [t for t in terms.of_kind("figure") if t is not term and not t.senses & VERBS]
         if (
@@ -76,6 +78,17 @@ def join_figures(terms: Terms, synonyms: Synonyms) -> None:
             terms[at : at + 2] = [kept]
         else:
             at += 1
+
+
+def _narrow(terms: Terms, term: Term) -> None:
+    """Of Stickers amount and Stickers quantity, another word may say which: stickers in units."""
+    for other in terms:
+        senses = {"amount"} if other.says("how-much") and not other.says("count") else other.senses
+        fitting = [f for f in term.figures if senses_of(f.name) & senses & {"amount", "quantity", "price"}]
+        if other is not term and len(fitting) == 1:
+            term.figures = fitting
+            terms[:] = [kept for kept in terms if kept is not other or kept.kind == "word"]
+            return
 
 
 def _is_listed(terms: Terms, term: Term) -> bool:

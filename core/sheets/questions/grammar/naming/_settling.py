@@ -34,9 +34,18 @@ def settled(terms: Terms, synonyms: Synonyms) -> Terms:
         if term.kind == "word":
             _settle(terms, at, synonyms)
     terms[:] = [term for term in terms if not term.says("soft") or term.senses - NOUNS - IDLE]
-    terms[:] = [
-        t for t in terms if not ((t.kind == "unknown" or t.says("bank")) and synonyms.names_the_file(t))
-    ]
+    for term in [t for t in terms if (t.kind == "unknown" or t.says("bank")) and synonyms.names_the_file(t)]:
+        if term.text.endswith("s") and not terms.of_kind("record"):
+            term.kind, term.senses = "record", frozenset({"record"})
+        else:
+            terms.remove(term)
+    for at, term in reversed(list(enumerate(terms))):  # The business line is the column Business.
+        if (
+            term.kind == "record"
+            and term.text.casefold() in ("line", "lines")
+            and terms.at(at - 1).kind == "column"
+        ):
+            del terms[at]
     join_figures(terms, synonyms)
     return terms
 
@@ -53,6 +62,8 @@ def _settle(terms: Terms, at: int, synonyms: Synonyms) -> None:
         _as_named(term, synonyms)
     elif _is_event(terms, at, synonyms):
         term.kind, term.figures = "column", []
+    elif term.holds == Fit.PART and not term.senses and synonyms.names_the_file(term):
+        term.kind = "unknown"
     elif term.senses & STATES - {"women", "men", "cancelled", "won", "active"} and not term.held:
         return
     elif not _by_sense(term, synonyms, counted=terms.at(at - 1).says("count")):

@@ -67,15 +67,11 @@ class Synonyms:
         return frozenset().union(*map(senses_of, names))
 
     def names_the_file(self, term: Term) -> bool:
-        """The pipeline of pipeline.csv, or the bank of a statement, says only which table is meant."""
-        table = self.subject.meaning.table
-        words = {
-            token.word
-            for token in tokens_of(f"{table.title} {table.sheet or ''} {PurePath(table.file).stem}")
-        }
-        return (plain(term.text) in words and not term.senses & NOUNS) or (
-            "bank" in term.senses and self.is_ledger
-        )
+        """The events of events.csv, or the bank of a statement, say only which table is meant."""
+        table, stem = self.subject.meaning.table, Lexicon("en").stem
+        title = f"{table.title} {table.sheet or ''} {PurePath(table.file).stem}"
+        named = stem(plain(term.text)) in {stem(token.word) for token in tokens_of(title)}
+        return (named and not term.senses & NOUNS) or ("bank" in term.senses and self.is_ledger)
 
     @property
     def is_ledger(self) -> bool:
@@ -115,7 +111,9 @@ class Synonyms:
         money = [figure for figure in self.money if figure.kind in (*MONEY, "unknown")]
         match sense:
             case "revenue":
-                earned = self.is_about_sales and [figure for figure in money if figure.kind != "cost"]
+                earned = self.is_about_sales and [
+                    f for f in money if f.kind != "cost" or self._is_what_was_charged
+                ]
                 return (
                     self._of_kind("revenue")
                     or self.figures("inflow")
@@ -184,8 +182,9 @@ class Synonyms:
             case "stock":
                 counts = [f for f in self.subject.meaning.lead if f.kind == "stock"][-1:]
                 return counts if self.subject.meaning.reading == "inventory" else self._by_header(sense)
-            case "salary" if self.subject.meaning.reading == "payroll":
-                return self._by_header(sense) or self.money
+            case "salary":
+                paid = self.subject.meaning.reading == "payroll" or {"employee", "paid"} <= self._context
+                return self._by_header(sense) or (self.money if paid and not self.is_about_sales else [])
             case "owed" if self.subject.debts:
                 meaning = self.subject.meaning
                 plain = meaning.reading == "open items" and not self.subject.debts.notes[1:]
@@ -198,7 +197,11 @@ class Synonyms:
                 planned = any("budget" in senses_of(f.name) or f.apart for f in self.money)
                 return self._by_header(sense) or ([] if planned else self.money)
             case "paid" if not (self.subject.debts or self.subject.meaning.status):
-                return self._by_header(sense) or self.figures("spend")
+                # What was sold or billed may not have been paid.
+                settled = not self.is_about_sales or not self._context.isdisjoint(
+                    {"payment", "method", "inflow"}
+                )
+                return self._by_header(sense) or (self.figures("spend") if settled else [])
         return self._by_header(sense)
 
     @property
@@ -206,6 +209,13 @@ class Synonyms:
         """Each row is a person."""
         named = self.subject.meaning.reading == "payroll" or not self._context.isdisjoint({"salary", "hired"})
         return named and not (self.subject.meaning.date or self.subject.is_report)
+
+    @property
+    def _is_what_was_charged(self) -> bool:
+        """In a list of orders with one amount, Total Cost is the customer's."""
+        table = self.subject.meaning.table
+        alone = sum(figure.kind in MONEY for figure in self.subject.figures) == 1
+        return alone and not senses_of(f"{table.title} {table.file}").isdisjoint({"order", "revenue"})
 
     def is_a_side(self, figure: Measure) -> bool:
         """Whether only some rows have it, as with a ledger's money in."""

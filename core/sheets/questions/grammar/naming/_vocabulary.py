@@ -9,11 +9,12 @@ from core.sheets.meaning import Measure
 from core.sheets.questions._names import within_edits
 from core.sheets.questions._subject import Subject
 from core.sheets.questions.grammar._terms import Fit, Held
-from core.sheets.questions.grammar.naming._index import Index, Match
+from core.sheets.questions.grammar.naming._index import Entry, Index, Match
 
 _MOST_VALUES = 6_000
 _MOST_FOUND = 2_000
 _FEW = 60
+_LONGEST_NAME = 3
 _MOST_ABBREVIATED = 30
 _LONGEST_VALUE = 400
 _SHORTEST_SLIP = 5
@@ -127,12 +128,21 @@ class Vocabulary:
         ]
         return min(begun) if len({self.lexicon.stem(each) for each in begun}) == 1 else ""
 
+    def _is_passing_word(self, entry: Entry[Column], form: str) -> bool:
+        """Events names no category called Disaster and other events."""
+        in_a_label = (
+            self.subject.meaning.of(entry.target).role == "label" and len(entry.words) > _LONGEST_NAME
+        )
+        return in_a_label and form.islower() and " " not in form and not entry.text.islower()
+
     def held_by(self, match: Match[Column], typed: str) -> list[Held]:
         found: dict[Column, tuple[dict[str, None], dict[str, None]]] = {}
         exact = [entry for entry in match.entries if plain(entry.text) == plain(typed)]
         for at, entry in enumerate(match.entries):
             # A- and A are told apart where they are typed so.
             if match.fit == Fit.EXACT and entry not in exact and any(e.target == entry.target for e in exact):
+                continue
+            if match.forms and self._is_passing_word(entry, match.forms[at]):
                 continue
             values, forms = found.setdefault(entry.target, ({}, {}))
             values[entry.text] = None
