@@ -8,6 +8,7 @@ from core.sheets import TableInfo
 from core.sheets.charts import ChartSpec
 from core.sheets.findings import _exhibits as exhibits
 from core.sheets.findings._headlines import headlines, remarks
+from core.sheets.findings._misreading import misreading
 from core.sheets.findings._model import Exhibit, Finding, Harvest, Headline
 from core.sheets.findings._study import Study, study_of
 from core.sheets.findings.rules import RULES, RULES_FOR_A_PART
@@ -31,7 +32,7 @@ class Analysis:
     """Most at stake first."""
     exhibits: Sequence[Exhibit]
     study: Study | None
-    """None for a table with no rows."""
+    """None for a table with no rows, or whose layout is in doubt."""
 
     @property
     def table(self) -> TableInfo:
@@ -50,7 +51,10 @@ class Analysis:
 def analyse(meaning: Meaning, fiscal_start: int = 1, whole: bool = True) -> Analysis:
     """Unless it is of the `whole` table, it isn't set beside the file's other tables."""
     found, study = Harvest(), None
-    if meaning.table.rows:
+    if meaning.table.rows and (doubt := misreading(meaning)):
+        found.add(doubt)
+        meaning = replace(meaning, doubt=None)
+    elif meaning.table.rows:
         study = study_of(meaning, fiscal_start)
         found = Harvest(study.series.span if study.series else "", headlines(study), list(remarks(study)))
         for rule in RULES if whole else RULES_FOR_A_PART:

@@ -8,7 +8,7 @@ from core.sheets.findings._study import Study, in_part
 from core.sheets.findings._wording import side_named
 from core.sheets.language import first_few, short
 from core.sheets.language.words import ACTUAL, WHOLE
-from core.sheets.meaning import BLANK, ROWS, Measure, agrees
+from core.sheets.meaning import BLANK, ROWS, Measure, agrees, is_unnamed
 from core.sheets.questions import Asked, Dimension, Question, answer, whole_caution
 
 _MOST_PARTS = 4
@@ -64,6 +64,18 @@ def _figures(study: Study, line: int) -> Iterator[Headline]:
         if measure.kind == "net" and study.meaning.reading == "ledger" and None in part.values[:2]:
             continue  # it would repeat the only side
         label = short(asked.name)
+        if (
+            measure.column
+            and is_unnamed(measure.column)
+            and asked.name == measure.column.name
+            and not measure.latest
+        ):
+            label = f"Sum of column {measure.column.letter}"
+        rows = {total.row for total in study.meaning.printed if total.column == asked.name}
+        if asked.name.isdecimal() and (
+            node := next((n for n in study.meaning.table.tree if n.row in rows), None)
+        ):
+            label = f"{label}: {short(node.label or 'Total')}"  # a year alone doesn't say what was added up
         if (printed := _contradicted(study, asked.measure, value)) is not None:
             label, value = f"{label} (the file's own total)", printed
         yield Headline(label, float(value), measure, study.totals.sql, line)
@@ -121,10 +133,14 @@ def remarks(study: Study) -> Iterator[Finding]:
         yield Finding("mixed units", text, totals.sql, 1, "warning", apart.column.name)
     for whole in meaning.wholes if main.adds_up else ():
         yield Finding("double count", whole_caution(whole), totals.sql, 0.95, "warning", whole.column.name)
-    notes = [*meaning.notes, *(f"{m.name} is {m.basis}." for m in meaning.lead if m.basis)]
+    notes = [*meaning.notes, *(f"{m.name} is {m.basis.rstrip('.')}." for m in meaning.lead if m.basis)]
     notes += (
         [f"{main.name} counts once for each {main.once.key.name}."] if main.once and not meaning.doubt else []
     )
+    unproved = main.name == "Total" and not (main.latest or totals.apart or totals.tie)
+    if unproved and meaning.long and not meaning.long.series[1:]:
+        first, *_, last = [column.name for column in meaning.long.series[0] if column] * 2
+        notes.append(f"Total adds up every row of the columns {short(first)} to {short(last)}.")
     yield from (Finding("basis", note, totals.sql, tone="note") for note in notes)
     if totals.tie:
         yield Finding("total", totals.tie, totals.sql, 1, "check")

@@ -57,7 +57,7 @@ def study_of(meaning: Meaning, fiscal_start: int) -> Study:
 def _are_yearly_figures(meaning: Meaning, series: Series) -> bool:
     """As opposed to a list of things that each have a year, as cars do."""
     rows, main = meaning.table.rows, meaning.lead[0]
-    listed = any(meaning.of(column).distinct >= 0.9 * rows for column in meaning.with_role("label", "id"))
+    listed = any(meaning.of(column).distinct >= 0.9 * rows for column in meaning.things)
     return main.adds_up and main.kind != "rows" and (bool(meaning.long) or not listed)
 
 

@@ -3,7 +3,7 @@
 from core.sheets import Column, TableInfo
 from core.sheets.language import short
 from core.sheets.language.words import ASSET, LIABILITY, NO_TRUE_ZERO, Words, line_side
-from core.sheets.meaning import Measure
+from core.sheets.meaning import Measure, is_unnamed
 
 LONGEST_NOUN = 22
 _MANY_TIMES = 9
@@ -22,12 +22,12 @@ _COMMON_NOUNS = frozenset(
 
 def noun(name: str) -> str:
     """For the middle of a sentence. Only everyday words lose their capitals."""
-    return name.lower() if _COMMON_NOUNS.issuperset(name.lower().split()) else short(name)
+    return name.lower() if _COMMON_NOUNS.issuperset(name.lower().split()) else short(name).rstrip(".")
 
 
 def heading(column: Column) -> str:
     """A statement's first column often has no header, and "Costs by Column A" says nothing."""
-    return "line" if column.name == f"Column {column.letter}" else short(column.name)
+    return "line" if is_unnamed(column) else short(column.name)
 
 
 def side_named(table: TableInfo, figure: str = "") -> str:

@@ -17,6 +17,7 @@ from core.sheets.meaning._model import (
     Running,
     Timeline,
     Whole,
+    is_unnamed,
 )
 from core.sheets.meaning._narrowing import narrowed
 from core.sheets.meaning._parties import payee_source
@@ -74,6 +75,7 @@ __all__ = [
     "counts_exactly",
     "debts_of",
     "extremes",
+    "is_unnamed",
     "meaning_of",
     "meaning_to_store",
     "named_timeline",

@@ -175,8 +175,8 @@ def _closed(
     for column in marks:
         labels = _labels(meaning, column)
         part = [label for label in labels if say.IN_PART.found_in(str(label))]
-        void = [label for label in labels if label not in part and _is_void(str(label))]
-        paid = [label for label in labels if label not in part and _is_paid(column, str(label))]
+        void = [label for label in labels if label not in part and is_void(str(label))]
+        paid = [label for label in labels if label not in part and is_paid(column, str(label))]
         partly += [one_of(column, part)] * bool(part)
         if gone := void + ([] if is_balance else paid):
             tests.append(one_of(column, gone))
@@ -194,11 +194,11 @@ def _asks_if_paid(column: Column) -> bool:
     return say.SETTLED.is_all_of(column.name.removeprefix("Is ").removeprefix("is_"))
 
 
-def _is_void(label: str) -> bool:
+def is_void(label: str) -> bool:
     return (say.VOID.found_in(label) or say.NOT_ISSUED.found_in(label)) and not say.NOT_YET.found_in(label)
 
 
-def _is_paid(column: Column, label: str) -> bool:
+def is_paid(column: Column, label: str) -> bool:
     if _asks_if_paid(column) and (say.YES.is_all_of(label) or label in ("✓", "✔")):
         return True
     waiting = say.UNSETTLED.found_in(say.Words("late").removed_from(label)) or say.NOT_YET.found_in(label)

@@ -10,6 +10,7 @@ from core.sheets.language import words as say
 from core.sheets.meaning._labels import is_year_and_month
 from core.sheets.meaning._measure import MONEY, Kind
 from core.sheets.meaning._model import Relation, Running
+from core.sheets.meaning._whole_table import at_cost, carried_on, of_a_balance_sheet, of_a_price_list
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 
 Kinds = dict[Profile, Kind]
@@ -100,17 +101,17 @@ def settle_kinds(
     for relation in (r for r in relations if r.signs == (1, -1)):
         whole, cost, left = (seen[column] for column in relation.columns)
         # What is left after the cost is a profit, even if it is called income.
-        if (
-            kinds[cost] == "cost"
-            and kinds[left] == "revenue"
-            and kinds[whole] in ("amount", "revenue")
-            and say.is_whole_cost(cost.name)
-        ):
+        income = kinds[left] == "revenue" and kinds[whole] in ("amount", "revenue")
+        result = kinds[left] == "profit" or say.RESULT.is_all_of(left.name)
+        sold = result and kinds[whole] in ("quantity", "unknown", "revenue")
+        if kinds[cost] == "cost" and say.is_whole_cost(cost.name) and (income or sold):
             kinds |= {whole: "revenue", left: "profit"}
     proved = _proved(seen, kinds, relations, running)
     kinds |= proved
     doubtful = [p for p in figures if p not in proved]
     kinds |= {profile: _in_company(seen, profile, kinds) for profile in doubtful}
+    kinds |= carried_on(seen, relations)
+    kinds |= at_cost(seen, kinds, relations) | of_a_price_list(seen, kinds) | of_a_balance_sheet(kinds)
     for profile in figures:
         if told := _CORRECTED.get(seen.corrections.get(profile.name, "")):
             keeps_its_name = told == "amount" and kinds[profile] not in ("level", "stock", "unknown")

@@ -6,7 +6,7 @@ from datetime import date
 from core.sheets import Column, literal
 from core.sheets.language import NO_YEAR, YEARS, Grain, grain_of, read_periods
 from core.sheets.language import words as say
-from core.sheets.meaning._model import Role, Timeline
+from core.sheets.meaning._model import Role, Timeline, is_unnamed
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 
 MOST_CATEGORIES = 40
@@ -64,6 +64,10 @@ def groupings(seen: Evidence, roles: Mapping[Profile, Role]) -> list[Column]:
     def usable(profile: Profile) -> bool:
         if not 2 <= profile.distinct <= _MOST_GROUPS or profile.column.type == "time":
             return False
+        nameless = is_unnamed(profile.column) and all(map(str.isdigit, profile.labels))
+        mute = nameless or _holds_ticks(profile) or _is_shared_name(seen, profile)
+        if mute and not seen.told(profile.column, "label"):
+            return False
         if roles[profile] != "id":
             return roles[profile] in ("label", "text")
         worded = not any(char.isdigit() for label in profile.labels[:20] for char in label)
@@ -75,6 +79,18 @@ def groupings(seen: Evidence, roles: Mapping[Profile, Role]) -> list[Column]:
     plain = [profile for profile in ranked if not any(rank(profile)[1:3])]
     described = [p for p in ranked if roles[p] == "text" and p.filled >= rows / 2][: len(plain) < 2]
     return [profile.column for profile in [*plain, *described] or ranked[:1]]
+
+
+def _holds_ticks(profile: Profile) -> bool:
+    """A symbol font keeps its ticks and crosses as accented letters."""
+    return all(len(label) == 1 and "\xa0" < label <= "\xff" for label in profile.labels)
+
+
+def _is_shared_name(seen: Evidence, profile: Profile) -> bool:
+    """A first or a last name that several people have is no group."""
+    parts = [p for p in seen.of_type("text") if say.PART_OF_NAME.found_in(p.name)]
+    people = set(zip(*(part.sample for part in parts), strict=True))
+    return profile in parts and len(set(profile.sample)) < len(people)
 
 
 def _stands_for(code: Profile, name: Profile) -> bool:

@@ -18,6 +18,10 @@ BLANK = "(blank)"
 PERIOD = "_period"
 
 
+def is_unnamed(column: Column) -> bool:
+    return column.name == f"Column {column.letter}" or column.name.startswith("Unnamed: ")
+
+
 @dataclass(frozen=True)
 class ColumnMeaning:
     name: str
@@ -94,6 +98,19 @@ class Running:
     """How each term moves the balance. An amount that moves it either way has none."""
     newest_last: bool
     per: Column | None = None
+    before: bool = False
+    """Each row shows the balance before its own entry."""
+
+    @property
+    def moved(self) -> str:
+        """What a row adds to the balance. Empty where the terms have no signs."""
+        pairs = zip(self.signs, self.terms, strict=False)
+        return " ".join(f"{'+' if sign > 0 else '-'} coalesce({term.sql}, 0)" for sign, term in pairs)
+
+    @property
+    def after(self) -> str:
+        """The balance once a row's entry is made."""
+        return f"({self.balance.sql} {self.moved})" if self.before else self.balance.sql
 
     @property
     def order(self) -> str:
@@ -102,7 +119,7 @@ class Running:
     @property
     def change(self) -> str:
         partition = f"PARTITION BY {self.per.sql} " if self.per else ""
-        return f"{self.balance.sql} - lag({self.balance.sql}) OVER ({partition}ORDER BY {self.order})"
+        return f"{self.after} - lag({self.after}) OVER ({partition}ORDER BY {self.order})"
 
 
 @dataclass(frozen=True)
@@ -193,6 +210,11 @@ class Meaning:
     def with_role(self, *roles: Role) -> list[Column]:
         pairs = zip(self.table.columns, self.columns, strict=True)
         return [column for column, meaning in pairs if meaning.role in roles]
+
+    @property
+    def things(self) -> list[Column]:
+        """The columns that may name what a row is about. A row's own number, under no header, doesn't."""
+        return [c for c in self.with_role("label", "id") if not (c.numeric and is_unnamed(c))]
 
     def figure_of(self, column: Column) -> Measure | None:
         return next((f for f in self.figures if f.column and f.column.name == column.name), None)

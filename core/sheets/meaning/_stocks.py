@@ -67,7 +67,7 @@ def _is_a_list(seen: Evidence, plain: Meaning, stock: Measure) -> bool:
         return len({day.day for day in days}) > _MONTH_ENDS or len(days) == seen.table.rows
     # A statement's rows are all different too, but its balance stands beside the movements that make it.
     moves = say.BALANCE.found_in(stock.name) and any(f.kind not in ("stock", "level") for f in plain.figures)
-    things = (seen[column] for column in plain.with_role("label", "id"))
+    things = (seen[column] for column in plain.things)
     return not moves and any(thing.distinct >= 0.9 * seen.table.rows for thing in things)
 
 

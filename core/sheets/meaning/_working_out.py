@@ -7,16 +7,10 @@ from typing import cast
 from core.sheets import TableInfo, Tables
 from core.sheets.language import words as say
 from core.sheets.meaning import _labels as labels
+from core.sheets.meaning._following import sum_of_days, with_hours, with_rates, with_value
 from core.sheets.meaning._keys import count_once
 from core.sheets.meaning._kinds import Kinds, is_price_paid, naming_role, plain_name, settle_kinds
-from core.sheets.meaning._lead import (
-    by_weight,
-    choose_lead,
-    with_hours,
-    with_rates,
-    with_scenarios,
-    with_value,
-)
+from core.sheets.meaning._lead import by_weight, choose_lead, with_scenarios
 from core.sheets.meaning._long_form import in_long_form, period_columns
 from core.sheets.meaning._measure import ROWS, Kind, Measure
 from core.sheets.meaning._model import ColumnMeaning, Doubt, Meaning, Role
@@ -97,7 +91,9 @@ def _columns(seen: Evidence, roles: dict[Profile, Role]) -> tuple[Meaning, Kinds
 def _measure(profile: Profile, kind: Kind) -> Measure:
     column, name = profile.column, plain_name(profile.name)
     # A rate kept as a fraction, or a column of 0 and 1, is shown as a percentage.
-    fraction = say.FRACTION.found_in(name) and max(-profile.min, profile.max) <= 1
+    fraction = (say.FRACTION.found_in(name) or say.DISCOUNT.found_in(name)) and max(
+        -profile.min, profile.max
+    ) <= 1
     flag = (column.type, profile.min, profile.max) == ("integer", 0, 1)
     percent = column.percent or (kind == "level" and (fraction or flag))
     # A count that was formatted as money is still a count.
@@ -114,7 +110,8 @@ def _plain_reading(seen: Evidence, plain: Meaning, roles: Mapping[Profile, Role]
         plain = with_value(seen, take_at_latest(seen, count_once(seen, plain, roles)))
         plain = with_hours(seen, plain)
         candidates = [f for f in plain.figures if not (f.column and f.column.name in periods)]
-    lead = choose_lead(seen, plain, candidates)
+    days = sum_of_days(seen, plain)
+    lead = (days,) if days else choose_lead(seen, plain, candidates)
     if seen.context and len(lead) == 1 and lead[0].name.isdigit():  # a column headed only by its year
         lead = (replace(lead[0], name=f"{lead[0].name} {seen.context[0]}"),)
     plain = with_scenarios(seen, replace(plain, lead=lead))

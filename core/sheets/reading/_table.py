@@ -14,7 +14,7 @@ from core.sheets.reading.cells._wording import MAX_ADDRESSES, PROVED, UNPROVED, 
 from core.sheets.reading.columns._columns import plan_columns
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.columns._survey import Survey, survey_columns
-from core.sheets.reading.layout._block import Block
+from core.sheets.reading.layout._block import Block, is_summary
 from core.sheets.reading.layout._countries import country_group_notes
 from core.sheets.reading.layout._groups import fill_entry_heads, fill_groups, join_wrapped
 from core.sheets.reading.layout._names import column_names
@@ -45,7 +45,7 @@ def store_table(
     span = range(block.body[0].number, block.body[-1].number + 1)
     surveys, notes = _survey(stage, grid, block, keep_all=bool(options.range))
     columns = [survey.column for survey in surveys]
-    plans = plan_columns(surveys, facts, span, options)
+    plans = plan_columns(surveys, facts, _formatted_rows(block), options)
     raws = tuple(index for index, plan in enumerate(plans) if plan.raw)
     fields = [f"{plan.value} AS c{index}" for index, plan in enumerate(plans)]
     fields += [f"{plans[index].raw} AS raw{index}" for index in raws]
@@ -88,6 +88,13 @@ def store_table(
         tree=tree,
     )
     return StoredTable(info, relation, raws, bool(tree))
+
+
+def _formatted_rows(block: Block) -> range:
+    """A lone figure under the total may be that total in another currency."""
+    *_, before, last = block.body[:1] + block.body[-2:]
+    end = before if len(last.cells) == 1 and is_summary(before) else last
+    return range(block.body[0].number, end.number + 1)
 
 
 def _if_proved(note: Note, tree: Sequence[RowSum], data: Area) -> Note:
@@ -145,7 +152,10 @@ def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[lis
         message = f"Left out {counted(count, 'cell')} beside the table{where}."
         notes.append(Note("stray_cells", message, cells=cells[:MAX_ADDRESSES], count=count))
     if grid.facts.delimiter and block.header and core[-1] + 1 in sparse:
-        notes.append(_long_rows_note(stage, _data_rows(grid, block, [core[-1] + 1])))
+        note = _long_rows_note(stage, _data_rows(grid, block, [core[-1] + 1]))
+        # A closing text may run on. Only a comma could have cut a number in two before it.
+        worded = all(s.guess == "text" for s in surveys if s.column >= core[-1])
+        notes.append(replace(note, severity="info") if worded and grid.facts.delimiter != "," else note)
     surveys = [survey for survey in surveys if survey.column not in strays]
     names = column_names(block.header, [survey.column for survey in surveys], grid.facts.merges)
     for survey, name in zip(surveys, names, strict=True):

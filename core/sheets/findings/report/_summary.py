@@ -55,7 +55,7 @@ def summarise(analysis: Analysis) -> Summary:
         *(_headline(list(line)) for _, line in groupby(analysis.headlines, lambda headline: headline.line)),
         *(f"• {finding.text}" for finding in analysis.of_tone("insight")[:room]),
         *(f"⚠ {warning}" for warning in warnings),
-        _checks(analysis),
+        _checks(analysis) if analysis.study else "",
         f"? {doubt.text}" if doubt else "",
     ]
     footer = [*remarks, _other_tables(table, tables), _what_was_read(table, notes, unsaid)]

@@ -18,10 +18,11 @@ _ON_PLAN = 0.005
 
 
 def find(study: Study, found: Harvest) -> None:
+    several = sum(bool(measure.plan) for measure in study.current.measures) > 1
     for measure in study.current.measures if study.has_amounts else ():
         if measure.plan:
             pair = _comparable(replace(study.current, measures=(measure, measure.plan)), study.series, found)
-            _variance(pair, measure, measure.plan, found)
+            _variance(pair, measure, measure.plan, found, named=several)
     if study.frame.unlike_rows and (
         plan := study.current.main.plan
     ):  # there is no total, but each line has its gap
@@ -43,7 +44,7 @@ def _comparable(pair: Frame, series: Series | None, found: Harvest) -> Frame:
     return pair.where(f"{series.timeline.sql} <= {literal(last)}")
 
 
-def _variance(pair: Frame, measure: Measure, plan: Measure, found: Harvest) -> None:
+def _variance(pair: Frame, measure: Measure, plan: Measure, found: Harvest, named: bool) -> None:
     actual, budget = pair.totals()
     if actual is None or not budget:
         return
@@ -60,7 +61,7 @@ def _variance(pair: Frame, measure: Measure, plan: Measure, found: Harvest) -> N
     stake = 0.9 + min(abs(gap / budget), 0.09) if abs(gap) >= _ON_PLAN * abs(budget) else 0.75
     found.add(Finding("variance", sentence(text), pair.select([*pair.figures, *_gap_columns(pair)]), stake))
     if measure.kind != "net":
-        _largest_gaps(pair, measure, abs(budget), found)
+        _largest_gaps(pair, measure, abs(budget), found, named)
 
 
 def _gap_columns(pair: Frame) -> list[str]:
@@ -69,7 +70,7 @@ def _gap_columns(pair: Frame) -> list[str]:
     return [f"{gap} AS gap", percent_sql(gap, plan, "gap %")]
 
 
-def _largest_gaps(pair: Frame, measure: Measure, budget: float, found: Harvest) -> None:
+def _largest_gaps(pair: Frame, measure: Measure, budget: float, found: Harvest, named: bool = False) -> None:
     views = []
     for dimension in pair.dimensions:
         groups = [group for group in pair.groups(dimension) if any(group.values) and group.key is not None]
@@ -95,7 +96,7 @@ def _largest_gaps(pair: Frame, measure: Measure, budget: float, found: Harvest) 
     found.add(
         Finding(
             "variance",
-            sentence("; ".join(parts)),
+            sentence(f"{noun(measure.name)} " * named + "; ".join(parts)),
             sql,
             0.8 + min(size / budget, 0.09) + 0.09 * (measure.kind == "cost"),
             column=dimension.name,

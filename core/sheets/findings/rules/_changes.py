@@ -112,6 +112,8 @@ def find_mover(frame: Frame, series: Series, comparison: Comparison) -> Finding 
     movers = []
     for dimension in frame.dimensions[:_DRIVER_DIMENSIONS]:
         rows = frame.ask(frame.select([dimension.sql, *figures], "GROUP BY 1 ORDER BY 1"))
+        if len(rows) == frame.table.rows and not frame.unpivoted:
+            continue  # what has a single row has no course
         before, after = (sum(row[side] for row in rows) for side in (1, 2))
         for key, old, new in rows if before > 0 else ():
             size = min(abs(new - old), abs(new - old * after / before))

@@ -89,11 +89,18 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
         return None
     top, what, sql = groups[0], noun(main.name), frame.shares_sql(dimension)
     # The headline has just named it.
-    what = "the total" if what == "total" or (len(what) > LONGEST_NOUN and len(frame.measures) == 1) else what
+    what = (
+        "the total"
+        if what == "total" or what.isdecimal() or (len(what) > LONGEST_NOUN and len(frame.measures) == 1)
+        else what
+    )
     share = sizes[0] / total
+    if share < _SMALLEST_GROUP / 2 and all(group.rows == 1 for group in groups):
+        return None  # only the largest of many like rows
     excess = share - 1 / len(groups)
     if sum(size for size in sizes if size < 0) < -0.05 * total or share > 1:
-        text = f"{short(top.label)} has the most {what}: {main.show(sizes[0])}."
+        most = "is the largest" if what == "the total" else f"has the most {what}"
+        text = f"{short(top.label)} {most}: {main.show(sizes[0])}."
         return Finding("concentration", text, sql, 0.45, column=dimension.name)
     if sizes[0] == sizes[1]:
         level = [

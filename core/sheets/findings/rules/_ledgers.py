@@ -10,6 +10,7 @@ from core.sheets.findings._study import Study
 from core.sheets.findings._wording import noun
 from core.sheets.findings.rules._quality import MOST_CELLS
 from core.sheets.language import counted, first_few, short
+from core.sheets.language import words as say
 from core.sheets.meaning import CENT, Measure, Running
 from core.sheets.questions import Asked, Question, answer
 
@@ -74,11 +75,8 @@ def _explain_the_gap(frame: Frame, sql: str) -> bool:
 
 def _follow_balance(study: Study, running: Running) -> Iterator[Finding]:
     meaning, balance, ask = study.meaning, running.balance, study.frame.ask
-    terms = [f"coalesce({term.sql}, 0)" for term in running.terms]
-    moved = " ".join(
-        f"{'+' if sign > 0 else '-'} {term}" for sign, term in zip(running.signs, terms, strict=False)
-    )
-    gap = f"{running.change} - ({moved})" if moved else f"abs({running.change}) - {terms[0]}"
+    unsigned = f"abs({running.change}) - coalesce({running.terms[0].sql}, 0)"
+    gap = f"{running.change} - ({running.moved})" if running.signs else unsigned
     steps = f"(SELECT {ROW}, {gap} AS gap FROM {meaning.table.source})"
     [(tested, broken, overall)] = ask(
         f"SELECT count(gap), count(*) FILTER (abs(gap) > {CENT}), sum(gap) FROM {steps}"
@@ -108,16 +106,17 @@ def _closing_balance(study: Study, running: Running) -> Finding:
     figure = meaning.figure_of(balance) or Measure(balance.name, balance.sql)
     figure = replace(
         figure,
+        sql=running.after,
         currency=figure.currency or ("" if figure.apart or study.totals.apart else study.frame.main.currency),
     )
     closing = answer(meaning, Question((Asked(figure),)))
     text = f"{short(balance.name)} closed at {closing.total()}"
     if running.per and not closing.apart:
         text += f", over every {short(running.per.name)}"
-    elif not closing.apart:
+    elif not closing.apart and (meaning.reading != "plain" or say.STOCK.found_in(balance.name)):
         day = meaning.date.sql if meaning.date else "NULL"
         [(lowest, on)] = study.frame.ask(
-            f"SELECT min({balance.sql}), arg_min({day}, {balance.sql}) FROM {meaning.rows}"
+            f"SELECT min({running.after}), arg_min({day}, {running.after}) FROM {meaning.rows}"
         )
         if lowest < float(closing.overall[""].values[0]):
             text += f"; the lowest was {figure.show(lowest)}" + (f" on {on.day} {on:%b %Y}" if on else "")

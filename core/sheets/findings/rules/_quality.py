@@ -87,13 +87,16 @@ def _duplicates(study: Study, key: Column | None) -> Finding | None:
 def _repeats(frame: Frame, ignored: Column | None) -> Finding | None:
     table, main = frame.table, frame.main
     names = ", ".join(column.sql for column in table.columns if column != ignored)
+    # Equal rows under different titles, such as two accounts, are different rows.
+    titles = f"'{[row for row, _ in table.sections]}'::BIGINT[]"
+    section = f", len(list_filter({titles}, lambda title: title < {ROW}))" if table.sections else ""
     # Comparing hashes first spares grouping by every column where, as usual, nothing repeats.
     repeated = f"SELECT hash({names}) FROM {table.sql} GROUP BY 1 HAVING count(*) > 1"
     if not frame.ask(f"{repeated} LIMIT 1"):
         return None
     valued = main.column and main.sql == main.column.sql and main.adds_up and not frame.narrowed
     copies = (
-        f"SELECT {ROW}, min({ROW}) OVER (PARTITION BY {names}) AS first_row, "
+        f"SELECT {ROW}, min({ROW}) OVER (PARTITION BY {names}{section}) AS first_row, "
         f"{main.sql if valued else 0} AS amount "
         f"FROM {table.source} WHERE hash({names}) IN ({repeated}) QUALIFY {ROW} > first_row"
     )

@@ -96,4 +96,6 @@ def _largest_part(study: Study, relation: Relation) -> Finding | None:
         f"{short(name)} is the largest part of {noun(main.name)}: "
         f"{main.show(size)} ({percent(size / (total or 1))})."
     )
-    return Finding("concentration", text, sql, 0.6) if 0 < size < (total or 0) else None
+    return (
+        Finding("concentration", text, sql, 0.6) if 0 < size < (total or 0) and not name.isdecimal() else None
+    )

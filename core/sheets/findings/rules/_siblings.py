@@ -1,13 +1,15 @@
 """Other sheets with the same columns, such as one for each month, and the tables beside the main one."""
 
-from core.sheets import TableInfo
+from dataclasses import replace
+
+from core.sheets.findings._misreading import misreading, under_its_header
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
 from core.sheets.findings._wording import side_named
 from core.sheets.language import first_few, read_periods, short
 from core.sheets.language.words import GOODS, line_side, side_of
 from core.sheets.meaning import Meaning, meaning_of
-from core.sheets.questions import Answer, Asked, Question, answer
+from core.sheets.questions import Answer, Asked, Question, answer, like_sheets, undated
 
 _MOST_SHEETS = 13
 _MOST_NEIGHBOURS = 4
@@ -16,8 +18,43 @@ _SIDES = ("amount", "revenue", "cost")
 
 
 def find(study: Study, found: Harvest) -> None:
-    _like_sheets(study, found)
-    found.add(_neighbours(study), _counterpart(study))
+    sheets = _like_sheets(study)
+    elsewhere = _counterpart(study) or (None if sheets else _totalled_elsewhere(study))
+    found.add(sheets, _neighbours(study), elsewhere)
+    scope = f"Sheet {short(study.meaning.table.sheet or '', 24)}" if sheets else _part_of_sheet(study)
+    if scope and found.headlines:
+        first = found.headlines[0]
+        joint = ", " if ": " in first.label else ": "
+        found.headlines[0] = replace(first, label=f"{scope} only{joint}{first.label}")
+
+
+def _part_of_sheet(study: Study) -> str:
+    """Its title or its cells, where the sheet goes on with another table under much the same header."""
+    main = study.meaning.table
+    alike = (other for other in under_its_header(study.meaning) if side_named(other) == side_named(main))
+    others = [other.title for other in alike]
+    return "" if not others else short(main.title, 24) if main.title not in ("", *others) else main.range
+
+
+def _totalled_elsewhere(study: Study) -> Finding | None:
+    """Totals that other sheets print and bear out. One that is the main table's again says nothing."""
+    tables, main = study.meaning.tables, study.meaning.table
+    known = {round(float(column.sum), 2) for column in study.meaning.columns if column.sum}
+    known |= {round(float(value), 2) for part in study.parts for value in part.values if value}
+    others = [t for t in tables.of_file(main.file) if t.sheet != main.sheet and t.tree and not t.hidden]
+    quoted, queries = [], []
+    for table in [t for t in others if t.rows <= _MOST_ROWS][:_MOST_NEIGHBOURS]:
+        own = meaning_of(tables, table)
+        lead, alone = own.lead[0], sum(other.sheet == table.sheet for other in others) == 1
+        # A pivot table of the main one would only say again what the findings do.
+        summary = any(node.label.casefold().startswith("grand") for node in table.tree)
+        if alone and own.printed and lead.kind in _SIDES and not (summary or misreading(own)):
+            total = answer(own, Question((Asked(lead),)))
+            if total.tie and round(float(total.overall[""].values[0]), 2) not in known:
+                quoted.append(f"{short(table.sheet or '', 24)} ({short(lead.name, 24)} {total.total()})")
+                queries.append(total.sql)
+    text = f"Other sheets have totals of their own: {first_few(quoted)}."
+    return Finding("tables", text, queries[0], 0.8) if quoted else None
 
 
 def _neighbours(study: Study) -> Finding | None:
@@ -97,39 +134,31 @@ def _subject(meaning: Meaning) -> str:
     )
 
 
-def _like_sheets(study: Study, found: Harvest) -> None:
+def _like_sheets(study: Study) -> Finding | None:
     meaning, main = study.meaning, study.meaning.lead[0]
-    tables, shape = meaning.tables, _shape(meaning.table)
-    alike = [t for t in tables.of_file(meaning.table.file) if t.sheet and not t.hidden and _shape(t) == shape]
-    few = 1 < len(alike) <= _MOST_SHEETS and sum(table.rows for table in alike) <= _MOST_ROWS
-    if not (few and study.has_amounts) or main.kind == "rows" or len({t.sheet for t in alike}) < len(alike):
-        return
+    tables, alike = meaning.tables, like_sheets(meaning.tables, meaning.table)
+    if not (alike[1:] and study.has_amounts) or main.kind == "rows":
+        return None
+    if alike[_MOST_SHEETS:] or sum(table.rows for table in alike) > _MOST_ROWS:
+        text = f"{len(alike):,} sheets have these columns, and the figures are for one of them."
+        return Finding("sheets", text, study.totals.sql, 0.97)
     sizes, queries = {}, []
-    for table in sorted(alike, key=lambda table: table.position):
+    for table in alike:
         own = meaning_of(tables, table)
-        total = answer(own, Question((Asked(own.lead[0]),)))
-        same = _undated([own.lead[0].name]) == _undated([main.name]) and own.lead[0].currency == main.currency
-        if same and total.overall and not total.apart:
+        # Another sheet may lead with another of its columns.
+        same = (m for m in (*own.lead, *own.figures) if undated([m.name]) == undated([main.name]))
+        figure = next((m for m in same if m.currency == main.currency and m.adds_up), None)
+        if figure and (total := answer(own, Question((Asked(figure),)))).overall and not total.apart:
             sizes[table.sheet or ""] = float(total.overall[""].values[0] or 0)
             queries.append(total.sql)
     each = [f"{short(name, 20)} {main.show(size)}" for name, size in sizes.items() if size]
-    text = f"{short(main.name)} on each sheet with these columns: {first_few(each, most=4)}"
+    which = "each sheet" if len(each) == len(alike) else f"{len(each)} of the {len(alike)} sheets"
+    text = f"{short(main.name)} on {which} with these columns: {first_few(each, most=4)}"
     # Sheets may as well be copies or scenarios, unless they are named for periods.
     periods = read_periods(list(sizes)).values()
-    if (
-        len({p.start for p in periods}) == len(alike)
-        and len({p.grain for p in periods}) == 1
-        and main.kind != "stock"
-    ):
+    by_period = len({p.start for p in periods}) == len(alike) and len({p.grain for p in periods}) == 1
+    if by_period and main.kind != "stock":
         text += f"; {main.show(sum(sizes.values()), compact=False)} in all"
-    if each[1:] and (len(set(sizes.values())) > 1 or periods):
-        found.add(Finding("sheets", text + ".", " UNION ALL ".join(f"({sql})" for sql in queries), 0.97))
-
-
-def _shape(table: TableInfo) -> list[str]:
-    return _undated([column.name for column in table.columns if column.letter])
-
-
-def _undated(names: list[str]) -> list[str]:
-    periods = read_periods(names)
-    return [periods[name].rest if name in periods else name.casefold() for name in names]
+    if not (each[1:] and (len(set(sizes.values())) > 1 or periods)):
+        return None
+    return Finding("sheets", text + ".", " UNION ALL ".join(f"({sql})" for sql in queries), 0.97)

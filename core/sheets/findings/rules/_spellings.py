@@ -54,7 +54,7 @@ def _alike(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
         if usual is None and len(groups) <= _MOST_LABELS_COMPARED:
             commoner = (other for other in seen.items() if group.rows <= _RARE * other[1].rows)
             usual = next((other for spelling, other in commoner if _one_slip(folded, spelling)), None)
-        if usual and folded:
+        if usual and (folded[1:] or (folded and group.key.isascii())):
             yield group, usual
         else:
             seen[folded] = group

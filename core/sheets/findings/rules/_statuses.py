@@ -10,7 +10,7 @@ from core.sheets.findings._study import Study
 from core.sheets.findings._wording import noun, percent
 from core.sheets.language import first_few, short
 from core.sheets.language import words as say
-from core.sheets.meaning import one_of
+from core.sheets.meaning import Meaning, one_of
 
 _MOST_STATUSES = 12
 _SMALLEST_SHARE = 0.005
@@ -25,6 +25,17 @@ def find(study: Study, found: Harvest) -> None:
         found.add(
             *_marked(replace(frame, dimensions=tuple(dict.fromkeys([*status, *frame.dimensions]))), status)
         )
+        found.add(*_trials(frame, study.meaning))
+
+
+def _trials(frame: Frame, meaning: Meaning) -> Iterator[Finding]:
+    """A payment processor's export may hold test payments beside the real ones."""
+    modes = (c for c in meaning.with_role("label") if say.MODE.found_in(c.name) or c == meaning.status)
+    for mode in (column for column in modes if meaning.of(column).distinct <= _MOST_STATUSES):
+        flag = "live" in mode.name.casefold()
+        groups = [g for g in frame.groups(mode) if (_NO if flag else say.TRIAL).is_all_of(str(g.key))]
+        if size := sum(group.values[0] or 0 for group in groups):
+            yield _void(frame, mode, groups, size, frame.totals()[0] or 0)
 
 
 def _marked(frame: Frame, status: Sequence[Column]) -> Iterator[Finding]:

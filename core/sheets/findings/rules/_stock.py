@@ -10,10 +10,10 @@ from core.sheets.language import words as say
 
 def find(study: Study, found: Harvest) -> None:
     meaning = study.meaning
-    floor = next((f.column for f in meaning.figures if f.column and say.REORDER.found_in(f.name)), None)
+    floor = meaning.reorder_point
     held = [f for f in meaning.figures if f.column and f.column != floor and not say.is_money(f.name)]
     stock = next((f for kind in ("stock", "quantity") for f in held if f.kind == kind), None)
-    if floor is None or stock is None or not stock.column or say.amount_kind(floor.name) == "amount":
+    if floor is None or stock is None or not stock.column:
         return
     low = [f"{stock.sql} < {floor.sql}"]
     low += [f"({study.current.main.sql}) IS NOT NULL"] if stock.latest else []

@@ -47,6 +47,12 @@ def find(study: Study, found: Harvest) -> None:
     if not series or not frame.main.adds_up or frame.main.kind == "stock" or frame.unlike_rows:
         return
     _exhibit(frame, series, found)
+    # The assets bought in one year and in the next are not one figure that rose or fell.
+    each_once = any(
+        meaning.of(column).distinct == meaning.table.rows for column in meaning.with_role("label")
+    )
+    if series.grain == "year" and each_once and not meaning.long:
+        return
     if frame.main.kind != "debit" and meaning.reading not in NO_COURSE:
         _find_trends(frame, series, study.fiscal_start, found)
 

@@ -16,6 +16,7 @@ TOP_LINE = Words("""
     营业总收入 主营业务收入 売上高 매출액""")
 SALES_TEAM = Words("sales ventas vendas vente")
 TEAM = Words("department dept team division function marketing *abteilung departamento 部门 部門")
+TEAM_TOO = Words("marketing advertising payroll payments tax taxes travel insurance mortgage")
 PROFIT = Words("""
     profit margin ebit ebitda earnings net-income operating-income net-loss net-result income-before
     ordinary-income net-other-income surplus deficit contribution-margin *gewinn *ergebnis *deckungsbeitrag
@@ -38,7 +39,7 @@ COST_LINE = Words("""
     taxes *steuer *miete *gehalt *lohn loyer salaire impot alquiler sueldo impuesto aluguel imposto *налог
     аренда 工资 租金 税""")
 # Beside these, a salary is coming in.
-HOUSEHOLD = Words("groceries mortgage childcare pocket-money lebensmittel")
+HOUSEHOLD = Words("groceries mortgage childcare pocket-money savings dining-out eating-out gym lebensmittel")
 EARNINGS = Words("salary wage paycheck pay bonus pension gehalt")
 # What is left of these is neither a margin nor a loss.
 NOT_SALES = Words(
@@ -52,6 +53,17 @@ LIABILITY = Words("""
 EQUITY = Words("""
     equity net-assets net-worth capital *eigenkapital capitaux-propres patrimonio eigen-vermogen ekuitas
     *капитал 权益 純資産 자본""")
+OWNED = Words("total-assets receivable debtors *forderungen creances 应收 売掛金 资产总计")
+OWING = Words("liabilities payable creditors share-capital *verbindlichkeiten 应付 買掛金 负债")
+BOTTOM_LINE = Words("""
+    profit net-profit gross-profit operating-profit net-income operating-income ebit ebitda net-pay gross-pay
+    net-salary gross-salary gewinn resultat-net utilidad-neta lucro-liquido чистая-прибыль
+    净利润 当期純利益""")
+# The two ways that a trade or an account goes. Their amounts are never added together.
+OPPOSITES = (
+    (Words("buy bought kauf achat compra 买入"), Words("sell sold verkauf vente venta venda 卖出")),
+    (Words("invoice bill rechnung facture factura fatura"), Words("payment zahlung paiement pago pagamento")),
+)
 PART_OF_SIDE = Words("""
     current fixed other long-term short-term intangible tangible net less circulante corriente fijo
     *umlauf *anlage *оборотн 流动 固定 流動 其他""")

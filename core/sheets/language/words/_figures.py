@@ -63,9 +63,9 @@ OPENING = Words("""
 CLOSING = Words("closing ending end final current *ende *bestand atual actual akhir *конец *конеч 期末 结存")
 DEDUCTION = Words("""
     discount tax taxes vat gst refund return rebate shipping freight fee tip pension deduction withholding
-    *rabatt *steuer mwst ust tva iva btw icms impuesto imposto descuento desconto remise frete ндс ндфл
-    *скидк *комисси 税 折扣 手续费""")
-DISCOUNT = Words("discount *rabatt remise descuento desconto sconto *скидк 折扣 割引")
+    *rabatt *steuer mwst ust tva iva btw icms impuesto imposto descuento desconto remise rabais frete ндс
+    ндфл *скидк *комисси 税 折扣 手续费""")
+DISCOUNT = Words("discount *rabatt rabais remise descuento desconto sconto *скидк 折扣 割引")
 FEE = Words("fee commission *gebuhr frais comision tarifa taxa tariffa kosten *комисси 手续费 服务费 手数料")
 WORTH = Words("""
     amount amt value worth valuation *betrag *wert montant valeur importe monto valor valore importo bedrag

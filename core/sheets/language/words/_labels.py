@@ -42,6 +42,9 @@ FREE_TEXT = Words("""
     feedback first-name last-name surname summary *bemerkung *beschreibung *verwendungszweck libelle
     descripcion descricao descrizione omschrijving observaciones observacao keterangan описание назначение
     примечание комментарий 备注 備考 摘要""")
+PART_OF_NAME = Words("""
+    first-name last-name firstname lastname given-name family-name surname vorname nachname prenom apellido
+    sobrenome cognome voornaam achternaam фамилия имя""")
 DOCUMENT = Words("""
     order invoice receipt bill po *auftrag *rechnung *bestell *beleg commande facture pedido factura fatura
     fattura ordine factuur *заказ *накладн 订单 发票 注文 伝票""")
@@ -51,8 +54,8 @@ INVOICE = Words("""
 JOURNAL = Words("journal voucher entry je gl ledger *beleg asiento ecriture lancamento *проводк 凭证 仕訳")
 BANKING = Words("""
     bank iban bic payee counterparty beneficiary sort-code value-date statement *buchungstag *wertstellung
-    *verwendungszweck *empfanger *auftraggeber *kontoauszug libelle releve extracto extrato historico
-    movimiento tegenrekening *выписк 对方""")
+    *verwendungszweck *empfanger *auftraggeber *auszug *valutadatum *buchungstext libelle releve extracto
+    extrato historico movimiento tegenrekening *выписк 对方""")
 CARD = Words("card cardholder cardmember merchant *karte carte tarjeta cartao 信用卡")
 CARD_PAYMENT = Words("thank-you autopay payment-received card-payment directpay internet-payment 还款")
 MEANS_OF_PAYMENT = Words("""
@@ -78,6 +81,12 @@ TICKET = Words("ticket issue incident bug task assignee reporter priority severi
 STATUS = Words("""
     status state stage outcome statut etat estado estatus situacao stato durum статус состояние 状态 狀態 状態
     ステータス 상태""")
+VERSION = Words("scenario version szenario escenario cenario сценарий 方案")
+FREQUENCY = Words("""
+    hourly daily weekly fortnightly biweekly monthly quarterly yearly annual annually salary salaried
+    wochentlich monatlich jahrlich mensuel annuel semanal mensual mensal anual""")
+MODE = Words("mode livemode environment env modus modo")
+TRIAL = Words("test testmode sandbox demo")
 PLACE_TOO = Words("state estado stato")
 VOID = Words("""
     cancelled canceled void voided refunded returned rejected declined denied failed lost reverted

@@ -53,6 +53,9 @@ def _runs(figures: Sequence[Profile]) -> Iterator[_Candidate]:
                 rests = [(1,) * (length - 1), (-1,) * (length - 1)]
                 rests = list(product((1, -1), repeat=length - 1)) if length <= _MOST_SIGNED_TERMS else rests
                 yield from ((result, sums[at - length : at], (1, *rest)) for rest in rests)
+    # A stock report has a quantity and a value for each of opening, in, out and closing.
+    for at in range(6, len(sums)):
+        yield sums[at], sums[at - 6 : at : 2], (1, 1, -1)
     for first, second, result in zip(figures, figures[1:], figures[2:], strict=False):
         yield result, (first, second), ()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import Any
 
 from core.sheets.language import words as say
@@ -18,7 +18,8 @@ _FIRST_STEPS = 8
 _SHARE_THAT_HOLD = 0.5
 # Small whole numbers do follow from one another by chance, so a column not called a balance needs more.
 _SHARE_UNNAMED = 0.7
-_TELLING_DIGITS = 6
+_TELLING_DIGITS, _TELLING_IF_ALL_HOLD = 6, 4
+_OUT_OF_ORDER = 0.1
 
 _Step = tuple[float, Sequence[int]]
 """How much the balance moved, and over which rows of the sample."""
@@ -44,7 +45,18 @@ def find_running(seen: Evidence, figures: Sequence[Profile]) -> Running | None:
             ]
         found += sorted(fits, key=lambda fit: (fit[1], -fit[0]))[:1]
     opening = say.OPENING.found_in
-    return max(found, key=lambda fit: (not opening(fit[2].balance.name), fit[0]))[2] if found else None
+    best = max(found, key=lambda fit: (not opening(fit[2].balance.name), fit[0]), default=None)
+    return _in_order_of_dates(seen, best[2]) if best else None
+
+
+def _in_order_of_dates(seen: Evidence, running: Running) -> Running:
+    """A balance shown before each entry fits just as well read backwards, with every sign turned round."""
+    days = next((p.sample[: seen.run] for p in seen.of_type("date", "datetime")), ())
+    later = [b > a for a, b in pairwise(filter(None, days)) if a != b]
+    if not running.signs or len(later) < 2 or later.count(running.newest_last) > _OUT_OF_ORDER * len(later):
+        return running
+    signs = tuple(-sign for sign in running.signs)
+    return replace(running, signs=signs, newest_last=not running.newest_last, before=True)
 
 
 def _may_be_one(profile: Profile) -> bool:
@@ -73,7 +85,8 @@ def _fit(
             digits = sum(len(f"{abs(change):g}".replace(".", "").strip("0")) for change in set(held))
             varied = len(set(held)) >= 2 or (say.BALANCE.found_in(balance.name) and len(held) == tested > 2)
             enough = varied and len(held) >= tested * (_SHARE_THAT_HOLD if named else _SHARE_UNNAMED)
-            enough = enough and (named or digits >= _TELLING_DIGITS)
+            flawless = len(held) == tested and (tested > 2 or not balance.whole)
+            enough = enough and (named or digits >= (_TELLING_IF_ALL_HOLD if flawless else _TELLING_DIGITS))
             if enough and (best is None or len(held) > best[0]):
                 running = Running(balance.column, tuple(t.column for t in terms), signs, newest_last)
                 best = len(held), tested - len(held), replace(running, per=key.column if key else None)

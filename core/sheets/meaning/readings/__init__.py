@@ -3,6 +3,7 @@
 from core.sheets.meaning.readings import (
     _aged,
     _balance_sheet,
+    _below_total,
     _indicators,
     _marked,
     _open_items,
@@ -14,12 +15,15 @@ from core.sheets.meaning.readings import (
     _stock,
     _tickets,
     _two_columns,
+    _unlike_rows,
+    _unpaid,
 )
 
 # The first that the file bears out is taken, so those that need most evidence come first.
 READINGS = (
     _aged.read,
     _processor.read,
+    _unpaid.read,
     _open_items.read,
     _stock.read,
     _two_columns.read,
@@ -29,6 +33,8 @@ READINGS = (
     _marked.read,
     _signed.read,
     _sections.read,
+    _below_total.read,
     _indicators.read,
+    _unlike_rows.read,
     _tickets.read,
 )

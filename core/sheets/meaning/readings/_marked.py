@@ -8,7 +8,7 @@ from core.sheets.language import first_few
 from core.sheets.language import words as say
 from core.sheets.meaning._lead import split_by
 from core.sheets.meaning._measure import Apart, Measure, one_of
-from core.sheets.meaning._model import Doubt, Meaning
+from core.sheets.meaning._model import Doubt, Meaning, is_unnamed
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 from core.sheets.meaning.readings._flows import flows, in_and_out
 
@@ -35,12 +35,21 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         if marks and (read := _directed(seen, plain, main, text, marks)):
             return read
     for text in texts if not signed else ():
-        sides = {say.line_side(label) for label in text.labels if not say.SALES_TEAM.is_all_of(label)}
         if seen.told(text.column, "direction") or (
-            sides >= {"revenue", "cost"} and main.kind in ("amount", "unknown") and not say.side_of(main.name)
+            _names_both_sides(text) and main.kind in ("amount", "unknown") and not say.side_of(main.name)
         ):
             return _undecided(plain, main, text)
     return None
+
+
+def _names_both_sides(text: Profile) -> bool:
+    """Sales is also a department, but not beside Rent. Beside Groceries, a salary is coming in."""
+    accounts = [label for label in text.labels if say.COST_LINE.found_in(label)]
+    firm = text.distinct < text.filled and not say.TEAM.found_in(text.name)
+    firm = firm and any(not say.TEAM_TOO.found_in(label) and not say.line_side(label) for label in accounts)
+    sides = {say.line_side(label) for label in text.labels if firm or not say.SALES_TEAM.is_all_of(label)}
+    home = any(map(say.HOUSEHOLD.found_in, text.labels)) and any(map(say.EARNINGS.is_all_of, text.labels))
+    return home or ("revenue" in sides and (firm or "cost" in sides))
 
 
 def _has_both_signs(numbers: Sequence[float]) -> bool:
@@ -75,9 +84,7 @@ def _by_words(seen: Evidence, text: Profile) -> _Marks:
         side in ("out", "debit") for half in header.split("/") if (side := say.mark_side(half.strip(), True))
     }
     spelt_out = len(halves) == 2 or all(label.casefold() in header.casefold() for label in text.labels)
-    initials = (
-        told or spelt_out or say.SIDE_HEADER.found_in(header) or header == f"Column {text.column.letter}"
-    )
+    initials = told or spelt_out or say.SIDE_HEADER.found_in(header) or is_unnamed(text.column)
     marks: _Marks = {label: side for label in text.labels if (side := say.mark_side(label, initials))}
     if any(say.TOP_LINE.is_all_of(str(mark)) for mark in marks) and not all(
         say.SALES_TEAM.is_all_of(str(m)) for m in marks

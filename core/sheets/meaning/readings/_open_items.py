@@ -18,6 +18,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     if plain.running or plain.long or not amounts or any(say.PLAN.found_in(f.name) for f in amounts):
         return None
     documents = any(say.INVOICE.found_in(profile.name) for profile in seen.profiles)
+    if proved := _by_arithmetic(plain, amounts):
+        return proved
     paid = next((f for f in amounts if say.PAID.found_in(f.name) and not say.OWED.found_in(f.name)), None)
     left = [f for f in amounts if say.OWED.found_in(f.name) and f.column and seen.allows(f.column, "amount")]
     left += [
@@ -39,6 +41,20 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     # With nothing owed, there is nothing to find in it.
     lead = (owed, *billed) if not owed.column or any(seen[owed.column].numbers) else (*billed[:1], owed)
     return replace(plain, reading="open items", figures=figures, lead=lead)
+
+
+def _by_arithmetic(plain: Meaning, amounts: list[Measure]) -> Meaning | None:
+    """What was charged, less several instalments, whatever the charge is called."""
+    by_column = {figure.column: replace(figure, kind="amount", latest=None) for figure in amounts}
+    for relation in (r for r in plain.relations if r.signs[2:] and set(r.signs[1:]) == {-1}):
+        charged, *paid, left = relation.columns
+        named = say.OWED.found_in(left.name) or say.BALANCE.found_in(left.name)
+        if named and all(say.PAID.found_in(c.name) for c in paid) and {charged, left} <= by_column.keys():
+            figures = tuple(by_column[left] if f.column == left else f for f in plain.figures)
+            return replace(
+                plain, reading="open items", figures=figures, lead=(by_column[left], by_column[charged])
+            )
+    return None
 
 
 def _is_within(seen: Evidence, part: Measure, whole: Measure) -> bool:

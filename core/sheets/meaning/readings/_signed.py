@@ -23,6 +23,10 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         return None
     if running and any(main.column in r.terms and set(r.signs) == {1} for r in plain.relations):
         return None  # a loan's principal is only a part of each payment
+    if _is_a_difference(seen, plain, main) and not seen.told(main.column, "direction"):
+        return None
+    if seen.table.tree[2:] and not (plain.date or running or seen.told(main.column, "direction")):
+        return None  # a report, whose lines have their own totals
     if running and not running.signs:
         return _by_balance(plain, main, running)
     told = seen.told(main.column, "direction")
@@ -34,6 +38,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     headers = [profile.name for profile in seen.profiles]
     journal = any(map(say.JOURNAL.found_in, headers))
     banked = plain.running or any(map(say.BANKING.found_in, (*headers, *seen.context)))
+    # Rows that were sorted or picked out no longer bear their balance out.
+    banked = banked or bool(plain.date and any(map(say.BALANCE.is_all_of, headers)))
     balanced = abs(gained - lost) <= (_NEARLY_BALANCED * gained if journal else 0.005)
     if lost and balanced and not told and (journal or not banked):
         return flows(plain, positive, negative, "journal")
@@ -56,6 +62,18 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     text = f"{main.name} has both signs, and the file doesn't show which of them is spending."
     doubt = Doubt(text, "Negative is spending", main.column.name, "direction")
     return replace(_plainly(plain, main, positive, negative), doubt=doubt)
+
+
+def _is_a_difference(seen: Evidence, plain: Meaning, main: Measure) -> bool:
+    """Each row has its own takings and outgoings, so the sign of what is left is no direction."""
+    differences = (r for r in plain.relations if r.result == main.column and r.signs == (1, -1))
+    return any(
+        all(
+            seen[term].min >= 0 and 2 * sum(map(bool, seen[term].numbers)) > len(seen[term].sample)
+            for term in r.terms
+        )
+        for r in differences
+    )
 
 
 def _plainly(plain: Meaning, main: Measure, positive: Measure, negative: Measure) -> Meaning:

@@ -147,7 +147,11 @@ def _is_plainly_one(
     """Sales and Marketing are also departments, so a bare Sales needs firmer company."""
     department = all(say.SALES_TEAM.found_in(line.label) for line in earned)
     known = sum(map(bool, sides.values())) >= len(data) / 4
-    return known and (not department or any(say.COST.found_in(line.label) for line in spent))
+    # No department is called Rent, but a budget of costs may have Sales as one line among others.
+    accounts = any(not say.TEAM_TOO.found_in(line.label) for line in spent)
+    largest = max(data, key=lambda line: abs(line.value)) in earned
+    firmer = (accounts and largest) or any(say.COST.found_in(line.label) for line in spent)
+    return known and (not department or firmer)
 
 
 def _signed(members: Sequence[Line], result: Line | None) -> _Terms:

@@ -33,6 +33,9 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         )
 
     first, second = max(pairs, key=weight)
+    # Dr or Cr beside the two sides is the balance's side, and no category.
+    marks = [p.column for p in seen.of_type("text") if all(say.mark_side(label, True) for label in p.labels)]
+    plain = replace(plain, labels=tuple(label for label in plain.labels if label not in marks))
     lost, gained = (_side(seen, plain, side) for side in (first, second))
     # A bank writes debits as negative, and its two sides don't balance.
     banked = (first.sum or 0) < 0 < (second.sum or 0) and abs(first.sum + second.sum) > 1 and plain.date

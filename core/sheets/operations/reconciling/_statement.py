@@ -117,7 +117,7 @@ class Reconciliation:
         if not running or running.per or self.results[1:] or book.where or not book.sign:
             return None
         steps = f"SELECT *, {running.order} AS _order, {running.change} AS _change FROM {meaning.rows}"
-        closing = f"round(arg_max({running.balance.sql}, _order)::DECIMAL(38, 8), {self.places})"
+        closing = f"round(arg_max({running.after}, _order)::DECIMAL(38, 8), {self.places})"
         [(balance, way)] = meaning.tables.query(
             f"SELECT {closing}, sum(sign(_change * ({book.amounts[0].sql}))) FROM ({steps})"
         ).rows

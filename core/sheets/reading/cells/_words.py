@@ -51,6 +51,8 @@ _BALANCE = (
     r"|balance (?:as (?:at|of)|at)|(?:alter |neuer )?kontostand|(?:alter|neuer) saldo|(?:anfangs|end)bestand"
     r"|saldo (?:do dia|al)|(?:ancien|nouveau) solde|solde au|(?:begin|eind)saldo|[前次][月期]繰越"
     r"|(?:входящий|исходящий) остаток|(?:остаток|сальдо) на (?:начало|конец)"
+    r"|(?:opening|closing|beginning|ending|starting) (?:cash|bank)(?: balance)?"
+    r"|cash (?:and cash equivalents |balance |on hand )?(?:at )?(?:the )?(?:beginning|start|end) of"
     r"|saldo (?:awal|akhir|początkowe|końcowe)"
     r"|saldovortrag|(?:ingående|utgående) (?:saldo|balans)|上[月期年]结[转余]|[过承][次前]页"
     r"|saldo (?:total|dispon[ií][bv]\w+|a[c]?tual|contab\w+)|solde (?:comptable|disponible)"
@@ -136,6 +138,10 @@ SUMMARY_HINT = re.compile(
 
 BALANCE_WORD = _any(r"(?:running )?\b(?:balance|saldo|solde|остаток)\b|余额|残高")
 ANSWER = _any(r"(?:open-ended )?response")
+SUMMARY_SHEET = _any(
+    rf"\W*(?:{_TOTAL}|{_TOTAL_CJK}|summary|overview|consolidated|recap\w*|r[ée]sum\w+|récap\w*|synthèse"
+    r"|übersicht|zusammenfassung|riepilogo|overzicht|podsumowanie|rekap\w*|итоги|свод\w*)\W*"
+)
 SUPPORTING_SHEET = _any(
     r"\W*(?:cover(?: ?(?:page|sheet))?|instructions?|read ?me|about|help|contents|index|notes|set ?up"
     r"|settings|config(?:uration)?|param(?:eter|ètre|etro|etri)s?|assumptions|(?:pick ?)?lists?"

@@ -9,7 +9,7 @@ from core.sheets._sql import literal
 from core.sheets.language import Spelling, counted, first_few, spell_number
 from core.sheets.language._currencies import THREE_DECIMALS
 from core.sheets.language._numbers import DEBIT_MARKS, NARROW, WIDE
-from core.sheets.language.words import NUMBERED, names_an_identifier
+from core.sheets.language.words import NUMBERED, amount_kind, names_an_identifier
 from core.sheets.reading.cells._sheet import FormatRuns
 from core.sheets.reading.cells._wording import quoted
 from core.sheets.reading.cells._words import AMOUNT
@@ -59,7 +59,7 @@ def plan_number(
     converted = survey.numbers + sum(form.count for form, _ in spelled)
     shown = usual_format(formats)
     zeros = len(shown) if re.fullmatch("00+", shown) and not survey.scale else 0
-    if zeros or _is_code(survey, spelled, failed):
+    if zeros or _is_code(survey, spelled, failed) or _are_sizes(survey, spelled, failed):
         return plan_text(survey, zeros)
     if not holds(converted, [*failed, Form("", "date", "date", survey.dates)]):
         return plan_text(survey, notes=_mixed_note(survey, converted))
@@ -93,6 +93,12 @@ def _before_remark(text: str) -> Spelling | None:
     match = _REMARKED.fullmatch(text)
     spelling = match and spell_number(match[1])
     return replace(spelling, trail=spelling.trail + len(match[2])) if match and spelling else None
+
+
+def _are_sizes(survey: Survey, spelled: Spelled, failed: list[Form]) -> bool:
+    """26cm and 28cm, among several others such as 24-28 or 1.2L, name kinds of a thing."""
+    measured = not survey.numbers and all(s.unit and not s.currency for _, s in spelled)
+    return measured and len(strangers(failed)) > 2 and not amount_kind(survey.name)
 
 
 def _is_code(survey: Survey, spelled: Spelled, failed: list[Form]) -> bool:

@@ -1,14 +1,24 @@
 """Tells the lines in and around a table that are not its rows: notes, rules, page headers."""
 
 import re
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
+from statistics import median
 
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, kind_of
-from core.sheets.reading.cells._words import NOTE_LABEL, PAGE_NUMBER, SERIES_FACT
-from core.sheets.reading.layout._block import Block, figure_of
+from core.sheets.reading.cells._words import (
+    BALANCE,
+    COMMON_TOTAL,
+    NOTE_LABEL,
+    PAGE_NUMBER,
+    PURE_TOTAL,
+    RESULT,
+    SERIES_FACT,
+)
+from core.sheets.reading.layout._block import Block, figure_of, is_summary
 from core.sheets.reading.layout._headers import LOOK_AHEAD
 
 FAR_BELOW = 20
+_LONG_LIST = 30
 _OUTLINE_CODE = re.compile(r"(?:[IVX]{1,4}|[A-Z]|[A-Z]{0,2}\d[\d.-]{0,7}|[一二三四五六七八九十])[.)、]?")
 _RULE = re.compile(r"[-=_*+: ]{2,}")
 
@@ -92,6 +102,24 @@ def set_aside_opening(block: Block) -> None:
     if block.header and rest and len(first.cells) > 1 and "date" in column_kinds(rest[:LOOK_AHEAD]).values():
         shared = any(first.cells.keys() & line.cells.keys() for line in rest)
         block.above += [] if shared else [block.body.pop(0)]
+
+
+def set_aside_workings(block: Block) -> None:
+    """Under the total of a long list, people work out further figures, each a label and a number."""
+    if len(block.body) < _LONG_LIST:
+        return
+    width = median(len(line.cells) for line in block.body[:_LONG_LIST])
+    tail = list(takewhile(lambda line: len(line.cells) == 2 < width / 2, reversed(block.body)))[::-1]
+    if not (tail[1:] and is_summary(tail[0])) or len(tail) > LOOK_AHEAD:
+        return
+    # An invoice goes on from its subtotal to a total, and a statement to its result.
+    labels = [cell_text(line.first) for line in tail[1:]]
+    if not any(
+        PURE_TOTAL.fullmatch(s) or RESULT.search(s) or BALANCE.fullmatch(s) or COMMON_TOTAL.search(s)
+        for s in labels
+    ):
+        block.below[:0] = tail[1:]
+        del block.body[1 - len(tail) :]
 
 
 def _is_spare(line: Line, before: Line, left: int) -> bool:

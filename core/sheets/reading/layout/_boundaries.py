@@ -51,6 +51,8 @@ def starts_table(
         return match.heads and not match.recurs and varied and worded and following != kinds
     if match.heads and not match.recurs:
         return True
+    if words and _is_all_words(line) and _tops_a_header(lines, index):
+        return True
     if not line.cells.keys() & kinds.keys() or line.gap > FAR_BELOW:
         return len(line.cells.keys() & kinds.keys()) * 2 < len(kinds)
     if not typed:
@@ -61,6 +63,11 @@ def starts_table(
     if found == {"text", "marker"}:  # a legend, in which "not available" explains a marker
         return all(len(row.cells) <= 2 < len(kinds) for row in run)
     return found <= {"text"} and (bool(words) or not kinds.keys() - typed <= line.cells.keys())
+
+
+def _tops_a_header(lines: list[Line], index: int) -> bool:
+    """The names of groups of columns, right above those of the columns."""
+    return index + 1 < len(lines) and not lines[index + 1].gap and fit(lines, index + 1).heads
 
 
 def _is_all_words(line: Line) -> bool:

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from core.sheets.language import read_periods
 from core.sheets.language.words import POSITION, names_an_identifier
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds
-from core.sheets.reading.cells._words import SUPPORTING_SHEET
-from core.sheets.reading.layout._block import Block, figure_of
+from core.sheets.reading.cells._words import PURE_TOTAL, SUMMARY_SHEET, SUPPORTING_SHEET
+from core.sheets.reading.layout._block import Block, figure_of, same_words
 
 _CONTENDER_SHARE = 0.5
-_SAMPLE_LINES = 100
+_SAMPLE_LINES, _LAST_LINES = 100, 4
 # What a row counts for, beside one with figures.
 _DATED, _WORDS_ONLY, _ZEROS_ONLY, _SUPPORTING = 0.4, 0.1, 0.05, 0.2
 _MANY_ROWS = 50  # a list of words that is this long is no cover or lookup list
@@ -23,7 +24,36 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str]) -> int:
         _weight(block) * (_SUPPORTING if SUPPORTING_SHEET.fullmatch(sheet) else 1)
         for block, sheet in zip(blocks, sheets, strict=True)
     ]
-    return next(at for at, weight in enumerate(weights) if weight >= _CONTENDER_SHARE * max(weights))
+    first = next(at for at, weight in enumerate(weights) if weight >= _CONTENDER_SHARE * max(weights))
+    heaviest = weights.index(max(weights))
+    # Of two like lists, the one that its author added up is what matters to them.
+    added_up = _has_total(blocks[heaviest]) and not _has_total(blocks[first])
+    ours, theirs = (
+        {cell for line in blocks[at].header for cell in line.cells.values()} for at in (first, heaviest)
+    )
+    main = heaviest if added_up and 2 * len(ours & theirs) > len(theirs) else first
+    summaries = (
+        at for at, sheet in enumerate(sheets) if SUMMARY_SHEET.fullmatch(sheet) and _has_total(blocks[at])
+    )
+    return next(summaries, main) if _is_one_part(main, blocks, sheets) else main
+
+
+def _has_total(block: Block) -> bool:
+    lines = (*block.body[-_LAST_LINES:], *block.below)
+    labels = (cell for line in lines if len(line.cells) > 1 for cell in line.cells.values())
+    return any(isinstance(label, str) and PURE_TOTAL.fullmatch(label) for label in labels)
+
+
+def _is_one_part(main: int, blocks: Sequence[Block], sheets: Sequence[str]) -> bool:
+    """Several sheets have its header. Those named for periods can be added up, and need no summary."""
+    header = blocks[main].header
+    alike = [
+        sheet
+        for block, sheet in zip(blocks, sheets, strict=True)
+        if header and block.header and same_words(block.header[-1], header[-1])
+        if not SUMMARY_SHEET.fullmatch(sheet)
+    ]
+    return len(set(alike)) > 2 and not read_periods(alike)
 
 
 def _weight(block: Block) -> float:

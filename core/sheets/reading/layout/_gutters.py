@@ -1,5 +1,6 @@
 """Finds where a sheet holds tables side by side."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -14,9 +15,10 @@ from core.sheets.reading.cells._lines import (
     keep_columns,
     kind_of,
 )
+from core.sheets.reading.layout._block import is_summary
 from core.sheets.reading.layout._headers import find_header
 
-_ALIGNED, _SAME = 0.8, 0.9
+_ALIGNED, _SAME, _OFTEN = 0.8, 0.9, 0.2
 _SAMPLE_LINES = 200
 
 
@@ -107,11 +109,14 @@ def _needs_other_side(left: list[Line], right: list[Line], all_left: list[Line])
         and set(map(kind_of, level[0].cells.values())) == {"text"}
     ):
         left = level
+    # A report's totals stand under its figures, with their labels on that side too.
+    right = [right[0], *([line for line in right[1:] if not is_summary(line)] or right[1:])]
     rows = [{line.number for line in side if line.number > right[0].number} for side in (all_left, right)]
     kinds = [column_kinds(side[1:]) for side in (left, right)]
     if len(rows[0] & rows[1]) < _ALIGNED * len(rows[1]):
         return False
-    if set(kinds[1].values()) == {"number"}:
+    filled = Counter(column for line in right[1:] for column in line.cells)
+    if {kind for column, kind in kinds[1].items() if filled[column] >= _OFTEN * len(right)} == {"number"}:
         covers = len(rows[0] & rows[1]) >= _ALIGNED * len(rows[0])
         return left[0].number == right[0].number or (covers and right[0].number <= left[1 % len(left)].number)
     figures = any(

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from core.sheets._address import Area
 from core.sheets.language._numbers import SUPERSCRIPTS
+from core.sheets.language.words import PRIOR, THIS_PERIOD
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, kind_of
 from core.sheets.reading.cells._words import ANSWER, TOTAL_WORD, UNIT_LABEL
 from core.sheets.reading.layout._names import is_numbering, joined
@@ -226,6 +227,10 @@ def _is_year(text: str) -> bool:
     return bool(_YEAR.fullmatch(_FOOTNOTE_MARK.sub("", text)))
 
 
+def _names_a_period(text: str) -> bool:
+    return _is_year(text) or PRIOR.is_all_of(text) or THIS_PERIOD.is_all_of(text)
+
+
 def _is_upper_half(lines: Sequence[Line], index: int) -> bool:
     """A full row of short labels on top of another: names that wrap, or a header in two languages."""
     upper, lower = lines[index : index + 2]
@@ -262,6 +267,8 @@ def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Seque
         return True  # a group's label, typed over each of its columns
     if not at_edge and len(set(texts)) == 1 < len(texts) and len(texts[0]) <= _MAX_GROUP_LABEL:
         return True  # the same, with a single group
+    if list(upper.cells) == columns[1:] and texts[1:] and all(map(_names_a_period, texts)):
+        return True
     if first == last and _is_upper_half(lines, first - 1):
         return True
     before, after = (joined(rows, columns, merges) for rows in (header, [upper, *header]))

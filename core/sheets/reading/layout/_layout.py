@@ -29,6 +29,7 @@ from core.sheets.reading.layout._asides import (
     series_facts,
     set_aside_opening,
     set_aside_unused,
+    set_aside_workings,
     without_page,
 )
 from core.sheets.reading.layout._block import Block, is_summary, same_words
@@ -61,6 +62,7 @@ def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[B
         block.dropped = dropped
         set_aside_unused(block)
         set_aside_opening(block)
+        set_aside_workings(block)
         _take_first_title(block)
     return blocks
 
@@ -166,8 +168,11 @@ def _is_statement(lines: list[Line]) -> bool:
 
 def _without_opening_balance(line: Line, left: int, right: int) -> Line:
     """An account's title stands left of a ledger's columns, and may have a figure in the last of them."""
-    titled = min(line.cells) < left and list(line.cells)[1:] == [right] and not is_summary(line)
-    return replace(line, cells={min(line.cells): line.first}) if titled else line
+    title = [cell_text(cell) for column, cell in line.cells.items() if column < left]
+    within = [column for column in line.cells if left <= column <= right]
+    if title and within == [right] and not is_summary(line):
+        return replace(line, cells={min(line.cells): " ".join(title)})
+    return line
 
 
 def _ledger_edges(block: Block) -> list[int]:
@@ -196,7 +201,8 @@ def _titles_a_part(block: Block, lines: list[Line], index: int, kinds: dict[int,
     if not (line.gap and block.header and any(same_words(row, block.header[-1]) for row in after)):
         return False
     words = any(kinds.get(c, "text") != "text" and kind_of(cell) == "text" for c, cell in line.cells.items())
-    return words and not is_summary(line)
+    dated = len(line.cells) == 1 and kind_of(line.first) == "date" and same_words(after[0], block.header[-1])
+    return (words or dated) and not is_summary(line)
 
 
 def _is_wide_title(lines: list[Line], index: int) -> bool:

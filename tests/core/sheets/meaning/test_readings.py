@@ -154,7 +154,7 @@ OWNERS = {
     ),
     "prices and quantities in one grid": (
         "Item,Line,Jan,Feb|a,Price,900,950|a,Units sold,4,6|b,Price,310,300|b,Units sold,9,7",
-        "Average Price 615 · Units sold 26",
+        "Value 14,190",
     ),
 }
 CASES = LEDGERS | PLAIN | OWNERS
@@ -178,7 +178,7 @@ def test_costs_over_budget_are_named_before_income_that_is_ahead(reply):
         "Income,166,180|Expenses,,|Payroll,108,100|"
         "Rent,10,10|Ads,16,8|Total Expenses,134,118|Net Income,32,62"
     )
-    assert "Most over: Ads and Payroll (+8 each)" in text and "Most over: Services" not in text
+    assert "Costs most over: Ads and Payroll (+8 each)" in text and "over: Services" not in text
 
 
 def test_a_sum_that_differs_from_the_files_total_is_not_the_headline(reply):

@@ -1,0 +1,40 @@
+"""Rows that one column shows to be unlike: bought and sold, weekly and yearly, one scenario and another."""
+
+from dataclasses import replace
+
+from core.sheets.language import words as say
+from core.sheets.meaning._lead import split_by
+from core.sheets.meaning._measure import MONEY, Apart
+from core.sheets.meaning._model import Doubt, Meaning
+from core.sheets.meaning.evidence._profile import Evidence, Profile
+
+_MOST_KINDS = 6
+
+
+def read(seen: Evidence, plain: Meaning) -> Meaning | None:
+    main = plain.lead[0]
+    if main.kind not in (*MONEY, "unknown") or main.plan or main.source or plain.printed:
+        return None
+    if main.column and seen[main.column].min < 0:
+        return None  # its signs already tell the rows apart
+    for text in seen.of_type("text"):
+        few = 1 < text.distinct <= _MOST_KINDS and text.name not in seen.corrections
+        if few and (reason := _reason(plain, text)):
+            apart = Apart(text.column, "side")
+            doubt = Doubt(reason.format(name=text.name), "Add them all up", text.name, "label")
+            return replace(split_by(plain, apart), lead=(main.kept_apart(apart),), doubt=doubt)
+    return None
+
+
+def _reason(plain: Meaning, text: Profile) -> str:
+    labels, figure = text.labels, plain.lead[0].name
+    if any(all(any(map(side.is_all_of, labels)) for side in pair) for pair in say.OPPOSITES):
+        return "{name} has rows that go opposite ways, so its values are totalled apart."
+    if plain.date:
+        return ""
+    if say.VERSION.is_all_of(text.name) and len({text.sample.count(label) for label in labels}) == 1:
+        return "Each {name} has the same lines, so they are totalled apart."
+    per_period = say.FREQUENCY.found_in(figure) or say.CALENDAR.found_in(figure) or say.WHOLE.found_in(figure)
+    if all(map(say.FREQUENCY.is_all_of, labels)) and not (per_period or plain.timeline):
+        return "{name} gives amounts for different lengths of time, so they are totalled apart."
+    return ""

@@ -1,0 +1,32 @@
+"""A column called Amount due that keeps its figure after the row is marked as paid."""
+
+from dataclasses import replace
+
+from core.sheets.language import first_few, short
+from core.sheets.language import words as say
+from core.sheets.meaning._debts import is_paid, is_void
+from core.sheets.meaning._measure import one_of
+from core.sheets.meaning._model import Meaning
+from core.sheets.meaning.evidence._profile import Evidence
+
+_NEARLY_ALL = 0.8
+
+
+def read(seen: Evidence, plain: Meaning) -> Meaning | None:
+    owed, status = plain.lead[0], plain.status
+    if not (status and owed.column and owed.adds_up and say.OWED.found_in(owed.name)) or owed.once:
+        return None
+    labels = [label for label in seen[status].labels if not say.IN_PART.found_in(label)]
+    paid = [label for label in labels if is_paid(status, label)]
+    kept = [bool(n) for s, n in zip(seen[status].sample, seen[owed.column].numbers, strict=True) if s in paid]
+    if not kept or sum(kept) < _NEARLY_ALL * len(kept) or len(kept) == len(seen[status].sample):
+        return None
+    owed, closed = replace(owed, kind="amount", latest=None, plan=None), [*paid, *filter(is_void, labels)]
+    lead = (
+        owed.only(f"({one_of(status, closed)}) IS NOT TRUE", name="Unpaid"),
+        owed.only(one_of(status, paid), name="Paid"),
+    )
+    marks = first_few([f"“{short(label)}”" for label in closed])
+    note = f"Unpaid is {owed.name} without the rows marked {marks}."
+    labels_left = tuple(label for label in plain.labels if label != status)
+    return replace(plain, lead=lead, labels=labels_left, notes=(*plain.notes, note))
