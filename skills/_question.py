@@ -54,4 +54,4 @@ def askable(subject: Subject) -> dict[str, Any]:
     """For /help's examples, and for completing names."""
     table = subject.meaning.table
     names = [column.name for column in table.columns if not column.hidden][:_MOST_COLUMNS]
-    return {"askable": {"file": table.file, "columns": names, "examples": examples(subject)[:3]}}
+    return {"askable": {"file": table.file, "columns": names, "examples": examples(subject)}}

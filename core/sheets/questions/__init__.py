@@ -6,14 +6,7 @@ from core.sheets.questions._cautions import latest_period, sum_cautions, whole_c
 from core.sheets.questions._columns import figures_named, is_dated
 from core.sheets.questions._comparisons import Comparer, Condition, all_of
 from core.sheets.questions._conditions import condition_on, parse_condition
-from core.sheets.questions._declining import (
-    MOST_STEPS,
-    DeclinedError,
-    Step,
-    examples,
-    first_steps,
-    understand,
-)
+from core.sheets.questions._declining import DeclinedError, understand
 from core.sheets.questions._derived import Change, Share, along_time, answered, compared, means, shares
 from core.sheets.questions._dimensions import BY, Dimension, parse_dimensions, period_of, usual_dimensions
 from core.sheets.questions._names import (
@@ -29,6 +22,7 @@ from core.sheets.questions._question import EARLIER, Asked, Bound, Question, Sor
 from core.sheets.questions._spans import covered
 from core.sheets.questions._stacking import Stacked, like_sheets, stacked, undated
 from core.sheets.questions._subject import DAYS_OVERDUE, SOURCE_ROW, Subject, Worked
+from core.sheets.questions._suggesting import MOST_STEPS, Step, examples, first_questions, first_steps
 from core.sheets.questions._words import Phrase, fold, spelt
 
 __all__ = [
@@ -67,6 +61,7 @@ __all__ = [
     "examples",
     "figure_text",
     "figures_named",
+    "first_questions",
     "first_steps",
     "fiscal_note",
     "fold",

@@ -3,31 +3,18 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from core.errors import UserError
 from core.sheets.language import listed, short
 from core.sheets.language.phrases import NOUNS
 from core.sheets.questions._question import Question
 from core.sheets.questions._subject import Subject
+from core.sheets.questions._suggesting import MOST_STEPS, Step, first_steps
 from core.sheets.questions._words import spelt, spelt_value
 from core.sheets.questions.grammar._parsing import Parsed, parse
 from core.sheets.questions.grammar._terms import AmbiguousError, NotUnderstoodError, Term
 
-MOST_STEPS = 3
 _MOST_COMPARED = 3_000
-
-
-@dataclass(frozen=True)
-class Step:
-    """Something to ask next."""
-
-    label: str
-    command: str
-
-    @classmethod
-    def to(cls, question: Question, label: str = "") -> "Step":
-        return cls(short(label or question.title(brief=True), 48), question.command())
 
 
 class DeclinedError(UserError):
@@ -36,13 +23,9 @@ class DeclinedError(UserError):
         self.steps = steps
 
 
-def understand(
-    subject: Subject, text: str, command: str = "", before: str = "", *, suggest: bool = True
-) -> Parsed:
+def understand(subject: Subject, text: str, command: str = "", before: str = "") -> Parsed:
     """`before` is the command that answered the message before, which this one may follow up."""
     earlier = _tried(subject, before) if before else None
-    if not suggest:
-        return parse(subject, text, command, earlier)
     try:
         return parse(subject, text, command, earlier)
     except AmbiguousError as error:
@@ -101,23 +84,3 @@ def _near_misses(subject: Subject, text: str, term: Term) -> Iterator[str]:
 def _filled(subject: Subject, steps: Sequence[Step]) -> list[Step]:
     unique = {step.command: step for step in reversed([*steps, *first_steps(subject)])}
     return list(reversed(unique.values()))[:MOST_STEPS]
-
-
-def examples(subject: Subject) -> list[str]:
-    """Questions that this table can answer, in plain words."""
-    meaning = subject.meaning
-    figure = (
-        spelt(meaning.lead[0].name if subject.is_report else meaning.usual[0].name)
-        if meaning.usual
-        else "count"
-    )
-    labels = [spelt(label.name) for label in meaning.labels if not label.hidden]
-    asked = [f"{figure} by {label}" for label in labels[:1]]
-    asked += [f"{figure} by {subject.grain(subject.date) or 'month'}"] if subject.date else []
-    asked += [f"top 5 {label} by {figure}" for label in labels[1:2] or labels[:1]]
-    return [*asked, f"total {figure}" if meaning.usual else "how many rows"]
-
-
-def first_steps(subject: Subject) -> list[Step]:
-    questions = (_tried(subject, text) for text in examples(subject)[:MOST_STEPS])
-    return [Step.to(question) for question in questions if question]

@@ -138,7 +138,7 @@ def test_a_question_printed_and_parsed_is_itself(world):
     for _ in range(200):
         question = any_question(draw, subject)
         try:
-            parsed = understand(subject, question.command(), suggest=False).question
+            parsed = understand(subject, question.command()).question
         except UserError as error:
             faults.append((question.command(), repr(error)))
         else:
