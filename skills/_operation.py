@@ -7,6 +7,7 @@ from core.chat import File, Image, Part, Reply, Table, Text
 from core.errors import UserError
 from core.runs import Context
 from core.sheets.operations import Outcome, Output, Task, parse_condition
+from skills._offering import chose_a_sheet
 
 _OPTIONS_LIKE_COLUMNS = ("format", "kind")
 _BEFORE_A_CONDITION = frozenset({"where", "for", "with", "when", "if", "only", "not"})
@@ -45,8 +46,9 @@ def _as_condition(ctx: Context, key: str) -> str:
 
 def _task(ctx: Context, text: str, config: Mapping[str, Any]) -> Task:
     output = Output(ctx.artifacts.path, ctx.attachment_limit, str(config.get("format", "xlsx")))
-    one_sheet = any(file.options.sheet or file.options.range for file in ctx.files[:1])
-    return Task(ctx.tables, text, output, int(ctx.preferences.get("fiscal_start") or 1), ctx.today, one_sheet)
+    return Task(
+        ctx.tables, text, output, int(ctx.preferences.get("fiscal_start") or 1), ctx.today, chose_a_sheet(ctx)
+    )
 
 
 def reply_of(outcome: Outcome) -> Reply:

@@ -1,17 +1,14 @@
 """What the commands that answer questions share: buttons, and a refusal that offers a way on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from datetime import date
-from typing import Any
 
-from core.chat import Button, Reply, Text
+from core.chat import Reply, Text
 from core.runs import Context
 from core.sheets.operations import Outcome, Task, ask
-from core.sheets.questions import DeclinedError, Step, Subject, examples, first_steps
+from core.sheets.questions import DeclinedError, examples, first_steps
+from skills._offering import askable, buttons
 from skills._operation import reply_of, task_with_conditions
-
-_MOST_COLUMNS = 200
 
 
 def answer_in_words(ctx: Context) -> Reply:
@@ -40,18 +37,3 @@ def answer_with(ctx: Context, task: Task, operation: Callable[[], Outcome]) -> R
         parts=[*reply.parts, *buttons(ctx, outcome.steps)],
         data={**reply.data, **askable(task.subject)},
     )
-
-
-def buttons(ctx: Context, steps: Sequence[Step]) -> list[Button]:
-    """Each names the file, which may no longer be the current one when it is pressed."""
-    name = ctx.files[0].name
-    file = "" if '"' in name or "." not in name else f' "{name}"' if " " in name else f" {name}"
-    day = f" today={ctx.today}" if ctx.today != date.today() else ""
-    return [Button(step.label, step.command.replace(" ", f"{file} ", 1) + day) for step in steps]
-
-
-def askable(subject: Subject) -> dict[str, Any]:
-    """For /help's examples, and for completing names."""
-    table = subject.meaning.table
-    names = [column.name for column in table.columns if not column.hidden][:_MOST_COLUMNS]
-    return {"askable": {"file": table.file, "columns": names, "examples": examples(subject)}}

@@ -21,6 +21,7 @@ FOR_CHARTS = (
 FOR_A_WARM_SERVER = (
     "core.sheets.language._periods:warm_up",
     "core.sheets.language.phrases:warm_up",
+    "core.sheets.questions.grammar._parsing",
     "core.sheets.operations",
     "core.sheets.operations:warm_up",
     "core.sheets.findings",

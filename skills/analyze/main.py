@@ -5,18 +5,18 @@ from pathlib import PurePath
 from core.chat import Button, File, Image, Part, Reply, Text
 from core.runs import Context
 from core.sheets.findings import analyse, next_steps, report_data, report_page, report_sheets, summarise
-from skills._operation import task_of
-from skills._question import answer_in_words, askable, buttons
+from core.sheets.questions import Subject, stacked
+from skills._offering import askable, buttons, chose_a_sheet
 
 _LONGEST_STEM = 60
 
 
 def run(ctx: Context) -> Reply:
     question = ctx.rest.strip()
-    answer = answer_in_words(ctx) if question and not ctx.has_model else None
+    answer = _answer(ctx) if question and not ctx.has_model else None
     if answer and answer.ok:
         return answer
-    table, subject = ctx.tables.main, task_of(ctx).subject
+    table, subject = ctx.tables.main, Subject(ctx.meaning if chose_a_sheet(ctx) else stacked(ctx.meaning))
     analysis = analyse(ctx.meaning, int(ctx.preferences.get("fiscal_start", 1)))
     summary = summarise(analysis)
     parts: list[Part] = [Text(summary.title, "bold")]
@@ -33,3 +33,9 @@ def run(ctx: Context) -> Reply:
     parts += buttons(ctx, next_steps(analysis, subject))[: 3 - bool(summary.correction)]
     ask_agent = bool(question or ctx.config.get("always_ask") or ctx.operator.get("explain_analysis"))
     return Reply(parts, {**report_data(analysis), **askable(subject)}, ask_agent=ask_agent)
+
+
+def _answer(ctx: Context) -> Reply:
+    from skills._question import answer_in_words  # slow to load, and most analyses come with no question
+
+    return answer_in_words(ctx)

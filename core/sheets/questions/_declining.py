@@ -7,11 +7,10 @@ from contextlib import suppress
 from core.errors import UserError
 from core.sheets.language import listed, short
 from core.sheets.language.phrases import NOUNS
-from core.sheets.questions._question import Question
+from core.sheets.questions._question import Parsed, Question
 from core.sheets.questions._subject import Subject
 from core.sheets.questions._suggesting import MOST_STEPS, Step, first_steps
 from core.sheets.questions._words import spelt, spelt_value
-from core.sheets.questions.grammar._parsing import Parsed, parse
 from core.sheets.questions.grammar._terms import AmbiguousError, NotUnderstoodError, Term
 
 _MOST_COMPARED = 3_000
@@ -27,7 +26,7 @@ def understand(subject: Subject, text: str, command: str = "", before: str = "")
     """`before` is the command that answered the message before, which this one may follow up."""
     earlier = _tried(subject, before) if before else None
     try:
-        return parse(subject, text, command, earlier)
+        return _parse(subject, text, command, earlier)
     except AmbiguousError as error:
         spellings = error.spellings or list(map(spelt, error.names))
         readings = [
@@ -48,9 +47,15 @@ def understand(subject: Subject, text: str, command: str = "", before: str = "")
         raise DeclinedError(str(error), _filled(subject, [])) from None
 
 
+def _parse(subject: Subject, text: str, command: str, before: Question | None) -> Parsed:
+    from core.sheets.questions.grammar._parsing import parse  # /analyze starts faster without the grammar
+
+    return parse(subject, text, command, before)
+
+
 def _tried(subject: Subject, text: str, command: str = "", before: Question | None = None) -> Question | None:
     with suppress(UserError):
-        return parse(subject, text, command, before).question
+        return _parse(subject, text, command, before).question
     return None
 
 

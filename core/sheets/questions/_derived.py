@@ -20,6 +20,9 @@ from core.sheets.questions._subject import Subject
 
 
 def answered(subject: Subject, question: Question) -> Answer:
+    if subject.lines and all(is_dated(column) for column in question.columns_used):
+        figures = (replace(asked, measure=subject.as_printed(asked.measure)) for asked in question.figures)
+        question = replace(question, figures=tuple(figures))
     measures = [asked.measure for asked in question.figures]
     return answer(subject.meaning_for(measures, question.columns_used), question)
 

@@ -212,6 +212,12 @@ class Question:
         ]
 
 
+@dataclass(frozen=True)
+class Parsed:
+    question: Question
+    wants_workbook: bool = False
+
+
 def _direction(sort: Sort) -> str:
     ends = (
         ("lowest", "highest")

@@ -9,13 +9,14 @@ from functools import cached_property
 from core.sheets import ROW, Column
 from core.sheets.language import NO_YEAR
 from core.sheets.language import words as say
-from core.sheets.meaning import Debts, Meaning, Measure, Timeline, among, debts_of
+from core.sheets.meaning import CENT, Debts, Meaning, Measure, Timeline, among, debts_of
 from core.sheets.questions._columns import is_dated
 from core.sheets.questions._names import exact_names
 
 OWED, DAYS_OVERDUE, WEEKDAY, SIZE = "Owed", "Days overdue", "Weekday", "Amount in or out"
 SOURCE_ROW = "Source row"
 _MOST_LINES = 300
+_ROUNDING = 0.005
 
 
 @dataclass(frozen=True)
@@ -162,6 +163,20 @@ class Subject:
         return figure.column or Worked(
             figure.name, kind, currency=figure.currency, percent=figure.percent, expression=f"({figure.sql})"
         )
+
+    def as_printed(self, line: Measure) -> Measure:
+        """The file's own figure for a line, where rounding makes its terms come to another."""
+        labels = {say.without_numbering(node.label): node.row for node in self.meaning.table.tree}
+        if not (line.source and line.adds_up and (row := labels.get(line.name))) or type(line) is not Measure:
+            return line
+        printed = f"CASE WHEN {ROW} = {row} THEN {line.source} END"
+        rows = replace(self.meaning, printed_rows=(*self.meaning.printed_rows, row)).shaped_rows
+        [(worked, own)] = self.meaning.tables.query(
+            f"SELECT sum({line.sql})::DOUBLE, sum({printed})::DOUBLE FROM {rows}"
+        ).rows
+        if not (worked and own and CENT < abs(abs(worked) - abs(own)) < abs(own) * _ROUNDING):
+            return line
+        return Printed(**vars(replace(line, sql=printed if worked * own > 0 else f"-({printed})")), row=row)
 
     def meaning_for(self, measures: Sequence[Measure], columns: Sequence[Column]) -> Meaning:
         """With the rows and columns that these need."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
-from core.sheets.language.phrases import NOUNS, senses_in
+from core.sheets.language.phrases import has_keyword
 
 _TOKEN = re.compile(
     r"""
@@ -30,8 +30,7 @@ def fold(text: str) -> str:
 
 def spelt(name: str) -> str:
     """A column's or a figure's name as it is typed in a command."""
-    senses = senses_in(name)
-    is_keyword = any(each - NOUNS - {"soft"} for each in senses) or name.casefold() == "order"
+    is_keyword = has_keyword(name) or name.casefold() == "order"
     return (
         name
         if name.replace(" ", "").replace("_", "").isalnum() and not (is_keyword or name[0].isdigit())

@@ -1,6 +1,6 @@
 """How questions are put, in each language that has a data file here."""
 
-from core.sheets.language.phrases._lexicon import Lexicon, lexicon_for, senses_in, warm_up
+from core.sheets.language.phrases._lexicon import Lexicon, has_keyword, lexicon_for, senses_in, warm_up
 from core.sheets.language.phrases._requests import (
     chatter_reply,
     command_for,
@@ -23,7 +23,7 @@ __all__ = [
     "chatter_reply",
     "command_for",
     "commands_meaning",
-    "key_of",
+    "has_keyword", "key_of",
     "lexicon_for",
     "opens_a_question",
     "plain",

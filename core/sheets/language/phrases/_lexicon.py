@@ -32,6 +32,7 @@ _UNCHANGING = frozenset(
 )
 _IDLE = ("glue", "filler", "soft")
 _REQUESTS = ("/", "chatter", "thanks")
+_NO_KEYWORDS = (*_REQUESTS, "soft", "endings", "joints", "bank", "gross", "price cost")
 _SHORTEST_STEM = 3
 _SHORTEST_IN_COMPOUND = 3
 _LONGEST_WORD = 40
@@ -86,10 +87,32 @@ def _languages() -> Mapping[str, _Language]:
     return {path.stem: _read(path) for path in sorted(_FOLDER.glob("*.txt"))}
 
 
+def _entries(path: Path) -> list[tuple[str, list[str]]]:
+    return [(name, re.split(r",\s+", text.strip())) for name, text in _ENTRY.findall(path.read_text("utf-8"))]
+
+
+@cache
+def _keywords() -> frozenset[str]:
+    """Far quicker to gather than the languages, which printing a command then does without."""
+    entries = [entry for path in _FOLDER.glob("*.txt") for entry in _entries(path)]
+    grammar = (
+        phrases for name, phrases in entries if name not in NOUNS and not name.startswith(_NO_KEYWORDS)
+    )
+    months = (month_names(path.stem) for path in _FOLDER.glob("*.txt"))
+    return frozenset(
+        plain("\n".join(phrase for phrases in (*grammar, *months) for phrase in phrases)).split("\n")
+    )
+
+
+def has_keyword(name: str) -> bool:
+    """Whether a name, or a word of it, could be read as grammar in some language."""
+    return not _keywords().isdisjoint(
+        [plain(name), *(token.word for token in tokens_of(name) if not token.is_ideograph)]
+    )
+
+
 def _read(path: Path) -> _Language:
-    entries = [
-        (name, re.split(r",\s+", text.strip())) for name, text in _ENTRY.findall(path.read_text("utf-8"))
-    ]
+    entries = _entries(path)
     settings = {name: list(map(plain, filter(None, items))) for name, items in entries[:2]}
     endings = [ending.partition(">")[::2] for ending in settings["endings"]]
     language = _Language(
@@ -107,6 +130,7 @@ def _read(path: Path) -> _Language:
 
 def warm_up() -> None:
     _languages()
+    _keywords()
 
 
 @dataclass(frozen=True)

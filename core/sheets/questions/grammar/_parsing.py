@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from core.errors import UserError
 from core.sheets.meaning import ROWS
 from core.sheets.questions._comparisons import Condition
 from core.sheets.questions._conditions import TwoReadingsError, strict_condition
 from core.sheets.questions._dimensions import Dimension
-from core.sheets.questions._question import Asked, Question
+from core.sheets.questions._question import Asked, Parsed, Question
 from core.sheets.questions._subject import Subject
 from core.sheets.questions._words import Phrase
 from core.sheets.questions.grammar._draft import Draft
@@ -62,12 +62,6 @@ _HARMLESS = (
     "glue",
     "filler",
 )
-
-
-@dataclass(frozen=True)
-class Parsed:
-    question: Question
-    wants_workbook: bool = False
 
 
 def parse(subject: Subject, text: str, command: str = "", before: Question | None = None) -> Parsed:

@@ -50,6 +50,8 @@ def the_date(subject: Subject, term: Term) -> Column:
 def take_periods(terms: Terms, draft: Draft, subject: Subject, earlier: Condition | None) -> None:
     """`earlier` is the period of the question before, which a follow-up may compare with."""
     whens = terms.of_kind("when")
+    if earlier and whens and not subject.date:  # The same one of several dates.
+        terms.insert(terms.index(whens[0]) + 1, Term(0, 0, "", kind="column", columns=[earlier.columns[0]]))
     by_time = any(terms.at(at - 1).says("by", "per", "which") for at, t in enumerate(terms) if t.says(*UNITS))
     changes = terms.saying(*CHANGES, "new", "lost", "kept", *_AGAINST)
     compared = [

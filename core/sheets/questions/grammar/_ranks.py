@@ -16,6 +16,14 @@ _MOST_RANKED = 100_000
 
 
 def take_rank(terms: Terms, draft: Draft) -> None:
+    for at, term in enumerate(terms):  # Highest price first.
+        if (
+            term.says("largest", "smallest", "most")
+            and terms.at(at + 1).kind == "figure"
+            and terms.at(at + 2).says("first")
+        ):
+            terms[at + 2].senses = frozenset({"ascending" if term.says("smallest") else "descending"})
+            term.senses = frozenset({"sort"})
     asks_which = terms.saying("which", "who") and (
         terms.of_kind("column", "record") or terms.saying("who", *UNITS)
     )

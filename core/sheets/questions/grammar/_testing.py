@@ -59,10 +59,11 @@ class Tester:
                 at += 1
         self._join_alternatives()
         self._join_rivals()
-        for word in self._terms.saying("including"):  # Every row is included anyway.
+        for word in self._terms.saying("including", "included", "throughout"):  # Every row counts anyway.
             at = self._terms.index(word)
-            if self._terms.at(at + 1).kind == "test":
-                del self._terms[at : at + 2]
+            other = self._terms.at(at - 1 if word.says("included") else at + 1)
+            if other.kind == "test" or (word.says("throughout") and other.kind in ("column", "record")):
+                self._terms[:] = [term for term in self._terms if term not in (word, other)]
 
     def _finish(self, start: int, end: int, test: Condition, negated: Condition | None = None) -> None:
         """Takes in a `not` before it, which may stand before a verb: not paid to Acme."""

@@ -198,7 +198,11 @@ def _is_on_groups(limit: Limit, draft: Draft, figures: list[Asked], synonyms: Sy
 def _bounded(
     draft: Draft, limits: list[Limit], dimensions: list[Dimension], figures: list[Asked], synonyms: Synonyms
 ) -> tuple[list[Dimension], list[Asked]]:
-    if figures[0].function == "distinct" and figures[0].measure.column and not dimensions:
+    if (
+        figures[0].function == "distinct"
+        and figures[0].measure.column
+        and dimensions in ([], [Dimension(figures[0].measure.column)])
+    ):
         dimensions, figures = (
             [Dimension(figures[0].measure.column)],
             [],

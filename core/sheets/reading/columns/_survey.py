@@ -156,10 +156,9 @@ def with_dates_in(survey: Survey, source: str, clocks: bool) -> Survey:
 def _measures(name: str) -> dict[str, str]:
     if name[0] == "t":  # "", a space and "#" all sort before "$"
         unusual = f"CASE WHEN strlen({name}) > length({name}) THEN {name} <> {trimmed(name)} ELSE false END"
-        endings = " OR ".join(f"ends_with({name}, chr({ord(space)}))" for space in " \t\n")
         return {
             "texts": f"count({name})",
-            "untidy": f"bool_or({name} < '$' OR {endings} OR {unusual})",
+            "untidy": f"bool_or({name} < '$' OR {name}[-1] < '!' OR {unusual})",
         }
     if name[0] == "d":
         return {"dates": f"count({name})", "timed": f"bool_or({name} <> {name}::DATE)"}

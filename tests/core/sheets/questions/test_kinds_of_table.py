@@ -75,6 +75,8 @@ CHINESE = (
         (LOSSES, "which business line has the highest net loss", [["Trading", 110], ["Retail", 90]]),
         (LOSSES, "worst month for net loss", [["2025-02", 110], ["2025-01", 90]]),
         (LOSSES, "net loss february 1 to 6", [[50]]),
+        ("Tienda,Importe|41,5|41,6|7,20|7,1|9,70", "qué tienda facturó menos", [[41, 11], [7, 21], [9, 70]]),
+        (LOSSES, "net loss across all causes", [[200]]),
         (ORDERS, "how many orders", [[3]]),
         (RUSSIAN, "сколько столов продали в Москве", [[3]]),
         (CHINESE, "2月5号到8号的销售额", [[300]]),
@@ -135,6 +137,13 @@ def statement(tmp_path_factory):
 )
 def test_a_statement_with_months_across(statement, asked, question, rows):
     assert asked(statement, question).data["rows"] == rows
+
+
+def test_a_line_is_the_files_own_figure_where_its_terms_are_rounded(table, asked):
+    report = table(
+        "Line,Oct 2024,Nov 2024|Freight,1010,2020|Charter,3030,4041|Port,515,707|Total Income,4556,6769"
+    )
+    assert asked(report, "total income in november").data["rows"] == [[6769]]
 
 
 def test_a_sheet_for_each_month_is_one_table_unless_a_sheet_is_chosen(tmp_path, asked):

@@ -68,6 +68,7 @@ def test_figures(sales, asked, question, rows):
         ("2 largest orders in 2024", "54"),
         ("when was the last order from acme", "641"),
         ("invoice 107", "7"),
+        ("show the acme ones, highest qty first", "614"),
         ("/filter revenue > 350 sort by qty desc", "5864"),
         ("/sort customer, revenue desc top 3", "641"),
     ],

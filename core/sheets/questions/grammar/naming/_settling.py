@@ -23,13 +23,23 @@ from core.sheets.questions.grammar._terms import (
 )
 from core.sheets.questions.grammar.naming._joining import GENERAL, VERBS, join_figures, join_names
 from core.sheets.questions.grammar.naming._small_words import IDLE, is_beside_its_column
-from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
+from core.sheets.questions.grammar.naming._synonyms import Synonyms, is_a_code, senses_of
 
 _FEW = 30
 
 
 def settled(terms: Terms, synonyms: Synonyms) -> Terms:
     join_names(terms, synonyms)
+    for at, term in reversed(list(enumerate(terms))):
+        following = terms.at(at + 1)
+        if (
+            term.says("net")
+            and "revenue" in following.senses
+            and synonyms.figures_with([["gross"], ["revenue"]])
+        ):
+            following.after = terms.pop(at).after  # Beside Gross Sales, Sales are net.
+        elif term.text.casefold() == "under" and following.held and following.kind == "word":
+            del terms[at]
     for at, term in enumerate(terms):
         if term.kind == "word":
             _settle(terms, at, synonyms)
@@ -76,7 +86,7 @@ def _is_grammar(terms: Terms, at: int) -> bool:
     if term.quoted or (term.holds >= Fit.INFLECTED and is_beside_its_column(terms, at)):
         return False
     if term.holds >= Fit.INFLECTED and (
-        term.senses & {"new", "lost", "kept", "money", "blank"} or term.after - {"of"}
+        term.senses & {"new", "lost", "kept", "money", "blank", "up", "down"} or term.after - {"of"}
     ):
         return bool(term.senses & {"total", "count", "average", "blank"}) and not term.senses & {
             "new",
@@ -135,6 +145,8 @@ def _is_event(terms: Terms, at: int, synonyms: Synonyms) -> bool:
 
 
 def _as_named(term: Term, synonyms: Synonyms) -> None:
+    if term.figures and all(map(is_a_code, term.figures)):
+        term.figures, term.columns = [], [figure.column for figure in term.figures if figure.column]
     term.kind = "figure" if term.figures else "column"
     term.senses -= VERBS
     if term.kind == "column" and _identifies_records(term.columns[0], synonyms):
@@ -201,7 +213,11 @@ def _by_part(terms: Terms, at: int, synonyms: Synonyms) -> None:
         idle = "soft" in term.senses and not term.senses & NOUNS
         term.kind = "word" if idle else "figure" if term.figures else "column"
         lead = [figure for figure in term.figures if figure.name == synonyms.subject.meaning.lead[0].name]
-        term.figures = lead or term.figures
+        shortest = min((figure.name for figure in term.figures), key=len, default="")
+        plainest = all(
+            figure.name.startswith(shortest) for figure in term.figures
+        )  # Price, before Price (plan).
+        term.figures = lead or [f for f in term.figures if f.name == shortest or not plainest]
     elif held and not ("soft" in term.senses and term.holds == Fit.PART):
         term.kind, term.held = "value", held
     elif not term.senses & (IDLE | STATES | EVENTS | VERBS):

@@ -44,6 +44,17 @@ def senses_of(name: str) -> frozenset[str]:
     return frozenset().union(*senses_in(name))
 
 
+def is_a_code(figure: Measure) -> bool:
+    """The 41 of Store 41 is no amount, whatever it was taken for."""
+    words = senses_in(figure.name)
+    whole = figure.column is not None and figure.column.type == "integer" and figure.kind == "unknown"
+    return (
+        whole
+        and all(word & (THINGS | ATTRIBUTES | _NAMING) for word in words)
+        and not figure.name.endswith("s")
+    )
+
+
 def _strongest(figure: Measure) -> str:
     senses = senses_of(figure.name)
     if figure.percent or senses & {"share", "rate"}:
@@ -290,7 +301,11 @@ class Synonyms:
         meaning = self.subject.meaning
         found = [column for column in self._columns if sense in senses_of(column.name)]
         if sense in THINGS | RECORDS:
-            found = [c for c in found if not is_dated(c) and not senses_of(c.name) & (ATTRIBUTES - _NAMING)]
+            found = [
+                c
+                for c in found
+                if not is_dated(c) and not senses_of(c.name) & (ATTRIBUTES - _NAMING | {"hired"})
+            ]
         if sense in RECORDS:
             found = [c for c in found if meaning.of(c).role == "id" or not _other_words(c.name, [sense])]
         if sense == "date" and self.subject.date:
@@ -313,7 +328,7 @@ class Synonyms:
 
     @cached_property
     def _columns(self) -> list[Column]:
-        figures = {figure.column for figure in self.subject.meaning.figures}
+        figures = {figure.column for figure in self.subject.meaning.figures if not is_a_code(figure)}
         return [column for column in self.subject.meaning.table.columns if column not in figures]
 
     def dates_of(self, senses: Collection[str]) -> list[Column]:
