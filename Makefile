@@ -21,6 +21,7 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry $(SOURCE)
 
 format: .venv/dev
 	$(BIN)/ruff check --fix .

@@ -86,7 +86,6 @@ _INKS = {
     "black": "000000",
     "white": "FFFFFF",
 }
-COLOUR_NAMES = tuple(_INKS)
 
 
 @dataclass(frozen=True)
