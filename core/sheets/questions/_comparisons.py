@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import cached_property
+from itertools import compress
 
 from core.errors import UserError
 from core.sheets import Column, TableInfo, Tables, literal
 from core.sheets.language import MONTH_NAMES, listed, month_number, parse_number
-from core.sheets.language.phrases import plain
 from core.sheets.questions._calendar import parse_span
 from core.sheets.questions._columns import is_dated
 from core.sheets.questions._names import could_be_column, exact_column, match_column
 from core.sheets.questions._spans import span_of, span_words
+from core.sheets.questions._spellings import Spellings, plain_sql
 from core.sheets.questions._subject import Subject
 from core.sheets.questions._words import Phrase, spelt, spelt_value
 
@@ -103,6 +105,12 @@ class Comparer:
     subject: Subject
     year_named: bool = False
     """Some other part of the condition says which year is meant."""
+    expected: Sequence[str] = ()
+    """Texts that may turn out to be values."""
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self.subject, self.expected)
 
     @property
     def tables(self) -> Tables:
@@ -127,7 +135,7 @@ class Comparer:
             tests = [(f"{low.sql('>=')} AND {high.sql('<=')}", f"{low.shown} and {high.shown}", typed)]
         else:
             tests = [self._test(column, operator, value) for value in values]
-        sql = "(" + " OR ".join(test for test, _, _ in tests) + ")"
+        sql = _any_of(column, [test for test, _, _ in tests])
         shown = listed([words for _, words, _ in tests], "or")
         if shown == "blank":
             verb = written = "is not" if negated else "is"
@@ -154,26 +162,11 @@ class Comparer:
 
     def spellings(self, column: Column, value: str) -> list[str]:
         """The ways in which a text column writes `value`."""
-        values = f"(SELECT DISTINCT {column.sql} AS held FROM {self.table.sql})"
-        if (known := self.subject.known_values.get(column)) is not None:
-            return sorted(held for held in known if plain(held.strip()) == plain(value.strip()))
-        sql = f"FROM {values} WHERE {_plain('held')} = {_plain(literal(value))} ORDER BY 1"
-        return [row[0] for row in self.tables.query(sql).rows]
-
-    def held(self, column: Column, values: Sequence[str]) -> list[str]:
-        found = self._any_row([_same_text(column, value) for value in values])
-        return [value for value, present in zip(values, found, strict=True) if present]
+        return self._spellings.of([column], value)[0]
 
     def columns_holding(self, value: str) -> list[Column]:
         columns = [column for column in self.table.columns if column.type == "text"]
-        found = self._any_row([_same_text(column, value) for column in columns])
-        return [column for column, present in zip(columns, found, strict=True) if present]
-
-    def _any_row(self, tests: Sequence[str]) -> Sequence[bool]:
-        if not tests:
-            return []
-        selected = ", ".join(f"bool_or({test})" for test in tests)
-        return self.tables.query(f"SELECT {selected} FROM {self.table.sql}").rows[0]
+        return list(compress(columns, self._spellings.of(columns, value)))
 
     def _test(self, column: Column, operator: str, value: Phrase) -> tuple[str, str, str]:
         """In SQL, in words, and as it is typed."""
@@ -190,7 +183,9 @@ class Comparer:
                 return _pattern(column, "like", text), text, spelt_value(text)
             raise self._unknown_value(column, text)
         ordered = self._ordered(column, text)
-        return ordered.sql(operator), ordered.shown, text if "," not in text else spelt_value(text)
+        is_member = operator == "=" and column.numeric
+        sql = f"{column.sql} IN ({ordered.low})" if is_member else ordered.sql(operator)
+        return sql, ordered.shown, text if "," not in text else spelt_value(text)
 
     def _other_column(self, column: Column, value: Phrase) -> Column | None:
         """The Budget of `Actual > Budget`. What reads as a value is one, even if a column is called 2024."""
@@ -211,7 +206,7 @@ class Comparer:
         return other if alike and other != column else None
 
     def _unknown_value(self, column: Column, text: str) -> UserError:
-        typed, held = _plain(literal(text)), _plain(column.sql)
+        typed, held = plain_sql(literal(text)), plain_sql(column.sql)
         nearest = self.tables.query(
             f"SELECT DISTINCT {column.sql} FROM {self.table.sql} WHERE {column.sql} IS NOT NULL "
             f"ORDER BY contains({held}, {typed}) DESC, jaro_winkler_similarity({held}, {typed}) DESC, 1",
@@ -257,7 +252,7 @@ class Comparer:
         """Codes and years kept as text compare as numbers; alphabetical order would put 9 after 10."""
         number = parse_number(text)
         if number is None:
-            return _point(_plain(column.sql), _plain(literal(text)), f"“{text}”")
+            return _point(plain_sql(column.sql), plain_sql(literal(text)), f"“{text}”")
         as_number = f"TRY_CAST({column.sql} AS DOUBLE)"
         other = self.tables.query(f"SELECT min({column.sql}) FROM {self.table.sql} WHERE {as_number} IS NULL")
         if other.rows[0][0] is not None:
@@ -265,36 +260,36 @@ class Comparer:
         return _point(as_number, f"{number:f}", f"{number:f}")
 
 
+def _any_of(column: Column, tests: Sequence[str]) -> str:
+    """The engine takes one long IN far better than as many ORs."""
+    opening = f"{column.sql} IN ("
+    members = [test[len(opening) : -1] for test in tests if test.startswith(opening)]
+    others = [test for test in tests if not test.startswith(opening)]
+    return f"({' OR '.join([opening + ', '.join(members) + ')', *others] if members else others)})"
+
+
 def _point(subject: str, sql: str, shown: str) -> _Value:
     return _Value(subject, sql, sql, shown)
 
 
-def _plain(sql: str) -> str:
-    return f"lower(strip_accents(replace(trim({sql}), '’', '''')))"
-
-
 def _comparable(column: Column, other: Column) -> str:
     if column.type == "text":
-        return _plain(column.sql)
+        return plain_sql(column.sql)
     return f"CAST({column.sql} AS DATE)" if other.type == "date" else column.sql
-
-
-def _same_text(column: Column, value: str) -> str:
-    return f"{_plain(column.sql)} = {_plain(literal(value))}"
 
 
 def _pattern(column: Column, operator: str, text: str) -> str:
     if operator == "mentions":
         before, after = (r"\d" if edge.isdigit() else r"\pL" for edge in (text[:1], text[-1:]))
-        words = _plain(literal(re.escape(text)))
+        words = plain_sql(literal(re.escape(text)))
         pattern = f"'(^|[^{before}])' || {words} || '($|[^{after}])'"
-        return f"regexp_matches({_plain(f'CAST({column.sql} AS VARCHAR)')}, {pattern})"
+        return f"regexp_matches({plain_sql(f'CAST({column.sql} AS VARCHAR)')}, {pattern})"
     if operator == "like":
         pattern = re.sub(r"[\\_]", r"\\\g<0>", text).replace("*", "%")
         pattern = pattern if "%" in pattern else f"%{pattern}%"
     else:
         pattern = _PATTERNS[operator].format(re.sub(r"[\\%_]", r"\\\g<0>", text))
-    return f"{_plain(f'CAST({column.sql} AS VARCHAR)')} LIKE {_plain(literal(pattern))} ESCAPE '\\'"
+    return f"{plain_sql(f'CAST({column.sql} AS VARCHAR)')} LIKE {plain_sql(literal(pattern))} ESCAPE '\\'"
 
 
 def _number(column: Column, text: str) -> _Value | None:

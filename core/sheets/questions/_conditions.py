@@ -68,7 +68,7 @@ def strict_condition(subject: Subject, text: str) -> Condition:
     phrase = Phrase.of(text, [column.name for column in (*subject.meaning.table.columns, *subject.worked)])
     if max(accumulate((word == "(") - (word == ")") for word in phrase.words), default=0) > _DEEPEST:
         raise UserError(f"The condition has more than {_DEEPEST} brackets inside one another. Use fewer.")
-    parser = _Parser(Comparer(subject, bool(_YEAR_NAMED.search(text))), phrase)
+    parser = _Parser(Comparer(subject, bool(_YEAR_NAMED.search(text)), _possible_values(phrase)), phrase)
     condition = parser.any_of()
     if parser.rest:
         raise UserError(f"I can't follow “{parser.rest.text}”. Join conditions with “and” or “or”.")
@@ -288,15 +288,12 @@ class _Parser:
 
     def _value_length(self, column: Column) -> int | None:
         """The words of a value that has `and`, a comma or brackets in it, such as `Trinidad and Tobago`."""
-        ends = [
-            end
-            for end in range(1, min(len(self.rest), _MOST_WORDS_IN_VALUE) + 1)
-            if _ends_value(self.rest, end)
-        ]
+        ends = _value_ends(self.rest)
         if column.type != "text" or (len(ends) < 2 and self.rest.word(0) != "("):
             return None
-        held = self._comparer.held(column, [self.rest[:end].text for end in ends])
-        return next((end for end in reversed(ends) if self.rest[:end].text in held), None)
+        return next(
+            (end for end in ends[::-1] if self._comparer.spellings(column, self.rest[:end].text)), None
+        )
 
     def _comma_is_inside(self, column: Column, length: int, in_list: bool) -> bool:
         """The comma of `March 1, 2014` or of `2,5` belongs to the value."""
@@ -311,6 +308,16 @@ class _Parser:
         return unspaced and column.numeric and (column.type == "decimal" or not in_list)
 
 
+def _possible_values(phrase: Phrase) -> list[str]:
+    """Each run of words that could end where a value does."""
+    nearby = (phrase[start : start + _MOST_WORDS_IN_VALUE + 1] for start in range(len(phrase)))
+    return [rest[:end].text for rest in nearby if rest.word(0) not in _JOINERS for end in _value_ends(rest)]
+
+
+def _value_ends(phrase: Phrase) -> list[int]:
+    return [end for end in range(1, min(len(phrase), _MOST_WORDS_IN_VALUE) + 1) if _ends_value(phrase, end)]
+
+
 def _ends_value(phrase: Phrase, index: int) -> bool:
     return index == len(phrase) or phrase.word(index) in _JOINERS or phrase.word(index) == ")"
 
@@ -323,7 +330,7 @@ def _clause_end(phrase: Phrase, start: int = 0) -> int:
         if depth == 0 and _ends_value(phrase, index):
             break
         depth += (word == "(") - (word == ")")
-        index += len(_spelling_at(phrase.words, index)) or 1
+        index += len(_spelling_at(phrase[index : index + _LONGEST_OPERATOR].words, 0)) or 1
     return index
 
 

@@ -167,3 +167,18 @@ def test_a_negation_that_is_also_a_value_is_not_guessed(bills):
 
 def test_the_value_is_money_even_if_the_condition_is_on_a_count(orders, tmp_path):
     assert "Sales: 1,502,000.00" in perform(filter_rows, orders, "units >= 20", tmp_path).headline
+
+
+@pytest.mark.parametrize("form", ["Ref in ({})", "Ref = {}", "Units in {}"])
+def test_a_long_list_takes_no_more_queries_than_a_short_one(tmp_path, monkeypatch, form):
+    tables = csv_tables(tmp_path, refs=[["Ref", "Units"], *([f"Ré {n}", n] for n in range(300))])
+    queries, counts = [], []
+    parse_condition(tables, tables.main, "Units > 1")
+    monkeypatch.setattr(tables, "_on_query", queries.append)
+    for length in (3, 200):
+        values = ", ".join(f"re {n}" if "Ref" in form else str(n) for n in range(length))
+        queries.clear()
+        where = parse_condition(tables, tables.main, form.format(values)).sql
+        counts.append(len(queries))
+        assert tables.query(f"FROM data WHERE {where}").row_count == length
+    assert counts[0] == counts[1]
