@@ -186,7 +186,6 @@ def _price_likeness(profile: Profile, kind: Kind) -> tuple[bool, ...]:
 def _in_company(seen: Evidence, profile: Profile, kinds: Kinds) -> Kind:
     """What the other columns, the title and the values themselves say."""
     kind, name = kinds[profile], profile.name
-    dates = seen.of_type("date", "datetime")
     vague = kind == "unknown" or say.words_of(name) in (("value",), ("obs", "value"))
     if vague and is_about_levels(seen):
         return "level"
@@ -198,8 +197,7 @@ def _in_company(seen: Evidence, profile: Profile, kinds: Kinds) -> Kind:
         return "level"
     if kind in ("cost", "profit") and _is_per_unit(profile, kinds):
         return "level"
-    undated = not dates and not any(say.CALENDAR.is_all_of(p.name) for p in seen.profiles)
-    if undated and say.TO_DATE.found_in(name) and not profile.column.percent:
+    if not seen.has_periods and say.TO_DATE.found_in(name) and not profile.column.percent:
         # With no periods down the rows, nothing is counted twice.
         plain = " ".join(word for word in say.words_of(name) if not say.TO_DATE.is_all_of(word))
         return "level" if say.is_level(plain) else say.amount_kind(plain) or "amount"

@@ -93,7 +93,7 @@ def in_its_unit(
 ) -> Measure:
     """`texts` are the columns of currencies, and those of units. `own` is the measure's column."""
     currencies, units = texts
-    symbols = next((p for p in seen.profiles if p.name == _unit_name(own.column)), None)
+    symbols = seen.named(_unit_name(own.column))
     counts = measure.kind == "quantity" or (measure.kind == "stock" and not say.is_money(own.name))
     counts = counts and not own.column.currency
     if symbols and symbols not in currencies:

@@ -1,6 +1,7 @@
 """Words for what a figure is: an amount, a count, a price, a balance or a plan."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from core.sheets.language.words._books import COST, COST_LINE, PROFIT, REVENUE, side_of
@@ -142,6 +143,7 @@ def is_level(name: str) -> bool:
     return (RATE.found_in(name) and not (per_period and amount_kind(name))) or MEASUREMENT.found_in(name)
 
 
+@lru_cache(maxsize=4096)
 def amount_kind(name: str) -> Literal["", "quantity", "profit", "cost", "deduction", "revenue", "amount"]:
     """What a name says of figures that add up, or nothing."""
     if COUNT_OF.found_in(name):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from core.sheets import ROW, Column, TableInfo, Tables
+from core.sheets.language.words import CALENDAR
 
 _SAMPLE_ROWS = 1_000
 _SAMPLE_CELLS = 40_000
@@ -66,9 +67,22 @@ class Evidence:
 
     def of_type(self, *types: str) -> list[Profile]:
         """Those that have values and aren't ignored."""
-        return [
-            p for p in self.profiles if p.column.type in types and p.values and not self.ignores(p.column)
-        ]
+        if types not in self._by_types:
+            typed = (p for p in self.profiles if p.column.type in types)
+            self._by_types[types] = [p for p in typed if p.values and not self.ignores(p.column)]
+        return list(self._by_types[types])
+
+    @cached_property
+    def _by_types(self) -> dict[tuple[str, ...], list[Profile]]:
+        return {}
+
+    def named(self, name: str) -> Profile | None:
+        return self._by_name.get(name)
+
+    @cached_property
+    def has_periods(self) -> bool:
+        """Whether dates, months or years run down the rows."""
+        return bool(self.of_type("date", "datetime")) or any(map(CALENDAR.is_all_of, self._by_name))
 
     def ignores(self, column: Column) -> bool:
         return self.corrections.get(column.name, "ignored" if column.hidden else "") == "ignored"

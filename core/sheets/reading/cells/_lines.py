@@ -70,6 +70,7 @@ def cell_text(cell: Cell) -> str:
     return " ".join(part.strip() for part in cell.splitlines() if part.strip())
 
 
+@lru_cache(maxsize=2**18)  # the layout asks about each sampled cell a dozen times
 def kind_of(cell: Cell) -> str:
     """number, date, clock, boolean, marker or text."""
     if isinstance(cell, str):
@@ -77,7 +78,6 @@ def kind_of(cell: Cell) -> str:
     return "date" if isinstance(cell, datetime) else "number"
 
 
-@lru_cache(maxsize=8192)
 def _kind_of_text(text: str) -> str:
     if spell_number(text):
         return "text" if _THOUSANDS.fullmatch(text) else "number"
@@ -93,10 +93,12 @@ def _kind_of_text(text: str) -> str:
 def column_kinds(lines: Iterable[Line]) -> dict[int, str]:
     """The usual kind of each column, markers aside."""
     seen: dict[int, Counter[str]] = defaultdict(Counter)
+    counts: Counter[tuple[int, str]] = Counter()
     for line in lines:
-        for column, cell in line.cells.items():
-            if (kind := kind_of(cell)) != "marker":
-                seen[column][kind] += 1
+        counts.update(zip(line.cells, map(kind_of, line.cells.values()), strict=True))
+    for (column, kind), count in counts.items():
+        if kind != "marker":
+            seen[column][kind] = count
     return {column: _usual_kind(kinds) for column, kinds in sorted(seen.items())}
 
 

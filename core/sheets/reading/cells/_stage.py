@@ -22,6 +22,7 @@ from core.sheets.reading.cells._sheet import Facts, Row
 
 MAX_LINE_BYTES = 4 * 2**20
 PADDING = " \t\r\n\u00a0\u2002\u2003\u2007\u2009\u202f\u3000" + INVISIBLE
+_MOST_GLANCED_AT = 20
 _ENGINE_TYPES = {"r": "BIGINT", "t": "VARCHAR", "n": "DOUBLE", "d": "TIMESTAMP"}
 _PART_OF_TYPE = {float: "n", int: "n", date: "d", datetime: "d"}
 
@@ -48,13 +49,14 @@ def trimmed(text: str) -> str:
 
 def any_filled(fields: Iterable[str]) -> str:
     """SQL that is true for a row with something other than spaces in one of the fields."""
+    names = list(fields)
+    texts = [name for name in names if name[0] == "t"]
     # Text that starts with a visible ASCII character needn't be trimmed to tell.
-    tests = (
-        f"{field} BETWEEN '!' AND '~' OR {trimmed(field)} <> ''"
-        if field[0] == "t"
-        else f"{field} IS NOT NULL"
-        for field in fields
-    )
+    tests = [f"{name} BETWEEN '!' AND '~'" for name in texts[:_MOST_GLANCED_AT]]
+    tests += [f"{name} IS NOT NULL" for name in names if name[0] != "t"]
+    if texts:
+        joined = f"concat({', '.join(texts)})"
+        tests.append(f"{trimmed(joined)} <> ''")
     return f"({' OR '.join(tests) or 'false'})"
 
 

@@ -1,8 +1,9 @@
 """Sums up a table's cells in the engine, so that Python decides on a few forms and not on every cell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from core.sheets._sql import literal
 from core.sheets.language import read_duration
@@ -16,6 +17,7 @@ INEXACT = 99  # the scale of numbers that no short decimal holds
 _ISO_STAMP = (
     r"\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?(?:Z| UTC| ?[+-]\d\d(?::?\d\d)?)?"
 )
+_MOST_SIDE_BY_SIDE = 50
 _SCALES = (1, 2, 3, 4, 6, 9)
 
 
@@ -109,11 +111,9 @@ def survey_columns(
     stage: Stage, grid: Grid, rows: str, columns: list[int], sample: Sequence[Line]
 ) -> list[Survey]:
     surveys = {column: _guess(stage, rows, column, sample) for column in columns}
-    measures = [(f, name, sql) for f in grid.fields_of(columns) for name, sql in _measures(f).items()]
-    [values] = stage.fetch(f"SELECT {', '.join(sql for _, _, sql in measures)} FROM {rows}")
-    for (source, name, _), value in zip(measures, values, strict=True):
+    for column, name, value in _measured(stage, grid.fields_of(columns), rows):
         if value is not None:
-            setattr(surveys[int(source[1:])], name, value)
+            setattr(surveys[column], name, value)
     alike: dict[tuple[bool, bool], list[Survey]] = {}
     for survey in surveys.values():
         if survey.texts and survey.guess != "text":
@@ -151,6 +151,23 @@ def with_dates_in(survey: Survey, source: str, clocks: bool) -> Survey:
     dates = replace(survey, guess="date", source=source, clocks=clocks, numbers=0)
     forms = [Form(*form) for _, *form in survey.stage.fetch(_forms_query([dates], survey.rows))]
     return replace(dates, forms=sorted(forms, key=lambda form: (-form.count, form.low)))
+
+
+def _measured(stage: Stage, fields: Sequence[str], rows: str) -> Iterator[tuple[int, str, Any]]:
+    """Side by side is quicker to run, but the time to plan it grows with the square of the width."""
+    if len(fields) <= _MOST_SIDE_BY_SIDE:
+        measures = [(int(f[1:]), name, sql) for f in fields for name, sql in _measures(f).items()]
+        [values] = stage.fetch(f"SELECT {', '.join(sql for _, _, sql in measures)} FROM {rows}")
+        yield from ((column, name, value) for (column, name, _), value in zip(measures, values, strict=True))
+        return
+    for part in {f[0] for f in fields}:
+        own, wanted = [f for f in fields if f[0] == part], _measures(part)
+        places = [int(f[1:]) for f in own]
+        cells = f"SELECT unnest({places}) AS place, unnest([{', '.join(own)}]) AS {part} FROM {rows}"
+        for column, *found in stage.fetch(
+            f"SELECT place, {', '.join(wanted.values())} FROM ({cells}) GROUP BY 1"
+        ):
+            yield from ((column, name, value) for name, value in zip(wanted, found, strict=True))
 
 
 def _measures(name: str) -> dict[str, str]:

@@ -5,6 +5,8 @@ from decimal import Decimal
 
 import pytest
 
+from tests.support.tables import tables_of, write_xlsx
+
 
 def table(delimiter=",", **columns):
     text = io.StringIO()
@@ -214,3 +216,14 @@ def test_changes_list_each_converted_cell(read):
         (2, "Who", " Ann", "Ann", "trimmed"),
         (4, "Amount", "-", None, "unusable"),
     ]
+
+
+def test_a_wide_sheets_columns_are_typed_as_a_narrow_ones(tmp_path):
+    rows = [[f" Shop {n} ", n + 0.25, date(2024, 1, n), f"00{n}", None if n % 2 else n] for n in range(1, 6)]
+
+    def read_in(copies):
+        header = [f"{name} {n}" for n in range(copies) for name in ("Shop", "Cost", "Day", "Code", "Units")]
+        tables = tables_of(tmp_path, write_xlsx(tmp_path / "w.xlsx", [header, *(r * copies for r in rows)]))
+        return tables.query("FROM data").rows
+
+    assert read_in(12) == [row * 12 for row in read_in(1)]
