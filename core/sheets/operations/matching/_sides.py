@@ -1,16 +1,17 @@
 """Which files or sheets a comparison or a merge is between."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from core.errors import UserError
-from core.sheets import TableInfo, Tables
-from core.sheets.language import counted, listed
+from core.sheets import Column, TableInfo, Tables
+from core.sheets.language import counted, first_few, listed
 from core.sheets.meaning import Meaning, meaning_of
 from core.sheets.operations._task import Task, assumptions, caveats, source_of, stem_of, visible
 from core.sheets.operations.output._saving import distinct
 from core.sheets.questions import Phrase, could_be_column, exact_column, fold
 
+MOST_LISTED = 12
 KEY_WORDS = frozenset({"on", "by", "using", "key"})
 _FILLERS = frozenset(
     {"and", "&", "+", ",", "vs", "vs.", "versus", "with", "to", "against", "the", "these", "them", "two"}
@@ -127,13 +128,27 @@ def _inventory(tables: Tables) -> str:
 
 
 def sources_of(sides: Sequence[Side]) -> str:
+    if len(sides) > MOST_LISTED:
+        files, rows = list(dict.fromkeys(s.table.file for s in sides)), sum(s.table.rows for s in sides)
+        return f"{first_few(files)} ({counted(len(sides), 'table')}, {counted(rows, 'row')})"
     return "; ".join(f"{source_of(side.table)} ({counted(side.table.rows, 'row')})" for side in sides)
 
 
 def caveats_of(sides: Sequence[Side]) -> list[str]:
-    own = [f"{side.name}: {text}" for side in sides for text in caveats(side.table, side.table.columns)]
-    return [*dict.fromkeys(warning for side in sides for warning in side.hidden), *own]
+    hidden = dict.fromkeys(warning for side in sides for warning in side.hidden)
+    return [*hidden, *_said_once(sides, caveats)]
 
 
 def assumptions_of(sides: Sequence[Side]) -> list[str]:
-    return [f"{side.name}: {text}" for side in sides for text in assumptions(side.table, side.table.columns)]
+    return _said_once(sides, assumptions)
+
+
+def _said_once(
+    sides: Sequence[Side], notes_on: Callable[[TableInfo, Sequence[Column]], list[str]]
+) -> list[str]:
+    """Each note after the names of the tables that it is true of."""
+    names: dict[str, list[str]] = {}
+    for side in sides:
+        for text in notes_on(side.table, side.table.columns):
+            names.setdefault(text, []).append(side.name)
+    return [f"{first_few(own)}: {text}" for text, own in names.items()]

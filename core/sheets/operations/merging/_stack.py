@@ -6,16 +6,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from core.sheets import ROW, Column, Tables, literal
-from core.sheets.language import counted, format_amount, listed
+from core.sheets.language import counted, first_few, format_amount, listed
 from core.sheets.meaning import among, with_units
-from core.sheets.operations._task import Outcome, Preview, Task
-from core.sheets.operations._totals import by_part, fields_of, is_plain_sum, totals
+from core.sheets.operations._task import Outcome, Preview, Task, source_of
+from core.sheets.operations._totals import by_part, fields_of, is_plain_sum, quoted, totals
 from core.sheets.operations.matching._columns import renaming_note, shared_columns
 from core.sheets.operations.matching._pairing import Pair, is_identifier, text_of
-from core.sheets.operations.matching._sides import Side, assumptions_of, caveats_of, sources_of
+from core.sheets.operations.matching._sides import MOST_LISTED, Side, assumptions_of, caveats_of, sources_of
 from core.sheets.operations.output._saving import distinct, save_with_checks
 from core.sheets.questions import Answer, is_dated
 from core.sheets.writing import Field, Sheet
+
+# Of many tables the reply gives only so much, and the checks file gives it all.
+_FIRST_FEW = 4
+_MOST_WARNINGS = 2
 
 
 @dataclass(frozen=True)
@@ -72,17 +76,28 @@ def stack(task: Task, sides: Sequence[Side], *, dedupe: bool) -> Outcome:
     *_, source, source_row = distinct([*(column.name for column in columns), "Source", "Source row"])
     fields = [*fields_of(columns), Field(source), Field(source_row, "integer", "0")]
     checks = [_overlap_sheet(sides, {"Same row": overlaps, **clashes})] if overlaps or clashes else []
+    pairs = [Pair(stacked.column, part) for stacked in layout for part in stacked.parts.values()]
+    notes = [*renaming_note(pairs), *assumptions_of(sides)]
+    warnings = [*_unread(tables, sides), *_overlap_warnings(overlaps, clashes, dedupe)]
+    warnings += [*_layout_warnings(sides, layout), *caveats_of(sides)]
+    preview = _preview(sides, own, dropped)
+    if len(sides) > MOST_LISTED:
+        checks.append(_sources_sheet(sides, dropped, own))
+        if others := [*warnings[_MOST_WARNINGS:], *notes]:
+            checks.append(
+                Sheet("Notes", [Field("Note", wrap=True)], [[text] for text in (*warnings, *notes)])
+            )
+            notes = [f"See the checks file for {counted(len(others), 'more note')}."]
+        warnings = warnings[:_MOST_WARNINGS]
+        preview = replace(preview, rows=preview.rows[:_FIRST_FEW], more=len(sides) - _FIRST_FEW)
     saved = save_with_checks(
         task.output, "merged", Sheet("Merged", fields, rows, count), checks, sources_of(sides)
     )
-    pairs = [Pair(stacked.column, part) for stacked in layout for part in stacked.parts.values()]
-    notes = [*renaming_note(pairs), *assumptions_of(sides), f"From {sources_of(sides)}."]
-    warnings = [*_overlap_warnings(overlaps, clashes, dedupe), *_layout_warnings(sides, layout)]
     return Outcome(
         f"Stacked {listed([side.name for side in sides], most=4)}: {counted(count, 'row')}{_together(own)}.",
-        preview=_preview(sides, own, dropped),
-        warnings=warnings + caveats_of(sides),
-        notes=notes,
+        preview=preview,
+        warnings=warnings,
+        notes=[*notes, f"From {sources_of(sides)}."],
         saved=saved,
         data={
             "mode": "stack",
@@ -167,23 +182,21 @@ Repeat = tuple[int, int, int, int]
 
 def _repeats(tables: Tables, sides: Sequence[Side], columns: Sequence[_Stacked]) -> list[Repeat]:
     """Rows whose `columns` an earlier table also has. A third copy doesn't count against two."""
-
-    def rows(at: int, side: Side) -> str:
+    # A query for each table: the engine reserves megabytes for every branch of a union.
+    firsts: dict[int, tuple[int, int]] = {}
+    repeats: list[Repeat] = []
+    for at, side in enumerate(sides):
         values = ", ".join(f"coalesce({column.text(at)}, '')" for column in columns)
-        content = f"concat_ws(chr(31), {values})"
-        return f"SELECT {at} AS side, {ROW} AS n, {content} AS content FROM {side.table.source}"
-
-    return tables.query(
-        f"""
-        SELECT side, n, first(side) OVER alike AS first_side, first(n) OVER alike
-        FROM (
-            SELECT *, row_number() OVER (PARTITION BY side, content ORDER BY n) AS copy
-            FROM ({" UNION ALL ".join(rows(at, side) for at, side in enumerate(sides))})
-            WHERE trim(content, chr(31)) <> ''
-        )
-        WINDOW alike AS (PARTITION BY content, copy ORDER BY side) QUALIFY side > first_side ORDER BY 1, 2
-        """
-    ).rows
+        rows = f"SELECT {ROW} AS n, concat_ws(chr(31), {values}) AS content FROM {side.table.source}"
+        for row, content, copy in tables.stream(
+            "SELECT n, md5_number(content) AS digest, row_number() OVER (PARTITION BY digest ORDER BY n) "
+            f"FROM ({rows}) WHERE trim(content, chr(31)) <> '' ORDER BY n"
+        ):
+            if first := firsts.get(content + copy):
+                repeats.append((at, row, *first))
+            elif side is not sides[-1]:
+                firsts[content + copy] = at, row
+    return repeats
 
 
 def _overlaps(tables: Tables, sides: Sequence[Side], everywhere: Sequence[_Stacked]) -> list[Repeat]:
@@ -223,6 +236,23 @@ def _overlap_sheet(sides: Sequence[Side], kinds: Mapping[str, Sequence[Repeat]])
     return Sheet("Overlaps", fields, rows)
 
 
+def _sources_sheet(
+    sides: Sequence[Side], dropped: frozenset[tuple[int, int]], own: Sequence[Answer | None]
+) -> Sheet:
+    gone = Counter(at for at, _ in dropped)
+    rows = [
+        (side.name, source_of(side.table), side.table.rows - gone[at], quoted(own[at]))
+        for at, side in enumerate(sides)
+    ]
+    return Sheet("Sources", [Field("From"), Field("Range"), Field("Rows", "integer"), Field("Total")], rows)
+
+
+def _unread(tables: Tables, sides: Sequence[Side]) -> list[str]:
+    """A workbook's tables past the most that are read would otherwise go missing unseen."""
+    files = [file for file, count in Counter(side.table.file for side in sides).items() if count > 1]
+    return [note.message for file in files for note in tables.notes(file) if note.kind == "too_many_tables"]
+
+
 def _overlap_warnings(
     overlaps: Sequence[Repeat], clashes: Mapping[str, Sequence[Repeat]], dedupe: bool
 ) -> Iterator[str]:
@@ -234,9 +264,13 @@ def _overlap_warnings(
 
 
 def _layout_warnings(sides: Sequence[Side], layout: Sequence[_Stacked]) -> Iterator[str]:
+    lacking: dict[str, list[str]] = {}
     for at, side in enumerate(sides):
         if missing := [stacked.column.name for stacked in layout if at not in stacked.parts]:
-            yield f"Left blank for {side.name}, which lacks the column: {listed(missing)}."
+            lacking.setdefault(listed(missing), []).append(side.name)
+    for columns, names in lacking.items():
+        verb = "lack" if names[1:] else "lacks"
+        yield f"Left blank for {first_few(names)}, which {verb} the column: {columns}."
     for stacked in layout:
         name, kinds = stacked.column.name, {part.type for part in stacked.parts.values()}
         if stacked.zones_differ:

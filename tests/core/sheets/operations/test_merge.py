@@ -2,6 +2,7 @@ import pytest
 
 from core.errors import UserError
 from core.sheets.operations import merge, pivot
+from skills._operation import reply_of
 from tests.support.operations import csv_tables, perform, said, workbook_of
 from tests.support.tables import tables_of, write_xlsx
 
@@ -128,3 +129,23 @@ def test_rows_past_excels_limit_are_kept_and_never_become_a_partial_current_file
     assert sum(map(len, pages)) == sum(table.rows for table in months)
     assert "further sheets" in outcome.saved.notes[0]
     assert outcome.saved.table is None
+
+
+def test_many_sheets_get_a_short_reply_and_a_full_list(tmp_path):
+    sheets = {f"Shop {n}": [["Item", "Sales"], [f"Tea {n}", n], ["Cake", 5]] for n in range(1, 14)}
+    sheets["Shop 13"] = [["Item", "Sales", "Note"], ["Tea 13", 13, "new"], ["Cake", 5, "old"]]
+    tables = tables_of(tmp_path, write_xlsx(tmp_path / "shops.xlsx", **sheets))
+    outcome = perform(merge, tables, "remove duplicates", tmp_path)
+    assert outcome.headline.endswith("14 rows, with Sales of 96.")
+    assert len(reply_of(outcome).text.splitlines()) <= 12
+    assert (
+        "Left blank for Shop 1, Shop 2, Shop 3 and 9 more, which lack the column: Note." in outcome.warnings
+    )
+    assert workbook_of(outcome)["Sources"][-1] == ["Shop 13", "shops.xlsx, Shop 13!A1:C3", 1, "Sales: 13"]
+
+
+def test_sheets_that_were_not_read_are_not_left_out_unsaid(tmp_path, monkeypatch):
+    monkeypatch.setattr("core.sheets.reading._build._MAX_TABLES", 2)
+    sheets = {f"Shop {n}": [["Item", "Sales"], [f"Tea {n}", n]] for n in range(3)}
+    tables = tables_of(tmp_path, write_xlsx(tmp_path / "shops.xlsx", **sheets))
+    assert perform(merge, tables, "", tmp_path).warnings[0].startswith("Read 2 of 3 tables.")
