@@ -8,7 +8,7 @@ import math
 import re
 import shutil
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -18,8 +18,8 @@ from typing import IO, Any
 from core.sheets.writing._sheet import Figure
 from core.sheets.writing._values import LARGEST_WHOLE, LONGEST_TEXT, stored
 
-StyleOf = Callable[[int, int, Any], int]
-"""From a sheet's row and column, and the value there, to the index of the cell's format."""
+StyleOf = Callable[[int, Any, str], int]
+"""From a column, a value in it and any highlight, to the index of the cell's format."""
 
 _COMPRESSION_LEVEL = 2
 _NOTHING = type(None)
@@ -43,24 +43,24 @@ def rows_xml(
     letters: Sequence[str],
     first_row: int,
     style_of: StyleOf,
-    special: Sequence[tuple[int, int]],
+    special: Mapping[tuple[int, int], str],
 ) -> bytes:
-    """`first_row` counts from 0. The `special` cells, by position in the batch, have a style of their own."""
+    """`first_row` counts from 0. The `special` cells, by position in the batch, are highlighted."""
     numbers = [str(first_row + offset + 1) for offset in range(len(columns[0]))]
     cells = []
     for index, (letter, values) in enumerate(zip(letters, columns, strict=True)):
         example = next((value for value in values if value is not None), None)
-        made = _uniform_cells(letter, numbers, values, style_of(-1, index, example))
+        made = _uniform_cells(letter, numbers, values, style_of(index, example, ""))
         cells.append(
             made
             or [
-                _cell(letter + number, value, style_of(-1, index, value))
+                _cell(letter + number, value, style_of(index, value, ""))
                 for number, value in zip(numbers, values, strict=True)
             ]
         )
-    for offset, index in special:
+    for (offset, index), highlight in special.items():
         value = columns[index][offset]
-        style = style_of(first_row + offset, index, value)
+        style = style_of(index, value, highlight)
         cells[index][offset] = _cell(letters[index] + numbers[offset], value, style)
     starts = [f'<row r="{number}">' for number in numbers]
     return "".join(map("".join, zip(starts, *cells, ["</row>"] * len(starts), strict=True))).encode()

@@ -49,6 +49,16 @@ class Figure:
     number_format: str = ""
 
 
+class MarkedRow(list[Any]):
+    """A row that carries its own highlights, for a stream too long to list them all ahead."""
+
+    __slots__ = ("highlight", "marked")
+
+    def __init__(self, values: Iterable[Any], marked: Sequence[int], highlight: Highlight) -> None:
+        self.extend(values)
+        self.marked, self.highlight = marked, highlight
+
+
 @dataclass(frozen=True)
 class PivotSpec:
     """An Excel pivot table over a sheet's rows, on a further sheet. Excel fills it in on opening."""

@@ -12,7 +12,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from core.errors import UserError
 from core.sheets.writing._bulk import rows_xml
-from core.sheets.writing._sheet import Figure, Sheet
+from core.sheets.writing._sheet import Figure, MarkedRow, Sheet
 from core.sheets.writing._styles import (
     Styles,
     column_width,
@@ -49,6 +49,7 @@ class TableWriter:
     too_long: list[tuple[int, int]] = field(default_factory=list)
     """The row and column of each cell whose text was cut."""
     _sums: dict[int, Decimal] = field(default_factory=dict)
+    _style_indexes: dict[tuple[int, str, str | None], int] = field(default_factory=dict)
 
     @property
     def last_row(self) -> int:
@@ -70,9 +71,13 @@ class TableWriter:
         self.formats = [number_format(*pair) for pair in zip(fields, columns, strict=True)]
         self.widths = [0.0] * len(fields)
         self._take(columns, lambda values: values)
-        for row, values in enumerate(self.head, self.header_row + 1):
+        own = _marks_in(self.head)
+        for at, values in enumerate(self.head):
             for column, value in enumerate(values):
-                self._write_cell(row, column, value)
+                highlight = own.get((at, column)) or self.sheet.highlights.get(
+                    (self.rows_before + at, column)
+                )
+                self._write_cell(self.header_row + 1 + at, column, value, highlight or "")
         rest = self._write_rest(rows, spool)
         self._fit_wrapped_rows()
         self._write_totals()
@@ -103,9 +108,7 @@ class TableWriter:
         needed = column_width(self.sheet.fields[index], values, self.formats[index])
         self.widths[index] = max(self.widths[index], needed + self._indented(index))
 
-    def _style(self, row: int, column: int, value: Any) -> Any:
-        position = (row - self.header_row - 1 + self.rows_before, column)
-        highlight = self.sheet.highlights.get(position, "") if row >= 0 else ""
+    def _style(self, column: int, value: Any, highlight: str) -> Any:
         pattern = format_of_value(value, self.formats[column])
         more: dict[str, Any] = {}
         if self.look == "ruled" and not column:
@@ -124,8 +127,8 @@ class TableWriter:
         fields = self.sheet.fields
         return column > 0 and fields[column].type == "text" != fields[column - 1].type
 
-    def _write_cell(self, row: int, column: int, value: Any) -> None:
-        style = self._style(row, column, value)
+    def _write_cell(self, row: int, column: int, value: Any, highlight: str) -> None:
+        style = self._style(column, value, highlight)
         content = stored(value.value if isinstance(value, Figure) else value)
         if content is None:
             self.page.write_blank(row, column, None, style)
@@ -147,24 +150,27 @@ class TableWriter:
         letters = [xl_col_to_name(index) for index in range(len(self.sheet.fields))]
         size = max(1, _BATCH_CELLS // len(letters))
         start = self.rows_before + self.count
-        marked: dict[int, list[tuple[int, int]]] = {}
-        for row, column in self.sheet.highlights:
+        marked: dict[int, dict[tuple[int, int], str]] = {}
+        for (row, column), highlight in self.sheet.highlights.items():
             batch_number, offset = divmod(row - start, size)
-            marked.setdefault(batch_number, []).append((offset, column))
+            marked.setdefault(batch_number, {})[offset, column] = highlight
         xml = None
         for number, batch in enumerate(iter(lambda: list(islice(rows, size)), [])):
             columns = self._columns(batch)
-            special = [
-                cell for cell in marked.get(number, ()) if cell[0] < len(batch) and cell[1] < len(letters)
-            ]
+            listed = marked.get(number, {}).items()
+            special = {at: kind for at, kind in listed if at[0] < len(batch) and at[1] < len(letters)}
+            special |= _marks_in(batch)
             xml = xml or spool()
             xml.write(rows_xml(columns, letters, self.last_row + 1, self._style_index, special))
             self._take(columns, _extremes)
         return xml
 
-    def _style_index(self, row: int, column: int, value: Any) -> int:
-        # XlsxWriter numbers a format on first use, and has no public way to ask for the number.
-        return int(self._style(row, column, value)._get_xf_index())
+    def _style_index(self, column: int, value: Any, highlight: str) -> int:
+        pattern = None if isinstance(value, str) else format_of_value(value, self.formats[column])
+        if (key := (column, highlight, pattern)) not in self._style_indexes:
+            # XlsxWriter numbers a format on first use, and has no public way to ask for the number.
+            self._style_indexes[key] = self._style(column, value, highlight)._get_xf_index()
+        return self._style_indexes[key]
 
     def _write_totals(self) -> None:
         if not self._sums:
@@ -196,6 +202,11 @@ class TableWriter:
             self.page.write_string(self.header_row, index, stored(spec.name), style)
             lines = max(lines, math.ceil((text_width(spec.name) + 3) / self.widths[index]))
         self.page.set_row(self.header_row, _LINE_POINTS * min(lines, _MOST_HEADER_LINES) + 5)
+
+
+def _marks_in(rows: Sequence[Sequence[Any]]) -> dict[tuple[int, int], str]:
+    marked = ((at, row) for at, row in enumerate(rows) if type(row) is MarkedRow)
+    return {(at, column): row.highlight for at, row in marked for column in row.marked}
 
 
 def _is_cut(value: Any) -> bool:

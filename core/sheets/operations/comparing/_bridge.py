@@ -7,7 +7,7 @@ from typing import Any
 from core.sheets.language import currency_code, format_amount
 from core.sheets.meaning import Measure, among
 from core.sheets.operations._totals import by_part, is_plain_sum, totals
-from core.sheets.operations.matching._differences import Differences, Record
+from core.sheets.operations.matching._differences import Differences
 from core.sheets.operations.matching._pairing import Pair
 from core.sheets.operations.matching._sides import Side
 
@@ -82,9 +82,8 @@ def build_bridge(
         common = max(currencies[0] | currencies[1], default="")
         return {(common if one else currency, rest): value for (currency, rest), value in sums.items()}
 
-    def total(side: Side, measure: Measure, records: Sequence[Record]) -> Sums:
-        rows = among([record.number for record in records])
-        return named(by_part(totals(side.meaning, rows, [measure]))) if records else {}
+    def total(side: Side, measure: Measure, rows: Sequence[int]) -> Sums:
+        return named(by_part(totals(side.meaning, among(rows), [measure]))) if rows else {}
 
     first, last = named(first), named(last)
     if not (is_plain_sum(before) and is_plain_sum(after)):

@@ -8,8 +8,8 @@ from core.errors import UserError
 from core.sheets import Tables, to_json
 from core.sheets.language import counted, format_cell, listed
 from core.sheets.operations._task import Outcome, Preview, Task, stem_of
-from core.sheets.operations._totals import fields_of
-from core.sheets.operations.comparing._bridge import Bridge, build_bridge, difference
+from core.sheets.operations.comparing._bridge import Bridge, build_bridge
+from core.sheets.operations.comparing._listing import cells_sheet, changed_cells, lone_sheet, rows_sheet
 from core.sheets.operations.comparing._netting import names_debit_or_credit, netted
 from core.sheets.operations.matching._columns import (
     parse_pairs,
@@ -19,9 +19,7 @@ from core.sheets.operations.matching._columns import (
     unpaired,
 )
 from core.sheets.operations.matching._differences import (
-    Change,
     Differences,
-    Record,
     count_repeated,
     find_differences,
 )
@@ -30,13 +28,12 @@ from core.sheets.operations.matching._sides import Side, assumptions_of, caveats
 from core.sheets.operations.output._saving import save
 from core.sheets.operations.pivoting._sheets import figure_field
 from core.sheets.questions import Asked, Phrase, could_be_column, match_column
-from core.sheets.writing import Field, Figure, Highlight, Sheet
+from core.sheets.writing import Field, Sheet
 
 _IGNORING = ("ignore", "ignoring", "except")
 _MATCHING = ("match", "matching")
 _STEPS = ("In A", "Only in A", "Only in B", "Changed", "In B")
 _CHANGES_SHOWN = 3
-_ROW_FORMAT = "0"
 
 
 @dataclass(frozen=True)
@@ -63,12 +60,6 @@ class _Comparison:
             len(found.changed),
             self.right.table.rows,
         ]
-
-    def cells(self, change: Change, pair: Pair) -> tuple[Any, Any]:
-        return (
-            change.left.values[self.left.table.columns.index(pair.left)],
-            change.right.values[self.right.table.columns.index(pair.right)],
-        )
 
 
 def compare(task: Task) -> Outcome:
@@ -185,9 +176,10 @@ def _better_reconciled(result: _Comparison) -> Iterator[str]:
 
 
 def _first_changes(result: _Comparison) -> Iterator[str]:
-    for change in result.found.changed[:_CHANGES_SHOWN]:
-        name = " · ".join(format_cell(result.cells(change, pair)[0], pair.left) for pair in result.key)
-        shown = [f"{pair.name} {_from_to(pair, *result.cells(change, pair))}" for pair in change.pairs]
+    cells = changed_cells(result.found, result.key, result.pairs, _CHANGES_SHOWN)
+    for key, _, _, changes in cells:
+        name = " · ".join(format_cell(value, pair.left) for value, pair in zip(key, result.key, strict=True))
+        shown = [f"{result.pairs[at].name} {_from_to(result.pairs[at], *values)}" for at, *values in changes]
         yield f"{name}: {listed(shown, most=2)}"
 
 
@@ -233,12 +225,12 @@ def _totals_data(bridge: Bridge) -> Iterator[dict[str, Any]]:
 def _sheets(result: _Comparison) -> list[Sheet]:
     found = result.found
     sheets = [
-        _changed_rows(result),
-        _changed_cells(result),
-        _records("Only in A", result.left, found.only_left),
-        _records("Only in B", result.right, found.only_right),
+        rows_sheet(found, result.pairs),
+        cells_sheet(found, result.key, result.pairs),
+        lone_sheet("Only in A", result.left, found.only_left),
+        lone_sheet("Only in B", result.right, found.only_right),
     ]
-    return [_summary(result), *(sheet for sheet in sheets if sheet.rows)]
+    return [_summary(result), *(sheet for sheet in sheets if sheet.row_count)]
 
 
 def _summary(result: _Comparison) -> Sheet:
@@ -255,57 +247,3 @@ def _summary(result: _Comparison) -> Sheet:
     return Sheet(
         "Summary", fields, rows, title=f"{result.left.name} (A) against {result.right.name} (B)", note=note
     )
-
-
-def _changed_rows(result: _Comparison) -> Sheet:
-    """Each changed row as it is in A and then in B, with the cells that differ marked."""
-    left, right = result.left.table.columns, result.right.table.columns
-    places = {
-        pair: (at + 2, left.index(pair.left), right.index(pair.right)) for at, pair in enumerate(result.pairs)
-    }
-    rows: list[list[Any]] = []
-    marks: dict[tuple[int, int], Highlight] = {}
-    for change in result.found.changed:
-        for pair in change.pairs:
-            marks[len(rows), places[pair][0]], marks[len(rows) + 1, places[pair][0]] = "removed", "changed"
-        rows.append(["A", change.left.number, *(change.left.values[at] for _, at, _ in places.values())])
-        rows.append(["B", change.right.number, *(change.right.values[at] for _, _, at in places.values())])
-    fields = [
-        Field("In"),
-        Field("Source row", "integer", _ROW_FORMAT),
-        *fields_of([pair.left for pair in places]),
-    ]
-    return Sheet("Changed", fields, rows, highlights=marks)
-
-
-def _changed_cells(result: _Comparison) -> Sheet:
-    formats = {pair: Field.of(pair.left).number_format for pair in result.pairs}
-    rows = []
-    for change in result.found.changed:
-        start = [
-            *(result.cells(change, pair)[0] for pair in result.key),
-            change.left.number,
-            change.right.number,
-        ]
-        for pair in change.pairs:
-            before, after = result.cells(change, pair)
-            values = [before, after, difference(after or 0, before or 0) if pair.numeric else None]
-            rows.append([*start, pair.name, *(_figure(value, formats[pair]) for value in values)])
-    numbers = [Field(f"Row in {side}", "integer", _ROW_FORMAT) for side in "AB"]
-    fields = [
-        *fields_of([pair.left for pair in result.key]),
-        *numbers,
-        Field("Column"),
-        Field("In A"),
-        Field("In B"),
-    ]
-    return Sheet("Changed cells", [*fields, Field("Difference", "decimal")], rows)
-
-
-def _figure(value: Any, number_format: str) -> Any:
-    return Figure(value, number_format) if number_format and not isinstance(value, str | None) else value
-
-
-def _records(name: str, side: Side, records: Sequence[Record]) -> Sheet:
-    fields = [Field("Source row", "integer", _ROW_FORMAT), *fields_of(side.table.columns)]
-    return Sheet(name, fields, [(record.number, *record.values) for record in records])

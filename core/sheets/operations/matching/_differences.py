@@ -1,41 +1,71 @@
 """Pairs the rows of two tables and finds those that differ, in time that grows with their number."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from core.sheets import ROW, TableInfo, Tables
-from core.sheets.operations._totals import column_list
 from core.sheets.operations.matching._pairing import LEFT, RIGHT, Pair, keyed, row_text, seeking
 
+_FEWEST_AT_ONCE = 20_000
+_MOST_BATCHES = 32
+
+
+def _numbers() -> "array[int]":
+    return array("q")
+
 
 @dataclass(frozen=True)
-class Record:
-    number: int
-    """Its row in the file."""
-    values: Sequence[Any]
+class Links:
+    """Rows of two tables that belong together, by their numbers in the files and in the left one's order."""
 
+    tables: Tables
+    left: TableInfo
+    right: TableInfo
+    lefts: "array[int]" = field(default_factory=_numbers)
+    rights: "array[int]" = field(default_factory=_numbers)
 
-@dataclass(frozen=True)
-class Change:
-    left: Record
-    right: Record
-    pairs: Sequence[Pair]
-    """Where they differ."""
+    def __len__(self) -> int:
+        return len(self.lefts)
+
+    def add(self, left: int, right: int) -> None:
+        self.lefts.append(left)
+        self.rights.append(right)
+
+    def select(self, cells: Sequence[str], most: int | None = None) -> Iterator[tuple[Any, ...]]:
+        """The two numbers, then `cells`, which are SQL over the rows `l` and `r`.
+
+        A batch at a time, since joining whole tables holds them both in memory.
+        """
+        sql = (
+            f"SELECT _a, _b, {', '.join(cells)} "
+            "FROM (SELECT unnest(?::BIGINT[]) AS _a, unnest(?::BIGINT[]) AS _b) "
+            f"JOIN {self.left.source} l ON l.{ROW} = _a JOIN {self.right.source} r ON r.{ROW} = _b "
+            "ORDER BY _a"
+        )
+        both = self.lefts[:most], self.rights[:most]
+        size = max(_FEWEST_AT_ONCE, math.ceil(len(self) / _MOST_BATCHES))
+        for start in range(0, len(both[0]), size):
+            yield from self.tables.stream(sql, [str(own[start : start + size].tolist()) for own in both])
 
 
 @dataclass(frozen=True)
 class Differences:
-    only_left: Sequence[Record]
-    only_right: Sequence[Record]
-    changed: Sequence[Change]
+    """Only row numbers are kept, as every row may differ."""
+
+    only_left: Sequence[int]
+    only_right: Sequence[int]
+    changed: Links
+    places: Sequence[Sequence[int]]
+    """For each changed row, which of the compared columns differ."""
 
 
 def find_differences(
     tables: Tables, left: TableInfo, right: TableInfo, key: Sequence[Pair], pairs: Sequence[Pair]
 ) -> Differences:
     """Where a key repeats, identical rows pair up first, and the rest in the order of their files."""
-    places = ", ".join(f"CASE WHEN {pair.differs} THEN {index} END" for index, pair in enumerate(pairs))
     sought = f"(SELECT *, FALSE AS _loose FROM {keyed(right, RIGHT, key)})"
     sql = f"""
         WITH _left AS MATERIALIZED ({_numbered(seeking(left, right, key), LEFT, pairs)}),
@@ -44,27 +74,27 @@ def find_differences(
             SELECT _left.n AS a, _right.n AS b FROM _left JOIN _right USING (content, copy)
         ),
         _rest_left AS ({_untwinned("_left", "a")}),
-        _rest_right AS ({_untwinned("_right", "b")}),
-        _links AS (
-            SELECT _rest_left.n AS _a, _rest_right.n AS _b
-            FROM _rest_left FULL JOIN _rest_right USING (k, turn)
-        )
-        SELECT _a, _b, [{places}], {column_list(left.columns, "l.")}, {column_list(right.columns, "r.")}
-        FROM _links
-        LEFT JOIN {left.source} l ON l.{ROW} = _a LEFT JOIN {right.source} r ON r.{ROW} = _b
-        ORDER BY _a, _b
+        _rest_right AS ({_untwinned("_right", "b")})
+        SELECT _rest_left.n, _rest_right.n FROM _rest_left FULL JOIN _rest_right USING (k, turn) ORDER BY 1, 2
     """
-    only_left, only_right, changed = [], [], []
-    for left_row, right_row, places_found, *values in tables.stream(sql):
-        before = Record(left_row, values[: len(left.columns)])
-        after = Record(right_row, values[len(left.columns) :])
+    only_left, only_right, linked = _numbers(), _numbers(), Links(tables, left, right)
+    for left_row, right_row in tables.stream(sql):
         if right_row is None:
-            only_left.append(before)
+            only_left.append(left_row)
         elif left_row is None:
-            only_right.append(after)
-        elif differing := [pairs[index] for index in places_found if index is not None]:
-            changed.append(Change(before, after, differing))
-    return Differences(only_left, only_right, changed)
+            only_right.append(right_row)
+        else:
+            linked.add(left_row, right_row)
+    changed, places = Links(tables, left, right), []
+    patterns: dict[str, list[int]] = {}
+    marks = ", ".join(f"if({pair.differs}, '1', '0')" for pair in pairs)
+    for left_row, right_row, pattern in linked.select([f"concat({marks})"]):
+        if pattern not in patterns:
+            patterns[pattern] = [at for at, mark in enumerate(pattern) if mark == "1"]
+        if differing := patterns[pattern]:
+            changed.add(left_row, right_row)
+            places.append(differing)
+    return Differences(only_left, only_right, changed, places)
 
 
 def count_repeated(tables: Tables, table: TableInfo, side: int, key: Sequence[Pair]) -> int:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from core.sheets import literal, quote
-from core.sheets.writing import Sheet, write_csv
+from core.sheets.writing import Figure, Sheet, write_csv
 
 _PARQUET_TYPES = {
     "text": "VARCHAR", "date": "DATE", "datetime": "TIMESTAMP", "time": "TIME", "boolean": "BOOLEAN",
@@ -30,6 +30,8 @@ def _write_json(path: Path, sheet: Sheet) -> None:
 
 
 def _json_value(value: Any) -> str:
+    if isinstance(value, Figure):
+        return _json_value(value.value)
     if isinstance(value, Decimal):
         return _digits(value)
     if isinstance(value, float) and not math.isfinite(value):
@@ -67,7 +69,9 @@ def _write_parquet(path: Path, sheet: Sheet) -> None:
     staged.unlink()
 
 
-def _text(value: Any) -> str:
+def _text(value: Any) -> str | None:
+    if isinstance(value, Figure):
+        return None if value.value is None else _text(value.value)
     return _digits(value) if isinstance(value, Decimal) else str(value)
 
 

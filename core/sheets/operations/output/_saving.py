@@ -189,12 +189,12 @@ def _zip(target: Path, files: Sequence[Path]) -> Path:
 
 
 def _parts(sheets: Sequence[Sheet], count: int) -> list[list[Sheet]]:
-    """The sheets in order, cut into about `count` runs of equally many cells."""
+    """The sheets in order, cut into about `count` runs of equally many cells, to be written in order."""
     share = math.ceil(sum(_length(sheet) * len(sheet.fields) for sheet in sheets) / count)
     parts: list[list[Sheet]] = [[]]
     room = share
     for sheet in sheets:
-        start, length = 0, _length(sheet)
+        start, length, rows = 0, _length(sheet), iter(sheet.rows)
         if not length:
             parts[-1].append(sheet)
         while start < length:
@@ -202,13 +202,13 @@ def _parts(sheets: Sequence[Sheet], count: int) -> list[list[Sheet]]:
                 parts.append([])
                 room = share
             stop = min(length, start + math.ceil(room / len(sheet.fields)))
-            parts[-1].append(sheet if stop - start == length else _slice(sheet, start, stop))
+            parts[-1].append(sheet if stop - start == length else _slice(sheet, rows, start, stop))
             room -= (stop - start) * len(sheet.fields)
             start = stop
     return parts
 
 
-def _slice(sheet: Sheet, start: int, stop: int) -> Sheet:
+def _slice(sheet: Sheet, rest: Iterator[Sequence[Any]], start: int, stop: int) -> Sheet:
     if sheet.pivot:
         raise UserError(
             "The rows for an Excel pivot table don't fit this chat's limit. Leave out native=true."
@@ -216,7 +216,7 @@ def _slice(sheet: Sheet, start: int, stop: int) -> Sheet:
     marks = {
         (row - start, column): kind for (row, column), kind in sheet.highlights.items() if start <= row < stop
     }
-    rows = islice(sheet.rows, start, stop)
+    rows = islice(rest, stop - start)
     return replace(
         sheet, rows=rows, row_count=stop - start, highlights=marks, chart=None if start else sheet.chart
     )

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from decimal import Decimal
 
@@ -199,3 +200,24 @@ def test_small_counts_that_look_alike_are_not_one_column(tmp_path):
     outcome = perform(compare, csv_tables(tmp_path, a=rows("Boxes", 1), b=rows("Floor", 3)), "", tmp_path)
     assert counts(outcome) == [0, 0, 0, 30]
     assert "only a.csv has it: Boxes" in said(outcome)
+
+
+def test_every_difference_is_listed_and_marked_across_batches_and_parts(tmp_path, monkeypatch):
+    monkeypatch.setattr("core.sheets.operations.matching._differences._FEWEST_AT_ONCE", 70)
+    monkeypatch.setattr("core.sheets.writing._table.HEAD_ROWS", 10)
+    header, ids = ["Ref", "Cost", "Amount"], range(1, 301)
+    before = [header, *([f"r{n}", n, n] for n in ids)]
+    after = [header, *([f"r{n}", n + n % 2, n + 1 - n % 2] for n in reversed(ids))]
+    outcome = perform(compare, csv_tables(tmp_path, a=before, b=after), "on Ref", tmp_path, limit=20_000)
+    books = [openpyxl.load_workbook(path) for path in outcome.saved.paths]
+    rows = [row for book in books if "Changed" in book for row in book["Changed"].iter_rows(min_row=2)]
+    marked = [(row[2].value, c.column_letter, c.value) for row in rows for c in row if c.fill.fill_type]
+    assert len(books) > 1
+    assert marked == [(f"r{n}", "ED"[n % 2], value) for n in ids for value in (n, n + 1)]
+
+
+def test_changed_amounts_with_a_format_are_numbers_in_json(tmp_path):
+    files = {name: [["Ref", "Amount"], ["r1", amount]] for name, amount in (("a", "$5.50"), ("b", "$7.00"))}
+    outcome = perform(compare, csv_tables(tmp_path, **files), "on Ref", tmp_path, form="json")
+    [cell] = json.loads(outcome.saved.paths[-1].read_text())
+    assert (cell["In A"], cell["In B"], cell["Difference"]) == (5.5, 7, 1.5)
