@@ -35,12 +35,12 @@ class Timing:
     """The most that all its processes held at once."""
 
 
-def timed(command: Sequence[object], folder: str) -> Timing:
+def timed(command: Sequence[object], folder: str, **settings: str) -> Timing:
     """A whole process, from a cold start and with an empty home folder.
 
     CPU time is sampled, as the system's own count misses the children of the fork server.
     """
-    env = {**os.environ, "SLASHSHEET_HOME": tempfile.mkdtemp(dir=folder)}
+    env = {**os.environ, **settings, "SLASHSHEET_HOME": tempfile.mkdtemp(dir=folder)}
     used: dict[int, float] = {}
     peak = 0
     with tempfile.TemporaryFile("w+") as output:
@@ -59,9 +59,10 @@ def timed(command: Sequence[object], folder: str) -> Timing:
         return Timing(seconds, sum(used.values()), output.read(), peak / 2**20)
 
 
-def slashsheet(text: str, files: Sequence[Path], folder: str) -> Timing:
+def slashsheet(text: str, files: Sequence[Path], folder: str, **settings: str) -> Timing:
     attached = [part for path in files for part in ("--file", path)]
-    return timed([sys.executable, "-m", "bot", "run", text, "--json", "--out", folder, *attached], folder)
+    command = [sys.executable, "-m", "bot", "run", text, "--json", "--out", folder, *attached]
+    return timed(command, folder, **settings)
 
 
 def clean(rows: int, folder: str) -> None:
