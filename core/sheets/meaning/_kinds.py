@@ -205,7 +205,7 @@ def _in_company(seen: Evidence, profile: Profile, kinds: Kinds) -> Kind:
 
 
 def is_price_paid(seen: Evidence, profile: Profile, kinds: Kinds) -> bool:
-    """In a dated list with no quantity and no other amount, a row's price is what it came to."""
+    """In a list of dates or orders with no quantity and no other amount, a row's price is what it came to."""
     others = (kind for other, kind in kinds.items() if other is not profile)
     if (
         not say.PRICE.found_in(profile.name)
@@ -216,6 +216,8 @@ def is_price_paid(seen: Evidence, profile: Profile, kinds: Kinds) -> bool:
     if any(kind in (*MONEY, "quantity", "stock") for kind in others) or say.QUOTE.found_in(profile.name):
         return False
     dates = [p for p in seen.of_type("date", "datetime") if not say.SIDE_DATE.found_in(p.name)]
+    if any(say.DOCUMENT.found_in(p.name) and say.names_an_identifier(p.name) for p in seen.profiles):
+        return True
     # A series has each of its subjects on each date.
     subjects = [p for p in seen.of_type("text") if p.distinct > 1]
     return bool(dates and subjects) and all(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from statistics import median
 
 from core.sheets import ROW, Column
@@ -11,12 +12,14 @@ from core.sheets.meaning._model import Doubt, Meaning
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 
 _FEWEST_RISES = 20
+_FEWEST_VALUATIONS = 5
+_CREEP = 0.025
 _MONTH_ENDS = 4  # different days of the month
 _MOST_HOLDERS_TRIED = 6
 
 
 def take_at_latest(seen: Evidence, plain: Meaning) -> Meaning:
-    plain = _with_running_count(seen, plain)
+    plain = _with_creeping_value(seen, _with_running_count(seen, plain))
     stocks = [figure for figure in plain.figures if figure.kind == "stock" and not figure.once]
     if not stocks:
         return plain
@@ -79,6 +82,27 @@ def _holder(seen: Evidence, plain: Meaning, texts: Sequence[Profile], once_a_dat
         [(distinct,)] = seen.ask(f"SELECT count(DISTINCT ({key})) FROM {plain.rows}")
         repeated = repeated if distinct >= 0.95 * seen.table.rows else []
     return max(repeated, key=lambda profile: profile.distinct).column if repeated else None
+
+
+def _with_creeping_value(seen: Evidence, plain: Meaning) -> Meaning:
+    """The same things valued again and again. What flows either swings or stays just the same."""
+    main, timeline = next(iter(plain.figures), None), plain.timeline
+    if not (main and main.column and timeline and main.adds_up and say.VALUE.is_all_of(main.name)):
+        return plain
+    if seen.run < seen.table.rows or main.column.name in {*seen.corrections, *seen.totalled}:
+        return plain
+    dates = seen.ask(
+        f"SELECT count(*), sum({main.sql})::DOUBLE FROM {plain.rows} "
+        f"GROUP BY {timeline.sql} ORDER BY {timeline.sql}"
+    )
+    creeps = all(a and b and 0 < abs(b / a - 1) < _CREEP for (_, a), (_, b) in pairwise(dates))
+    if len(dates) < _FEWEST_VALUATIONS or len({rows for rows, _ in dates}) > 1 or not creeps:
+        return plain
+    text = f"{main.name} barely moves from one date to the next, so it is read as a balance."
+    figures = (replace(main, kind="stock"), *plain.figures[1:])
+    return replace(
+        plain, figures=figures, doubt=Doubt(text, f"Add up {main.name}", main.column.name, "amount")
+    )
 
 
 def _with_running_count(seen: Evidence, plain: Meaning) -> Meaning:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from core.sheets.findings._model import Harvest
+from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
 from core.sheets.findings.rules._levels import best_gap
+from core.sheets.language import short
 from core.sheets.language import words as say
 from core.sheets.meaning import Measure
 
@@ -30,6 +31,15 @@ def find(study: Study, found: Harvest) -> None:
     dimensions = [d for d in frame.dimensions if d not in own and d != study.meaning.status]
     rated = replace(frame, measures=tuple(rates), dimensions=tuple(dimensions[:_MOST_DIMENSIONS]))
     found.add(best_gap(rated, _STARK_GAP))
+    if not any(finding.tone == "insight" for finding in found.findings) and (mean := rated.totals()[0]):
+        found.add(
+            Finding(
+                "average",
+                f"{short(rated.main.name)} averages {rated.main.show(mean)}.",
+                rated.totals_sql,
+                0.3,
+            )
+        )
 
 
 def _rates(study: Study) -> Iterator[Measure]:

@@ -24,6 +24,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     ]
     lines = not plain.date and main.kind in ("amount", "unknown") and not seen.table.tree
     lines = lines and bool(vague or say.WORTH.is_all_of(main.name) or main.name.isdecimal())
+    lines = lines or bool(main.basis and main.name == "Total" and not plain.date)  # of several columns
     metrics = [text for text in texts if vague and _holds_metrics(text)]
     metrics += [text for text in texts if lines and _mixes_lines(text)]
     if lines and _has_a_row_of_rates(seen, plain):
@@ -83,7 +84,13 @@ def _mixes_lines(text: Profile) -> bool:
     owned, owed = (any(map(words.found_in, labels)) for words in (say.OWNED, say.OWING))
     earned = any(map(say.TOP_LINE.is_all_of, labels))
     measured = any(map(say.MEASUREMENT.is_all_of, labels)) and any(map(say.PAY.is_all_of, labels))
-    return 0 < len(results) < len(labels) or measured or (owned and (owed or earned))
+    counted = any(say.amount_kind(label) == "quantity" or say.COST.is_all_of(label) for label in labels)
+    return (
+        0 < len(results) < len(labels)
+        or (earned and counted and text.distinct == text.filled)
+        or measured
+        or (owned and (owed or earned))
+    )
 
 
 def _has_a_row_of_rates(seen: Evidence, plain: Meaning) -> bool:

@@ -32,7 +32,10 @@ def _reason(plain: Meaning, text: Profile) -> str:
         return "{name} has rows that go opposite ways, so its values are totalled apart."
     if plain.date:
         return ""
-    if say.VERSION.is_all_of(text.name) and len({text.sample.count(label) for label in labels}) == 1:
+    versions = say.VERSION.is_all_of(text.name) or (
+        text.distinct < text.filled and any(map(say.PLAN.is_all_of, labels))
+    )
+    if versions and len({text.sample.count(label) for label in labels}) == 1:
         return "Each {name} has the same lines, so they are totalled apart."
     per_period = say.FREQUENCY.found_in(figure) or say.CALENDAR.found_in(figure) or say.WHOLE.found_in(figure)
     if all(map(say.FREQUENCY.is_all_of, labels)) and not (per_period or plain.timeline):

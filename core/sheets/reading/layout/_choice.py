@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from core.sheets.language import read_periods
-from core.sheets.language.words import POSITION, names_an_identifier
+from core.sheets.language.words import POSITION, names_an_identifier, words_of
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds
 from core.sheets.reading.cells._words import PURE_TOTAL, SUMMARY_SHEET, SUPPORTING_SHEET
 from core.sheets.reading.layout._block import Block, figure_of, same_words
@@ -13,6 +13,7 @@ _CONTENDER_SHARE = 0.5
 _SAMPLE_LINES, _LAST_LINES = 100, 4
 # What a row counts for, beside one with figures.
 _DATED, _WORDS_ONLY, _ZEROS_ONLY, _SUPPORTING = 0.4, 0.1, 0.05, 0.2
+_FEWEST_ENTRIES = 10
 _MANY_ROWS = 50  # a list of words that is this long is no cover or lookup list
 
 
@@ -20,8 +21,10 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str]) -> int:
     """The position of the main one. `sheets` has the name of each one's sheet."""
     if len(blocks) == 1:
         return 0
+    referred = {name for block in blocks if _holds_entries(block) for name in _headers(block)}
     weights = [
-        _weight(block) * (_SUPPORTING if SUPPORTING_SHEET.fullmatch(sheet) else 1)
+        _weight(block)
+        * (_SUPPORTING if SUPPORTING_SHEET.fullmatch(sheet) or _is_looked_up(block, sheet, referred) else 1)
         for block, sheet in zip(blocks, sheets, strict=True)
     ]
     first = next(at for at, weight in enumerate(weights) if weight >= _CONTENDER_SHARE * max(weights))
@@ -36,6 +39,25 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str]) -> int:
         at for at, sheet in enumerate(sheets) if SUMMARY_SHEET.fullmatch(sheet) and _has_total(blocks[at])
     )
     return next(summaries, main) if _is_one_part(main, blocks, sheets) else main
+
+
+def _headers(block: Block) -> list[str]:
+    return ["".join(words_of(cell_text(cell))) for line in block.header[-1:] for cell in line.cells.values()]
+
+
+def _holds_entries(block: Block) -> bool:
+    sample = block.body[:_SAMPLE_LINES]
+    kinds = column_kinds(sample)
+    varied = (values for values in _figure_columns(block, sample, kinds).values() if len(values) > 2)
+    return len(sample) >= _FEWEST_ENTRIES and "date" in kinds.values() and any(varied)
+
+
+def _is_looked_up(block: Block, sheet: str, referred: set[str]) -> bool:
+    """An undated list of products or customers, each once, that a table of dated entries has a column for."""
+    sample, thing = block.body[:_SAMPLE_LINES], "".join(words_of(sheet)).removesuffix("s")
+    keyed = bool({*_headers(block)[:1], thing, f"{thing}id"} & referred)
+    once = len({line.first for line in sample}) == len(sample) and len(block.entries) == len(block.body)
+    return keyed and once and "date" not in column_kinds(sample).values()
 
 
 def _has_total(block: Block) -> bool:

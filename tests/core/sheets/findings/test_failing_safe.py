@@ -79,6 +79,20 @@ def test_a_months_title_is_no_entry(book):
     assert "blank in" not in book(rows) and book(rows).startswith("Amount 114")
 
 
+def test_dated_entries_lead_the_list_that_they_look_up(book):
+    products = [
+        ["SKU", "Name", "Kind", "Price"],
+        *([f"S{n}", f"p {n}", "x", 9 + n * 7 % 13] for n in range(20)),
+    ]
+    sales = [["Date", "SKU", "Amount"], *([date(2025, 1, n + 1), f"S{n}", 5 + n * n] for n in range(12))]
+    assert book(Products=products, Sales=sales).startswith("Amount 566")
+
+
+def test_with_nothing_else_to_say_a_duration_is_averaged(tell):
+    rows = [[days, amount] for days, amount in ((7, 180), (31, 210), (10, 950))]
+    assert "Days averages 16." in tell(["Days", "Amount"], *rows)
+
+
 def test_the_summary_leads_its_parts(book):
     parts = {
         name: [["Item", "Qty", "Value"], *([f"{name}{n}", n + 1, size + n * n] for n in range(9))]

@@ -14,6 +14,11 @@ STOCK_BY_DAY = "|".join(
     for day in (1, 2, 3)
     for name, size in (("Nut", 100), ("Bolt", 117))
 )
+VALUATIONS = "|".join(
+    f"2025-0{month}-01,{name},{size + 68 * month}"
+    for month in range(1, 6)
+    for name, size in (("Current", 2000), ("Pension", 41000))
+)
 PAIRS = "Product,Measure,Jan,Feb|Fan,Price,5,6|,Units sold,10,20|TV,Price,100,90|,Units sold,2,3"
 
 
@@ -36,6 +41,14 @@ PAIRS = "Product,Measure,Jan,Feb|Fan,Price,5,6|,Units sold,10,20|TV,Price,100,90
         ("Account,Amount|Sales,9000|Rent,1200|Salaries,3100", "Sales 9,000 · Costs 4,300"),
         ("Team,Amount|Sales,9000|Marketing,1200|Payroll,3100", "Amount 13,300"),
         (PAIRS, "Value 640"),
+        ("Line,Mon,Tue,Wed|Sales,410,520,330|Orders,45,80,21", "Sales 1,260 · Orders 146"),
+        (f"Date,Account,Value|{VALUATIONS}", "May 2025: Value 43,680"),
+        ("Order,Item,Discount,Sale price|7,a,5,120|9,b,0,75|12,a,3,31", "Sale price 226"),
+        ("Line,Jan,Feb|Units sold,120,150|Revenue,5000,6200", "Feb: Units sold 150 · Revenue 6,200"),
+        (
+            "Rep,Type,Amount|a,Target,50|a,Achieved,41|b,Target,70|b,Achieved,93",
+            "Amount Achieved 134 · Target 120",
+        ),
         (f"Date,Product,Opening,In,Out,Closing|{STOCK_BY_DAY}", "3 Jan 2025: Closing 257"),
         ("Line,Jan,Feb|Salary,3000,3000|Rent,900,900|Gym,45,40", "Salary 6,000 · Rent 1,800"),
         ("Name,Ann,Bo,Cy|Salary,4500,3900,3300|Age,41,22,57", "Salary 4,500 · Age 41"),
