@@ -66,6 +66,10 @@ def month_names(language: str) -> dict[str, int]:
     return names | ({name[:3]: n for name, n in names.items()} | {"sept": 9} if language == "en" else {})
 
 
+def names_of_month(month: int) -> list[str]:
+    return [name for name, number in _MONTHS.items() if number == month]
+
+
 def full_year(digits: str) -> int:
     """Two digits are a year from 1950 to 2049. Any other number of digits is taken as written."""
     if len(digits) != 2:

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from difflib import get_close_matches
 from typing import Literal
 
-from core.sheets.language._months import full_year, month_number
+from core.sheets.language._months import full_year, month_number, names_of_month
 from core.sheets.language.words import YEAR, words_of
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
@@ -55,6 +56,7 @@ def read_periods(labels: Sequence[str]) -> dict[str, Period]:
     # 2003-04 is a year only if its neighbours are: 2004-05, not 2003-05.
     split_years = bool(spans) and all(int(match[2]) == (int(match[1]) + 1) % 100 for match in spans)
     found = {label: period for label in labels if (period := _read(label, split_years))}
+    found = _with_misspelt(labels, found)
     starts = Counter(rest for rest, _ in {(p.rest, p.start) for p in found.values() if p.grain == "month"})
     found = {
         label: period
@@ -67,6 +69,24 @@ def read_periods(labels: Sequence[str]) -> dict[str, Period]:
         if period.start.year == NO_YEAR and period.start < opening:
             found[label] = Period(period.start.replace(year=NO_YEAR + 1), period.grain, period.rest)
     return found
+
+
+def _with_misspelt(labels: Sequence[str], found: Mapping[str, Period]) -> dict[str, Period]:
+    """Between March and May, Arpil is April."""
+    every = dict(found)
+    for before, label, after in zip(labels, labels[1:], labels[2:], strict=False):
+        first, last = found.get(before), found.get(after)
+        if label in found or not (first and last and first.grain == last.grain == "month"):
+            continue
+        start = month_start(month_index(first.start) + 1)
+        alike = len(words_of(label)) == len(words_of(before)) and first.rest == last.rest
+        if alike and (last.start.month - start.month) % 12 == 1 and _resembles(label, start.month):
+            every[label] = Period(start, "month", first.rest)
+    return {label: every[label] for label in labels if label in every}
+
+
+def _resembles(label: str, month: int) -> bool:
+    return any(get_close_matches(word, names_of_month(month), cutoff=0.65) for word in words_of(label))
 
 
 def _read(label: str, split_years: bool) -> Period | None:

@@ -8,7 +8,8 @@ from core.sheets.questions._question import Asked
 from core.sheets.questions.grammar._draft import Draft
 from core.sheets.questions.grammar._terms import Fit, NotUnderstoodError, Term, Terms
 from core.sheets.questions.grammar.naming._joining import VERBS
-from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
+from core.sheets.questions.grammar.naming._synonyms import Synonyms
+from core.sheets.questions.grammar.naming._things import senses_of
 
 _FUNCTIONS = ("distinct", "average", "median", "max", "min", "sum", "total")
 

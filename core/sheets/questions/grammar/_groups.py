@@ -9,7 +9,8 @@ from core.sheets.questions._dimensions import Dimension, period_of
 from core.sheets.questions.grammar._draft import Draft
 from core.sheets.questions.grammar._periods import the_date
 from core.sheets.questions.grammar._terms import UNITS, AmbiguousError, Fit, NotUnderstoodError, Term, Terms
-from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
+from core.sheets.questions.grammar.naming._synonyms import Synonyms
+from core.sheets.questions.grammar.naming._things import senses_of
 
 
 def take_groups(terms: Terms, draft: Draft, synonyms: Synonyms) -> None:

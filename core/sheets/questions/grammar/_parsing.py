@@ -25,9 +25,14 @@ from core.sheets.questions.grammar._testing import Tester
 from core.sheets.questions.grammar._times import fold_times
 from core.sheets.questions.grammar._workings import fold_workings
 from core.sheets.questions.grammar.naming._settling import settled
-from core.sheets.questions.grammar.naming._small_words import without_glue, without_prepositions
-from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
+from core.sheets.questions.grammar.naming._small_words import (
+    without_glue,
+    without_prepositions,
+    without_wholes,
+)
+from core.sheets.questions.grammar.naming._synonyms import Synonyms
 from core.sheets.questions.grammar.naming._tagging import tagged
+from core.sheets.questions.grammar.naming._things import senses_of
 
 LONGEST_QUESTION = 600
 LONGEST_CONDITION = 40_000
@@ -127,7 +132,7 @@ def _read(
     text = f"sort {text}" if command == "sort" else text
     text = _KIND_FIRST.sub(r"\1 chart", text) if command == "chart" else text
     synonyms, whole = Synonyms(subject), Term(0, len(text), text.strip(" ,"))
-    terms = without_glue(tagged(subject, text))
+    terms = without_glue(without_wholes(tagged(subject, text)))
     if why := [term for term in terms.saying("why") if not (term.named or term.holds > 1)]:
         raise NotUnderstoodError(why[0], "The file shows what happened, not why, and I can't advise.")
     draft = Draft(part=part, tests=[condition] if condition else [])

@@ -6,7 +6,7 @@ from core.sheets.questions._question import Asked
 from core.sheets.questions._subject import Subject
 from core.sheets.questions.grammar._draft import Draft, Rank
 from core.sheets.questions.grammar._terms import UNITS, NotUnderstoodError, Term, Terms
-from core.sheets.questions.grammar.naming._synonyms import senses_of
+from core.sheets.questions.grammar.naming._things import senses_of
 
 _DOWNWARDS = {
     "largest": True, "smallest": False, "most": True, "fewest": False, "bottom": False, "first": False,

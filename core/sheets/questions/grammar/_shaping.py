@@ -9,7 +9,8 @@ from core.sheets.questions.grammar._figures import key_of_records
 from core.sheets.questions.grammar._listing import BY_DATE, rows_question
 from core.sheets.questions.grammar._terms import AmbiguousError, NotUnderstoodError, Term
 from core.sheets.questions.grammar._totalling import totals_question
-from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
+from core.sheets.questions.grammar.naming._synonyms import Synonyms
+from core.sheets.questions.grammar.naming._things import senses_of
 
 _PLACES = ("region", "country", "state", "city", "store", "location", "warehouse")
 _PEOPLE = ("employee", "rep", "customer", "supplier", "manager", "company", "name")

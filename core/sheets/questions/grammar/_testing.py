@@ -17,7 +17,8 @@ from core.sheets.questions.grammar._terms import (
     Term,
     Terms,
 )
-from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
+from core.sheets.questions.grammar.naming._synonyms import Synonyms
+from core.sheets.questions.grammar.naming._things import senses_of
 
 _MOST_NAMED = 12
 _TIMES_AS_MANY = 3

@@ -13,7 +13,8 @@ from core.sheets.questions.grammar._draft import Draft, Limit, Rank
 from core.sheets.questions.grammar._figures import as_measure, asked, count_of, key_of_records
 from core.sheets.questions.grammar._listing import BY_DATE, default_figures, test_of_rows
 from core.sheets.questions.grammar._terms import NotUnderstoodError, Term
-from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
+from core.sheets.questions.grammar.naming._synonyms import Synonyms
+from core.sheets.questions.grammar.naming._things import senses_of
 
 _NEGATED = {">": "<=", "<": ">=", ">=": "<", "<=": ">", "=": "!=", "!=": "="}
 

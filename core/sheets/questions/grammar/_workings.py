@@ -9,7 +9,8 @@ from core.sheets.questions._columns import is_dated
 from core.sheets.questions._question import Computed
 from core.sheets.questions._words import spelt
 from core.sheets.questions.grammar._terms import NotUnderstoodError, Term, Terms
-from core.sheets.questions.grammar.naming._synonyms import Synonyms, margin_of, senses_of
+from core.sheets.questions.grammar.naming._synonyms import Synonyms, margin_of
+from core.sheets.questions.grammar.naming._things import senses_of
 
 _SIGNS = {"times": "*", "over": "/", "minus": "-", "plus": "+"}
 _SHOWN = {"*": "×", "/": "÷", "-": "−", "+": "+"}

@@ -163,3 +163,34 @@ def test_a_value_is_found_among_more_than_are_fetched(table, asked):
         "Ref,Payee,Amount|" + "|".join(f"R{n},Firm {n}x,{n}" for n in range(7000)) + "|R9999,Zebra Ltd,3"
     )
     assert asked(many, "total for zebra").data["rows"] == [[3]]
+
+
+YEARS = (
+    "Financial Year,Region,Account,Amount|2018/19,East,Rent,10|2018/19,West,Fuel,25"
+    "|2019/20,East,Rent,30|2019/20,West,Rent,5|2019/20,West,Fuel,1"
+)
+PLANNED = (
+    "Account Group,Account,Region,Actual,Budget|Revenue,Sales,East,100,90|Revenue,Sales,West,200,170"
+    "|Expenses,Rent,East,30,35|Expenses,Rent,West,40,45"
+)
+SLIP = "Expense,January,February,March,Arpil,May|Water,1,2,3,40,5|Power,10,20,30,400,50"
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "rows"),
+    [
+        (YEARS, "amount in 2019/20", [[36]]),
+        (YEARS, "top 1 account by amount, all years and regions", [["Rent", 45]]),
+        (YEARS, "amount by region for all accounts", [["East", 40], ["West", 31]]),
+        (INVOICES, "amount in 02/2025", [[400]]),
+        (PLANNED, "actual revenue", [[300]]),
+        (PLANNED, "budget revenue", [[260]]),
+        (SLIP, "water", [[51]]),
+        (SLIP, "power in april", [[400]]),
+        ("部门,加班时长|甲,2.5|甲,6|乙,7", "各部门加班次数", [["甲", 2], ["乙", 1]]),
+        ("DeviceName,DeviceType,Cost|a1,NAS,3|a2,NAS,4|b7,Server,9", "how many devices", [[3]]),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "|" not in value else "",
+)
+def test_periods_and_wholes_as_people_name_them(table, asked, text, question, rows):
+    assert asked(table(text), question).data["rows"][: len(rows)] == rows

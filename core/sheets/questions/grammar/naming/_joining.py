@@ -10,7 +10,8 @@ from core.sheets.questions.grammar._terms import (
     Terms,
 )
 from core.sheets.questions.grammar.naming._small_words import IDLE
-from core.sheets.questions.grammar.naming._synonyms import Synonyms, senses_of
+from core.sheets.questions.grammar.naming._synonyms import Synonyms
+from core.sheets.questions.grammar.naming._things import senses_of
 
 VERBS = frozenset({"selling", "earn", "spend", "buy", "paid", "received"})
 # Beside another figure these only say what it is a figure of, as in sales volume or fee amount.
@@ -47,6 +48,7 @@ def join_figures(terms: Terms, synonyms: Synonyms) -> None:
     """Sales volume is the volume, and salary cost the salary. A verb gives way to a named figure."""
     for term in [term for term in terms.of_kind("figure") if term.figures[1:]]:
         _narrow(terms, term)
+    terms[:] = [term for at, term in enumerate(terms) if not _names_the_rows(terms, at)]
     for term in terms.of_kind("figure"):
         others = [t for t in terms.of_kind("figure") if t is not term and not t.senses & VERBS]
         if (
@@ -78,6 +80,14 @@ def join_figures(terms: Terms, synonyms: Synonyms) -> None:
             terms[at : at + 2] = [kept]
         else:
             at += 1
+
+
+def _names_the_rows(terms: Terms, at: int) -> bool:
+    """In 加班次数, overtime only says what is counted, if every row has some."""
+    term, count = terms[at], terms.at(at + 1)
+    counted = count.says("count") and term.end == count.start == terms.at(at + 2).start
+    always = all(figure.column and not figure.column.nulls for figure in term.figures)
+    return counted and term.kind == "figure" and term.named == Fit.PART and always
 
 
 def _narrow(terms: Terms, term: Term) -> None:
@@ -118,6 +128,14 @@ def _one_of_two(first: Term, second: Term, synonyms: Synonyms) -> Term | None:
                 else other
             )
     for general, other in ((first, second), (second, first)):
+        if (part := general.figures[0]).source and other.figures[0].column:
+            # Revenue is some of the rows. Actual revenue is those rows of Actual, and no others.
+            if general.holds >= Fit.INFLECTED:
+                general.kind = "value"
+                return None
+            if part.source != other.figures[0].sql:
+                raise NotUnderstoodError(general)
+            return general
         if general.senses & {"revenue", "cost"} and not other.senses & {"revenue", "cost", "profit"}:
             return other
     if first.senses & {"profit", "stock"} and second.senses & {"margin", "quantity"}:

@@ -23,7 +23,8 @@ from core.sheets.questions.grammar._terms import (
 )
 from core.sheets.questions.grammar.naming._joining import GENERAL, VERBS, join_figures, join_names
 from core.sheets.questions.grammar.naming._small_words import IDLE, is_beside_its_column
-from core.sheets.questions.grammar.naming._synonyms import Synonyms, is_a_code, senses_of
+from core.sheets.questions.grammar.naming._synonyms import Synonyms
+from core.sheets.questions.grammar.naming._things import is_a_code, senses_of
 
 _FEW = 30
 
@@ -56,8 +57,18 @@ def settled(terms: Terms, synonyms: Synonyms) -> Terms:
             and terms.at(at - 1).kind == "column"
         ):
             del terms[at]
+    terms[:] = [term for at, term in enumerate(terms) if not _only_says_whose(terms, at)]
     join_figures(terms, synonyms)
     return terms
+
+
+def _only_says_whose(terms: Terms, at: int) -> bool:
+    """By customer size is by Size, where no column is called Customer."""
+    term, following = terms[at], terms.at(at + 1)
+    loose = term.kind == "column" and term.named == Fit.NONE and bool(term.senses & THINGS)
+    quality = following.kind == "column" or (following.kind == "figure" and not following.figures[0].adds_up)
+    named = following.named >= Fit.INFLECTED and not following.after and following.senses.isdisjoint(THINGS)
+    return loose and quality and named and terms.at(at - 1).says("by", "per")
 
 
 def _settle(terms: Terms, at: int, synonyms: Synonyms) -> None:
@@ -206,6 +217,8 @@ def _by_part(terms: Terms, at: int, synonyms: Synonyms) -> None:
         term.columns, term.figures = [], []
     if term.senses & EVENTS and not terms.at(at - 1).says("by", "per", "sort"):  # Paid is a state, not a day.
         term.columns = [column for column in term.columns if not is_dated(column)]
+    # Of Device Name and Device Type, a device is the first.
+    term.columns = [c for c in term.columns if "name" in senses_of(c.name)] or term.columns
     held = term.held or _values_by_sense(term, synonyms)
     if term.senses & (THINGS | ATTRIBUTES) and term.holds == Fit.PART and not term.after:
         held = []  # Top accounts are not the rows that mention an account.

@@ -1,17 +1,39 @@
 """Drops the words that carry nothing, keeping note of the prepositions."""
 
 from core.sheets.language.phrases import (
+    ATTRIBUTES,
     FIGURES,
     NOUNS,
+    THINGS,
 )
 from core.sheets.questions.grammar._terms import (
     PREPOSITIONS,
+    UNITS,
     Fit,
+    Term,
     Terms,
 )
-from core.sheets.questions.grammar.naming._synonyms import senses_of
+from core.sheets.questions.grammar.naming._things import senses_of
 
-IDLE = frozenset({"glue", "filler", "soft", "pronoun", "bank"})
+IDLE = frozenset({"glue", "filler", "soft", "pronoun", "bank", "every"})
+_OPENERS = ("by", "per", "top", "bottom", "largest", "smallest", "most", "fewest")
+
+
+def without_wholes(terms: Terms) -> Terms:
+    """After what is ranked or grouped, “all years and regions” asks for no further split."""
+    for word in terms.saying("every", "throughout"):
+        at = end = terms.index(word)
+        while _is_a_grouping(terms.at(end + 1)):
+            end += 1 + (terms.at(end + 2).says("and") and _is_a_grouping(terms.at(end + 3)))
+        opener = next((n for n, term in enumerate(terms[:at]) if term.says(*_OPENERS)), at)
+        closes = end + 1 == len(terms) or terms[end + 1].says(",", *PREPOSITIONS)
+        if end > at and closes and any(map(_is_a_grouping, terms[opener:at])):
+            del terms[at - terms.at(at - 1).says(">", "by", "per", *PREPOSITIONS) : end + 1]
+    return terms
+
+
+def _is_a_grouping(term: Term) -> bool:
+    return term.says(*UNITS, *THINGS, *ATTRIBUTES) or bool(term.columns and not term.figures)
 
 
 def without_glue(terms: Terms) -> Terms:

@@ -1,58 +1,19 @@
-"""The figure or the column that a usual word means in one table: sales, spend, customer, orders."""
+"""The figure that a usual word means in one table: sales, spend, owed."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
-from pathlib import PurePath
-from typing import Any, TypeVar
 
-from core.sheets import Column
 from core.sheets.language.phrases import (
-    ATTRIBUTES,
     FIGURES,
-    NOUNS,
-    RECORDS,
-    THINGS,
     Lexicon,
-    plain,
-    senses_in,
-    tokens_of,
 )
 from core.sheets.meaning import MONEY, Measure
-from core.sheets.questions._columns import is_dated
 from core.sheets.questions._comparisons import Comparer, Condition
 from core.sheets.questions._question import Computed
-from core.sheets.questions._subject import DAYS_OVERDUE, OWED, Subject
+from core.sheets.questions._subject import DAYS_OVERDUE, OWED
 from core.sheets.questions._words import Phrase
-from core.sheets.questions.grammar._terms import Term
-
-T = TypeVar("T")
-_NOT_DEALINGS = ("payroll", "inventory", "statement", "balance sheet", "tickets", "indicators")
-# In a header, Desc is a description.
-_NAMING = frozenset({"name", "code", "description", "descending"})
-_IDLE = frozenset({"glue", "of", "total", "money", "in", "filler"})
-# What to try where no column has the sense itself.
-_NEAREST = {
-    "customer": ("company", "account"), "supplier": ("company",), "company": ("customer", "supplier"),
-    "employee": ("rep",), "rep": ("employee",), "category": ("type",), "type": ("category",),
-    "location": ("city", "store", "warehouse", "region"), "store": ("location",), "warehouse": ("location",),
-    "manager": ("rep",), "method": ("payment",), "order": ("invoice",), "invoice": ("order",),
-}  # fmt: skip
-
-
-def senses_of(name: str) -> frozenset[str]:
-    return frozenset().union(*senses_in(name))
-
-
-def is_a_code(figure: Measure) -> bool:
-    """The 41 of Store 41 is no amount, whatever it was taken for."""
-    words = senses_in(figure.name)
-    whole = figure.column is not None and figure.column.type == "integer" and figure.kind == "unknown"
-    return (
-        whole
-        and all(word & (THINGS | ATTRIBUTES | _NAMING) for word in words)
-        and not figure.name.endswith("s")
-    )
+from core.sheets.questions.grammar.naming._things import Things, best, other_words, senses_of
 
 
 def _strongest(figure: Measure) -> str:
@@ -62,44 +23,7 @@ def _strongest(figure: Measure) -> str:
     return next((sense for sense in FIGURES if sense in senses - {"cogs", "gross-margin"}), "")
 
 
-def _other_words(name: str, senses: Collection[str]) -> int:
-    return sum(each.isdisjoint(senses) and each.isdisjoint(_IDLE) for each in senses_in(name))
-
-
-@dataclass(frozen=True)
-class Synonyms:
-    subject: Subject
-
-    @cached_property
-    def _context(self) -> frozenset[str]:
-        """All that the headers, the title and the file's name speak of."""
-        table = self.subject.meaning.table
-        names = [table.title, table.sheet or "", table.file, *(column.name for column in table.columns[:200])]
-        return frozenset().union(*map(senses_of, names))
-
-    def names_the_file(self, term: Term) -> bool:
-        """The events of events.csv, or the bank of a statement, say only which table is meant."""
-        table, stem = self.subject.meaning.table, Lexicon("en").stem
-        title = f"{table.title} {table.sheet or ''} {PurePath(table.file).stem}"
-        named = stem(plain(term.text)) in {stem(token.word) for token in tokens_of(title)}
-        return (named and not term.senses & NOUNS) or ("bank" in term.senses and self.is_ledger)
-
-    @property
-    def is_ledger(self) -> bool:
-        return self.subject.is_ledger
-
-    @cached_property
-    def is_about_sales(self) -> bool:
-        meaning, table = self.subject.meaning, self.subject.meaning.table
-        title = senses_of(f"{table.title} {table.sheet or ''} {table.file}")
-        if self.is_ledger or meaning.reading in ("payroll", "inventory"):
-            return False
-        if any(figure.kind == "revenue" for figure in meaning.usual) or meaning.reading == "payments":
-            return True
-        buying = "cost" in title or ("supplier" in self._context and "customer" not in self._context)
-        selling = {"customer", "product", "order", "invoice", "revenue", "selling", "store", "price"}
-        return not buying and not self._context.isdisjoint(selling)
-
+class Synonyms(Things):
     @cached_property
     def money(self) -> list[Measure]:
         """The table's plain amount: what was billed, where the lead is what is still owed."""
@@ -142,7 +66,9 @@ class Synonyms:
                 return []
             case "cost":
                 spent = not self.is_about_sales and not self._of_kind("revenue") and money
-                return self._of_kind("cost") or self._by_header(sense) or spent or []
+                # With months across, a column of their totals can't be split by month.
+                own = [f for f in self._by_header(sense) if f.shaped or not (spent and spent[0].shaped)]
+                return self._of_kind("cost") or own or spent or []
             case "spend":
                 return self.figures(
                     "revenue" if self.is_about_sales and not self.subject.is_report else "cost"
@@ -153,9 +79,9 @@ class Synonyms:
                 return self.figures("price") or self.figures("cost")
             case "price":
                 prices = [f for f in self.subject.figures if "price" in senses_of(f.name) and not f.adds_up]
-                return _best(
-                    prices, lambda figure: _other_words(figure.name, [sense]) > 0
-                ) or self._by_header(sense)
+                return best(prices, lambda figure: other_words(figure.name, [sense]) > 0) or self._by_header(
+                    sense
+                )
             case "inflow" | "outflow" if self.is_ledger:
                 sides = self.subject.meaning.lead[:2]
                 side = [m for m in sides if (m.kind in ("cost", "debit")) == (sense == "outflow")][:1]
@@ -200,6 +126,10 @@ class Synonyms:
                 meaning = self.subject.meaning
                 plain = meaning.reading == "open items" and not self.subject.debts.notes[1:]
                 return self._lead_owed() if plain else [self.subject.debt_figures[OWED]]
+            case "owed" if self._is_titled("owed") or (
+                self._is_titled("unpaid") and self._is_titled("invoice")
+            ):
+                return self._by_header(sense) or money
             case "lateness":
                 return self._by_header(sense) or list(
                     filter(None, [self.subject.debt_figures.get(DAYS_OVERDUE)])
@@ -224,9 +154,12 @@ class Synonyms:
     @property
     def _is_what_was_charged(self) -> bool:
         """In a list of orders with one amount, Total Cost is the customer's."""
-        table = self.subject.meaning.table
         alone = sum(figure.kind in MONEY for figure in self.subject.figures) == 1
-        return alone and not senses_of(f"{table.title} {table.file}").isdisjoint({"order", "revenue"})
+        return alone and self._is_titled("order", "revenue")
+
+    def _is_titled(self, *senses: str) -> bool:
+        table = self.subject.meaning.table
+        return not senses_of(f"{table.title} {table.file}").isdisjoint(senses)
 
     def is_a_side(self, figure: Measure) -> bool:
         """Whether only some rows have it, as with a ledger's money in."""
@@ -261,29 +194,27 @@ class Synonyms:
     def _by_header(self, sense: str, *, exactly: bool = False) -> list[Measure]:
         figures = [f for f in self.subject.figures if sense in senses_of(f.name)]
         # Labour costs are only some of a report's costs.
-        figures = [f for f in figures if not (f in self.subject.lines and _other_words(f.name, [sense]))]
+        figures = [f for f in figures if not (f in self.subject.lines and other_words(f.name, [sense]))]
         own = [figure for figure in figures if _strongest(figure) == sense]
         # A discount may be given only as a percentage, but a tax on sales is no revenue.
         loose = sense not in ("revenue", "amount", "quantity", "profit", "net", "inflow", "outflow")
         figures = own or (figures if loose else [])
         if exactly:
-            figures = [figure for figure in figures if not _other_words(figure.name, [sense])]
+            figures = [figure for figure in figures if not other_words(figure.name, [sense])]
         lead = [measure.name for measure in self.subject.meaning.lead[:1]]
-        return _best(
-            figures, lambda f: (f.name not in lead, _other_words(f.name, [sense]) > 0, not f.adds_up)
-        )
+        return best(figures, lambda f: (f.name not in lead, other_words(f.name, [sense]) > 0, not f.adds_up))
 
     def figures_with(self, senses: Sequence[Collection[str]]) -> list[Measure]:
         """Those whose header has one sense from each of these, as Overtime pay has."""
         found = [f for f in self.subject.figures if all(senses_of(f.name) & set(each) for each in senses)]
         every = [sense for each in senses for sense in each]
-        return _best(found, lambda f: ("price" in every and f.adds_up, _other_words(f.name, every)))
+        return best(found, lambda f: ("price" in every and f.adds_up, other_words(f.name, every)))
 
     def _profit(self) -> list[Measure]:
         revenue, costs = self.figures("revenue"), self._of_kind("cost")
         if self.is_ledger or not (revenue and costs) or revenue[0].once != costs[0].once:
             return []
-        if _other_words(costs[0].name, ["cost"]):  # What is left after shipping alone is no profit.
+        if other_words(costs[0].name, ["cost"]):  # What is left after shipping alone is no profit.
             return []
         return [
             replace(
@@ -295,80 +226,6 @@ class Synonyms:
         return [
             margin_of(*pair) for pair in zip(self.figures("profit"), self.figures("revenue"), strict=False)
         ]
-
-    def columns(self, sense: str, *, nearest: bool = True) -> list[Column]:
-        """Customer is Customer Name before Customer ID, and never Customer Type."""
-        meaning = self.subject.meaning
-        found = [column for column in self._columns if sense in senses_of(column.name)]
-        if sense in THINGS | RECORDS:
-            found = [
-                c
-                for c in found
-                if not is_dated(c) and not senses_of(c.name) & (ATTRIBUTES - _NAMING | {"hired"})
-            ]
-        if sense in RECORDS:
-            found = [c for c in found if meaning.of(c).role == "id" or not _other_words(c.name, [sense])]
-        if sense == "date" and self.subject.date:
-            return [self.subject.date]
-        if sense == "status" and meaning.status:
-            return [meaning.status]
-        if not found and nearest and not (sense == "employee" and self.is_about_sales):
-            return next(
-                filter(None, (self.columns(other, nearest=False) for other in _NEAREST.get(sense, ()))), []
-            )
-        return _best(
-            found,
-            lambda c: (
-                meaning.of(c).role == "ignored",
-                _other_words(c.name, [sense, *_NAMING]) > 0,
-                (meaning.of(c).role == "id") != (sense in RECORDS or sense == "code"),
-                "description" in senses_of(c.name) - {sense},
-            ),
-        )
-
-    @cached_property
-    def _columns(self) -> list[Column]:
-        figures = {figure.column for figure in self.subject.meaning.figures if not is_a_code(figure)}
-        return [column for column in self.subject.meaning.table.columns if column not in figures]
-
-    def dates_of(self, senses: Collection[str]) -> list[Column]:
-        """Order Date, for an order."""
-        return [c for c in self._columns if is_dated(c) and not senses_of(c.name).isdisjoint(senses)]
-
-    def columns_with(self, senses: Sequence[Collection[str]]) -> list[Column]:
-        found = [c for c in self._columns if all(senses_of(c.name) & set(each) for each in senses)]
-        return _best(found, lambda column: _other_words(column.name, [s for each in senses for s in each]))
-
-    def stand_in(self, sense: str) -> list[Column]:
-        """The column that names each row, where the kind of table says what it names."""
-        meaning = self.subject.meaning
-        about_people = meaning.reading == "payroll" or bool(
-            self._context & {"salary", "hired", "employee", "hours"}
-        )
-        fits = {
-            "employee": about_people and not self.is_about_sales,
-            "product": meaning.reading == "inventory" or self.subject.is_report,
-            "supplier": self.is_ledger,
-            "account": self.subject.is_report,
-            "category": self.subject.is_report,
-            "name": True,
-        }
-        return [meaning.naming] if meaning.naming and fits.get(sense) else []
-
-    def are_rows(self, sense: str) -> bool:
-        """Whether each row, or each run of rows under one key, is one of these."""
-        meaning = self.subject.meaning
-        if (
-            sense in ("record", "payment")
-            or sense in self._context
-            or (sense, meaning.reading) == ("ticket", "tickets")
-        ):
-            return sense == "record" or meaning.reading not in _NOT_DEALINGS or sense in self._context
-        if sense == "order":
-            return self.is_about_sales and meaning.reading not in _NOT_DEALINGS
-        if sense == "invoice":
-            return bool(self.subject.debts) or (self.is_about_sales and not self.subject.is_report)
-        return sense == "ticket" and bool(self._context & {"priority", "resolved"})
 
 
 def margin_of(profit: Measure, revenue: Measure, *, named: bool = False) -> Measure:
@@ -384,8 +241,3 @@ def margin_of(profit: Measure, revenue: Measure, *, named: bool = False) -> Meas
 def _is_hours(figure: Measure) -> bool:
     timed = figure.column is not None and figure.column.unit == "h"
     return figure.adds_up and (timed or _strongest(figure) == "hours")
-
-
-def _best(found: Sequence[T], rank: Callable[[T], Any]) -> list[T]:
-    ranks = [rank(each) for each in found]
-    return [each for each, own in zip(found, ranks, strict=True) if own == min(ranks)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from core.sheets import Column
-from core.sheets.language import parse_number
+from core.sheets.language import full_year, parse_number
 from core.sheets.language.phrases import ATTRIBUTES, NOUNS, Token, lexicon_for, tokens_of
 from core.sheets.meaning import Measure
 from core.sheets.questions._subject import Subject
@@ -198,10 +198,7 @@ class _Tagger:
     def _literal(self, at: int) -> Term | None:
         start, english = self._tokens[at].start, self._lexicon.is_english
         if (day := _DATE.match(self._text, start)) and not re.fullmatch(r"\d{4}\.\d+", day[0]):
-            parts = re.split(r"\D", day[0])
-            day_first = len(parts) == 3 and len(parts[0]) < 3 and ("." in day[0] or not english)
-            when = "-".join([parts[2].rjust(4, "2")[:1] + parts[2].rjust(3, "0")[-3:], *parts[1::-1]])
-            return Term(*day.span(), day[0], kind="when", when=when if day_first else day[0])
+            return Term(*day.span(), day[0], kind="when", when=self._when(day[0]))
         if not (match := _NUMBER.match(self._text, start)):
             return None
         digits = match["digits"]
@@ -212,6 +209,17 @@ class _Tagger:
                 start, self._tokens[at].end, self._words[at], kind="number", number=Decimal(self._words[at])
             )
         return Term(*match.span(), match[0], kind="number", number=number)
+
+    def _when(self, typed: str) -> str:
+        """2019/20 is the year that the file calls so. Outside English, the day comes first."""
+        timeline = self._vocabulary.subject.meaning.timeline
+        parts = re.split(r"\D", typed)
+        for start, name in timeline.names if timeline and timeline.grain == "year" else ():
+            if re.findall(r"\d+", name) == parts:
+                return str(start.year)
+        if len(parts) == 3 and len(parts[0]) < 3 and ("." in typed or not self._lexicon.is_english):
+            return f"{full_year(parts[2])}-{parts[1]}-{parts[0]}"
+        return f"{parts[1]}-{parts[0]:0>2}" if len(parts) == 2 and len(parts[0]) < 3 else typed
 
 
 def _longer(whole: Match[T] | None, part: Match[T] | None) -> Match[T] | None:
