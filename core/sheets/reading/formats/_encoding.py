@@ -21,6 +21,8 @@ _SIGNATURES = (
 # The detector uses the web's names, and by these the web means what Windows writes.
 _CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950"}
 _NAMES = {codec: name for name, codec in _CODECS.items()} | {"gb18030": "GBK"}
+# The detector takes a lone £ for Poland's Ł, which is never without a letter or a full stop beside it.
+_POUND = re.compile(rb"(?<![A-Za-z])\xa3(?=[^A-Za-z.]|(?i:[mk]|bn)\b|$)")
 _CONTROLS = re.compile(r"[\x01-\x08\x0e-\x19\x1c]")
 
 
@@ -33,6 +35,9 @@ class Text:
 
 
 def guess_encoding(sample: bytes) -> str:
+    rest, pounds = _POUND.subn(b"", sample)
+    if pounds and rest.translate(None, "€\xa0".encode("cp1252")).isascii():
+        return "cp1252"
     name = chardetng_py.detect(sample, allow_utf8=True)
     return codecs.lookup(_CODECS.get(name, name)).name
 

@@ -50,6 +50,14 @@ def test_an_encoding_must_be_a_character_set(read, name):
         read("a,b\n1,2\n", encoding=name)
 
 
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [("Cap of £5", "cp1252"), ("Sales £m", "cp1252"), ("In £ or €", "cp1252"), ("MICHAŁ Łata", "cp1250")],
+)
+def test_a_pound_sign_in_text_is_told_from_the_polish_letter(read, label, encoding):
+    assert read(f"Item,Cost\n{label},1\nInk,3\n".encode(encoding)).values("Item") == [label, "Ink"]
+
+
 def test_pounds_are_pounds_whatever_code_page_is_guessed(read):
     file = read("Item,Cost\nPens,£12.50\nInk,-£3.00\n".encode("cp1252"))
     assert (file.values("Cost"), file.column("Cost").currency) == ([Decimal("12.5"), -3], "£")
