@@ -5,7 +5,6 @@ import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from core.errors import UserError
 from core.skillpacks._discovery import Root, Stamp, find_skills
@@ -79,21 +78,11 @@ class SkillLoader:
         """Skills hidden by an earlier one of the same name."""
         return self._catalogue.shadowed
 
-    def list_skills(self, available_only: bool = False) -> list[Skillpack]:
-        skills = sorted(self._catalogue.skills.values(), key=lambda skill: skill.name)
-        return [skill for skill in skills if skill.available or not available_only]
+    def list_skills(self) -> list[Skillpack]:
+        return sorted(self._catalogue.skills.values(), key=lambda skill: skill.name)
 
     def get(self, name: str) -> Skillpack | None:
         return self._catalogue.skills.get(canonical_name(name))
-
-    def always_skills(self) -> list[Skillpack]:
-        return [skill for skill in self.list_skills(available_only=True) if skill.always]
-
-    def metadata(self, name: str) -> Mapping[str, Any] | None:
-        return skill.metadata if (skill := self.get(name)) else None
-
-    def body(self, name: str) -> str | None:
-        return skill.instructions if (skill := self.get(name)) else None
 
     def summary(self, skills: Iterable[Skillpack] | None = None) -> str:
         """XML for the model's context, without the skills that the model may not invoke."""

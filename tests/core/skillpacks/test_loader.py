@@ -59,15 +59,15 @@ def test_progressive_loading(tmp_path):
     prompt_skill(tmp_path / "locked", f"always: true\n{NEEDS_KEY}")
     loader = SkillLoader([Root(tmp_path)], env={})
     assert names(loader.list_skills()) == ["locked", "style"]
-    assert names(loader.list_skills(available_only=True)) == names(loader.always_skills()) == ["style"]
-    assert loader.metadata("style") == {
+    assert [(s.always, s.available) for s in loader.list_skills()] == [(True, False), (True, True)]
+    assert loader.get("style").metadata == {
         "name": "style",
         "description": "A test",
         "always": True,
         "license": "MIT",
     }
-    assert loader.body("style") == "Be brief."
-    assert loader.body("nope") is loader.metadata("nope") is None
+    assert loader.get("style").instructions == "Be brief."
+    assert loader.get("nope") is None
 
 
 def test_the_summary_is_escaped_xml_without_bodies(tmp_path):
@@ -87,11 +87,11 @@ def test_refresh_follows_the_disk_and_the_machine(tmp_path):
     loader = SkillLoader([Root(tmp_path / "skills", "home")], env=env)
     assert not loader.refresh()
     folder = prompt_skill(tmp_path / "skills" / "a", body="One")
-    assert loader.refresh() and loader.body("a") == "One"
+    assert loader.refresh() and loader.get("a").instructions == "One"
     (folder / "__pycache__").mkdir()
     assert not loader.refresh()
     prompt_skill(folder, NEEDS_KEY, "Two")
-    assert loader.refresh() and loader.body("a") == "Two" and not loader.get("a").available
+    assert loader.refresh() and loader.get("a").instructions == "Two" and not loader.get("a").available
     env["KEY"] = "1"
     assert loader.refresh() and loader.get("a").available
     shutil.rmtree(folder)
