@@ -66,7 +66,8 @@ def read_skill(folder: Path, source: Source) -> Skillpack:
     if "allowed_tools" in fields:
         fields["allowed_tools"] = map_tools(fields["allowed_tools"], warnings)
     fields["capabilities"] = _capabilities(fields.get("capabilities", ()), warnings)
-    fields |= _from_metadata(fields, {**frontmatter, **(manifest or {})}, warnings)
+    metadata = parse_metadata(fields.pop("metadata", {}), warnings)
+    fields |= _from_metadata(fields, metadata, warnings)
     return Skillpack(
         **fields,
         path=folder,
@@ -137,9 +138,8 @@ def _capabilities(declared: tuple[str, ...], warnings: list[str]) -> tuple[str, 
 
 
 def _from_metadata(
-    fields: Mapping[str, Any], declared: dict[str, Any], warnings: list[str]
+    fields: Mapping[str, Any], metadata: dict[str, Any], warnings: list[str]
 ) -> dict[str, Any]:
-    metadata = parse_metadata(fields.get("metadata", {}), warnings)
     section = own_section(metadata)
     requires, required_env = parse_requirements(section, warnings)
     return {
@@ -147,7 +147,6 @@ def _from_metadata(
         "required_env": required_env,
         "always": fields.get("always", str(section.get("always")).lower() == "true"),
         "version": fields.get("version") or str(metadata.get("version") or NO_VERSION),
-        "metadata": {**declared, "metadata": metadata} if metadata else declared,
     }
 
 

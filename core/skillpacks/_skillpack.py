@@ -75,8 +75,6 @@ class Skillpack:
     requires: Requirements = Requirements()
     needs: tuple[str, ...] = ()
     """`missing`, in words."""
-    metadata: Mapping[str, Any] = field(default_factory=dict)
-    """Every key of the frontmatter and of skill.json."""
 
     @property
     def available(self) -> bool:

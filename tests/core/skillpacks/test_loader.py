@@ -60,12 +60,6 @@ def test_progressive_loading(tmp_path):
     loader = SkillLoader([Root(tmp_path)], env={})
     assert names(loader.list_skills()) == ["locked", "style"]
     assert [(s.always, s.available) for s in loader.list_skills()] == [(True, False), (True, True)]
-    assert loader.get("style").metadata == {
-        "name": "style",
-        "description": "A test",
-        "always": True,
-        "license": "MIT",
-    }
     assert loader.get("style").instructions == "Be brief."
     assert loader.get("nope") is None
 
