@@ -183,19 +183,19 @@ Repeat = tuple[int, int, int, int]
 def _repeats(tables: Tables, sides: Sequence[Side], columns: Sequence[_Stacked]) -> list[Repeat]:
     """Rows whose `columns` an earlier table also has. A third copy doesn't count against two."""
     # A query for each table: the engine reserves megabytes for every branch of a union.
-    firsts: dict[int, tuple[int, int]] = {}
+    firsts: dict[str, tuple[int, int]] = {}
     repeats: list[Repeat] = []
     for at, side in enumerate(sides):
         values = ", ".join(f"coalesce({column.text(at)}, '')" for column in columns)
         rows = f"SELECT {ROW} AS n, concat_ws(chr(31), {values}) AS content FROM {side.table.source}"
-        for row, content, copy in tables.stream(
-            "SELECT n, md5_number(content) AS digest, row_number() OVER (PARTITION BY digest ORDER BY n) "
+        for row, copy in tables.stream(
+            "SELECT n, md5(content) || row_number() OVER (PARTITION BY md5(content) ORDER BY n) "
             f"FROM ({rows}) WHERE trim(content, chr(31)) <> '' ORDER BY n"
         ):
-            if first := firsts.get(content + copy):
+            if first := firsts.get(copy):
                 repeats.append((at, row, *first))
             elif side is not sides[-1]:
-                firsts[content + copy] = at, row
+                firsts[copy] = at, row
     return repeats
 
 
