@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Any, Literal
 
 from core.sheets import ROW, Column, TableInfo, Tables, literal, quote
@@ -217,7 +218,11 @@ class Meaning:
         return [c for c in self.with_role("label", "id") if not (c.numeric and is_unnamed(c))]
 
     def figure_of(self, column: Column) -> Measure | None:
-        return next((f for f in self.figures if f.column and f.column.name == column.name), None)
+        return self._figures_by_column.get(column.name)
+
+    @cached_property
+    def _figures_by_column(self) -> dict[str, Measure]:
+        return {figure.column.name: figure for figure in reversed(self.figures) if figure.column}
 
     @property
     def reorder_point(self) -> Column | None:

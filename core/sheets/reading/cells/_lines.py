@@ -93,12 +93,12 @@ def _kind_of_text(text: str) -> str:
 def column_kinds(lines: Iterable[Line]) -> dict[int, str]:
     """The usual kind of each column, markers aside."""
     seen: dict[int, Counter[str]] = defaultdict(Counter)
-    counts: Counter[tuple[int, str]] = Counter()
-    for line in lines:
-        counts.update(zip(line.cells, map(kind_of, line.cells.values()), strict=True))
-    for (column, kind), count in counts.items():
-        if kind != "marker":
-            seen[column][kind] = count
+    # Most lines are alike, so they are counted whole.
+    shapes = Counter((tuple(line.cells), tuple(map(kind_of, line.cells.values()))) for line in lines)
+    for (columns, kinds), count in shapes.items():
+        for column, kind in zip(columns, kinds, strict=True):
+            if kind != "marker":
+                seen[column][kind] += count
     return {column: _usual_kind(kinds) for column, kinds in sorted(seen.items())}
 
 

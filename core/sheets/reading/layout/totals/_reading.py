@@ -6,7 +6,7 @@ can be a term in its turn.
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import inf, log10
 
 from core.sheets.reading.layout.totals._sums import (
@@ -228,8 +228,9 @@ def _keeps_step(entry: Entry, stack: list[Entry]) -> bool:
     if len(stack) < 3 or entry.suspect.label is Label.RESULT:
         return False
     columns = [c for c in zip(*(e.values for e in (*stack[-3:], entry)), strict=True) if any(c)]
-    steps = [{round((b or 0) - (a or 0), 2) for a, b in pairwise(column)} for column in columns]
-    return 2 * sum(len(each) == 1 for each in steps) > len(steps)
+    uneven = (c for c in columns if len({round((b or 0) - (a or 0), 2) for a, b in pairwise(c)}) > 1)
+    half = (len(columns) + 1) // 2
+    return len(list(islice(uneven, half))) < half
 
 
 def _is_worked_out(term: Entry, total: Entry) -> bool:
