@@ -45,3 +45,14 @@ def test_the_hint_follows_the_command():
     completer = ChatCompleter()
     completer.commands = COMMANDS
     assert completer.hint("/sql SEL").startswith("/sql QUERY")
+
+
+@pytest.mark.parametrize(
+    ("typed", "completed"),
+    [("/pivot unit p", "/pivot Unit Price"), ("top 3 by (cu", "top 3 by (Customer")],
+)
+def test_a_column_is_completed_from_any_word(typed, completed):
+    completer = ChatCompleter()
+    completer.columns = ["Unit Price", "Customer", "Profit"]
+    [found] = completer.get_completions(Document(typed), CompleteEvent(completion_requested=True))
+    assert typed[: found.start_position] + found.text == completed

@@ -86,14 +86,22 @@ class Vocabulary:
             known.update(
                 {column: sorted(values or ()) for column, values in zip(missing, found, strict=True)}
             )
-        starts = re.compile("|".join(re.escape(word[:2]) for word in words if word.isalnum()) or "$^")
         for column in read:
+            starts = re.compile("|".join(self._start(w, column) for w in words if w.isalnum()) or "$^")
             for value in known[column]:
                 if len(known[column]) <= _FEW or starts.search(plain(value)):
                     self.values.add(value[:_LONGEST_VALUE], column)
                 initials = "".join(word[0] for word in value.split() if word[0].isupper()).lower()
                 if len(known[column]) <= _MOST_ABBREVIATED and (typed := _abbreviating(initials, words)):
                     self.values.add(value, column, alias=typed)
+
+    def _start(self, word: str, column: Column) -> str:
+        """What a value must have for this word to name it. Customers names none of Customer 1 to 5000."""
+        if word.isdigit():
+            return rf"(?<!\d){word}(?!\d)"
+        if self.lexicon.stem(word) == self.lexicon.stem(plain(column.name)):
+            return rf"^{re.escape(word[:2])}\w*$"
+        return "(?<![a-z])" * word.isascii() + re.escape(word[:2])
 
     def search(self, words: Iterable[str]) -> bool:
         """Look for these in the columns that have too many values to fetch. True if there are any."""
