@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from core.agent._child._origin import Kind, Origin, literal_of, merged, origin_of
 from core.agent._child._sense import sense_of_column
-from core.agent._figures import MONTH_KIND, QUARTER_KIND, YEAR_KIND, numbers_in
+from core.agent._figures import MONTH_KIND, QUARTER_KIND, YEAR_KIND, is_assumption, numbers_in
 from core.agent._types import Json
 from core.sheets import ROW, TableInfo, Tables
 from core.sheets.cautions import nodes, parse
@@ -26,6 +26,8 @@ class Lineage:
     limits: set[float] = field(default_factory=set)
     untouched: Sequence[str] = ()
     """The kinds of label by which it picks and groups nothing, so that its totals are of them all."""
+    factors: Sequence[float] = ()
+    """Such as the 12 months that it multiplies by, which an answer may name."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,15 @@ def _trace(sql: str, result_columns: Sequence[str], engine: Tables) -> Lineage:
         columns = [relation.find(name) or relation.everything() for name in result_columns]
     limits = [node for node in nodes(tree) if str(node.get("type")).startswith("LIMIT")]
     untouched = _untouched(tree, engine, tables[min(read)]) if len(read) == 1 else ()
-    return Lineage(columns, relation.rows_from_data, read, _literals(tree), _literals(limits), untouched)
+    factors = [
+        value
+        for node in nodes(tree)
+        if (symbol := {"*": "×", "/": "÷"}.get(node.get("function_name", "")))
+        for value in _literals([each for each in node["arguments"] if "literal" in each["expression"]])
+        if not is_assumption(symbol, value)
+    ]
+    literals = _literals(tree)
+    return Lineage(columns, relation.rows_from_data, read, literals, _literals(limits), untouched, factors)
 
 
 def _table(engine: Tables, table: TableInfo, has_rows: bool) -> _Relation:

@@ -142,7 +142,8 @@ def _evidence(result: Result, lineage: Lineage, tables: Sequence[TableInfo]) -> 
     founded = lineage.rows_from_data and any(origin.kind for origin in lineage.columns)
     counted = founded and result.row_count not in lineage.limits
     evidence = Evidence(
-        counts=[result.row_count] * counted, bounds=_finite(lineage.literals) if tables else ()
+        counts=[*[result.row_count] * counted, *(lineage.factors if founded else ())],
+        bounds=_finite(lineage.literals) if tables else (),
     )
     headings = [
         text for table in tables for text in (table.title, *(f"{c.name} ({c.unit})" for c in table.columns))

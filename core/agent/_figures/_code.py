@@ -15,7 +15,7 @@ _CODE = re.compile(
 _RESULT = re.compile(
     r"(?:→|\b(?:results?|returns|gives|ergebnis|résultat|resultado)\b(?::| (?=\W?\d))).*", re.IGNORECASE
 )
-_RANGE = re.compile(r"\b\$?([A-Z]{1,3})\$?(\d{1,7}):\$?([A-Z]{1,3})\$?(\d{1,7})\b")
+_RANGE = re.compile(r"\b\$?([A-Z]{1,3})\$?(\d{1,7})(?::| to | through | bis )\$?([A-Z]{1,3})\$?(\d{1,7})\b")
 _ROWS = re.compile(r"\brows (\d{1,7}) ?(?:[-–]|to|through) ?(\d{1,7})\b", re.IGNORECASE)
 
 

@@ -1,6 +1,7 @@
 """The labels, periods and columns that a text names."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -26,7 +27,7 @@ class Mention:
     kind: str
     label: str
     is_baseline: bool
-    """It is what something is set against, as in "than West" or "since 2023"."""
+    """It is what something is set against, as in "than West" or "since 2023", or may not be meant."""
 
 
 class Names:
@@ -44,27 +45,46 @@ class Names:
             (label, _pattern_for(label)) for label in sorted(present, key=lambda each: (-len(each), each))
         ]
 
+        every = {label for each in self.labels.values() for label in each}
+        pieces = [(label, word) for label in sorted(every) for word in set(re.findall(r"[^\W\d]{4,}", label))]
+        uses = Counter(word.casefold() for _, word in pieces)
+        self._shortened = [
+            (label, word)
+            for label, word in pieces
+            if word != label and uses[word.casefold()] == 1 and _stem(word).casefold() in folded
+        ]
+
     def mentions(self, text: str) -> list[Mention]:
         found: list[Mention] = []
-        for start, end, kinds in self._spans(text):
+        for start, end, kinds, is_vague in self._spans(text):
             # "North East" is no mention of North, though "Actual" may be of two columns' values.
             if not any(
                 start < each.end and each.start < end and (start, end) != (each.start, each.end)
                 for each in found
             ):
                 before = text[max(0, start - _LOOK_BEHIND) : start]
-                is_baseline = bool(pattern(_BASELINE).search(before))
+                is_baseline = is_vague or bool(pattern(_BASELINE).search(before))
                 found += [Mention(start, end, kind, label, is_baseline) for kind, label in kinds]
         return sorted(found, key=lambda each: each.start)
 
-    def _spans(self, text: str) -> Iterator[tuple[int, int, list[tuple[str, str]]]]:
+    def _spans(self, text: str) -> Iterator[tuple[int, int, list[tuple[str, str]], bool]]:
+        """Where each is, what it names, and whether that is in doubt."""
         for label, spelled in self._patterns:
             kinds = [(kind, label) for kind, labels in self.labels.items() if label in labels]
-            yield from ((*match.span(), kinds) for match in spelled.finditer(text))
+            yield from ((*match.span(), kinds, False) for match in spelled.finditer(text))
+        for label, word in self._shortened:
+            kinds = [(kind, label) for kind, labels in self.labels.items() if label in labels]
+            for match in _pattern_for(word).finditer(text):
+                # Only a name's first word, as it is written, is sure to mean it.
+                yield (
+                    *match.span(),
+                    kinds,
+                    not (match[0] == word and word.istitle() and label.startswith(word)),
+                )
         for match in pattern(_PERIODS).finditer(text):
             month = match["iso"] or match["counted"] or _month(match["month"] or "")
             named = {YEAR_KIND: match["year"], QUARTER_KIND: match["quarter"], MONTH_KIND: month}
-            yield *match.span(), [(kind, str(int(number))) for kind, number in named.items() if number]
+            yield *match.span(), [(kind, str(int(number))) for kind, number in named.items() if number], False
 
 
 def _month(word: str) -> int | None:

@@ -53,7 +53,11 @@ class Sentence:
                 and self._follows(new, words.TO)
                 and max(before, after) > _LARGEST_RANK * (not old.percent)
             ):
-                verbs = [each for each in self._directions(self._clause(first)[0], first) if each[2]]
+                # The verb may stand before a comma, as in "it grew steadily, from 5 to 7".
+                start = self._clause(first)[0]
+                is_bare = pattern(rf"\s*(?:{words.FROM}|{words.TO}){_LEAD_IN}").match(self.text, start, first)
+                start = self._clause(max(0, start - 1))[0] if is_bare else start
+                verbs = [each for each in self._directions(start, first) if each[2]]
                 direction = verbs[-1][1] if verbs else 0
             elif len(said) == 1 and len(self.facts) == 2 and self._is_later(new, old):
                 direction = min(said)
@@ -114,7 +118,9 @@ class Sentence:
         run = [each for each in before if not self._figures_between(each.end, before[-1].start)]
         after = [each for each in mentions if each.start >= figure.end]
         linked = [each for each in after if not pattern(_BREAK).search(self._unlinked(figure, each, after))]
-        linked = [each for each in linked if not self._figures_between(figure.end, each.start) or not run]
+        linked = [
+            each for each in linked if not self._figures_between(self._past_brackets(figure), each.start)
+        ]
         # A label that has had its figure from this column is done with, unless several were listed first.
         taken = [other for each in run[-1:] for other in self._figures_between(each.end, figure.start)]
         is_done = any(
@@ -131,12 +137,24 @@ class Sentence:
             is_next = last in listed_after and pattern(_IN_A_LIST).fullmatch(self.text, last.end, each.start)
             if is_next and not self._figures_between(each.end, len(self.text)):
                 listed_after.append(each)
-        subjects = linked or ([] if is_done or has_moved_on else run)
+        subjects = linked or (
+            [] if is_done or has_moved_on or self._closes_a_clause(run[-1], figure) else run
+        )
         # What a sentence opens with goes for all of it, as in "North grew 5% on South's 80 to reach 84".
         opening = [each for each in before[:1] if all(other.is_baseline for other in before[1:])]
         is_passed_on = bool(linked) and bool(taken) and len(run) == 1 and not linked[0].is_baseline
         is_passed_on = is_passed_on and not pattern(r":? \D?\d").match(self.text, linked[0].end)
         return listed_after if is_passed_on else [*opening, *run, *listed_after], subjects
+
+    def _past_brackets(self, figure: Figure) -> int:
+        """The share in "611 (19%) in South" does not part the figure from its label."""
+        aside = pattern(r"[^(\d]{0,12}\([^)]*\)").match(self.text, figure.end)
+        return aside.end() if aside else figure.end
+
+    def _closes_a_clause(self, mention: Mention, figure: Figure) -> bool:
+        """As June does in "it fell to 90 in June, and then to 80"."""
+        has_a_figure = self._figures_between(self._clause(mention.start)[0], mention.start)
+        return bool(has_a_figure) and self._clause(mention.start)[1] < figure.start
 
     def _unlinked(self, figure: Figure, mention: Mention, after: Sequence[Mention]) -> str:
         """The words between a figure and a later label, less the comma of "611, in South"."""

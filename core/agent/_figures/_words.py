@@ -126,12 +126,14 @@ NEGATIVE = any_of(
 # Change over time, and then comparisons, which may as well be between two rows.
 RISE = any_of(
     "↑ ▲ 📈 up rose rise rises risen rising grew grow grows grown growing growth increas* climb* jump* gain* "
+    "added expand* salit* "
     "surg* stieg* gestiegen steig* anstieg* wuchs* gewachsen wachstum zunahme zugenommen zugelegt hauss* "
     "augment* progress* croiss* subi* aument* creci* increment* cresc* alta steeg gestegen вырос* рост* "
     "увелич* прирост* 增长 增加 上升 上涨 増加 上昇 증가 상승"
 )
 FALL = any_of(
     "↓ ▼ 📉 down fell fall falls fallen falling drop* declin* decreas* shrank shrunk shrink* dip dipped slid "
+    "lost shed contracted sces* "
     "slipped sank plung* sink* gesunken fiel* gefallen rückgang* zurück zurückgegangen abnahme baiss* chut* "
     "recul* diminu* bajó bajaron bajado cay* caíd* disminu* descen* caiu caíram queda calo calat* daal* "
     "gedaald сниз* сниж* упал* паден* сократ* уменьш* 下降 减少 下跌 下滑 減少 低下 감소 하락"
@@ -167,6 +169,7 @@ BASELINE = any_of(
     "than from vs vs. versus against compared over "
     "behind ahead_of above below under after before since until "
     "through to by as_of beat* trail* led leads outsold excluding except without besides unlike on_last "
+    "not no non neither nor never nicht kein* weder noch über unter ni pas não не ни "
     "als gegenüber vor hinter seit bis ohne außer que contre rapport devant derrière depuis sans hors "
     "frente respecto tras desde hasta sin чем против сравнению после без до с 比 较 除"
 )

@@ -1,9 +1,8 @@
 """The tool that changes a copy of the file."""
 
-import json
 from pathlib import Path
 
-from core.agent._figures import assumptions_in, numbers_in, printed_evidence
+from core.agent._figures import assumptions_in, numbers_in, printed_evidence, values_in
 from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, choice, record, schema
 from core.agent._tools._typed import as_table, is_formula
 from core.agent._types import Json
@@ -47,15 +46,18 @@ async def _edit_workbook(space: Workspace, arguments: Json) -> Outcome:
     note = "; ".join(result["summaries"])[:_LONGEST_NOTE]
     file = File(Path(result["path"]), "version", note, result["read_options"])
     await space.adopt(file)
-    written = numbers_in(json.dumps([(edit.get("value"), edit.get("values")) for edit in arguments["edits"]]))
+    grids = [edit.get("values") or [[edit.get("value")]] for edit in arguments["edits"]]
+    cells = [str(cell) for grid in grids for row in grid for cell in row]
+    written = [*numbers_in(" ".join(cells)), *(value for cell in cells for value in values_in(cell))]
     space.written.update(written)
     shown = "\n".join([*result["summaries"], *result["notes"]])
     report = "\n".join([shown, *result["details"]])
     text = f"{report}\nThe user gets the gist of this and the edited copy. Tools now read that copy."
     typed: dict[str, list[Table]] = {file.name: list(map(as_table, result["typed"]))}
     formulas: list[str] = []
-    for edit in (each for each in arguments["edits"] if each["action"] in _WRITING):
-        grid = edit.get("values") or [[edit.get("value")]]
+    for edit, grid in zip(arguments["edits"], grids, strict=True):
+        if edit["action"] not in _WRITING:
+            continue
         where = edit.get("range") or edit.get("name") or ", ".join(edit.get("columns", ())) or file.name
         typed["!".join(filter(None, (edit.get("sheet"), where)))] = [as_table(grid)]
         formulas += filter(is_formula, [edit.get("how"), *(cell for row in grid for cell in row)])

@@ -12,6 +12,11 @@ from core.sheets.meaning import BLANK, Meaning, Measure, meaning_of, one_of
 from core.sheets.questions import sum_cautions
 
 _SHARES_SLACK = 0.02
+_MIXED = {
+    "sum": "{name} holds {values}, and this adds them together.",
+    "avg": "{name} holds {values}, and this averages them together.",
+    "max": "{name} holds {values}, and this compares them as plain numbers.",
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ def unlike_figures(query: Query) -> Iterator[Caution]:
                     *_with_wholes(figure),
                     *(() if total.is_divided_by_a_count else _not_summed(figure)),
                 ]
+            elif total.function == "sum" and trail.use == "factor" and _is_at_a_price(figure):
+                found += _over_time(figure)
             yield from (replace(each, values=query.values_of(total)) for each in found)
 
 
@@ -59,12 +66,9 @@ def _kept_apart(figure: _Figure) -> Iterator[Caution]:
     if trail.use == "weighted" or (trail.use == "factor" and not _is_the_money_of_a_value(figure)):
         return
     symbols = trail.column.mixed_units if trail.column else ()
-    text = (
-        "{name} holds {values}, and this adds them together."
-        if figure.total.function == "sum"
-        else "{name} holds {values}, and this averages them together."
-    )
-    for apart in measure.apart:
+    text = _MIXED.get(figure.total.function, _MIXED["max"])
+    is_extreme = figure.total.function in ("min", "max")
+    for apart in (each for each in measure.apart if not is_extreme or each.kind in ("currency", "unit")):
         column = apart.column.sql
         for (found,) in figure.first_group(
             f"count(DISTINCT {column}) > 1", f"list_sort(list(DISTINCT {column}))"
@@ -103,7 +107,18 @@ def _not_summed(figure: _Figure) -> Iterator[Caution]:
         if figure.first_group(f"count(DISTINCT _id) FILTER ({key} IS NOT NULL) > count(DISTINCT {key})"):
             advice = f"Take one row for each {key} first."
             yield from (Caution(text, advice) for text in figure.said(once=measure.once))
-    if latest := measure.latest:
+    yield from _over_time(figure)
+
+
+def _is_at_a_price(figure: _Figure) -> bool:
+    """Stock times its cost is still held, and not earned."""
+    others = [each.measure for each in figure.total.trails if each is not figure.trail]
+    return not figure.total.is_divided_by_a_count and all(other and not other.adds_up for other in others)
+
+
+def _over_time(figure: _Figure) -> Iterator[Caution]:
+    meaning = figure.meaning
+    if latest := figure.measure.latest:
         holders = f"count(DISTINCT hash({', '.join(column.sql for column in latest.per) or 0}))"
         dates = f"count(DISTINCT {meaning.timeline.sql}) > 1" if meaning.timeline else "TRUE"
         if figure.first_group(dates if latest.snapshots else f"count(DISTINCT _id) > {holders}"):

@@ -9,7 +9,7 @@ _ADVICE = "Total each side before joining, or join on a key that is unique."
 
 
 def repeated_rows(query: Query) -> Iterator[Caution]:
-    for total in query.totals:
+    for total in (each for each in query.totals if each.function not in ("min", "max")):
         # In `quantity * price`, prices may repeat as long as the quantities don't. So with `count(*)`.
         trails = total.trails or [whole_rows(source) for source in total.select.sources]
         if not (trails and all(trail.joined for trail in trails)) or _is_weighted_mean(total):

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, Self
 
 from core.errors import UserError
-from core.sheets import Result, TableInfo, Tables
+from core.sheets import Result, TableInfo, Tables, quote
 from core.sheets.cautions._select import Select, in_place_of, selects_in, table_of
 from core.sheets.cautions._totals import Total, totals_in
 from core.sheets.cautions._tree import Node, inlined, nodes, parse, printed, rewritten
@@ -56,14 +56,7 @@ class Query:
 
     @cached_property
     def tree(self) -> Node:
-        sql = self.sql
-        if pivot := self._pivot:  # Its totals are those of the same groups, set one under another.
-            source, across, totals, groups = pivot.groups()
-            across = re.sub(r"\s+in\s*\(.*\)", "", across, flags=re.IGNORECASE | re.DOTALL)
-            sql = (
-                f"SELECT {across}, {groups}, {totals} FROM {source} GROUP BY ALL" if groups else "SELECT NULL"
-            )
-        tree = parse(self.tables, sql) or {}
+        tree = parse(self.tables, self._unpivoted(*self._pivot.groups()) if self._pivot else self.sql) or {}
         # Each use of a named query gets a copy of it, so a long chain of them would grow out of bounds.
         if sum("query_node" in node for node in nodes(tree)) > _MOST_NAMED_QUERIES:
             return {}
@@ -105,6 +98,14 @@ class Query:
         left = {f"{each:.9g}" for each in _numbers(cell for row in rows for cell in row)}
         every = _numbers(cell for row in self._result.rows for cell in row)
         return sorted(each for each in every if f"{each:.9g}" not in left)
+
+    def _unpivoted(self, source: str, across: str, totals: str, groups: str | None) -> str:
+        """A PIVOT's totals are those of the same groups, set one under another."""
+        across = re.sub(r"\s+in\s*\(.*\)", "", across, flags=re.IGNORECASE | re.DOTALL)
+        if not groups:
+            kept = set(self.tables.describe(f"FROM {source}").columns) & set(self._result.columns)
+            groups = ", ".join(map(quote, sorted(kept)))
+        return f"SELECT {', '.join(filter(None, (across, groups, totals)))} FROM {source} GROUP BY ALL"
 
     @property
     def _pivot(self) -> re.Match[str] | None:

@@ -120,7 +120,9 @@ def totals_in(select: Select, is_outermost: bool) -> Iterator[Total]:
         divisions = [arguments(each) for each in expressions(item) if function_of(each) == "/"]
         averaged = [each for top, bottom in divisions if _is_a_number_of(bottom) for each in expressions(top)]
         for node in expressions(item):
-            if function_of(node) in (*SUMS, *MEANS, *COUNTS, "median") and not node.get("distinct"):
+            if function_of(node) in (*SUMS, *MEANS, *COUNTS, "median", "min", "max") and not node.get(
+                "distinct"
+            ):
                 yield Total(
                     select, node, place if is_placed else None, any(node is each for each in averaged)
                 )

@@ -150,3 +150,91 @@ FILES = {
 
 def write_file(folder, name):
     return write_csv(folder / f"{name}.csv", FILES[name](random.Random(name)))
+
+
+def _subscriptions(_):
+    yield "Snapshot date", "Plan", "Active subscribers", "Monthly price"
+    for step, month in enumerate(MONTHS[:8]):
+        yield month, "Starter", 1240 - 37 * step, 9
+        yield month, "Team", 415 + 29 * step, 49
+        yield month, "Enterprise", 52 + 3 * step, 399
+
+
+def _campaigns(chance):
+    yield "Campaign", "Network", "Impressions", "Clicks", "CTR", "Spend"
+    networks = (("Search", 0.06, 9_000), ("Social", 0.012, 80_000), ("Display", 0.003, 400_000))
+    for number in range(18):
+        network, rate, reach = networks[number % 3]
+        seen = int(reach * chance.uniform(0.5, 1.5))
+        clicks = int(seen * rate * chance.uniform(0.7, 1.3))
+        yield f"C-{number + 101}", network, seen, clicks, f"{clicks / seen:.2%}", round(clicks * 1.37, 2)
+
+
+def _expenses(chance):
+    yield "Submitted", "Team", "Category", "Ccy", "Claimed", "State"
+    for day in _days(chance, 90, date(2025, 1, 6), date(2025, 10, 31)):
+        code, rate = chance.choice((("GBP", 1), ("GBP", 1), ("SEK", 13), ("INR", 105)))
+        category = chance.choice(("Travel & lodging", "Meals", "Software", "Training"))
+        state = chance.choices(("Approved", "Rejected", "In review"), (7, 1, 2))[0]
+        team = chance.choice(("Design", "Platform", "Field ops"))
+        yield day, team, category, code, round(chance.uniform(12, 600) * rate, 2), state
+
+
+def _timesheet(chance):
+    yield "Day", "Project", "Role", "Hours", "Hourly rate"
+    roles = (("Engineer", 95), ("Analyst", 70), ("Partner", 210))
+    for day in _days(chance, 300, date(2024, 1, 3), date(2025, 4, 30)):
+        project = chance.choices(("Harbour", "Orchard", "Summit"), (6, 3, 1))[0]
+        yield day, project, *((role := chance.choice(roles))[:1]), chance.randint(2, 16) / 2, role[1]
+
+
+def _invoices(chance):
+    yield "Invoice no", "Client", "Issued", "Invoice total"
+    for number, day in enumerate(_days(chance, 45, date(2025, 1, 2), date(2025, 6, 27)), 501):
+        client = chance.choices(("Alder Ltd", "Brook & Co", "Cedar Inc"), (5, 3, 1.5))[0]
+        yield f"INV-{number}", client, day, chance.randint(30_000, 900_000) / 100
+
+
+def _receipts(chance):
+    yield "Invoice no", "Method", "Received"
+    for number in range(501, 541):
+        for _ in range(chance.randint(1, 3)):
+            yield f"INV-{number}", chance.choice(("Transfer", "Card")), chance.randint(5_000, 90_000) / 100
+
+
+def _stock(chance):
+    yield "Count date", "Warehouse", "SKU", "On hand", "Unit cost"
+    for step, day in enumerate((date(2025, 3, 31), date(2025, 6, 30), date(2025, 9, 30))):
+        for place, size in (("Rotterdam", 900), ("Gdansk", 350)):
+            for number, cost in enumerate((4.2, 11.75, 38.0, 2.15), 1):
+                yield day, place, f"K{number}0{number}", size - 90 * step + chance.randint(0, 60), cost
+
+
+def _haushalt(chance):
+    yield "Kostenstelle", "Version", "Monat", "Betrag"
+    for name, size in (("Vertrieb", 42_000), ("Einkauf", 17_000), ("Fertigung", 88_000)):
+        for month in MONTHS[:6]:
+            yield name, "Plan", month, size
+            yield name, "Ist", month, int(size * chance.uniform(1.03, 1.2))
+
+
+FILES |= {
+    "subscriptions": _subscriptions, "campaigns": _campaigns, "expenses": _expenses, "timesheet": _timesheet,
+    "invoices": _invoices, "receipts": _receipts, "stock": _stock, "haushalt": _haushalt,
+    "vendite": _in_another_language(
+        ("Data", "Negozio", "Prodotto", "Quantità", "Prezzo", "Importo"),
+        ("Milano", "Torino", "Napoli"), ("Tavolo", "Sedia", "Lampada"), date(2025, 5, 30),
+    ),
+    "vendas": _in_another_language(
+        ("Data", "Loja", "Produto", "Quantidade", "Preço", "Receita"),
+        ("São Paulo", "Recife", "Curitiba"), ("Mesa", "Cadeira", "Luminária"), date(2025, 6, 30),
+    ),
+    "omzet": _in_another_language(
+        ("Datum", "Vestiging", "Artikel", "Aantal", "Prijs", "Omzet"),
+        ("Utrecht", "Den Haag", "Zwolle"), ("Bureau", "Stoel", "Lamp"), date(2025, 12, 31),
+    ),
+    "uriage": _in_another_language(
+        ("日付", "店舗", "商品", "数量", "単価", "売上"),
+        ("東京", "大阪", "福岡"), ("机", "椅子", "照明"), date(2025, 4, 30),
+    ),
+}  # fmt: skip
