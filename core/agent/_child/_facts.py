@@ -1,5 +1,6 @@
 """Each number of a result with what it is of: its row's labels, its period, its column and its direction."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -22,6 +23,7 @@ from core.sheets.language import month_number
 About = dict[str, list[str]]
 
 _CROWD = 4
+_NEGLIGIBLE = 0.02
 _DATED = re.compile(r"((?:19|20)\d\d)(?:-(\d\d)(?:-(\d\d).*)?|[- ]?Q([1-4]))?|Q([1-4])(?: (\d{4}))?")
 _MONTH_AND_YEAR = re.compile(r"([^\W\d]+)\.?(?:[- ]((?:19|20)\d\d))?")
 
@@ -53,8 +55,10 @@ def _ranked(facts: Sequence[Fact]) -> list[Fact]:
     ends: dict[int, set[int]] = {}
     for series in {fact.series for fact in facts}:
         values = {fact.row: fact.value for fact in facts if fact.series == series}
-        # The largest of outgoings is the most negative.
-        for scale in (values, {row: abs(value) for row, value in values.items()}):
+        # The largest of outgoings is the most negative, and a stray label is not the least of anything.
+        sizes = {row: abs(value) for row, value in values.items()}
+        least = max(sizes.values()) * _NEGLIGIBLE
+        for scale in (values, {row: size for row, size in sizes.items() if size >= least}):
             for end, extreme in ((1, max(scale.values())), (-1, min(scale.values()))):
                 for row in (row for row, value in scale.items() if value == extreme):
                     ends.setdefault(row, set()).add(end)
@@ -64,7 +68,9 @@ def _ranked(facts: Sequence[Fact]) -> list[Fact]:
 def _facts(
     name: str, sense: Sense, cells: Sequence[Any], of_rows: Sequence[About], lineage: Lineage
 ) -> Iterator[Fact]:
-    numbers = {at: float(cell) for at, cell in enumerate(cells) if type(cell) in (int, float)}
+    numbers = {
+        at: float(cell) for at, cell in enumerate(cells) if type(cell) in (int, float) and math.isfinite(cell)
+    }
     extremes = (min(numbers.values()), max(numbers.values())) if numbers else ()
     own: About = {}
     for kind, label in sorted(sense.tests):

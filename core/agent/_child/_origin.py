@@ -8,10 +8,10 @@ from enum import IntEnum
 from typing import Any, Protocol
 
 from core.agent._child._filters import picked_by
-from core.agent._child._sense import Sense, joined, sense_of_call
+from core.agent._child._sense import FRACTION, Sense, joined, sense_of_call
 from core.agent._figures import values_in
 from core.agent._types import Json
-from core.sheets.cautions import shape
+from core.sheets.cautions import nodes, shape
 
 _FOLDS: dict[str, Callable[..., float]] = {
     "+": lambda *terms: sum(terms),
@@ -121,6 +121,14 @@ def _known(value: float) -> Origin:
     return Origin(constants=frozenset([value]), value=value)
 
 
+def _is_growth(top: Json, bottom: Json) -> bool:
+    """In `(a - b) / b`, b is where the change starts."""
+    differences = (
+        list(_children(each["arguments"])) for each in nodes(top) if each.get("function_name") == "-"
+    )
+    return any(len(terms) == 2 and shape(terms[1]) in map(shape, nodes(bottom)) for terms in differences)
+
+
 def _possible_values(origin: Origin) -> frozenset[float]:
     if origin.kind == Kind.DATA:
         return frozenset()
@@ -153,10 +161,21 @@ def _call(node: Json, scope: Scope) -> Origin:
         del arguments[1:]
     if name in ("date_part", "datepart") and len(written) == 2:
         name = str(written[0].get("literal", {}).get("text")).lower()
-    if name in ("lag", "lead") and any(each["type"] == "DESCENDING" for each in node.get("orders", ())):
-        name = "lead" if name == "lag" else "lag"
+    if name in ("lag", "lead") and (orders := node.get("orders")):
+        is_reversed = (orders[0]["type"] == "DESCENDING") == (name == "lag")
+        # In a ranking, the row before is no earlier.
+        is_ranked = origin_of(orders[0]["expression"], scope).sense.is_amount
+        name = "first" if is_ranked else "lead" if is_reversed else "lag"
     constants = list(map(_possible_values, arguments))
     sense = sense_of_call(name, [each.sense for each in arguments], constants)
+    if (
+        name == "/"
+        and sense.trend == 0
+        and sense.unit == FRACTION
+        and len(sense.columns) < 2
+        and _is_growth(*written)
+    ):
+        sense = replace(sense, trend=1)
     if name in ("/", "//", "%") and len(arguments) == 2:
         # A divisor doesn't come out unchanged. Powers of ten stay, as they tell the result's scale.
         arguments[1] = replace(arguments[1], constants=arguments[1].constants & SCALES)

@@ -143,7 +143,9 @@ def _of_arithmetic(
     }
     sense = replace(sense, assumptions=sense.assumptions | assumed)
     if name in "+-":
-        trend = sense.order if is_one and name == "-" else sense.trend
+        # `a / b - 1` is a's growth over b, unless their periods say otherwise.
+        order = sense.order or int(left.is_amount and len(sense.columns) < 2 and not sense.is_outflow)
+        trend = order if is_one and name == "-" else sense.trend
         return replace(sense, trend=trend and (trend if left.is_amount or name == "+" else -trend))
     if len(values) > 1 or not (factor := max(values)):
         return replace(sense, trend=None)

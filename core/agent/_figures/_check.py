@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from core.agent._figures._cautions import Doubt
 from core.agent._figures._code import is_code, results_stated_in, sizes_of_ranges
+from core.agent._figures._crediting import credited_elsewhere, outranked
+from core.agent._figures._directions import turned, turned_between
 from core.agent._figures._evidence import FIGURE_KIND, PERIOD_KINDS, Evidence, Fact
 from core.agent._figures._masks import P_BOUND
 from core.agent._figures._mentions import Names
 from core.agent._figures._scan import Figure, decimal_mark_in, find_figures, pattern, scales_named
-from core.agent._figures._sentences import Sentence
+from core.agent._figures._sentence import Sentence
 from core.agent._figures._words import LABEL_NOUN, TOTAL
 from core.agent._types import Step
 from core.chat import Table, Text
@@ -219,7 +221,7 @@ class _Check:
         sentence = Sentence(text, self.names, mentions, facts, is_a_row)
         missed = []
         for figure, every in found.items():
-            judged = [(match, sentence.doubt(figure, match[1]) if is_readable else "") for match in every]
+            judged = [(match, _doubt(sentence, figure, match[1]) if is_readable else "") for match in every]
             if figure.is_short and not is_a_row:
                 judged = [
                     (match, doubt)
@@ -238,7 +240,7 @@ class _Check:
             self.backers.append({source for source, _ in fitting or matches})
             self.drawn += [(figure, fact, source) for source, fact in fitting or matches]
         self.misstated |= dict.fromkeys(
-            sentence.doubts_between_figures() if is_readable and not (missed or is_a_row) else ()
+            turned_between(sentence) if is_readable and not (missed or is_a_row) else ()
         )
         return missed
 
@@ -293,6 +295,13 @@ class _Check:
             is_a_rule = re.search(r"\b(?:not|no|nicht|pas|не)\b|n't", text, re.IGNORECASE)
             if not is_a_rule and not any((value > bound) == is_above for value in found):
                 self.misstated[f"“{said[0]}” does not hold: p is {found[-1]:.3g}."] = None
+
+
+def _doubt(sentence: Sentence, figure: Figure, fact: Fact) -> str:
+    """Why the sentence doesn't fit this fact, if it doesn't."""
+    return next(
+        filter(None, (rule(sentence, figure, fact) for rule in (credited_elsewhere, turned, outranked))), ""
+    )
 
 
 def _with_marks(text: str, figures: Sequence[Figure]) -> str:

@@ -154,7 +154,8 @@ MOST = any_of(
 LEAST = any_of("lowest smallest the_least fewest niedrigste* kleinste* наименьш* 最低 最少 最小")
 RUNNER_UP = any_of(
     "second* third* next among one_of after other* rest remaining also not per growth average except outside "
-    "but only zweit* nicht deuxième segund* втор* 第二"
+    "but only if real "
+    "zweit* nicht deuxième segund* втор* 第二"
 )
 CHANGE = any_of(
     "change* growth yoy mom qoq delta increase veränderung* änderung* wachstum variation évolution evolution "
@@ -169,17 +170,21 @@ BASELINE = any_of(
     "than from vs vs. versus against compared over "
     "behind ahead_of above below under after before since until "
     "through to by as_of beat* trail* led leads outsold excluding except without besides unlike on_last "
+    "less minus plus net_of "
     "not no non neither nor never nicht kein* weder noch über unter ni pas não не ни "
     "als gegenüber vor hinter seit bis ohne außer que contre rapport devant derrière depuis sans hors "
     "frente respecto tras desde hasta sin чем против сравнению после без до с 比 较 除"
 )
 LINK = any_of("in for at im für bei en pour à para в у")
-MEANS = any_of("with on per from at across over in_all mit bei aus avec sur con при за")
+WITH = any_of("with mit avec con com despite thanks")
+IS = any_of(
+    ": = is was are were of at totals totalled totaled came_to comes_to reached beträgt betrug liegt_bei est "
+    "es fue fueron è составил* 为 是 は"
+)
 CONJUNCTION = any_of("and but while whereas und aber während et mais y pero mientras и а но 而")
-CONTRAST = any_of("while whereas but than während aber tandis mientras а но 而")
-PREVIOUS = any_of(
-    "previous* prior earlier before last_year last_month vorjahr* vormonat* précédent* anterior* предыдущ* "
-    "прошл* 上月 去年 上年 fiscal"
+ANOTHER_TIME = any_of(
+    "prev* prior earlier before last_year last_month ly py next following then fiscal vorjahr* vormonat* "
+    "précédent* anterior* предыдущ* прошл* 上月 去年 上年"
 )
 WHOLE = any_of(
     "all overall across company* entire whole combined altogether including of_the out_of lead* led largest "

@@ -17,6 +17,7 @@ ROWS = """Date,Region,Units,Revenue
 2024-05-01,North,4,1250|2024-05-01,North East,6,590|2024-05-01,South,8,480|2024-05-01,West,11,300"""
 REGIONS = "SELECT Region, sum(Revenue), sum(Units) FROM data GROUP BY 1"
 YEARS = "SELECT year(Date) y, sum(Revenue) r, r / lag(r) OVER (ORDER BY y) - 1 FROM data GROUP BY 1"
+JOINED = f"WITH t AS ({YEARS}) SELECT {{}} FROM t a JOIN t b ON a.y = b.y + 1"
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +49,8 @@ def faults(tmp_path_factory):
         (REGIONS, "South has 15%.", "15%"),
         (YEARS, "In 2023 it was 2,620.", "2,620 is the figure for 2024, not for 2023."),
         (YEARS, "Revenue was down 11%.", "11% is a rise, not a fall."),
+        (JOINED.format("(a.r - b.r) / nullif(b.r, 0)"), "It fell 11%.", "11% is a rise, not a fall."),
+        (JOINED.format("100 * a.r / b.r - 100"), "It fell 11%.", "11% is a rise, not a fall."),
         (YEARS, "2024 was 11% lower.", "11% is a rise, not a fall."),
         (YEARS, "It fell to 2,620 from 2,360.", "From 2,360 to 2,620 is a rise, not a fall."),
         (YEARS, "Sales fell: 2,620 in 2024, 2,360 in 2023.", "From 2,360 to 2,620 is a rise, not a fall."),
@@ -65,6 +68,10 @@ def test_a_wrong_sentence(faults, sql, answer, fault):
         (REGIONS, "North East made 1,200, and South sold 15 units."),
         (REGIONS, "West has the most, with 20 units. The other 3 regions have fewer."),
         (REGIONS, "North 2,250 (7) South 900 (15)"),
+        (REGIONS, "These units brought 2,250 in North, or revenue less nothing."),
+        (REGIONS, "Revenue was 2,250 with South a long way off."),
+        (REGIONS, "North was strong, but the weakest made only 630."),
+        (YEARS, "2023's 2,360 became 2,620."),
         (REGIONS, "We took 900 and 630 in South and West."),
         (REGIONS, "South trails North, with 900 against 2,250."),
         (REGIONS, "3 regions are under North's 2,250: North East, South and West."),
