@@ -90,6 +90,7 @@ def _facts(
             name,
             at,
             {kind: [] for kind in whole if kind.startswith("#") or not of_rows[at]} | about,
+            picked=[kind for kind in own if kind not in of_rows[at]],
             trend=sense.trend or int(is_change),
             is_amount=sense.unit not in ("", FRACTION) and sense.scale == 1,
             is_in_a_crowd=len(numbers) >= _CROWD and value not in extremes,

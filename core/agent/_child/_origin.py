@@ -57,6 +57,8 @@ class Origin:
     """The number itself, where it is known."""
     addends: frozenset[float] = frozenset()
     """Amounts from the query's text that were added to the data's, as in `sum(x) + 500`."""
+    factors: frozenset[float] = frozenset()
+    """What a known value is the product of, as `40 * 365` is."""
     sense: Sense = field(default_factory=Sense)
 
     def within(self, condition: Json | None, scope: "Scope") -> "Origin":
@@ -132,7 +134,7 @@ def _is_growth(top: Json, bottom: Json) -> bool:
 def _possible_values(origin: Origin) -> frozenset[float]:
     if origin.kind == Kind.DATA:
         return frozenset()
-    return origin.constants if origin.value is None else frozenset([origin.value])
+    return origin.factors or (origin.constants if origin.value is None else frozenset([origin.value]))
 
 
 def _as_test(origin: Origin) -> Origin:
@@ -193,7 +195,8 @@ def _call(node: Json, scope: Scope) -> Origin:
         return _known(float("/" in name))
     if name in _FOLDS and None not in values:
         try:
-            return _known(float(_FOLDS[name](*values)))
+            factors = frozenset().union(*constants) if name == "*" else frozenset()
+            return replace(_known(float(_FOLDS[name](*values))), factors=factors)
         except (ArithmeticError, ValueError, TypeError):
             return origin
     return origin

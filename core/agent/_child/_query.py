@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from decimal import Decimal
@@ -20,6 +21,7 @@ from core.sheets.cautions import cautions_of
 
 MAX_ROWS = 200
 _CELL_CHARS = 300
+_COUNTED_BY_EYE = 20
 
 
 def query(ctx: Context, payload: Json) -> Json:
@@ -153,6 +155,10 @@ def _evidence(result: Result, lineage: Lineage, tables: Sequence[TableInfo]) -> 
     facts, names = facts_of(result.columns, cells, lineage)
     for index, (name, origin) in enumerate(zip(result.columns, lineage.columns, strict=True)):
         evidence += _column_evidence([row[index] for row in cells], origin, scales)
+        if len(cells) <= _COUNTED_BY_EYE and not origin.sense.is_amount:  # "The 2 euro accounts"
+            evidence += Evidence(
+                counts=[*{*Counter(str(row[index]) for row in cells).values()} - {1}] * founded
+            )
         own = [fact for fact in facts if fact.series == name]
         units = (1, *scales, *(origin.constants & SCALES))
         evidence += Evidence(facts=[fact._replace(value=fact.value * unit) for unit in units for fact in own])

@@ -148,7 +148,7 @@ def _of_arithmetic(
         trend = order if is_one and name == "-" else sense.trend
         return replace(sense, trend=trend and (trend if left.is_amount or name == "+" else -trend))
     if len(values) > 1 or not (factor := max(values)):
-        return replace(sense, trend=None)
+        return replace(sense, trend=None, unit=sense.unit if name == "*" else "")
     if factor < 0:
         return replace(sense, trend=sense.trend and -sense.trend)
     if assumed:  # A divisor may be a total that was pasted in.

@@ -55,6 +55,9 @@ def _doubt(sentence: Sentence, figure: Figure, fact: Fact, kind: str) -> str:
     ):
         return ""
     mentions = [each for each in sentence.mentions if each.kind == kind and each.start != figure.start]
+    mentions = [
+        each for each in mentions if each.label in own or not _is_a_mere_word(sentence, each, figure, fact)
+    ]
     if sentence.is_a_row:
         near = subjects = mentions
     elif kind == FIGURE_KIND:
@@ -76,6 +79,13 @@ def _doubt(sentence: Sentence, figure: Figure, fact: Fact, kind: str) -> str:
     if is_alone and is_plain and not sentence.has(words.WHOLE):
         return f"{figure.text} is the figure for all rows, not only for {credited}."
     return ""
+
+
+def _is_a_mere_word(sentence: Sentence, mention: Mention, figure: Figure, fact: Fact) -> bool:
+    """In lower case, a label may be what is counted, as in "21 people", or describe what a filter picked."""
+    if mention.kind in (*PERIOD_KINDS, FIGURE_KIND) or sentence.text[mention.start] == mention.label[0]:
+        return False
+    return mention.kind in fact.picked or mention.start == figure.end + 1
 
 
 def _own_labels(sentence: Sentence, fact: Fact, kind: str) -> set[str] | None:
@@ -143,7 +153,12 @@ def _linked(sentence: Sentence, figure: Figure, after: Sequence[Mention]) -> lis
 
 
 def _is_tied(sentence: Sentence, figure: Figure, mention: Mention) -> bool:
+    """Not as in "5 of a budget of 7", where the label has a figure of its own."""
     between = sentence.text[figure.end : mention.start]
+    for other in sentence.figures_between(mention.end, sentence.clause(mention.start)[1])[:1]:
+        owners = (label for fact in sentence.facts[other] for label in fact.about.get(mention.kind, ()))
+        if mention.label in owners and "(" not in sentence.text[mention.end : other.start]:
+            return False
     return len(between.split()) <= _WORDS_AFTER and not pattern(words.WITH).search(between)
 
 
@@ -160,6 +175,8 @@ def _names_it(sentence: Sentence, column: Mention, figure: Figure) -> bool:
     """As in "profit was 5" and "5 units", and not in "these units brought 5"."""
     if column.start >= figure.end:
         return bool(pattern(" (?:in |of )?").fullmatch(sentence.text, figure.end, column.start))
+    if any(0 <= column.start - other.end <= 1 for other in sentence.facts):  # "6 nights at 257"
+        return False
     stated = rf"(?: {words.LINK}(?: \w+){{1,2}})? ?{words.IS}(?: {words.ABOUT})?{LEAD_IN}"
     return bool(pattern(stated).match(sentence.text, column.end, figure.start))
 

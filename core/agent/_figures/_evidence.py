@@ -43,6 +43,8 @@ class Fact(NamedTuple):
     """Money, a quantity or a count, and so no percentage."""
     is_in_a_crowd: bool = False
     """One of many in its column, and neither the least nor the greatest."""
+    picked: Sequence[str] = ()
+    """The kinds whose labels come from a filter, and not from its row."""
     ends: Sequence[int] = (1, -1)
     """Where one label tells rows apart: 1 if its row is the greatest in anything, and -1 if the least."""
 

@@ -13,7 +13,7 @@ from core.sheets.language import month_number
 _SHORT = 3
 _LOOK_BEHIND = 40
 _LONGEST_ENDING = 3
-_BASELINE = rf"(?:{words.BASELINE}|(?:%|\bup|\bdown) (?:on|sur|sobre))(?:[ ']\w+){{0,2}}? ?\Z"
+_BASELINE = rf"(?:{words.BASELINE}|n['’]t|(?:%|\bup|\bdown) (?:on|sur|sobre))(?:[ ']\w+){{0,2}}? ?\Z"
 _PERIODS = (
     rf"(?P<year>(?<![\d.,/$€£])(?:19|20)\d\d(?![.,/]?\d))(?:-(?P<iso>0[1-9]|1[0-2])(?!\d))?"
     rf"|\bQ(?P<quarter>[1-4])\b|(?<!\d)(?P<counted>1[0-2]|[1-9])[月월]|(?P<month>{words.MONTH})"

@@ -51,10 +51,12 @@ class _Window:
 
     @property
     def name(self) -> str:
-        if self.start.day == 1 and self.months == 1:
+        if self.start.day == 1 and self.months == 1 and (self.end + timedelta(1)).day == 1:
             return f"{self.start:%b %Y}"
         if (self.start.month, self.start.day) == (1, 1) and self.months == 12:
             return str(self.start.year)
+        if self.start.day == 1 and self.start.month % 3 == 1 and self.months == 3:
+            return f"Q{self.start.month // 3 + 1} {self.start.year}"
         return f"{_day(self.start)} to {_day(self.end)}"
 
 
@@ -84,6 +86,7 @@ def part_periods(query: Query) -> Iterator[Caution]:
                     f"No row is in {own[0].name}: {dated.column.name} runs from {_day(span.first)} "
                     f"to {_day(span.last)}."
                 )
+        inside = [each for each in inside if (each.end - each.start).days + 1 >= _SHORTEST_DAYS]
         for window in inside:
             yield from _cut_at_its_end(query, window, inside, span)
             yield from _cut_at_its_start(query, window, inside, span)
@@ -233,7 +236,8 @@ def _windows(query: Query, dated: _Dated, span: _Span) -> list[_Window]:
         f"SELECT min(_day)::DATE AS _start, max(_day)::DATE AS _end "
         f"FROM (SELECT _day, _day::{cast} AS {dated.column.sql} FROM {days}) "
         f"WHERE {' AND '.join(dated.tests) or 'TRUE'} GROUP BY ({', '.join(dated.groups)}) "
-        f"HAVING count(*) >= {_SHORTEST_DAYS} AND count(*) = _end - _start + 1 ORDER BY 1"
+        f"HAVING count(*) >= {_SHORTEST_DAYS if dated.groups else 1} "
+        "AND count(*) = _end - _start + 1 ORDER BY 1"
     )
     # “Since January” ends where the file does, and “before January” starts with its first month.
     opening = span.first.replace(day=1)

@@ -84,7 +84,9 @@ def _ratio_behind(select: Select, reference: Node) -> _Ratio | None:
     source = select.source_of(reference)
     if source and source.table and (column := source.column(reference)):
         measure = meaning_of(select.tables, source.table).figure_of(column)
-        return _Ratio(select, *(f"({term})" for term in measure.ratio)) if measure and measure.ratio else None
+        # The plain average of a price is a fair thing to ask for.
+        is_a_rate = measure and measure.ratio and (measure.percent or "%" in measure.name)
+        return _Ratio(select, *(f"({term})" for term in measure.ratio)) if measure and is_a_rate else None
     item = source.item(reference) if source else None
     return _ratio_in(source.inner, item) if source and source.inner and item else None
 

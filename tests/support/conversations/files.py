@@ -238,3 +238,86 @@ FILES |= {
         ("東京", "大阪", "福岡"), ("机", "椅子", "照明"), date(2025, 4, 30),
     ),
 }  # fmt: skip
+
+
+def _bookings(chance):
+    yield "Check-in", "Hotel", "Room type", "Nights", "Nightly rate", "Room revenue", "Source"
+    rooms = (("Single", 79), ("Double", 119), ("Junior suite", 240))
+    for day in _days(chance, 500, date(2023, 1, 2), date(2024, 7, 19)):
+        (room, rate), nights = chance.choices(rooms, (3, 5, 1))[0], chance.randint(1, 6)
+        rate += 12 * (day.year - 2023) + chance.choice((0, 5, -8))
+        hotel = chance.choices(("Seaview", "Old Mill", "Parkside"), (6, 3, 1.5))[0]
+        yield (
+            day,
+            hotel,
+            room,
+            nights,
+            rate,
+            nights * rate,
+            chance.choices(("Website", "Agency", "Walk-in"), (5, 3, 1))[0],
+        )
+
+
+def _accounts(_):
+    yield "Month end", "Account", "Currency", "Closing balance"
+    for step in range(6):
+        day = MONTHS[step + 1] - timedelta(1)
+        yield day, "Operating", "EUR", 84_310.55 - 6_120.4 * step
+        yield day, "Payroll", "EUR", 22_905.1 + 830.25 * step
+        yield day, "Zurich", "CHF", 51_777.8 + 2_410.6 * step
+
+
+def _staff(chance):
+    yield "Employee ID", "Department", "Level", "Salary", "Hire date"
+    for number in range(1, 81):
+        department = chance.choices(("Engineering", "Customer care", "Marketing", "People"), (6, 3, 2, 1))[0]
+        level = chance.choices(("Junior", "Senior", "Lead"), (4, 3, 1))[0]
+        pay = {"Junior": 41_000, "Senior": 66_000, "Lead": 92_000}[level] + 250 * chance.randint(0, 40)
+        yield f"E{number:04}", department, level, pay, date(2016, 1, 4) + timedelta(chance.randint(0, 3200))
+
+
+def _courses(chance):
+    yield "Employee ID", "Course", "Fee"
+    for number in range(1, 61):
+        for course in chance.sample(
+            (("First aid", 120), ("Security", 45), ("Leadership", 900)), chance.randint(1, 3)
+        ):
+            yield f"E{number:04}", *course
+
+
+def _freight(chance):
+    yield "Shipped", "Carrier", "Weight kg", "Freight cost", "Status"
+    for day in _days(chance, 150, date(2025, 1, 2), date(2025, 6, 11)):
+        carrier, rate = chance.choices((("DHL", 2.9), ("Maersk", 0.4), ("PostNord", 1.7)), (5, 1, 3))[0]
+        weight = chance.randint(900, 4000) if carrier == "Maersk" else chance.randint(5, 120)
+        status = chance.choices(("Delivered", "In transit", "Lost"), (16, 3, 1))[0]
+        yield day, carrier, weight, round(weight * rate + 15, 2), status
+
+
+def _presupuesto(chance):
+    yield "Área", "Escenario", "Importe"
+    for name, size, factor in (
+        ("Compras", 64_000, 1.12),
+        ("Logística", 38_500, 0.91),
+        ("Personal", 152_000, 1.04),
+    ):
+        yield name, "Presupuesto", size
+        yield name, "Real", int(size * factor) + chance.randint(1, 99)
+
+
+FILES |= {
+    "bookings": _bookings, "accounts": _accounts, "staff": _staff, "courses": _courses, "freight": _freight,
+    "presupuesto": _presupuesto,
+    "sprzedaz": _in_another_language(
+        ("Data", "Miasto", "Produkt", "Ilość", "Cena", "Wartość"),
+        ("Warszawa", "Kraków", "Poznań"), ("Biurko", "Krzesło", "Lampa"), date(2025, 4, 30),
+    ),
+    "maechul": _in_another_language(
+        ("날짜", "지점", "상품", "수량", "단가", "매출"),
+        ("서울", "부산", "대구"), ("책상", "의자", "조명"), date(2025, 5, 30),
+    ),
+    "recettes": _in_another_language(
+        ("Date", "Agence", "Article", "Quantité", "Prix unitaire", "Chiffre d'affaires"),
+        ("Lille", "Orléans", "Nice"), ("Armoire", "Étagère", "Tabouret"), date(2025, 3, 31),
+    ),
+}  # fmt: skip
