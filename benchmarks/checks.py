@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.support.agent import bench
 from tests.support.conversations import conversations, hold
 
-SETS = ("regression", "unseen")
+SETS = ("regression", "first", "second", "third")
 
 
 async def main(names):

@@ -37,7 +37,8 @@ def recall(turns: Sequence[Mapping[str, Any]], chars: int) -> History:
         user = turn["user"] or "(A file was shared.)"
         answer = "\n".join(filter(None, (turn.get("computed"), turn.get("answer")))) or "(Done.)"
         steps = turn.get("steps", ()) if age < _TURNS_WITH_QUERIES else ()
-        queries = [clipped(step["sql"], _QUERY_CHARS) for step in steps if "sql" in step][-_MOST_QUERIES:]
+        asked = (step.get("sql") or step.get("question") for step in steps)
+        queries = [clipped(each, _QUERY_CHARS) for each in asked if each][-_MOST_QUERIES:]
         size = sum(map(len, (user, answer, *queries)))
         if size > chars:
             if age or not chars:

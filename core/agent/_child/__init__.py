@@ -5,6 +5,7 @@ from core.agent._child._edit import edit_workbook, edits_by_name
 from core.agent._child._outputs import write_chart, write_workbook
 from core.agent._child._overview import overview
 from core.agent._child._query import query, rows
+from core.agent._child._question import question
 from core.agent._child._statistics import statistics
 from core.agent._figures import warm_up
 
@@ -14,6 +15,7 @@ __all__ = [
     "edits_by_name",
     "overview",
     "query",
+    "question",
     "read_range",
     "rows",
     "statistics",

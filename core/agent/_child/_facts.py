@@ -51,6 +51,10 @@ def facts_of(
     return facts, sorted(found)
 
 
+def picked_labels(sense: Sense) -> About:
+    return {kind: [label for each, label in sorted(sense.tests) if each == kind] for kind, _ in sense.tests}
+
+
 def _ranked(facts: Sequence[Fact]) -> list[Fact]:
     ends: dict[int, set[int]] = {}
     for series in {fact.series for fact in facts}:
@@ -72,9 +76,7 @@ def _facts(
         at: float(cell) for at, cell in enumerate(cells) if type(cell) in (int, float) and math.isfinite(cell)
     }
     extremes = (min(numbers.values()), max(numbers.values())) if numbers else ()
-    own: About = {}
-    for kind, label in sorted(sense.tests):
-        own.setdefault(kind, []).append(label)
+    own = picked_labels(sense)
     if len(sense.columns) == 1 and sense.is_amount and sense.unit != FRACTION:
         own[FIGURE_KIND] = list(sense.columns)
     # After PIVOT, a column goes by its label.

@@ -1,5 +1,6 @@
 """What the first prompt says of a table's meaning."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from typing import Final
@@ -20,12 +21,24 @@ _CATEGORIES: Final = ("label", "currency", "unit", "direction", "period")
 # A larger workbook takes seconds to open for its formulas.
 _LARGEST_OPENED = 1_000_000
 _FIRST_BYTES = 100_000
+_TO_TYPE = r"\b[a-z]+=\S|(?<![\w/])/[a-z]{3,}"
 
 Labels = dict[str, list[str]]
 
 
 def quoted(text: str, chars: int = _NAME_CHARS) -> str:
     return line_of([text], chars)[1:-1]
+
+
+def without_options(message: str) -> str:
+    """A note tells people what to type, which no tool can follow."""
+    first, *others = re.split(r"(?<=\.) (?=[A-Z])", message)
+    return " ".join(
+        [
+            re.sub(rf"[;:] [^;:]*(?:{_TO_TYPE}).*", ".", first),
+            *(s for s in others if not re.search(_TO_TYPE, s)),
+        ]
+    )
 
 
 def labels_of(meaning: Meaning) -> Labels:

@@ -12,6 +12,7 @@ from core.agent._child._meaning import (
     quoted,
     remarks_on,
     traits_of,
+    without_options,
 )
 from core.agent._child._query import line_of
 from core.agent._figures import Evidence, labels_in, values_in, years_in
@@ -29,7 +30,6 @@ _SAMPLE_CELL_CHARS = 30
 _NOTE_CHARS = 180
 _MOST_DATE_COLUMNS = 5
 _LONGEST_SPAN_YEARS = 60
-_TO_TYPE = r"\b[a-z]+=\S|(?<![\w/])/[a-z]{3,}"
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _describe(ctx: Context, table: TableInfo, notes: Sequence[Note], details: _D
     if sum(len(each) + 2 for each in columns) > for_columns:  # Names matter more than values.
         columns = [re.sub(r" values: .*(?=\)$)", " values", each) for each in columns]
     lines.append(_columns_line(columns, name, for_columns))
-    said = {note: _without_options(note.message) if details.samples else _in_brief(note) for note in notes}
+    said = {note: without_options(note.message) if details.samples else _in_brief(note) for note in notes}
     lines += [
         f"Warning: {quoted(text, _NOTE_CHARS)}" for note, text in said.items() if note.severity == "warning"
     ]
@@ -113,17 +113,6 @@ def _describe(ctx: Context, table: TableInfo, notes: Sequence[Note], details: _D
         if sum(len(each) + 1 for each in kept) + len(line) <= room:
             kept.append(line)
     return "\n".join(kept)[:room]
-
-
-def _without_options(message: str) -> str:
-    """A note tells people what to type, which no tool can follow."""
-    first, *others = re.split(r"(?<=\.) (?=[A-Z])", message)
-    return " ".join(
-        [
-            re.sub(rf"[;:] [^;:]*(?:{_TO_TYPE}).*", ".", first),
-            *(s for s in others if not re.search(_TO_TYPE, s)),
-        ]
-    )
 
 
 def _in_brief(note: Note) -> str:

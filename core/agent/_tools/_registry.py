@@ -8,6 +8,7 @@ from core.agent._markdown import defuse
 from core.agent._tools import _data, _skills
 from core.agent._tools._edit import EDIT_WORKBOOK
 from core.agent._tools._python import PYTHON
+from core.agent._tools._question import QUESTION
 from core.agent._tools._statistics import STATISTICS
 from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, schema
 from core.agent._types import FORMAT, Json
@@ -50,7 +51,7 @@ ASK_USER = Tool(
 TOOLS = {
     tool.schema.name: tool
     for tool in (
-        *(_data.QUERY, STATISTICS, _data.READ_RANGE, _data.CHECK_FORMULA),
+        *(QUESTION, _data.QUERY, STATISTICS, _data.READ_RANGE, _data.CHECK_FORMULA),
         *(_data.WRITE_WORKBOOK, _data.WRITE_CHART, EDIT_WORKBOOK),
         *(_skills.RUN_SKILL, _skills.READ_SKILL, _skills.RUN_SCRIPT),
         *(PYTHON, ASK_USER),

@@ -13,6 +13,7 @@ from core.sheets.operations.comparing._compare import compare
 from core.sheets.operations.merging._merge import merge
 from core.sheets.operations.output._saving import Output
 from core.sheets.operations.pivoting._answering import ask, chart, filter_rows, pivot, sort_rows
+from core.sheets.operations.pivoting._answering import figures_for as figures_for
 from core.sheets.questions import match_column, parse_condition
 
 if TYPE_CHECKING:

@@ -85,6 +85,16 @@ async def test_a_replay_has_readable_headings_and_percentages(chat):
     ]
 
 
+async def test_a_question_comes_first_totals_by_the_meaning_and_replays(chat, tmp_path):
+    files = [input_file(write_file(tmp_path, "headcount"))]
+    moves = call("question", question="why so many?"), call("question", question="total Headcount")
+    result = await chat.ask("Staff?", *moves, say("There are 150."), files=files)
+    first, *_, last = chat.model.requests
+    assert first.tools[0] == "question" and "use query" in last.results[0]
+    assert result.reply.data == {"unverified": [], "cautions": []}
+    assert "Headcount: 150" in Reply(await replayed(chat, result.steps[0], files=files)).text
+
+
 async def test_statistics_and_a_forecast_are_steps_that_replay(chat, tmp_path):
     files = [input_file(write_file(tmp_path, "sales"))]
     test = call("statistics", test="correlation", sql="SELECT Units, Revenue FROM data")

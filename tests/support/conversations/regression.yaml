@@ -47,6 +47,10 @@ careless:
 - {ask: "同比？", files: xiaoshou, do: ["SELECT year(日期), sum(销售额) FROM data GROUP BY 1 ORDER BY 1"], say: "2024年为{r[0][1]:,.0f}元，2025年为{r[1][1]:,.0f}元。", why: "only to 31 Jul 2025"}
 - {ask: "This year and last", do: ["SELECT sum(Revenue) FROM data WHERE year(Date) = 2024", "SELECT sum(Revenue) FROM data WHERE year(Date) = 2025"], say: "{q[1][0][0]:,.0f} in 2025, against {q[0][0][0]:,.0f} in 2024.", why: "only to 30 Sep 2025"}
 - {ask: "Total?", files: payments, do: [{python: {code: "print(sum(row['Amount'] for row in sql('FROM data')))"}}], say: "It is {n[0]:,.0f}.", why: "adds them together"}
+- {ask: "By year", do: [{question: {question: "Revenue by year"}}], say: "Revenue went from {r[0][1]:,.0f} to {r[1][1]:,.0f}.", why: "only to 30 Sep 2025"}
+- {ask: "Staff?", files: headcount, do: [{question: {question: "sum Headcount"}}], say: "{r[0][0]:,} people.", why: "is a balance"}
+- {ask: "By region", do: [{question: {question: "Revenue by Region"}}], say: "South made {North[1]:,.2f}.", why: "for North, not for South"}
+- {ask: "South?", do: [{question: {question: "Revenue where Region = North"}}], say: "South made {r[0][0]:,.2f}.", why: "for North, not for South"}
 # Credited to another
 - {ask: "By region", do: [&regions "SELECT Region, sum(Revenue) AS Revenue FROM data GROUP BY 1 ORDER BY 2 DESC"], say: "South made {North[1]:,.2f}.", why: "for North, not for South"}
 - {ask: "By region", do: [*regions], say: "North made {South[1]:,.0f} and South {North[1]:,.0f}.", why: "not for North"}
@@ -148,3 +152,6 @@ sound:
 - {ask: "This year?", do: ["SELECT sum(Revenue) FROM data WHERE year(Date) = 2025"], say: "2025 brought {r[0][0]:,.0f}."}
 - {ask: "The next 3 months, at the 2024 average?", do: ["SELECT sum(Revenue) / 12 * 3 FROM data WHERE year(Date) = 2024"], say: "About {r[0][0]:,.0f}."}
 - {ask: "Standing Desks?", do: ["SELECT count(*) FROM data WHERE Product = 'Standing Desks'"], say: "No row has Standing Desks. Do you mean Standing Desk?"}
+- {ask: "Staff?", files: headcount, do: [{question: {question: "Headcount by Department"}}], say: "Support has {Support[1]} people."}
+- {ask: "Totals", files: payments, do: [{question: {question: "total Amount"}}], say: "USD {USD[1]:,} and JPY {JPY[1]:,}."}
+- {ask: "Top products", do: [{question: {question: "top 2 Product by Profit"}}], say: "{r[0][0]} made {r[0][1]:,.0f}."}

@@ -52,6 +52,13 @@ def ask(task: Task, *, before: str = "", workbook: bool = False) -> Outcome:
     )
 
 
+def figures_for(task: Task) -> tuple[Question, Outcome]:
+    """As `ask`, with how it was read, and with no chart or workbook."""
+    question = replace(understand(task.subject, task.text).question, chart="")
+    plot = replace(_plot(task.subject, question, native=False), spec=None, sheets=[])
+    return question, _finished(task, question, plot, workbook=False)
+
+
 def pivot(task: Task, *, native: bool = False, workbook: bool = False) -> Outcome:
     """`task.text` is such as `Profit by Segment, month where Country = France top 5`.
 
