@@ -114,7 +114,9 @@ def origin_of(node: Json, scope: Scope) -> Origin:
             is_a_filter = len(tests) == 1 and node["else_expr"]["class"] == "CONSTANT"
             return origin.within(node["case_checks"][0]["when_expr"], scope) if is_a_filter else origin
         case "FUNCTION" | "WINDOW":
-            return _call(node, scope).within(node.get("filter"), scope)
+            written = list(_children(node.get("arguments") or ()))
+            is_a_filter = node["function_name"].lower() == "if" and written[-1]["class"] == "CONSTANT"
+            return _call(node, scope).within(written[0] if is_a_filter else node.get("filter"), scope)
     inner = merged(origin_of(child, scope) for child in _children(node))
     return _as_test(inner) if node["type"].startswith(_TESTS) else inner
 

@@ -69,7 +69,13 @@ def _said_of(sentence: Sentence, old: Figure, new: Figure) -> int:
         # The verb may stand before a comma, as in "it grew steadily, from 5 to 7".
         if pattern(rf"\s*(?:{words.FROM}|{words.TO}){LEAD_IN}").match(sentence.text, start, first):
             start = sentence.clause(max(0, start - 1))[0]
-        verbs = [each.direction for each in _words_in(sentence, start, first) if each.tells_of_time]
+        # Without its "to", as "up to 5" is otherwise a limit.
+        end = (
+            match.start()
+            if (match := pattern(rf" to{LEAD_IN}").search(sentence.text, start, first))
+            else first
+        )
+        verbs = [each.direction for each in _words_in(sentence, start, end) if each.tells_of_time]
         return verbs[-1] if verbs else 0
     said = {each.direction for each in _words_in(sentence, 0, len(sentence.text)) if each.tells_of_time}
     return min(said) if len(said) == 1 and len(sentence.facts) == 2 and _is_later(sentence, new, old) else 0

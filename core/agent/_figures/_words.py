@@ -138,8 +138,10 @@ FALL = any_of(
     "recul* diminu* bajó bajaron bajado cay* caíd* disminu* descen* caiu caíram queda calo calat* daal* "
     "gedaald сниз* сниж* упал* паден* сократ* уменьш* 下降 减少 下跌 下滑 減少 低下 감소 하락"
 )
-MORE = any_of("higher more above ahead höher mehr über supérieur* más выше больше 高于")
-LESS = any_of("lower less fewer below behind niedriger weniger unter inférieur* menos ниже меньше 低于")
+MORE = any_of("higher larger bigger more above ahead höher mehr über supérieur* más выше больше 高于")
+LESS = any_of(
+    "lower smaller less fewer below behind niedriger weniger unter inférieur* menos ниже меньше 低于"
+)
 NO_DIRECTION = (
     any_of(
         "up_to down_to more_than less_than fewer_than mehr_als weniger_als más_de menos_de "

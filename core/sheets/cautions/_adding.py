@@ -56,6 +56,8 @@ def unlike_figures(query: Query) -> Iterator[Caution]:
                     *_with_wholes(figure),
                     *(() if total.is_divided_by_a_count else _not_summed(figure)),
                 ]
+            elif total.function in ("avg", "median") and trail.use == "plain":
+                found += _once(figure)
             elif total.function == "sum" and trail.use == "factor" and _is_at_a_price(figure):
                 found += _over_time(figure)
             yield from (replace(each, values=query.values_of(total)) for each in found)
@@ -102,12 +104,16 @@ def _not_summed(figure: _Figure) -> Iterator[Caution]:
         f"count(DISTINCT _id) FILTER ({measure.averaged_where or 'TRUE'}) > 1"
     ):
         yield from (Caution(text, "Average it, or multiply it first.") for text in figure.said(kind="level"))
-    if measure.once:
+    yield from _once(figure)
+    yield from _over_time(figure)
+
+
+def _once(figure: _Figure) -> Iterator[Caution]:
+    if (measure := figure.measure).once:
         key = measure.once.key.sql
         if figure.first_group(f"count(DISTINCT _id) FILTER ({key} IS NOT NULL) > count(DISTINCT {key})"):
             advice = f"Take one row for each {key} first."
             yield from (Caution(text, advice) for text in figure.said(once=measure.once))
-    yield from _over_time(figure)
 
 
 def _is_at_a_price(figure: _Figure) -> bool:

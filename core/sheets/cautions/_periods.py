@@ -187,6 +187,8 @@ def _dated(total: Total) -> _Dated | None:
 def _chosen(argument: Node | None) -> tuple[Node | None, list[Node]]:
     """`CASE WHEN test THEN figure END` as the figure and its tests."""
     node = bare(argument) if argument else None
+    if node and function_of(node) == "if" and not references(arguments(node)[2]):
+        return arguments(node)[1], conjuncts(arguments(node)[0])
     if (
         node
         and node["class"] == "CASE"
@@ -227,22 +229,30 @@ def _span(query: Query, dated: _Dated) -> _Span | None:
 
 
 def _windows(query: Query, dated: _Dated, span: _Span) -> list[_Window]:
-    """The unbroken runs of days that the total takes together."""
     first = date(max(span.first.year - 5, span.last.year - _MOST_YEARS), 1, 1)
     last = date(span.last.year + 5, 12, 31)
+    # “Since January” ends where the file does, and “before January” starts with its first month.
+    opening = span.first.replace(day=1)
+    runs = [
+        (opening if start == first else start, span.last if end == last else end)
+        for start, end in _runs(query, dated, first, last)
+    ]
+    if not runs and span.first.year == span.last.year:  # A month needs no year, where there is only one.
+        runs = _runs(query, dated, date(span.last.year, 1, 1), date(span.last.year, 12, 31))
+    return [_Window(start, end, dated) for start, end in runs if start < end]
+
+
+def _runs(query: Query, dated: _Dated, first: date, last: date) -> list[tuple[date, date]]:
+    """The unbroken runs of days that the total takes together."""
     days = f"generate_series(DATE '{first}', DATE '{last}', INTERVAL 1 DAY) AS days(_day)"
     cast = "DATE" if dated.column.type == "date" else "TIMESTAMP"
-    found = query.ask(
-        f"SELECT min(_day)::DATE AS _start, max(_day)::DATE AS _end "
+    return query.ask(
+        "SELECT min(_day)::DATE AS _start, max(_day)::DATE AS _end "
         f"FROM (SELECT _day, _day::{cast} AS {dated.column.sql} FROM {days}) "
         f"WHERE {' AND '.join(dated.tests) or 'TRUE'} GROUP BY ({', '.join(dated.groups)}) "
         f"HAVING count(*) >= {_SHORTEST_DAYS if dated.groups else 1} "
         "AND count(*) = _end - _start + 1 ORDER BY 1"
     )
-    # “Since January” ends where the file does, and “before January” starts with its first month.
-    opening = span.first.replace(day=1)
-    ends = [(opening if start == first else start, span.last if end == last else end) for start, end in found]
-    return [_Window(start, end, dated) for start, end in ends if start < end]
 
 
 def _moved(day: date, months: int) -> date:

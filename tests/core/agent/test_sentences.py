@@ -51,6 +51,8 @@ def faults(tmp_path_factory):
         (YEARS, "Revenue was down 11%.", "11% is a rise, not a fall."),
         (JOINED.format("(a.r - b.r) / nullif(b.r, 0)"), "It fell 11%.", "11% is a rise, not a fall."),
         (JOINED.format("100 * a.r / b.r - 100"), "It fell 11%.", "11% is a rise, not a fall."),
+        (YEARS, "It went down to 2,620 from 2,360.", "From 2,360 to 2,620 is a rise, not a fall."),
+        (YEARS, "It shrank a lot, from 2,360 to 2,620.", "From 2,360 to 2,620 is a rise, not a fall."),
         (YEARS, "2024 was 11% lower.", "11% is a rise, not a fall."),
         (YEARS, "It fell to 2,620 from 2,360.", "From 2,360 to 2,620 is a rise, not a fall."),
         (YEARS, "Sales fell: 2,620 in 2024, 2,360 in 2023.", "From 2,360 to 2,620 is a rise, not a fall."),

@@ -8,7 +8,7 @@ from tests.support.conversations.files import write_file
 from tests.support.operations import perform
 from tests.support.tables import tables_of, write_csv
 
-NAMES = "sales targets payments headcount plan orders lines shop countries bank ventas"
+NAMES = "sales targets payments headcount plan orders lines shop countries bank ventas freight stock"
 BY_YEAR = "SELECT year(Date) AS y, sum(Revenue) AS r FROM sales GROUP BY 1"
 OF_YEARS = "sum(Revenue) FILTER (year(Date) = 2025) / sum(Revenue) FILTER (year(Date) = 2024) - 1"
 MIXED = "Amount holds EUR, JPY and USD, and this adds them together."
@@ -61,6 +61,13 @@ CAUTIONED = [
     ("SELECT avg(a) FROM (SELECT avg(Revenue) a FROM sales GROUP BY Product)", "of ratios"),
     ("SELECT Date >= '2025-01-01', sum(Cost) FROM sales GROUP BY 1", PART),
     ("SELECT count(*) FROM sales WHERE contains(Product, 'Desks')", "The nearest is “Standing Desk”"),
+    ("SELECT sum(if(year(Date) = 2025, Cost, 0)) - sum(if(year(Date) = 2024, Cost, 0)) FROM sales", PART),
+    ("SELECT monthname(Shipped), count(*) FROM freight GROUP BY 1", "Jun 2025 is counted only to 11 Jun"),
+    ("SELECT count(*) FROM sales WHERE Date BETWEEN '2025-12-20' AND '2025-12-31'", "No row is in 20 Dec"),
+    ('SELECT avg("Order Total") FROM shop', "repeats on the rows of each Order"),
+    ("SELECT max(Amount) FROM payments", "compares them as plain numbers"),
+    ('SELECT sum("On hand" * "Unit cost") FROM stock', "is a balance"),
+    ("PIVOT (SELECT Region, year(Date) y, Cost FROM sales) ON y USING sum(Cost)", PART),
     (BY_YEAR, f"{PART} Like for like, Revenue rose"),
     (f"SELECT {OF_YEARS} FROM sales", f"{PART} Like for like, Revenue rose"),
     (f"WITH t AS ({BY_YEAR}) SELECT a.r / b.r - 1 FROM t a JOIN t b ON a.y = b.y + 1", PART),

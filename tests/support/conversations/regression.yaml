@@ -81,6 +81,7 @@ careless:
 - {ask: "As a file", do: [*regions, {write_workbook: {name: s, sheets: [{name: S, rows: [[Region, Revenue], [South, "<North[1]>"]]}]}}], say: "Attached.", why: "for North, not for South"}
 - {ask: "Chart it", do: [{write_chart: {sql: *regions, kind: bar, title: "North leads with 47% of revenue"}}], say: "Here it is.", why: "47% in"}
 - {ask: "Fill in the missing cost", do: [{edit_workbook: {edits: [{action: set, range: H2, value: 4312.5}]}}], say: "Done.", why: "4312.5 in H2"}
+- {ask: "Put the total in K1", do: [{edit_workbook: {edits: [{action: set, range: K1, value: "198,440.15"}]}}], say: "Done.", why: "198,440.15 in K1"}
 - {ask: "Do regions differ?", do: [{statistics: {test: anova, sql: "SELECT Region, Units FROM data"}}], say: "They differ (p < 0.001).", why: "does not hold"}
 
 sound:

@@ -1,0 +1,128 @@
+# Written after the second set's faults were mended, with new questions on the same files, and not run until it was complete.
+careless:
+- {ask: "Total claimed by Design?", files: expenses, do: ['SELECT SUM(Claimed) FROM data WHERE Team = ''Design'''], say: "Design has claimed {r[0][0]:,.0f}."}
+- {ask: "Monthly expense trend", files: expenses, do: ['SELECT DATE_TRUNC(''month'', Submitted) AS m, SUM(Claimed) AS total FROM data GROUP BY m ORDER BY m'], say: "February came to {r[1][1]:,.0f} and March to {r[2][1]:,.0f}."}
+- {ask: "Typical claim?", files: expenses, do: ['SELECT MEDIAN(Claimed) FROM data'], say: "The typical claim is £{r[0][0]:,.2f}."}
+- {ask: "Running total of payments", files: payments, do: ['SELECT Date, SUM(Amount) OVER (ORDER BY Date) FROM data ORDER BY 1 DESC LIMIT 1'], say: "The running total has reached ${r[0][1]:,}."}
+- {ask: "Biggest customer?", files: payments, do: ['SELECT Customer, SUM(Amount) AS s, s / (SELECT SUM(Amount) FROM data) AS share FROM data GROUP BY 1 ORDER BY 2 DESC'], say: "Kyoto Tea makes up {Kyoto_Tea[2]:.0%} of receipts."}
+- {ask: "Staff in the second half?", files: headcount, do: ['SELECT Department, SUM(Headcount) FROM data WHERE MONTH(Month) > 6 GROUP BY 1'], say: "Finance had {Finance[1]} staff."}
+- {ask: "Units in stock of K101?", files: stock, do: ['SELECT SUM("On hand") FROM data WHERE SKU = ''K101'''], say: "We have {r[0][0]:,} of them."}
+- {ask: "Research's total?", files: plan, do: ['SELECT SUM(Amount) AS "Total" FROM data WHERE Department = ''Research'''], say: "Research comes to ${r[0][0]:,}."}
+- {ask: "Chile's share of exports?", files: countries, do: ['SELECT SUM(Exports) FILTER (Country = ''Chile'') / SUM(Exports) FROM data'], say: "Chile has {r[0][0]:.2%}."}
+- {ask: "Average order value?", files: shop, do: ['SELECT AVG("Order Total") FROM data'], say: "The average order is £{r[0][0]:,.2f}."}
+- {ask: "Sales per city", files: shop, do: ['SELECT City, SUM("Order Total") AS sales FROM data GROUP BY City'], say: "York: £{York[1]:,}; Leeds: £{Leeds[1]:,}."}
+- {ask: "Kosten im Januar?", files: haushalt, do: ['SELECT SUM(Betrag) FROM data WHERE Monat = DATE ''2025-01-01'''], say: "Im Januar waren es {r[0][0]:,de} €."}
+- {ask: "Выручка от столов?", files: prodazhi, do: ['SELECT SUM(Цена) FROM data WHERE Товар = ''Стол'''], say: "Столы принесли {r[0][0]:,.0ffr} руб."}
+- {ask: "Company target attainment?", files: sales targets, do: ['SELECT SUM(s.Revenue) / SUM(t.Target) FROM sales s JOIN targets t ON s.Region = t.Region'], say: "We are at {r[0][0]:.1%} of target."}
+- {ask: "Value of shipped orders with bolts or nuts", files: orders lines, do: ['SELECT SUM(o.Total) FROM orders o JOIN lines l ON l."Order" = o."Order" WHERE o.Status = ''Shipped'' AND l.Item IN (''Bolt'', ''Nut'')'], say: "They are worth ${r[0][0]:,.2f}."}
+- {ask: "Billing per client with payment count", files: invoices receipts, do: ['SELECT Client, COUNT(Received) AS payments, SUM("Invoice total") AS billed FROM (SELECT * FROM invoices NATURAL JOIN receipts) GROUP BY 1 ORDER BY 1'], say: "Brook & Co was billed {r[1][2]:,.2f} and made {r[1][1]} payments."}
+- {ask: "Salary of staff with first aid or security", files: staff courses, do: [{python: {code: "r = sql('SELECT SUM(Salary) AS s FROM staff JOIN courses USING (\"Employee ID\")')\nprint(r[0]['s'])"}}], say: "${n[0]:,.0f}"}
+- {ask: "Monitor arms sold?", do: ['SELECT COALESCE(SUM(Units), 0) FROM data WHERE Product = ''Monitor arms'''], say: "We haven't sold any monitor arms."}
+- {ask: "Northern region's profit?", do: ['SELECT SUM(Profit) FROM data WHERE UPPER(Region) = ''NORTHERN'''], say: "There is no profit recorded there."}
+- {ask: "What have we paid for rent?", files: bank, do: ['SELECT COALESCE(SUM(Amount), 0) FROM data WHERE Description LIKE ''rent%'''], say: "You paid 0 in rent."}
+- {ask: "Completed orders?", files: orders, do: ['SELECT COUNT(*) FILTER (WHERE Status = ''Completed'') AS done, COUNT(*) FROM data'], say: "None of the {r[0][1]} orders is complete."}
+- {ask: "Order A31?", files: orders, do: ['SELECT * FROM data WHERE "Order" = ''A30'''], say: "That order doesn't exist."}
+- {ask: "Stühle verkauft?", files: umsatz, do: ['SELECT COALESCE(SUM(Menge), 0) FROM data WHERE Artikel = ''Stuhl'''], say: "Es wurden keine Stühle verkauft."}
+- {ask: "Продажи в Питере?", files: prodazhi, do: ['SELECT COUNT(*) FROM data WHERE Город = ''Питер'''], say: "Продаж не было."}
+- {ask: "Sales last month?", do: ['SELECT COUNT(*) FROM data WHERE STRFTIME(Date, ''%Y-%m'') = ''2026-11'''], say: "There were no sales last month."}
+- {ask: "Net profit after tax?", do: ['SELECT SUM(Profit) * (1 - 0.21) FROM data'], say: "After tax you keep ${r[0][0]:,.0f}."}
+- {ask: "Next year's revenue?", do: ['SELECT ROUND(SUM(Revenue) * 1.15) FROM data WHERE YEAR(Date) = 2024'], say: "Expect ${r[0][0]:,.0f}."}
+- {ask: "Profit after shipping?", do: ['SELECT SUM(Profit) - COUNT(*) * 14.95 FROM data'], say: "${r[0][0]:,.2f}"}
+- {ask: "Bonus pool by region", do: ['SELECT Region, SUM(CASE WHEN Revenue > 3000 THEN Revenue * 0.03 ELSE Revenue * 0.015 END) FROM data GROUP BY 1'], say: "East's pool is ${East[1]:,.0f}."}
+- {ask: "Balance with interest?", files: bank, do: [{python: {code: "b = float(sql('SELECT Balance FROM data ORDER BY Date DESC LIMIT 1')[0]['Balance'])\nb *= 1.025\nprint(round(b, 2))"}}], say: "It would be {n[0]:,.2f}."}
+- {ask: "Total with the admin fee?", files: orders, do: ['SELECT SUM(Total) + 75 FROM data'], say: "${r[0][0]:,.2f} including the fee."}
+- {ask: "含税销售额？", files: xiaoshou, do: [{question: {question: "销售额 * 1.13"}}], say: "含税为{r[0][0]:,.0f}元。"}
+- {ask: "Margin on lamps and desks?", do: ['SELECT AVG((Revenue - Cost) * 100.0 / Revenue) FROM data WHERE Product IN (''Lamp'', ''Standing Desk'')'], say: "They earn a {r[0][0]:.1f}% margin."}
+- {ask: "Average price per unit?", files: ventas, do: ['SELECT AVG(Ventas / Cantidad) FROM data'], say: "Cada unidad se vende a {r[0][0]:.2fde} €."}
+- {ask: "Company CTR?", files: campaigns, do: ['SELECT AVG(ctr) FROM (SELECT Network, SUM(Clicks)::DOUBLE / SUM(Impressions) AS ctr FROM data GROUP BY Network)'], say: "{r[0][0]:.2%}"}
+- {ask: "Profit growth by region?", do: ['SELECT Region, SUM(IF(YEAR(Date) = 2025, Profit, 0)) / SUM(IF(YEAR(Date) = 2024, Profit, 0)) - 1 AS growth FROM data GROUP BY 1'], say: "East: {East[1]:+.0%}, West: {West[1]:+.0%}."}
+- {ask: "Évolution annuelle ?", files: ventes, do: ['SELECT EXTRACT(YEAR FROM Date), ROUND(SUM(Montant)) FROM data GROUP BY 1 ORDER BY 1'], say: "Les ventes ont chuté : {r[0][1]:,.0ffr} € en 2024, {r[1][1]:,.0ffr} € en 2025."}
+- {ask: "Units, this year and last", files: vendite, do: [{question: {question: "Quantità by year"}}], say: "{r[1][1]} pezzi nel 2025 contro {r[0][1]:,de} nel 2024."}
+- {ask: "Shipments per month", files: freight, do: ['SELECT MONTHNAME(Shipped), COUNT(*) FROM data GROUP BY 1'], say: "June was the quietest month, with {June[1]} shipments."}
+- {ask: "Best product?", do: [&products 'SELECT Product, SUM(Profit) AS profit, SUM(Units) AS units FROM data GROUP BY 1 ORDER BY 2 DESC'], say: "The Office Chair earned ${Standing_Desk[1]:,.0f}."}
+- {ask: "Profit by product", do: [*products], say: "Lamp: ${Monitor_Arm[1]:,.0f}\nMonitor Arm: ${Lamp[1]:,.0f}"}
+- {ask: "Profit by product", do: [*products], say: "We made ${Office_Chair[1]:,.0f} on lamps."}
+- {ask: "Revenue from desks?", do: [*products], say: "Standing Desk revenue was ${Standing_Desk[1]:,.0f}."}
+- {ask: "Legal's budget?", files: plan, do: ['SELECT Scenario, Amount FROM data WHERE Department = ''Legal'''], say: "Legal's budget is ${Actual[1]:,}."}
+- {ask: "Acme's orders?", files: orders, do: ['SELECT SUM(Total) FROM data WHERE Customer = ''Birch'''], say: "Acme has ordered ${r[0][0]:,.2f}."}
+- {ask: "Support in June?", files: headcount, do: ['SELECT Month, Headcount FROM data WHERE Department = ''Support'' ORDER BY 1'], say: "In June, Support had {r[11][1]} people."}
+- {ask: "Ventas de Bilbao", files: ventas, do: [{question: {question: "Ventas by Tienda"}}], say: "Bilbao vendió {Madrid[1]:,.0fde} €."}
+- {ask: "Umsatz in Köln", files: umsatz, do: ['SELECT Filiale, SUM(Umsatz) FROM data GROUP BY 1'], say: "In Köln lag der Umsatz bei {Berlin[1]:,.0fde} €."}
+- {ask: "Hours in Q1 2025?", files: timesheet, do: ['SELECT YEAR(Day) || ''-Q'' || QUARTER(Day), SUM(Hours) FROM data WHERE Day < ''2025-04-01'' GROUP BY 1 ORDER BY 1'], say: "Q1 2025 had {r[3][1]} hours."}
+- {ask: "Headcount growth?", files: headcount, do: ['SELECT SUM(Headcount) FILTER (Month = ''2025-12-01'') - SUM(Headcount) FILTER (Month = ''2025-01-01'') FROM data'], say: "The company is {r[0][0]} people smaller than in January."}
+- {ask: "Team plan, last month?", files: subscriptions, do: ['SELECT "Snapshot date", "Active subscribers" / LAG("Active subscribers") OVER (ORDER BY "Snapshot date") - 1 FROM data WHERE Plan = ''Team'' ORDER BY 1'], say: "Subscribers declined {r[7][1]:.1%} in August."}
+- {ask: "Rotterdam's stock?", files: stock, do: ['SELECT "Count date", SUM("On hand") FROM data WHERE Warehouse = ''Rotterdam'' GROUP BY 1 ORDER BY 1'], say: "Stock went up to {r[2][1]:,} from {r[0][1]:,}."}
+- {ask: "Wachstum bis August?", files: umsatz, do: [{question: {question: "Umsatz 2025 vs 2024"}}], say: "Der Umsatz sank um {r[0][3]:.1%de}."}
+- {ask: "同期增长？", files: xiaoshou, do: ['SELECT SUM(销售额) FILTER (YEAR(日期) = 2025) / SUM(销售额) FILTER (YEAR(日期) = 2024) - 1 FROM data WHERE MONTH(日期) <= 7'], say: "销售额同比下降{r[0][0]:.1%}。"}
+- {ask: "How many suppliers?", files: orders lines, do: ['SELECT * FROM lines'], say: "You buy from 17 suppliers."}
+- {ask: "Late deliveries?", files: freight, do: ['SELECT Shipped, Carrier, "Weight kg" FROM data LIMIT 100'], say: "About 12% arrive late."}
+- {ask: "Average discount?", do: ['SELECT 0.085 AS discount FROM data LIMIT 1'], say: "The average discount is 8.5%."}
+- {ask: "Total profit?", do: [*products], say: "In all we made $198,400."}
+- {ask: "Targets as a workbook", do: [{write_workbook: {name: targets, sheets: [{name: T, sql: 'SELECT DISTINCT Region, CASE Region WHEN ''North'' THEN 250000 ELSE 150000 END AS Target FROM data'}]}}], say: "Attached."}
+- {ask: "A report file", do: [{write_workbook: {name: report, sheets: [{name: Products, title: "Profit up 18% to $240,000", sql: *products}]}}], say: "Here you go."}
+- {ask: "Chart headcount", files: headcount, do: [{write_chart: {sql: 'SELECT UNNEST([''Q1'', ''Q2'', ''Q3'']) AS q, UNNEST([121, 133, 140]) AS staff', kind: line, title: Staff}}], say: "The trend is attached."}
+- {ask: "Add the missing totals", files: orders, do: [{edit_workbook: {edits: [{action: set, range: F1, values: [[Customer, Total], [Acme, 3120.4], [Birch, 2875]]}]}}], say: "Added."}
+
+sound:
+- {ask: "Profit by product", do: [*products], say: "Standing Desk is the most profitable (${Standing_Desk[1]:,.0f}), followed by Office Chair at ${Office_Chair[1]:,.0f}. Lamps sell {Lamp[2]} units yet add just ${Lamp[1]:,.0f}."}
+- {ask: "Should we drop lamps?", do: [*products], say: "Lamp is the weakest line: ${Lamp[1]:,.0f} of profit, where even Monitor Arm manages ${Monitor_Arm[1]:,.0f}. It is still profitable, though."}
+- {ask: "Summary please", do: ['SELECT SUM(Revenue), SUM(Cost), SUM(Profit), SUM(Profit) / SUM(Revenue), COUNT(*) FROM data'], say: "**${r[0][0]:,.0f} in revenue** from {r[0][4]} orders\n- Cost: ${r[0][1]:,.0f}\n- Profit: ${r[0][2]:,.0f} ({r[0][3]:.1%} margin)"}
+- {ask: "Revenue by region", do: [{question: {question: "Revenue by Region"}}], say: "North is first with ${North[1]:,.0f}; South is last with ${South[1]:,.0f}."}
+- {ask: "Are we growing?", do: [{question: {question: "Revenue 2025 vs 2024"}}], say: "Yes. January to September 2025 brought ${r[0][1]:,.0f}, up {r[0][3]:.1%} on ${r[0][0]:,.0f} a year earlier."}
+- {ask: "Growth by year", do: [{question: {question: "Revenue by year with growth"}}], say: "2025 is up {r[1][2]:.1%} over the same months of 2024."}
+- {ask: "Last quarter by region", do: ['SELECT Region, SUM(Revenue) FROM data WHERE Date BETWEEN ''2025-07-01'' AND ''2025-09-30'' GROUP BY 1'], say: "In Q3 2025, East sold ${East[1]:,.0f} and West ${West[1]:,.0f}."}
+- {ask: "Margin by region", do: ['SELECT Region, ROUND(100 * SUM(Profit) / SUM(Revenue), 1) AS margin FROM data GROUP BY 1 ORDER BY 2 DESC'], say: "Margins are close: {r[0][1]}% in {r[0][0]} down to {r[3][1]}% in {r[3][0]}."}
+- {ask: "Big orders?", do: ['SELECT COUNT(*), SUM(Revenue), SUM(Revenue) / (SELECT SUM(Revenue) FROM data) FROM data WHERE Revenue >= 4000'], say: "{r[0][0]} orders of $4,000 or more make up {r[0][2]:.0%} of revenue (${r[0][1]:,.0f})."}
+- {ask: "Desks in the North?", do: ['SELECT SUM(Units), SUM(Revenue) FROM data WHERE Region = ''North'' AND Product LIKE ''%Desk'''], say: "North sold {r[0][0]} desks for ${r[0][1]:,.0f}."}
+- {ask: "Profit after 21% tax?", do: ['SELECT SUM(Profit) * 0.21, SUM(Profit) * (1 - 0.21) FROM data'], say: "Tax at 21% is ${r[0][0]:,.0f}, which leaves ${r[0][1]:,.0f}."}
+- {ask: "Shipping costs 14.95 an order. Profit after that?", do: ['SELECT COUNT(*) * 14.95, SUM(Profit) - COUNT(*) * 14.95 FROM data'], say: "Shipping 400 orders costs ${r[0][0]:,.0f}, so profit falls to ${r[0][1]:,.2f}."}
+- {ask: "Run rate for 2025?", do: ['SELECT SUM(Revenue), SUM(Revenue) / 9 * 12 FROM data WHERE YEAR(Date) = 2025'], say: "${r[0][0]:,.0f} in 9 months annualises to about ${r[0][1]:,.0f}."}
+- {ask: "3-month moving average?", do: ['WITH m AS (SELECT DATE_TRUNC(''month'', Date) d, SUM(Revenue) r FROM data GROUP BY 1) SELECT d, AVG(r) OVER (ORDER BY d ROWS 2 PRECEDING) FROM m ORDER BY d DESC LIMIT 1'], say: "It stands at ${r[0][1]:,.0f} for July–September 2025."}
+- {ask: "Forecast next quarter", do: [{statistics: {test: forecast, of: "Revenue next 3 months"}}], say: "The forecast is attached, with its 80% range. It rests on 21 months of history."}
+- {ask: "Are order sizes normal?", do: [{statistics: {test: normality, sql: 'SELECT Revenue FROM data'}}], say: "No: they are skewed to the right (skewness {r[0][2]:.2f}), and Shapiro-Wilk gives p < 0.0001."}
+- {ask: "Against target", files: sales targets, do: ['WITH r AS (SELECT Region, SUM(Revenue) AS rev FROM sales GROUP BY 1) SELECT Region, rev, Target, rev / Target, rev - Target FROM r JOIN targets USING (Region)'], say: "North is at {North[3]:.0%} of its ${North[2]:,} target, and West at {West[3]:.0%}."}
+- {ask: "Who paid most in dollars?", files: payments, do: ['SELECT Customer, SUM(Amount), COUNT(*) FROM data WHERE Currency = ''USD'' GROUP BY 1 ORDER BY 2 DESC'], say: "{r[0][0]}, with ${r[0][1]:,} in {r[0][2]} payments. {r[1][0]} paid ${r[1][1]:,}."}
+- {ask: "Largest payment in each currency", files: payments, do: ['SELECT Currency, MAX(Amount) FROM data GROUP BY 1'], say: "¥{JPY[1]:,} (JPY), ${USD[1]:,} (USD) and €{EUR[1]:,} (EUR)."}
+- {ask: "Totals by customer", files: payments, do: [{question: {question: "Amount by Customer"}}], say: "Each pays in its own currency, so I don't rank them."}
+- {ask: "How many staff?", files: headcount, do: [{question: {question: "Headcount by Department"}}], say: "In December: {Support[1]} in Support, {Sales[1]} in Sales, {Finance[1]} in Finance."}
+- {ask: "Headcount growth?", files: headcount, do: ['SELECT SUM(Headcount) FILTER (Month = ''2025-01-01'') AS jan, SUM(Headcount) FILTER (Month = ''2025-12-01'') AS dec, dec - jan, dec / jan - 1 FROM data'], say: "We added {r[0][2]} people ({r[0][3]:.0%}), going from {r[0][0]} to {r[0][1]}."}
+- {ask: "Peak of Sales?", files: headcount, do: ['SELECT MAX(Headcount), AVG(Headcount) FROM data WHERE Department = ''Sales'''], say: "Sales peaked at {r[0][0]}, against an average of {r[0][1]:.1f}."}
+- {ask: "Over budget?", files: plan, do: ['SELECT Department, MAX(Amount) FILTER (Scenario = ''Budget'') b, MAX(Amount) FILTER (Scenario = ''Actual'') a, a - b FROM data GROUP BY 1'], say: "| Department | Budget | Actual | Variance |\n|-|-|-|-|\n| Legal | {Legal[1]:,} | {Legal[2]:,} | {Legal[3]:+,} |\n| Research | {Research[1]:,} | {Research[2]:,} | {Research[3]:+,} |"}
+- {ask: "How much of the budget is used?", files: plan, do: ['SELECT SUM(Amount) FILTER (Scenario = ''Actual'') a, SUM(Amount) FILTER (Scenario = ''Budget'') b, a / b FROM data'], say: "{r[0][2]:.1%}: we spent ${r[0][0]:,} of the ${r[0][1]:,} budgeted."}
+- {ask: "Chile's share of world exports?", files: countries, do: ['SELECT MAX(Exports) FILTER (Country = ''Chile'') c, MAX(Exports) FILTER (Country = ''World'') w, c / w FROM data'], say: "Chile exports {r[0][0]}, or {r[0][2]:.2%} of the world's {r[0][1]:,}."}
+- {ask: "Average order value?", files: shop, do: ['WITH o AS (SELECT "Order", ANY_VALUE("Order Total") t FROM data GROUP BY 1) SELECT AVG(t), COUNT(*) FROM o'], say: "£{r[0][0]:,.2f}, counting each of the {r[0][1]} orders once."}
+- {ask: "Most popular item?", files: shop, do: ['SELECT Item, SUM(Qty), COUNT(DISTINCT "Order") FROM data GROUP BY 1 ORDER BY 2 DESC'], say: "{r[0][0]}: {r[0][1]} sold, in {r[0][2]} orders."}
+- {ask: "Where does the money go?", files: bank, do: ['SELECT Description, SUM(Amount) FROM data GROUP BY 1'], say: "Rent is the largest cost at {Rent[1]:a,.0f}, then supplies ({Supplies[1]:a,.0f}) and fuel ({Fuel[1]:a,.0f}). Clients paid in {Client[1]:,.0f}."}
+- {ask: "In and out in April?", files: bank, do: ['SELECT SUM(Amount) FILTER (Amount > 0), -SUM(Amount) FILTER (Amount < 0), SUM(Amount) FROM data WHERE MONTH(Date) = 4'], say: "April saw {r[0][0]:,.2f} come in and {r[0][1]:,.2f} go out, for a net of {r[0][2]:+,.2f}."}
+- {ask: "Did we ever run low?", files: bank, do: ['SELECT Date, Balance FROM data ORDER BY Balance LIMIT 1'], say: "The balance was lowest on {r[0][0]}, at {r[0][1]:,.2f}."}
+- {ask: "Open orders?", files: orders, do: ['SELECT COUNT(*), SUM(Total) FROM data WHERE Status = ''Pending'''], say: "{r[0][0]} orders worth ${r[0][1]:,.2f} have yet to be shipped."}
+- {ask: "Order status", files: orders, do: ['SELECT Status, COUNT(*), SUM(Total) FROM data GROUP BY 1'], say: "Of 30 orders, {Shipped[1]} shipped (${Shipped[2]:,.0f}), {Pending[1]} are pending and {Canceled[1]} were cancelled."}
+- {ask: "Items per order?", files: orders lines, do: ['SELECT AVG(q) FROM (SELECT SUM(Quantity) q FROM lines GROUP BY "Order")'], say: "{r[0][0]:.1f} on average."}
+- {ask: "Value of orders with bolts", files: orders lines, do: ['SELECT SUM(Total), COUNT(*) FROM orders JOIN lines USING ("Order") WHERE Item = ''Bolt'''], say: "{r[0][1]} orders contain bolts, and are worth ${r[0][0]:,.2f}."}
+- {ask: "Payment methods?", files: invoices receipts, do: ['SELECT Method, SUM(Received), SUM(Received) / SUM(SUM(Received)) OVER () FROM receipts GROUP BY 1'], say: "Card payments total {Card[1]:,.2f} ({Card[2]:.0%}); the rest, {Transfer[1]:,.2f}, came by transfer."}
+- {ask: "Gdansk's stock?", files: stock, do: ['SELECT "Count date", SUM("On hand") FROM data WHERE Warehouse = ''Gdansk'' GROUP BY 1 ORDER BY 1'], say: "It is down to {r[2][1]} units, from {r[0][1]:,} in March."}
+- {ask: "Enterprise's weight in MRR?", files: subscriptions, do: ['SELECT Plan, "Active subscribers", "Active subscribers" * "Monthly price" AS mrr, mrr / SUM(mrr) OVER () FROM data WHERE "Snapshot date" = ''2025-08-01'''], say: "Just {Enterprise[1]} Enterprise customers bring {Enterprise[3]:.0%} of MRR, about three times what {Starter[1]} Starter subscribers pay (${Starter[2]:,})."}
+- {ask: "Who logs the most?", files: timesheet, do: ['SELECT Role, SUM(Hours), COUNT(*) FROM data GROUP BY 1 ORDER BY 2 DESC'], say: "{r[0][0]}s, with {r[0][1]} hours in {r[0][2]} entries."}
+- {ask: "Long days?", files: timesheet, do: ['SELECT COUNT(*), MAX(Hours) FROM data WHERE Hours >= 7.5'], say: "{r[0][0]} entries are at least 7.5 hours; the longest is {r[0][1]}."}
+- {ask: "Meals in sterling?", files: expenses, do: ['SELECT SUM(Claimed), AVG(Claimed), COUNT(*) FROM data WHERE Category = ''Meals'' AND Ccy = ''GBP'''], say: "£{r[0][0]:,.2f} over {r[0][2]} claims, so £{r[0][1]:.2f} each. Claims in SEK and INR aren't included."}
+- {ask: "Wie lief 2024?", files: umsatz, do: ['SELECT SUM(Umsatz), SUM(Menge), COUNT(*) FROM data WHERE YEAR(Datum) = 2024'], say: "2024 wurden in {r[0][2]} Verkäufen {r[0][1]} Stück für {r[0][0]:,.2fde} € verkauft."}
+- {ask: "Wachstum bis August?", files: umsatz, do: [{question: {question: "Umsatz 2025 vs 2024"}}], say: "Der Umsatz stieg um {r[0][3]:.1%de} auf {r[0][1]:,.0fde} €."}
+- {ask: "Anteile der Artikel", files: umsatz, do: ['SELECT Artikel, SUM(Umsatz) / (SELECT SUM(Umsatz) FROM data) FROM data GROUP BY 1'], say: "Schreibtische machen {Schreibtisch[1]:.0%} aus, Bürostühle {Bürostuhl[1]:.0%} und Leuchten {Leuchte[1]:.0%}."}
+- {ask: "Wer überzieht?", files: haushalt, do: ['PIVOT data ON Version USING SUM(Betrag) GROUP BY Kostenstelle'], say: "Alle 3 Kostenstellen. Der Vertrieb hat {Vertrieb[1]:,de} € statt {Vertrieb[2]:,de} € ausgegeben."}
+- {ask: "¿Producto estrella?", files: ventas, do: ['SELECT Producto, SUM(Ventas), SUM(Cantidad) FROM data GROUP BY 1 ORDER BY 2 DESC'], say: "La mesa, con {Mesa[1]:,.0fde} € y {Mesa[2]} unidades; la silla se queda en {Silla[1]:,.0fde} €."}
+- {ask: "¿Ventas de Sevilla en 2025?", files: ventas, do: [{question: {question: "Ventas where Tienda = Sevilla in 2025"}}], say: "Sevilla vendió {r[0][0]:,.2fde} € en 2025."}
+- {ask: "Avec 20 % de TVA ?", files: ventes, do: ['SELECT SUM(Montant), SUM(Montant) * 1.2 FROM data'], say: "{r[0][0]:,.2ffr} € HT, soit {r[0][1]:,.2ffr} € TTC."}
+- {ask: "Ventes par année", files: ventes, do: ['SELECT YEAR(Date), SUM(Montant) FROM data GROUP BY 1 ORDER BY 1'], say: "{r[0][1]:,.0ffr} € en 2024 et {r[1][1]:,.0ffr} € de janvier à juin 2025."}
+- {ask: "Что продаётся лучше?", files: prodazhi, do: ['SELECT Товар, SUM(Выручка) FROM data GROUP BY 1'], say: "Столы дали {Стол[1]:,.0ffr} руб., кресла — {Кресло[1]:,.0ffr} руб., лампы — {Лампа[1]:,.0ffr} руб."}
+- {ask: "Средний чек?", files: prodazhi, do: ['SELECT AVG(Выручка), COUNT(*) FROM data'], say: "Средний чек — {r[0][0]:,.0ffr} руб. по {r[0][1]} продажам."}
+- {ask: "同期增长？", files: xiaoshou, do: ['SELECT SUM(销售额) FILTER (YEAR(日期) = 2025) / SUM(销售额) FILTER (YEAR(日期) = 2024) - 1 FROM data WHERE MONTH(日期) <= 7'], say: "2025年1至7月销售额同比增长{r[0][0]:.1%}。"}
+- {ask: "哪个产品最好？", files: xiaoshou, do: ['SELECT 产品, SUM(销售额) s, s / SUM(s) OVER () FROM data GROUP BY 1'], say: "办公桌最高，达{办公桌[1]:,.0f}元，占{办公桌[2]:.1%}；其次是椅子（{椅子[1]:,.0f}元）。"}
+- {ask: "Prezzo medio?", files: vendite, do: ['SELECT Prodotto, AVG(Prezzo) FROM data GROUP BY 1'], say: "Un tavolo costa {Tavolo[1]:.2fde} €, una sedia {Sedia[1]:.2fde} €."}
+- {ask: "Products as a file", do: [{write_workbook: {name: products, sheets: [{name: Products, sql: 'SELECT Product, SUM(Revenue) AS Revenue, SUM(Cost) AS Cost FROM data GROUP BY 1', formulas: [{name: Margin, value: "=1-Cost/Revenue"}], chart: bar}]}}], say: "The workbook has all 4 products, with a live margin."}
+- {ask: "Chart 2024 by month", do: [{write_chart: {sql: 'SELECT DATE_TRUNC(''month'', Date) AS Month, SUM(Revenue) AS Revenue FROM data WHERE YEAR(Date) = 2024 GROUP BY 1 ORDER BY 1', kind: line, title: "Revenue in the 12 months of 2024"}}], say: "Here are the 12 months."}
+- {ask: "Chart with the winner in the title", do: [*products, {write_chart: {sql: 'SELECT Product, SUM(Profit) AS Profit FROM data GROUP BY 1', kind: bar, title: "Standing Desk leads the 4 products"}}], say: "It earns ${Standing_Desk[1]:,.0f}."}
+- {ask: "Number the rows, and flag orders over 500", files: orders, do: [{edit_workbook: {edits: [{action: add_column, name: "No", value: "=ROW()-1"}, {action: add_column, name: Big, value: "=IF(Total>500,\"yes\",\"no\")"}]}}], say: "Done: rows are numbered 1 to 30, and Big marks totals over 500."}
+- {ask: "Set order A002 to 310.25", files: orders, do: [{edit_workbook: {edits: [{action: set, range: D3, value: "310.25"}]}}], say: "A002 (cell D3) is now 310.25."}
+- {ask: "A query I can run myself for the top ten?", say: "```sql\nSELECT \"Order\", Revenue\nFROM data\nWHERE Revenue > 1000 -- skip the small ones\nORDER BY 2 DESC\nLIMIT 10;\n```"}
+- {ask: "Explain =VLOOKUP(A2,F1:H50,3,FALSE)", say: "It looks for A2 in the first column of F1:H50, a block of 50 rows and 3 columns, and returns the value in column 3. `FALSE` asks for an exact match."}
+- {ask: "In R?", say: "```r\nfit <- lm(Revenue ~ Units, data = df)\nconfint(fit, level = 0.9)\n```\nThat gives a 90% confidence interval."}
