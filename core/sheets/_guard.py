@@ -30,8 +30,9 @@ _SYSTEM_CALL = re.compile(
 _WRITE_IN_WITH = re.compile(
     r" (as|materialized) (\( )+(insert|update|delete|merge|copy) |\) copy (\(|\S+ to) "
 )
+# Possessive, or the search keeps 100 bytes for each character of a long string.
 _TOKEN = re.compile(
-    r"""--[^\n\r]*|/\*.*?\*/|"(?:[^"]|"")*"|'(?:[^']|'')*'|\$(\w*)\$.*?\$\1\$|\w+|\S""", re.DOTALL
+    r"""--[^\n\r]*|/\*.*?\*/|"(?:[^"]++|"")*"|'(?:[^']++|'')*'|\$(\w*)\$.*?\$\1\$|\w+|\S""", re.DOTALL
 )
 _PATH = re.compile(r"""(?<![\w)\]])(?:/[^\s/"']+){2,}""")
 

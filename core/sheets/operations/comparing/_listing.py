@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.sheets import ROW
-from core.sheets.meaning import among
 from core.sheets.operations._totals import column_list, fields_of
 from core.sheets.operations.comparing._bridge import difference
-from core.sheets.operations.matching._differences import Differences
+from core.sheets.operations.matching._differences import Differences, batches
 from core.sheets.operations.matching._pairing import Pair
 from core.sheets.operations.matching._sides import Side
-from core.sheets.operations.output._saving import QueryRows
 from core.sheets.writing import Field, Figure, MarkedRow, Sheet
 
 _SOURCE_ROW = Field("Source row", "integer", "0")
@@ -82,7 +80,10 @@ def _figures(values: Sequence[Any], number_format: str) -> list[Any]:
 
 def lone_sheet(name: str, side: Side, numbers: Sequence[int]) -> Sheet:
     """The rows that only one side has."""
-    table = side.table
-    sql = f"SELECT {ROW}, {column_list(table.columns)} FROM {table.source} WHERE {among(numbers)} ORDER BY 1"
-    fields = [_SOURCE_ROW, *fields_of(table.columns)]
-    return Sheet(name, fields, QueryRows(side.meaning.tables, sql), len(numbers))
+    table, tables = side.table, side.meaning.tables
+    sql = (
+        f"SELECT {ROW}, {column_list(table.columns)} FROM {table.source} "
+        f"WHERE {ROW} IN (SELECT unnest(?::BIGINT[])) ORDER BY 1"
+    )
+    rows = _Rows(lambda: (row for batch in batches(numbers) for row in tables.stream(sql, [batch])))
+    return Sheet(name, [_SOURCE_ROW, *fields_of(table.columns)], rows, len(numbers))

@@ -17,6 +17,12 @@ def _numbers() -> "array[int]":
     return array("q")
 
 
+def batches(numbers: Sequence[int]) -> Iterator[str]:
+    """Each is the text of a list, which the engine takes far faster than the list itself."""
+    size = max(_FEWEST_AT_ONCE, math.ceil(len(numbers) / _MOST_BATCHES))
+    return (str(list(numbers[start : start + size])) for start in range(0, len(numbers), size))
+
+
 @dataclass(frozen=True)
 class Links:
     """Rows of two tables that belong together, by their numbers in the files and in the left one's order."""
@@ -45,10 +51,8 @@ class Links:
             f"JOIN {self.left.source} l ON l.{ROW} = _a JOIN {self.right.source} r ON r.{ROW} = _b "
             "ORDER BY _a"
         )
-        both = self.lefts[:most], self.rights[:most]
-        size = max(_FEWEST_AT_ONCE, math.ceil(len(self) / _MOST_BATCHES))
-        for start in range(0, len(both[0]), size):
-            yield from self.tables.stream(sql, [str(own[start : start + size].tolist()) for own in both])
+        for both in zip(batches(self.lefts[:most]), batches(self.rights[:most]), strict=True):
+            yield from self.tables.stream(sql, both)
 
 
 @dataclass(frozen=True)
