@@ -54,6 +54,7 @@ def note_pivots(draft: Draft, changed: Sequence[Place]) -> None:
             definition = draft.book.package.change(cache)
             definition.set("refreshOnLoad", "1")
             definition.set("refreshedBy", STALE_PIVOT)
+            _drop_records(draft.book, cache, definition)
         draft.note(
             f"The old figures stay in {' and '.join(stale)} until the file is opened in Excel, which "
             "refreshes them once editing is enabled."
@@ -65,6 +66,15 @@ def note_pivots(draft: Draft, changed: Sequence[Place]) -> None:
                     f"{qualified(sheet, location.get('ref'))} is a pivot table's output, so Excel will "
                     "overwrite this change at the next refresh. Its source is the place to change it."
                 )
+
+
+def _drop_records(book: Book, cache: str, definition: Element) -> None:
+    """They are a hidden copy of the source's old rows, deleted ones too. The refresh makes new ones."""
+    for records in book.package.linked(cache, "pivotCacheRecords"):
+        book.package.remove(cache, records)
+    for key in [key for key in definition.attrib if key == "recordCount" or str(key).endswith("}id")]:
+        del definition.attrib[key]
+    definition.set("saveData", "0")
 
 
 def _pivot_parts(book: Book) -> list[tuple[str, str]]:

@@ -52,3 +52,16 @@ def test_nothing_is_said_of_its_source_or_of_a_pivot_that_is_current(with_pivot,
     edit(SetCells("Data", "F9", 500))
     assert parts(target)[CACHE] == parts(with_pivot)[CACHE]
     assert not says_so("analyze", "", target, "Summary", tmp_path)
+
+
+def test_no_hidden_copy_of_the_old_rows_is_kept(with_pivot, target, edit):
+    records = "xl/pivotCache/pivotCacheRecords1.xml"
+    schema = "http://schemas.openxmlformats.org"
+    kind = f"{schema}/officeDocument/2006/relationships"
+    link = f'<Relationship Id="rId1" Type="{kind}/pivotCacheRecords" Target="pivotCacheRecords1.xml"/>'
+    links = f'<Relationships xmlns="{schema}/package/2006/relationships">{link}</Relationships>'
+    rewrite(with_pivot, "xl/pivotCache/_rels/pivotCacheDefinition1.xml.rels", lambda _: links)
+    rewrite(with_pivot, records, lambda _: '<pivotCacheRecords><r><n v="5"/></r></pivotCacheRecords>')
+    edit(SetCells("Data", "B2", 500))
+    assert records not in parts(target)
+    assert b'saveData="0"' in parts(target)[CACHE] and b":id=" not in parts(target)[CACHE]
