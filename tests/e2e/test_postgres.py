@@ -128,6 +128,7 @@ async def files_and_conversations(store, conversation):
     await talks.record_turn("a", CHAT, conversation, {"turn": "é"})
     assert (await talks.requester(CHAT, "t"), (await talks.get(conversation)).current_file) == ("1", file.id)
     assert [turn["turn"] for turn in await talks.turns(conversation, 5, skip_job="b")] == ["é"]
+    assert [turn["turn"] for turn in await talks.latest_turns(CHAT, 5)] == ["é"]
     await talks.start_afresh(conversation, since=FOR_EVER)
 
 

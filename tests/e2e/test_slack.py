@@ -37,10 +37,10 @@ async def server():
 def home(tmp_path_factory):
     """With a team skill whose name Slack reserves."""
     home = tmp_path_factory.mktemp("slack") / "home"
-    skill = home / "skills" / "status"
+    skill = home / "skills" / "remind"
     skill.mkdir(parents=True)
     manifest = {
-        "name": "status",
+        "name": "remind",
         "version": "1",
         "entry": "main:run",
         "description": "Close",
@@ -96,7 +96,7 @@ async def test_analyze_in_a_channel(slack):
 
     follow_up = await slack.say(channel, f" {SUM}", thread=answer.thread)
     await slack.wait_for_reply(follow_up, TOTAL)
-    await slack.wait_for_reply(await slack.say(channel, "and now?", thread=answer.thread), "language model")
+    await slack.wait_for_reply(await slack.say(channel, "and now?", thread=answer.thread), "which figure")
     again = await slack.wait_for_reply(await slack.slash(channel, SUM), TOTAL)
     assert "Using sales.csv" in again.text
 
@@ -180,9 +180,9 @@ async def test_a_reserved_name_is_left_out_of_the_manifest_and_still_runs(slack,
     out, err = await command_line(home, "slack", "manifest")
     manifest = json.loads(out)
     names = [entry["command"] for entry in manifest["features"]["slash_commands"]]
-    assert manifest_errors(manifest) == [] and "/analyze" in names and "/status" not in names
-    assert "/sheet status" in err
-    await slack.wait_for_reply(await slack.slash(slack.channel(), "/sheet status"), "The books are closed.")
+    assert manifest_errors(manifest) == [] and "/analyze" in names and "/remind" not in names
+    assert "/sheet remind" in err
+    await slack.wait_for_reply(await slack.slash(slack.channel(), "/sheet remind"), "The books are closed.")
 
 
 async def test_sync_keeps_its_rotated_token_between_runs(server, home):

@@ -30,6 +30,7 @@ def test_cannot_change_the_data(ask):
         "columns": ["sum(Sales)"],
         "rows": [[12]],
         "row_count": 1,
+        "cautions": [],
     }
 
 

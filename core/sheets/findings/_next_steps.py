@@ -45,5 +45,6 @@ def _rows_behind(finding: Finding) -> Step:
     if finding.kind == "low stock":
         return Step("What to reorder", "/filter low stock")
     rows = dict.fromkeys(number for cell in finding.cells for number in re.findall(r"\d+", cell)[:1])
-    which = "The first rows" if finding.count > len(finding.cells) else "The rows"
-    return Step(f"{which}: {finding.kind}", f"/filter {SOURCE_ROW} in ({', '.join(rows)})")
+    which = "The first flagged rows" if finding.count > len(finding.cells) else "The flagged rows"
+    label = f"Show row {next(iter(rows))}" if len(rows) == finding.count == 1 else which
+    return Step(label, f"/filter {SOURCE_ROW} in ({', '.join(rows)})")
