@@ -76,7 +76,7 @@ def traits_of(meaning: Meaning, column: Column, labels: Labels | None) -> Iterat
         yield f"{own.distinct} values: {shown}" if values else f"{own.distinct} values"
     for whole in (each for each in meaning.wholes if each.column == column):
         keys = " ".join(quoted(key, _VALUE_CHARS) for key in whole.keys) if labels is not None else "some"
-        yield f"leave {keys} out of sums: they repeat the rest"
+        yield f"leave {keys} out of sums: they {'move no money' if whole.unmoved else 'repeat the rest'}"
 
 
 def _way_of_adding(meaning: Meaning, measure: Measure) -> Iterator[str]:

@@ -144,7 +144,10 @@ def _with_wholes(figure: _Figure) -> Iterator[Caution]:
             f"bool_or({one_of(whole.column, whole.keys)}) AND count(DISTINCT {column}) > 1"
         ):
             yield Caution(
-                f"{whole.column.name} has {first_few(whole.keys)} among the parts, "
+                f"Rows marked {first_few(whole.keys)} in {whole.column.name} don't change "
+                f"{whole.unmoved.name}, so a sum over them counts money that never moved."
+                if whole.unmoved
+                else f"{whole.column.name} has {first_few(whole.keys)} among the parts, "
                 "so a sum over it counts them twice.",
                 f"Add WHERE {whole.left_out}.",
                 repeats_note="overlapping_groups",

@@ -12,7 +12,7 @@ CURRENCY_CODES = frozenset(
     NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD
     SSP STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD USN UYI UYU UYW UZS VED VES VND VUV
     WST XAF XAG XAU XCD XCG XDR XOF XPD XPF XPT YER ZAR ZMW ZWG
-    BYR CUC EEK HRK LTL LVL MRO RUR SKK SLL VEF ZMK ZWL RMB CNH
+    BYR CUC EEK GHC HRK LTL LVL MRO MZM RUR SKK SLL TRL VEB VEF ZMK ZWD ZWL RMB CNH
     """.split()  # noqa: SIM905
 )
 # These mean a currency wherever they stand, in any case. Others may be words: ALL, Try, KGS, Sdn Bhd.
@@ -35,7 +35,8 @@ _SYMBOLS = {
     "৳": "BDT", "zł": "PLN", "Kč": "CZK", "Ft": "HUF", "lei": "RON", "лв": "BGN", "лв.": "BGN",
     "Fr.": "CHF", "SFr.": "CHF", "RM": "MYR", "Rp": "IDR", "Rp.": "IDR", "KSh": "KES", "Ksh": "KES",
     "S/": "PEN", "S/.": "PEN", "Euro": "EUR", "euro": "EUR", "Euros": "EUR", "euros": "EUR",
-    "VNĐ": "VND", "บาท": "THB", "ر.س": "SAR", "د.إ": "AED", "ج.م": "EGP", "FCFA": "", "kr": "", "kr.": "",
+    "GH¢": "GHS", "VNĐ": "VND", "บาท": "THB", "ر.س": "SAR", "د.إ": "AED", "ج.م": "EGP",
+    "FCFA": "", "kr": "", "kr.": "",
 }  # fmt: skip
 CURRENCY_SYMBOLS = frozenset(_SYMBOLS)
 # The symbols of one character that are no letter, for use within [ ] in a pattern.

@@ -65,10 +65,12 @@ class LongForm:
 
 @dataclass(frozen=True)
 class Whole:
-    """Values such as All or World, whose rows repeat the others."""
+    """Values whose rows are left out of totals. Those such as All or World repeat the others."""
 
     column: Column
     keys: tuple[str, ...]
+    unmoved: Column | None = None
+    """For rows that are only memos, the balance which stays as it was on each of them."""
 
     @property
     def left_out(self) -> str:
@@ -101,12 +103,15 @@ class Running:
     per: Column | None = None
     before: bool = False
     """Each row shows the balance before its own entry."""
+    memos: Whole | None = None
+    """Rows that have an amount, and leave the balance alone."""
 
     @property
     def moved(self) -> str:
         """What a row adds to the balance. Empty where the terms have no signs."""
         pairs = zip(self.signs, self.terms, strict=False)
-        return " ".join(f"{'+' if sign > 0 else '-'} coalesce({term.sql}, 0)" for sign, term in pairs)
+        moved = " ".join(f"{'+' if sign > 0 else '-'} coalesce({term.sql}, 0)" for sign, term in pairs)
+        return f"+ if({self.memos.left_out}, {moved}, 0)" if self.memos else moved
 
     @property
     def after(self) -> str:

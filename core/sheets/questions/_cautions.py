@@ -53,6 +53,8 @@ def cautions_for(
 
 def whole_caution(whole: Whole) -> str:
     keys = first_few([f"“{key}”" for key in whole.keys], most=2)
+    if whole.unmoved:
+        return f"Left out {keys} in {whole.column.name}, as those rows don't change {whole.unmoved.name}."
     return f"Left out {keys} in {whole.column.name}, so as not to count the rest twice."
 
 

@@ -8,12 +8,14 @@ from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
 from core.sheets.findings.rules._budgets import TO_COME
 from core.sheets.language import counted, short
+from core.sheets.language import words as say
 
 MOST_CELLS = 20
 _MOST_BLANK_COLUMNS = 30
 _NEARLY_UNIQUE = 0.75  # distinct counts may be estimates
 _FEW_REPEATS = 0.05
 _FEW_RENUMBERED = 0.03
+_FEWEST_ORDERS = 10
 
 
 def find(study: Study, found: Harvest) -> None:
@@ -74,7 +76,8 @@ def _duplicates(study: Study, key: Column | None) -> Finding | None:
         and study.meaning.of(amount).distinct >= table.rows / 2
     )
     if not (telling and key and len(table.columns) > 3):
-        return _repeats(frame, None)
+        repeats = _repeats(frame, None)
+        return (repeats and not key and _one_row_a_unit(study, repeats)) or repeats
     renumbered = _repeats(frame, key)
     exact = renumbered and _repeats(frame, None)
     if renumbered and (exact.count if exact else 0) < renumbered.count <= max(
@@ -82,6 +85,30 @@ def _duplicates(study: Study, key: Column | None) -> Finding | None:
     ):
         return renumbered
     return exact
+
+
+def _one_row_a_unit(study: Study, repeats: Finding) -> Finding | None:
+    """A till with no quantities writes two of an item as two rows, here and there all through the file.
+
+    Rows that were exported twice come in one stretch, or are all the lines of their orders.
+    """
+    meaning, table = study.meaning, study.frame.table
+    orders = [c for c in meaning.with_role("id") if say.DOCUMENT.found_in(c.name)]
+    quantities = [f.column for f in meaning.figures if f.kind == "quantity" and f.column]
+    if not orders or any(2 * column.nulls < table.rows for column in quantities):
+        return None
+    if repeats.count < max(_FEWEST_ORDERS, _FEW_RENUMBERED * table.rows):
+        return None
+    order, names = orders[0], ", ".join(column.sql for column in table.columns)
+    lines = f"SELECT {order.sql} AS key, count(*) AS copies FROM {table.sql} GROUP BY 1, hash({names})"
+    [(repeating, partly)] = study.frame.ask(
+        "SELECT count(*), count_if(fewest = 1) "
+        f"FROM (SELECT min(copies) AS fewest FROM ({lines}) GROUP BY key HAVING max(copies) > 1)"
+    )
+    if partly < max(_FEWEST_ORDERS, repeating / 2):
+        return None
+    text = f"Equal rows within one {short(order.name)} are counted as several of the same item."
+    return Finding("duplicates", text, repeats.sql, tone="note", count=repeats.count)
 
 
 def _repeats(frame: Frame, ignored: Column | None) -> Finding | None:

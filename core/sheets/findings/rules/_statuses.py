@@ -20,7 +20,9 @@ _KIND = say.Words("type kind art typ tipo 类型 区分")
 
 def find(study: Study, found: Harvest) -> None:
     frame = study.current
-    if study.has_amounts and frame.main.kind != "rows":
+    # Where the balance shows which rows moved money, a status adds nothing.
+    settled = study.meaning.running and study.meaning.running.memos
+    if study.has_amounts and frame.main.kind != "rows" and not settled:
         status = [study.meaning.status] if study.meaning.status else []
         found.add(
             *_marked(replace(frame, dimensions=tuple(dict.fromkeys([*status, *frame.dimensions]))), status)

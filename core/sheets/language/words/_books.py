@@ -80,10 +80,11 @@ _CREDIT = Words("credit cr crdt kredit haben haber credito avere alacak *кре�
 _OUTWARD = Words("""
     out outbound outflow outgoing withdrawal withdrawn payments spent issued *ausgang *auszahlung *abgang
     *belastung af uit sortie salida cargo retiro saida pagamento uscita addebiti uttag keluar *списани 出库
-    出庫 出金 支取 支払 引出 출금""")
+    retirada *entnahme retrait prelievo *выдач 出庫 出金 支取 支払 引出 출금""")
 _INWARD = Words("""
     in inbound inflow incoming deposit receipt received lodgement *eingang *einzahlung *zugang *gutschrift bij
     entree entrada abono deposito recebimento entrata accrediti insattning masuk *приход *поступлени
+    restock replenishment resupply ressuprimento reposicao reposicion reabastecimiento reapprovisionnement
     *зачислени *пополнени 入库 入庫 入金 存入 預り 預入 입금""")
 _INITIALS = {
     **dict.fromkeys(("d", "s", "借"), "debit"), **dict.fromkeys(("c", "k", "h", "贷", "貸"), "credit"),

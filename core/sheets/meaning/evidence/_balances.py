@@ -6,7 +6,7 @@ from itertools import combinations, pairwise, product
 from typing import Any
 
 from core.sheets.language import words as say
-from core.sheets.meaning._model import Running
+from core.sheets.meaning._model import Running, Whole
 from core.sheets.meaning.evidence._arithmetic import CENT
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 
@@ -20,6 +20,7 @@ _SHARE_THAT_HOLD = 0.5
 _SHARE_UNNAMED = 0.7
 _TELLING_DIGITS, _TELLING_IF_ALL_HOLD = 6, 4
 _OUT_OF_ORDER = 0.1
+_MOST_MARKS, _FEWEST_MEMOS, _STRAY_BREAKS = 40, 2, 0.02
 
 _Step = tuple[float, Sequence[int]]
 """How much the balance moved, and over which rows of the sample."""
@@ -27,9 +28,7 @@ _Step = tuple[float, Sequence[int]]
 
 def find_running(seen: Evidence, figures: Sequence[Profile]) -> Running | None:
     figures = [p for p in figures if not p.column.percent and any(p.numbers)][:_MOST_COLUMNS]
-    keys = [
-        p for p in seen.of_type("text", "integer") if 1 < p.distinct <= _MOST_ACCOUNTS and p not in figures
-    ]
+    keys = [p for p in seen.of_type("text", "integer") if p not in figures and _may_name_accounts(p)]
     found = []
     for balance in (p for p in figures if seen.allows(p.column, "balance") and _may_be_one(p)):
         others = [other for other in figures if other is not balance]
@@ -46,7 +45,40 @@ def find_running(seen: Evidence, figures: Sequence[Profile]) -> Running | None:
         found += sorted(fits, key=lambda fit: (fit[1], -fit[0]))[:1]
     opening = say.OPENING.found_in
     best = max(found, key=lambda fit: (not opening(fit[2].balance.name), fit[0]), default=None)
-    return _in_order_of_dates(seen, best[2]) if best else None
+    if not best:
+        return None
+    # It takes most of the steps to overrule the amounts' own signs.
+    held, failed, running = best
+    return _with_memos(seen, _in_order_of_dates(seen, running) if held > failed else running)
+
+
+def _with_memos(seen: Evidence, running: Running) -> Running:
+    """An authorisation or an invoice sent has an amount, but no money moves. Some label must mark them all.
+
+    A bank that gives the day's balance on each row stalls too, but then jumps by more than one amount.
+    """
+    marks = [p for p in seen.of_type("text") if 1 < p.distinct <= _MOST_MARKS]
+    if not (marks and running.signs) or running.before:
+        return running
+    steps = (
+        f"(SELECT {', '.join(f'{p.column.sql} AS m{at}' for at, p in enumerate(marks))}, "
+        f"{running.change} AS change, {running.moved} AS moved FROM {seen.table.source})"
+    )
+    steps = f"(SELECT *, change = 0 AS stalled FROM {steps} WHERE change NOT NULL AND moved <> 0)"
+    [(stalled, broken, count)] = seen.ask(
+        f"SELECT count_if(stalled), count_if(NOT stalled AND abs(change - moved) > {CENT}), count(*) "
+        f"FROM {steps}"
+    )
+    if not count or stalled < _FEWEST_MEMOS or broken > _STRAY_BREAKS * stalled:
+        return running
+    for at, mark in sorted(enumerate(marks), key=lambda each: each[1].distinct):
+        kinds = seen.ask(
+            f"SELECT m{at}, count(*) FROM {steps} WHERE m{at} NOT NULL "
+            "GROUP BY 1 HAVING bool_and(stalled) ORDER BY 2 DESC, 1"
+        )
+        if sum(rows for _, rows in kinds) == stalled > len(kinds):
+            return replace(running, memos=Whole(mark.column, tuple(k for k, _ in kinds), running.balance))
+    return running
 
 
 def _in_order_of_dates(seen: Evidence, running: Running) -> Running:
@@ -57,6 +89,13 @@ def _in_order_of_dates(seen: Evidence, running: Running) -> Running:
         return running
     signs = tuple(-sign for sign in running.signs)
     return replace(running, signs=signs, newest_last=not running.newest_last, before=True)
+
+
+def _may_name_accounts(key: Profile) -> bool:
+    """A transaction's number is shared only with its fee or its reversal, where an account goes on."""
+    named = say.HOLDER.found_in(key.name) or say.CURRENCY.found_in(key.name)
+    numbered = say.names_an_identifier(key.name) and not named
+    return 1 < key.distinct <= _MOST_ACCOUNTS and key.filled >= key.distinct * (2 * numbered + 1)
 
 
 def _may_be_one(profile: Profile) -> bool:

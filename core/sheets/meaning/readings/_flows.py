@@ -25,6 +25,8 @@ def flows(meaning: Meaning, debited: Measure, credited: Measure, reading: str) -
 
 def without_idle_rows(seen: Evidence, meaning: Meaning) -> Meaning:
     """A payment that failed, or a change of one currency into another, is neither income nor spending."""
+    if meaning.running and meaning.running.memos:  # the balance has shown which rows moved no money
+        return replace(meaning, wholes=(*meaning.wholes, meaning.running.memos))
     if meaning.reading not in ("ledger", "card") or any(measure.column for measure in meaning.lead):
         return meaning
     currencies = any(apart.kind == "currency" for apart in meaning.lead[0].apart)

@@ -35,8 +35,10 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         if marks and (read := _directed(seen, plain, main, text, marks)):
             return read
     for text in texts if not signed else ():
-        if seen.told(text.column, "direction") or (
-            _names_both_sides(text) and main.kind in ("amount", "unknown") and not say.side_of(main.name)
+        if (
+            seen.told(text.column, "direction")
+            or (main.kind == "quantity" and _names_a_way_out(text))
+            or (_names_both_sides(text) and main.kind in ("amount", "unknown") and not say.side_of(main.name))
         ):
             return _undecided(plain, main, text)
     return None
@@ -50,6 +52,12 @@ def _names_both_sides(text: Profile) -> bool:
     sides = {say.line_side(label) for label in text.labels if firm or not say.SALES_TEAM.is_all_of(label)}
     home = any(map(say.HOUSEHOLD.found_in, text.labels)) and any(map(say.EARNINGS.is_all_of, text.labels))
     return home or ("revenue" in sides and (firm or "cost" in sides))
+
+
+def _names_a_way_out(text: Profile) -> bool:
+    """Goods that were withdrawn aren't added to other kinds of movement, whatever those are called."""
+    sides = {say.mark_side(label, False) for label in text.labels if not say.line_side(label)}
+    return say.SIDE_HEADER.found_in(text.name) and text.distinct <= _MOST_MARKS and sides > {"out"}
 
 
 def _has_both_signs(numbers: Sequence[float]) -> bool:
@@ -144,6 +152,7 @@ def _directed(seen: Evidence, plain: Meaning, main: Measure, text: Profile, mark
 def _undecided(plain: Meaning, main: Measure, text: Profile) -> Meaning:
     """Some rows come in and some go out, but the file doesn't say which for all of them."""
     apart = Apart(text.column, "side")
-    line = f"{text.name} has both money in and money out, so its values are totalled apart."
+    ways = "movements both in and out" if main.kind == "quantity" else "both money in and money out"
+    line = f"{text.name} has {ways}, so its values are totalled apart."
     doubt = Doubt(line, "Add them all up", text.name, "label")
     return replace(split_by(plain, apart), lead=(main.kept_apart(apart),), doubt=doubt)

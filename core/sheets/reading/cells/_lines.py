@@ -23,7 +23,7 @@ _HEAD_ROWS, _TAIL_ROWS, _SAMPLE_ROWS = 80, 30, 60
 _ROWS_BEFORE, _ROWS_AFTER = 2, 6
 _LABEL_COLUMNS_SEARCHED = 4
 _NEARLY_ALL = 0.75
-_OFTEN = 0.05
+_OFTEN, _FEW_HEADS = 0.05, 0.2
 _TWO_LETTERS = r"^\s*[A-Za-z\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}]{2}"  # roughly, as \pL is slow to compile
 _PLAIN_NUMBER = re.compile(r"-?[1-9][0-9]{0,14}(?:\.[0-9]+)?")
 _THOUSANDS = re.compile(r"[^\d.,]+000\)?|000 ?[^\d.,]+")  # the unit £000, not the amount
@@ -186,6 +186,15 @@ def ends_in_subtotal(lines: Sequence[Line], described: Sequence[int]) -> bool:
     return any(partial[-1:]) and sum(partial) * 2 <= len(partial)
 
 
+def _lacked_by_heads(sample: Sequence[Line], kinds: Mapping[int, str], described: Sequence[int]) -> list[int]:
+    """If the first row of figures may be its group's subtotal, the descriptive columns that it leaves out."""
+    figures = [column for column in kinds if kinds[column] == "number"]
+    rows = [line for line in sample if any(kind_of(line.cells.get(c, "-")) == "number" for c in figures)]
+    lacked = [column for column in described if rows and column not in rows[0].cells]
+    alike = sum(line.cells.keys().isdisjoint(lacked) for line in rows)
+    return lacked if alike < _FEW_HEADS * len(rows) else []
+
+
 def _except_categories(field: str, sample: list[Line], described: list[int]) -> str:
     """Passes over names like "Population, total" that full rows often have, or every row would be fetched."""
     column, standing = int(field[1:]), standing_values(sample)
@@ -216,7 +225,7 @@ def _irregular(grid: Grid, sample: list[Line]) -> str:
     )
     if ends_in_subtotal(sample, described):
         tests += [" AND ".join(f"{field} IS NULL" for field in grid.fields_of([c])) for c in described]
-    if key := described[:2]:
+    for key in filter(None, (described[:2], _lacked_by_heads(sample, kinds, described))):
         tests.append(" AND ".join(f"{field} IS NULL" for field in grid.fields_of(key)))
     typed = [column for column in kinds if kinds[column] in ("number", "date")][:3]
     if typed and all(f"t{column}" in grid.fields for column in typed):

@@ -56,8 +56,16 @@ _BALANCE = (
     r"|saldo (?:awal|akhir|początkowe|końcowe)"
     r"|saldovortrag|(?:ingående|utgående) (?:saldo|balans)|上[月期年]结[转余]|[过承][次前]页"
     r"|saldo (?:total|dispon[ií][bv]\w+|a[c]?tual|contab\w+)|solde (?:comptable|disponible)"
+    r"|likutis (?:pradžiai|pabaigai)|(?:pradinis|galutinis) likutis|(?:sākuma|beigu) atlikums"
+    r"|(?:alg|lõpp|alku|loppu|primo|ultimo)saldo|(?:inngående|utgående) (?:saldo|balanse)"
+    r"|(?:počáteční|počiatočný|konečný) (?:zůstatek|zostatok)|(?:nyitó|záró) ?egyenleg"
+    r"|sold (?:ini[tțţ]ial|final)|(?:açılış|kapanış) bakiyesi|(?:вхідний|вихідний) залишок"
 )
 BALANCE = _any(rf"\W*(?:{_BALANCE})(?:\W.{{0,24}})?")
+# What a bank calls the sum of each side, just above the closing balance.
+TURNOVER = _any(
+    r"\W*(?:\w+ )?(?:turnover|apyvarta|apgrozījums|käive|obrat|obroty|forgalom|rulaj|обороты?)(?: \w+)?\W*"
+)
 # A balance only in a statement that closes with one: elsewhere it may be a way to pay.
 BARE_BALANCE = _any(r"\W*(?:s ?a ?l ?d ?o|solde)\W*")
 # What a statement totals, unlike the rest of a name such as Total Energies.

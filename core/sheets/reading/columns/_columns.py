@@ -16,6 +16,8 @@ from core.sheets.reading.columns._plan import Plan, described, holds, plan_text
 from core.sheets.reading.columns._survey import Survey
 from core.sheets.reading.columns._zones import on_one_clock
 
+_US_ZONES = {"EST", "EDT", "CST", "CDT", "MST", "MDT", "PST", "PDT"}
+
 
 def plan_columns(surveys: list[Survey], facts: Facts, rows: range, options: ReadOptions) -> list[Plan]:
     votes = sum(map(mark_votes, surveys), Counter[str]())
@@ -24,10 +26,12 @@ def plan_columns(surveys: list[Survey], facts: Facts, rows: range, options: Read
     examples = " ".join(form.low for survey in surveys for form in survey.forms[:3])
     dotted = any(s.guess == "date" and s.forms and s.forms[0].low[:6].count(".") == 2 for s in surveys)
     european = facts.delimiter == ";" or dotted or votes[","] > votes["."]
-    locale = "dmy" if european or "£" in examples or "€" in examples else "mdy" if "$" in examples else ""
+    american = "$" in examples or _names_dollars_and_zone(surveys)
+    locale = "dmy" if european or "£" in examples or "€" in examples else "mdy" if american else ""
     mark = MARKS.get(options.decimal, "." if facts.records else "")
-    hints = DateHints(options.dates, nearby, locale, facts.dates_1904)
     clocks = plan_clocks([survey for survey in surveys if survey.guess == "clock"], facts, rows)
+    timed = any(clock.column.type == "time" for clock in clocks.values())
+    hints = DateHints(options.dates, nearby, locale, facts.dates_1904, timed)
 
     def plan(survey: Survey) -> Plan:
         if survey.guess == "text" or not survey.filled or _holds_outline_codes(survey):
@@ -47,6 +51,12 @@ def plan_columns(surveys: list[Survey], facts: Facts, rows: range, options: Read
         replace(plan, column=replace(plan.column, hidden=survey.column in hidden))
         for survey, plan in zip(surveys, plans, strict=True)
     ]
+
+
+def _names_dollars_and_zone(surveys: list[Survey]) -> bool:
+    """Either alone says little: the world pays in dollars, and American services keep their own time."""
+    texts = [set(survey.sample.values()) for survey in surveys if survey.sample]
+    return {"USD"} in texts and any(values <= _US_ZONES for values in texts)
 
 
 def _holds_outline_codes(survey: Survey) -> bool:

@@ -34,6 +34,7 @@ class DateHints:
     nearby: str  # one that another column proves
     locale: str  # one that the file's style suggests
     dates_1904: bool
+    timed: bool  # another column has each row's time of day
 
 
 def proven_order(survey: Survey) -> str:
@@ -138,7 +139,7 @@ def _choose_order(survey: Survey, readings: Readings, hints: DateHints) -> tuple
     if nearby in possible:
         order = nearby
     else:
-        order = "ymd" if "ymd" in possible else _likelier_order(readings, unclear[0].low, hints.locale)
+        order = "ymd" if "ymd" in possible else _likelier_order(readings, unclear[0].low, hints)
     example = next((form for form in unclear if order in readings[form]), None)
     if example is None:
         return order, []
@@ -150,10 +151,13 @@ def _choose_order(survey: Survey, readings: Readings, hints: DateHints) -> tuple
     return order, [Note("date_order", message, survey.name, severity="info" if nearby else "warning")]
 
 
-def _likelier_order(readings: Readings, example: str, locale: str) -> str:
+def _likelier_order(readings: Readings, example: str, hints: DateHints) -> str:
     """A monthly series; then the file's style; then the reading whose dates lie closest together."""
     dates = {order: [found[order] for found in readings.values() if order in found] for order in ORDERS[:2]}
-    for order, values in dates.items():
+    # Rows with a time of day are events, and only several years of them make a series of firsts.
+    years = {value.year for value in dates["dmy"]}
+    events, locale = hints.timed or any(form.timed for form in readings), hints.locale
+    for order, values in dates.items() if len(years) > 1 or not events else ():
         # In a European file, 02/01 to 04/01 are three days of January.
         fewest = 12 if (locale, order) == ("dmy", "mdy") else _FEWEST_TO_JUDGE
         if len(values) >= fewest and all(value.day == 1 for value in values):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from core.sheets._model import Column, Note
 from core.sheets._sql import literal
 from core.sheets.language import Spelling, counted, first_few, spell_number
-from core.sheets.language._currencies import THREE_DECIMALS
+from core.sheets.language._currencies import CURRENCY_CODES, THREE_DECIMALS
 from core.sheets.language._numbers import DEBIT_MARKS, NARROW, WIDE
 from core.sheets.language.words import NUMBERED, amount_kind, names_an_identifier
 from core.sheets.reading.cells._sheet import FormatRuns
@@ -82,11 +82,22 @@ def plan_number(
 
 def _spell(survey: Survey) -> tuple[Spelled, list[Form]]:
     spellings = [(form, spell_number(form.low)) for form in survey.forms]
+    codes = {spelling.currency for _, spelling in spellings if spelling} & CURRENCY_CODES
+    if len(codes) == 1:
+        spellings = [(form, spelling or _with_code(form.low, *codes)) for form, spelling in spellings]
     # Alone, 401 (Sales) is a name. Among plain figures, 235.61 (refunded) is a figure.
     plain = survey.numbers + sum(form.count for form, spelling in spellings if spelling)
     if plain * 2 >= survey.filled and not names_an_identifier(survey.name):
         spellings = [(form, spelling or _before_remark(form.low)) for form, spelling in spellings]
     return [(f, s) for f, s in spellings if s], [f for f, s in spellings if not s]
+
+
+def _with_code(text: str, code: str) -> Spelling | None:
+    """The column's one currency, typed in another case or with its letters out of order."""
+    typed = re.search(r"[A-Za-z]+", text)
+    if typed and sorted(typed[0].upper()) == sorted(code) and typed[0].upper() not in CURRENCY_CODES - {code}:
+        return spell_number(text.replace(typed[0], code))
+    return None
 
 
 def _before_remark(text: str) -> Spelling | None:
@@ -266,7 +277,7 @@ def _unit_notes(column: Column, survey: Survey, spelled: Spelled) -> list[Note]:
         notes.append(Note("mixed_units", message, column.name, severity="warning"))
     if sides := _negative_sides(spelled):
         notes.append(Note("sign", f"Read {first_few(sides)} in {column.name} as negative.", column.name))
-    if remarked := [form for form, _ in spelled if not spell_number(form.low)]:
+    if remarked := [form for form, _ in spelled if not spell_number(form.low) and _before_remark(form.low)]:
         count = sum(form.count for form in remarked)
         message = (
             f"{column.name}: counted the figure before the brackets in {counted(count, 'cell')}, "

@@ -158,3 +158,18 @@ def test_excels_elapsed_format_is_a_duration(read, tmp_path):
             for column, shown in enumerate(("h:mm", "[h]:mm", 46), 1):
                 sheet.write(row, column, (hours + (column == 1)) / 24, book.add_format({"num_format": shown}))
     assert read(tmp_path / "t.xlsx").rows[1] == ("p2", time(8, 30), 7.5, 7.5)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "days", "last"),
+    [
+        ("Time", "09:15:00", ("02/01", "02/03", "02/07"), "2025-02-07"),
+        ("Time", "09:15:00", ("01/02", "01/03", "01/07"), "2025-01-07"),
+        ("Team", "North", ("01/02", "01/03", "01/07"), "2025-07-01"),
+        ("Zone,Currency", "PST,USD", ("02/03", "03/03", "07/03"), "2025-07-03"),
+        ("Zone,Currency", "PST,GBP", ("02/03", "03/03", "07/03"), "2025-03-07"),
+    ],
+)
+def test_the_other_columns_settle_the_order_of_dates(read, header, cells, days, last):
+    rows = "".join(f"{day}/2025,{cells},{n * n + 4}\n" for n, day in enumerate(days))
+    assert str(read(f"Date,{header},Amount\n{rows}").values("Date")[-1]) == last

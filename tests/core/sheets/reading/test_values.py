@@ -227,3 +227,9 @@ def test_a_wide_sheets_columns_are_typed_as_a_narrow_ones(tmp_path):
         return tables.query("FROM data").rows
 
     assert read_in(12) == [row * 12 for row in read_in(1)]
+
+
+def test_slips_in_a_columns_currency_code(read):
+    file = read('Who,Paid\nA,GHS 95.00\nB,"GSH 2,400.00"\nC,GHs 30.50\nD,GHS 7.00\nE,GHS 1.00\n')
+    assert (sum(file.values("Paid")), file.column("Paid").currency) == (2533.5, "GHS")
+    assert file.note("remarks") is None

@@ -18,6 +18,7 @@ from core.sheets.reading.cells._words import (
     PART,
     PROFIT,
     RATIO,
+    TURNOVER,
 )
 from core.sheets.reading.layout.totals._sums import (
     ROUNDING_SHARE,
@@ -35,6 +36,7 @@ _MOST, _DATED = 0.6, 0.8
 _MAX_FOOT_LINES, _FOOT_CELLS = 12, 3
 _LARGE, _FRACTION = 50, 1.5  # a usual figure, and one that can only be a rate beside it
 _REPEATED_DIGITS = 5
+_ROWS_TO_A_JOTTING = 4
 
 Asides = dict[int, RowKind]  # by row
 
@@ -56,7 +58,32 @@ def certain_asides(entries: Sequence[Entry]) -> Asides:
     others = sum(entry.count for entry in entries) - len(balances)
     if len(balances) <= others + (others > 1):  # one may open the table, and one follow each row
         found |= dict.fromkeys(balances, "balance")
-    return found
+        found |= dict.fromkeys(_turnovers(entries), "aside")
+    return found | dict.fromkeys(_jottings(entries), "aside")
+
+
+def _turnovers(entries: Sequence[Entry]) -> Iterator[int]:
+    """A statement's two sides, on a row each or on one. A shop's takings have only one side."""
+    run: list[Entry] = []
+    for entry in entries if any(e.suspect.label is Label.BALANCE for e in entries) else ():
+        if entry.suspect.label is Label.BALANCE and run and (len(run) == 2 or _filled(run[0]) == 2):
+            yield from (each.row for each in run if not run[2:])
+        cells = entry.suspect.line.cells.values() if entry.suspect.line and entry.suspect.dated else ()
+        run = [*run, entry] if any(isinstance(c, str) and TURNOVER.fullmatch(c) for c in cells) else []
+
+
+def _jottings(entries: Sequence[Entry]) -> list[int]:
+    """Last rows with words among their figures, and neither a description nor the figure all others have."""
+    foot = list(
+        takewhile(
+            lambda e: e.suspect.annotated and e.suspect.hollow and kind_of(e.suspect.text) == "date",
+            reversed(entries),
+        )
+    )
+    rows = entries[: len(entries) - len(foot)] if foot else []
+    always = [c for c, cells in enumerate(zip(*(e.values for e in rows), strict=True)) if None not in cells]
+    lacking = [entry.row for entry in foot if any(entry.values[column] is None for column in always)]
+    return lacking if len(foot) * _ROWS_TO_A_JOTTING <= len(rows) else []
 
 
 def footer(entries: Sequence[Entry], tree: Tree) -> Asides:

@@ -134,7 +134,11 @@ def _proven_hierarchy(reading: Reading) -> set[int]:
     if len(telling) < _MOST * len(reading.entries) or len(evidence) < 2 or sum(evidence) < _CONVINCING_DIGITS:
         return set()
     complete = len(used | tree.keys()) == len(reading.entries)
-    return {r for rows in families if complete or digits.keys() & rows for r in rows if r in reading.tree}
+    # A small sum is believed only on a row that is filled in as the telling totals are.
+    suspects = {entry.row: entry.suspect for entry in reading.entries}
+    shapes = {suspects[row].filled for row in telling if row in tree}
+    alike = {row for row in digits if suspects[row].filled in shapes or suspects[row].doubt <= MARKED}
+    return {r for rows in families if complete or alike.intersection(rows) for r in rows if r in reading.tree}
 
 
 def _covered(reading: Reading) -> set[int]:

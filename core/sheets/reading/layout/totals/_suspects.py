@@ -30,6 +30,7 @@ MARKED = 4.0  # with no more doubt than this, a row is worth a wider search
 _USUALLY = 0.6
 _MOSTLY_BOLD = 0.75
 _MAX_LABEL_CHARS = 80
+_STRAY = 0.05
 _NEIGHBOURS = 4  # rows apart
 _CODE = re.compile(r"\d[\d.-]+")
 _NAME_WORDS, _INITIALS = 5, 4
@@ -59,6 +60,7 @@ class Suspect:
     bold: bool = False
     outdented: tuple[bool, bool] = (False, False)  # from the line above, and from the line below
     formula: ColumnSum | None = None
+    annotated: bool = False  # it has words in a column of figures
     percent: bool = False  # all its figures are shown so
     plain: bool = False  # nothing could show it to be a total
 
@@ -165,6 +167,9 @@ def find_suspects(
     capitals_tell = (
         short and not any(line.bold for line in lines) and 2 * sum(map(_is_in_capitals, lines)) <= len(lines)
     )
+    # Among dated entries, the odd one that was typed with a space in front is no level of an outline.
+    indented = [line.indent for line in lines if line.indent]
+    stray = set(indented) == {1} and len(indented) < _STRAY * len(lines)
     groups = {cell_text(line.first).lower().strip(" :") for line in block.sections}
     suspects = {}
     for at, (line, label, own) in enumerate(labelled):
@@ -186,7 +191,13 @@ def find_suspects(
                 at > 0 and _is_deeper(lines[at - 1], line),
                 at + 1 < len(lines) and _is_deeper(lines[at + 1], line),
             ),
+            annotated=any(
+                c <= right and c not in label_columns and kind_of(cell) == "text"
+                for c, cell in line.cells.items()
+            ),
         )
+        if stray and suspect.is_entry:
+            suspect = replace(suspect, outdented=(False, False))
         if suspect.described and (suspect.dated or suspect.filled[2:]):
             remark = (
                 label is Label.NAMED and suspect.dated and len(text.split()) > 2 and not suspect.names_group

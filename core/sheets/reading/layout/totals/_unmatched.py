@@ -31,7 +31,9 @@ def explain(entry: Entry, group: Sequence[Entry], data: Sequence[Entry], context
     for column, figure, leeway in probes(entry, 2):
         for rows, fit in _subsets(entry, group, data, context, column, figure):
             figures = [row.values[column] or 0 for row in rows]
-            for sign in (1, -1, 0):  # or each taken as positive
+            # In books that balance, every row is the opposite of all those around it.
+            amid = bool(rows) and rows[0].row < entry.row < rows[-1].row and min(figures) < 0 < max(figures)
+            for sign in (1, 0) if amid else (1, -1, 0):  # 0 takes each as positive
                 signs = [sign or (-1 if value < 0 else 1) for value in figures]
                 if (
                     rows
