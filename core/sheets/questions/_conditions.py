@@ -1,8 +1,7 @@
 """Conditions in plain words, such as `Country = France or Germany and Sales > 1.5M`, as SQL."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from datetime import date
 from itertools import accumulate
 
@@ -11,42 +10,26 @@ from core.sheets import Column, TableInfo, Tables
 from core.sheets.language import listed, month_number, parse_number
 from core.sheets.meaning import Meaning, meaning_of
 from core.sheets.questions._calendar import parse_span
+from core.sheets.questions._clauses import (
+    AND,
+    JOINERS,
+    OR,
+    Operator,
+    clause_end,
+    find_operator,
+    possible_values,
+    value_ends,
+)
 from core.sheets.questions._columns import date_column, figures_named, is_dated
 from core.sheets.questions._comparisons import Comparer, Condition
 from core.sheets.questions._names import could_be_column, exact_column, match_column
 from core.sheets.questions._subject import Subject
 from core.sheets.questions._words import Phrase
 
-_SPELLINGS = {
-    "=": "= | == | equals | equal to | equals to | in | one of | any of | on | during",
-    "not =": "!= | <> | ≠ | except | excluding | other than",
-    ">": "> | over | above | greater than | more than | bigger than | higher than | exceeds | after",
-    "<": "< | under | below | less than | fewer than | smaller than | lower than | before",
-    ">=": ">= | => | ≥ | > = | at least | since | on or after | greater than or equal to",
-    "<=": "<= | =< | ≤ | < = | at most | until | up to | on or before | less than or equal to",
-    "between": "between | from",
-    "contains": "contains | contain | containing | includes | include | has | ~",
-    "like": "like",
-    "mentions": "mentions | mention",
-    "starts with": "starts with | start with | begins with | begin with | startswith | starting with",
-    "ends with": "ends with | end with | endswith | ending with",
-}
-_OPERATORS = {
-    tuple(spelling.split()): operator
-    for operator, spellings in _SPELLINGS.items()
-    for spelling in spellings.split(" | ")
-}
-_LONGEST_OPERATOR = max(map(len, _OPERATORS))
-_VERBS = frozenset({"is", "are", "was", "does"})
-_NEGATIONS = frozenset({"not", "isn't", "isn’t", "isnt", "doesn't", "doesn’t", "doesnt", "aren't", "aren’t"})
-_AND = frozenset({"and", "&&", "&", "but", ","})
-_OR = frozenset({"or", "||"})
-_JOINERS = _AND | _OR
 _RANGE_JOINERS = frozenset({"and", "to", "-", "–", "&", "until"})
 _OPENERS = frozenset({"where", "rows", "with", "for", "only", "if", "when", "the"})
 _LIST_OPERATORS = frozenset({"=", "contains", "starts with", "ends with", "like", "mentions"})
 _TIME_WORDS = frozenset({"in", "on", "during", "since", "before", "after", "until", "from"})
-_MOST_WORDS_IN_VALUE = 12
 _DEEPEST = 20
 _YEAR_NAMED = re.compile(r"\b(in|year\W*(is)?)\s*(19|20)\d\d\b", re.IGNORECASE)
 
@@ -68,19 +51,11 @@ def strict_condition(subject: Subject, text: str) -> Condition:
     phrase = Phrase.of(text, [column.name for column in (*subject.meaning.table.columns, *subject.worked)])
     if max(accumulate((word == "(") - (word == ")") for word in phrase.words), default=0) > _DEEPEST:
         raise UserError(f"The condition has more than {_DEEPEST} brackets inside one another. Use fewer.")
-    parser = _Parser(Comparer(subject, bool(_YEAR_NAMED.search(text)), _possible_values(phrase)), phrase)
+    parser = _Parser(Comparer(subject, bool(_YEAR_NAMED.search(text)), possible_values(phrase)), phrase)
     condition = parser.any_of()
     if parser.rest:
         raise UserError(f"I can't follow “{parser.rest.text}”. Join conditions with “and” or “or”.")
     return condition
-
-
-@dataclass(frozen=True)
-class _Operator:
-    name: str
-    negated: bool
-    start: int
-    end: int
 
 
 class _Parser:
@@ -94,17 +69,17 @@ class _Parser:
         self._previous: Column | None = None
 
     def any_of(self) -> Condition:
-        return self._chain(self._all_of, _OR, "or")
+        return self._chain(self._all_of, OR, "or")
 
     def _all_of(self) -> Condition:
-        return self._chain(self._single, _AND, "and")
+        return self._chain(self._single, AND, "and")
 
     def _chain(self, read: Callable[[], Condition], joiners: frozenset[str], word: str) -> Condition:
         parts = [read()]
         while self.rest.word(0) in joiners:
             while self.rest.word(0) in joiners:
                 self._take(1)
-            if self.rest.word(0) in _OR:
+            if self.rest.word(0) in OR:
                 break
             parts.append(read())
         return Condition.joined(parts, word)
@@ -127,7 +102,7 @@ class _Parser:
             inner = self.any_of()
             self._close_bracket()
             return inner
-        operator = self._find_operator(self.rest[: _clause_end(self.rest)])
+        operator = self._find_operator(self.rest[: clause_end(self.rest)])
         if operator is None or self._is_bare_value(operator):
             return self._without_operator()
         taken = self._take(operator.end)
@@ -135,10 +110,7 @@ class _Parser:
         column = self._column_named(name, operator.name) if name else self._implied_column(word)
         if word == "not" and column.type == "text":
             self._refuse_two_readings(column)
-        if (
-            word == "from"
-            and self.rest.word(self.rest.find(_RANGE_JOINERS) or 0) not in _RANGE_JOINERS - _AND
-        ):
+        if word == "from" and self.rest.word(self.rest.find(_RANGE_JOINERS) or 0) not in _RANGE_JOINERS - AND:
             return self._compare(column, "=" if column.type == "text" else ">=", operator.negated)
         return self._compare(column, operator.name, operator.negated)
 
@@ -153,36 +125,34 @@ class _Parser:
 
     def _refuse_two_readings(self, column: Column) -> None:
         """`Status is not paid`, where one of the statuses is Not paid."""
-        value = self.rest[: _clause_end(self.rest)].text
+        value = self.rest[: clause_end(self.rest)].text
         if held := self._comparer.spellings(column, f"not {value}"):
             raise TwoReadingsError(
                 f"{column.name} has a value “{held[0]}”. "
                 f"Write {column.name} = {held[0]} for just those rows, or {column.name} != {value}."
             )
 
-    def _find_operator(self, clause: Phrase) -> _Operator | None:
+    def _find_operator(self, clause: Phrase) -> Operator | None:
         """A column may be called From, which is otherwise an operator."""
-        return _find_operator(clause, first=1 if exact_column(self._table, clause[:1].text) else 0)
+        return find_operator(clause, first=1 if exact_column(self._table, clause[:1].text) else 0)
 
     def _close_bracket(self) -> None:
         if self._take(1).word(0) != ")":
             raise UserError("A bracket is opened and not closed.")
 
-    def _is_bare_value(self, operator: _Operator) -> bool:
+    def _is_bare_value(self, operator: Operator) -> bool:
         """In `France in 2014`, what comes before the operator is a condition of its own."""
         name = self.rest[: operator.start].text
         if not name or could_be_column(self._table, name) or not self._comparer.columns_holding(name):
             return False
-        return self._is_date(self.rest[operator.end : _clause_end(self.rest, operator.end)].text)
+        return self._is_date(self.rest[operator.end : clause_end(self.rest, operator.end)].text)
 
     def _is_date(self, text: str) -> bool:
         return bool(parse_span(text, self._subject.fiscal_start) or month_number(text, english=True))
 
     def _implied_column(self, word: str = "in") -> Column:
         """The column of `and < 500`, of `in 2014` or of `in France`."""
-        value = self.rest[
-            : min(_clause_end(self.rest), self.rest.find(_RANGE_JOINERS) or len(self.rest))
-        ].text
+        value = self.rest[: min(clause_end(self.rest), self.rest.find(_RANGE_JOINERS) or len(self.rest))].text
         if self._previous and (is_dated(self._previous) or word not in _TIME_WORDS):
             return self._previous
         if self._is_date(value) and any(map(is_dated, self._table.columns)):
@@ -208,7 +178,7 @@ class _Parser:
 
     def _without_operator(self) -> Condition:
         """`Country France`, `Paid`, `France` or `March 2014`."""
-        clause = self.rest[: _clause_end(self.rest)]
+        clause = self.rest[: clause_end(self.rest)]
         for length in range(len(clause), 0, -1):
             column = exact_column(self._table, clause[:length].text.rstrip(":"))
             if column and length < len(clause):
@@ -220,7 +190,7 @@ class _Parser:
         if self._is_date(clause.text) and not self._comparer.columns_holding(clause.text):
             self._previous = None
             return self._compare(self._implied_column(), "=", negated=False)
-        operator = _find_operator(clause)
+        operator = find_operator(clause)
         if operator is None and len(clause) > 1 and self._starts_with_column(clause):
             return self._compare(match_column(self._table, self._take(1).text), "=", negated=False)
         if operator is None:
@@ -257,9 +227,9 @@ class _Parser:
         if bracketed:
             self._take(1)
         values = [self._value(column, in_list=True)]
-        while self.rest.word(0) in _JOINERS:
-            joiners = 2 if self.rest.word(0) == "," and self.rest.word(1) in _JOINERS else 1
-            wants_both = operator != "=" and self.rest.word(joiners - 1) in _AND - {","}
+        while self.rest.word(0) in JOINERS:
+            joiners = 2 if self.rest.word(0) == "," and self.rest.word(1) in JOINERS else 1
+            wants_both = operator != "=" and self.rest.word(joiners - 1) in AND - {","}
             if not bracketed and (wants_both or not self._list_goes_on(column, self.rest[joiners:])):
                 break
             self._take(joiners)
@@ -269,26 +239,26 @@ class _Parser:
         return values
 
     def _list_goes_on(self, column: Column, rest: Phrase) -> bool:
-        clause = rest[: _clause_end(rest)]
+        clause = rest[: clause_end(rest)]
         if not clause or clause.word(0) in ("(", "not"):
             return False
         if column.type == "text" and self._comparer.spellings(column, clause.text):
             return True
-        if _find_operator(clause) or exact_column(self._table, clause[:1].text):
+        if find_operator(clause) or exact_column(self._table, clause[:1].text):
             return False
         return not self._comparer.columns_holding(clause.text)
 
     def _value(self, column: Column, in_list: bool = False) -> Phrase:
-        length = self._value_length(column) or _clause_end(self.rest)
+        length = self._value_length(column) or clause_end(self.rest)
         if self._comma_is_inside(column, length, in_list):
-            length = _clause_end(self.rest, length + 1)
+            length = clause_end(self.rest, length + 1)
         if not length:
             raise UserError(f"Give a value to compare {column.name} with.")
         return self._take(length)
 
     def _value_length(self, column: Column) -> int | None:
         """The words of a value that has `and`, a comma or brackets in it, such as `Trinidad and Tobago`."""
-        ends = _value_ends(self.rest)
+        ends = value_ends(self.rest)
         if column.type != "text" or (len(ends) < 2 and self.rest.word(0) != "("):
             return None
         return next(
@@ -306,54 +276,3 @@ class _Parser:
             )
         unspaced = " " not in self.rest[length - 1 : length + 2].text
         return unspaced and column.numeric and (column.type == "decimal" or not in_list)
-
-
-def _possible_values(phrase: Phrase) -> list[str]:
-    """Each run of words that could end where a value does."""
-    nearby = (phrase[start : start + _MOST_WORDS_IN_VALUE + 1] for start in range(len(phrase)))
-    return [rest[:end].text for rest in nearby if rest.word(0) not in _JOINERS for end in _value_ends(rest)]
-
-
-def _value_ends(phrase: Phrase) -> list[int]:
-    return [end for end in range(1, min(len(phrase), _MOST_WORDS_IN_VALUE) + 1) if _ends_value(phrase, end)]
-
-
-def _ends_value(phrase: Phrase, index: int) -> bool:
-    return index == len(phrase) or phrase.word(index) in _JOINERS or phrase.word(index) == ")"
-
-
-def _clause_end(phrase: Phrase, start: int = 0) -> int:
-    """Where the next `and`, `or`, comma or closing bracket is, outside brackets and operators."""
-    depth, index = 0, start
-    while index < len(phrase):
-        word = phrase.word(index)
-        if depth == 0 and _ends_value(phrase, index):
-            break
-        depth += (word == "(") - (word == ")")
-        index += len(_spelling_at(phrase[index : index + _LONGEST_OPERATOR].words, 0)) or 1
-    return index
-
-
-def _spelling_at(words: Sequence[str], index: int) -> tuple[str, ...]:
-    spellings = (tuple(words[index : index + length]) for length in range(_LONGEST_OPERATOR, 0, -1))
-    return next((spelling for spelling in spellings if spelling in _OPERATORS), ())
-
-
-def _find_operator(clause: Phrase, first: int = 0) -> _Operator | None:
-    """The first operator, with any `is` or `not` before it. A bare `is` means equals."""
-    words = clause.words
-    for start in range(first, len(words)):
-        end, negated = start, False
-        while clause.word(end) in _VERBS | _NEGATIONS:
-            negated |= words[end] in _NEGATIONS
-            end += 1
-        spelling = _spelling_at(words, end)
-        is_the_value = end > start and end + len(spelling) == len(words)  # Status is on
-        if spelling and not is_the_value:
-            name = _OPERATORS[spelling]
-            return _Operator(
-                name.removeprefix("not "), negated != name.startswith("not "), start, end + len(spelling)
-            )
-        if end > start:
-            return _Operator("=", negated, start, end)
-    return None
