@@ -19,6 +19,10 @@ def with_value(seen: Evidence, plain: Meaning) -> Meaning:
     counts = [f for f in counts if f.kind == "stock" and not say.is_money(f.name)][:1] or counts
     prices = [f for f in figures if f.kind == "level" and not f.percent and say.PRICE.found_in(f.name)]
     prices = [price for price in prices if not say.RATE.found_in(price.name)]
+    prices += [
+        f for f in figures if say.VALUE.is_all_of(f.name) and f.column and seen.told(f.column, "price")
+    ]
+    prices.sort(key=lambda price: is_aside(price.name))
     if any(say.HOURS.found_in(count.name) or (count.column and count.column.unit == "h") for count in counts):
         prices += [f for f in figures if f.kind == "level" and say.HOURLY_RATE.is_all_of(f.name)]
     if len(counts) != 1 or not prices:
@@ -44,7 +48,7 @@ def with_value(seen: Evidence, plain: Meaning) -> Meaning:
     ):
         sql, basis = f"{sql} * (1 - coalesce({off.sql}, 0))", f"{basis} × (1 − {off.name})"
     worked = Measure(
-        "Value",
+        "Total value" if say.VALUE.is_all_of(price.name) else "Value",
         sql,
         "stock" if count.kind == "stock" else "amount",
         price.currency,

@@ -1,5 +1,6 @@
 """The columns that say what a row is about, and when."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
@@ -14,6 +15,7 @@ _MOST_GROUPS = 5_000
 _MOST_STATUSES = 15
 _LONGEST_LABEL = 120
 _MOST_PERIOD_LABELS = 400
+_PATH = re.compile(r"([A-Za-z]:|\\|~|https?:/)?[\\/].+\.\w{2,4}")
 
 
 def text_role(profile: Profile) -> Role:
@@ -65,7 +67,7 @@ def groupings(seen: Evidence, roles: Mapping[Profile, Role]) -> list[Column]:
         if not 2 <= profile.distinct <= _MOST_GROUPS or profile.column.type == "time":
             return False
         nameless = is_unnamed(profile.column) and all(map(str.isdigit, profile.labels))
-        mute = nameless or _holds_ticks(profile) or _is_shared_name(seen, profile)
+        mute = nameless or _holds_ticks(profile) or _holds_paths(profile) or _is_shared_name(seen, profile)
         if mute and not seen.told(profile.column, "label"):
             return False
         if roles[profile] != "id":
@@ -84,6 +86,11 @@ def groupings(seen: Evidence, roles: Mapping[Profile, Role]) -> list[Column]:
 def _holds_ticks(profile: Profile) -> bool:
     """A symbol font keeps its ticks and crosses as accented letters."""
     return all(len(label) == 1 and "\xa0" < label <= "\xff" for label in profile.labels)
+
+
+def _holds_paths(profile: Profile) -> bool:
+    """Where each row's own file is kept."""
+    return profile.distinct == profile.filled and all(map(_PATH.fullmatch, profile.labels))
 
 
 def _is_shared_name(seen: Evidence, profile: Profile) -> bool:

@@ -27,7 +27,7 @@ _RANKS = {"revenue": 0, "amount": 1, "cost": 2, "profit": 3, "stock": 4, "quanti
 def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Relation]) -> list[Measure]:
     """What adds up comes first: money before counts, a whole before its parts, one currency before many."""
     wholes = [r for r in relations if r.signs and min(r.signs) > 0 and not is_aside(r.result.name)]
-    parts = {term for relation in wholes for term in relation.terms}
+    parts = {term for relation in wholes for term in relation.terms} | _subtotals(seen, figures)
     taken = {r.terms[1] for r in relations if r.signs == (1, -1) and not is_aside(r.terms[0].name)}
     grand = {relation.result for relation in wholes if len(relation.terms) > 2}
     unconverted = _unconverted(seen, figures)
@@ -76,6 +76,19 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
     return sorted(figures, key=weight)
 
 
+def _subtotals(seen: Evidence, figures: Sequence[Measure]) -> set[Column]:
+    """A subtotal is part of the total beside it, even where the tax between them has no column."""
+    money = [seen[f.column] for f in figures if f.column and f.kind in MONEY and not is_aside(f.name)]
+    subtotals = [p for p in money if {"sub", "subtotal"} & set(say.words_of(p.name))]
+    totals = [p for p in money if say.WHOLE.found_in(p.name) and p not in subtotals]
+    return {
+        part.column
+        for part in subtotals
+        for total in totals
+        if all(abs(a) <= abs(b) for a, b in zip(part.numbers, total.numbers, strict=True))
+    }
+
+
 def _is_without_signs(own: Profile, signed: Profile) -> bool:
     same = (a == -b for a, b in zip(own.numbers, signed.numbers, strict=True) if b < 0)
     return own.min >= 0 and sum(same) > 0.8 * sum(number < 0 for number in signed.numbers)
@@ -114,6 +127,8 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     others = [m for m in others if not is_aside(m.name) or (is_aside(main.name) and not main.plan)]
     # Figures that are kept apart in another way than the main one can't share its rows.
     others = [m for m in others if set(m.apart) <= set(main.apart) and bool(m.latest) == bool(main.latest)]
+    if main.basis:  # beside a quantity times its price, a cost may be that of one
+        others = [m for m in others if not _is_sized_like_a_price(seen, plain, m)]
     if main.kind == "revenue" and (profit := _profit(main, others)):
         return main, profit
     if _are_categories(seen, plain, [main, *others]):
@@ -129,12 +144,17 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     ]
     # The same figure in its own currency, or under another header, says nothing new.
     repeats = _unconverted(seen, figures)
-    wanted = [m for m in wanted if m.column not in repeats and not _is_copy(seen, m, main)]
+    wanted = [m for m in wanted if m.column not in repeats and not is_copy(seen, m, main)]
     if not any(
         say.amount_kind(measure.name) for measure in (main, *wanted)
     ):  # a column for each person or shop
         return _peers(seen, plain, [main, *wanted])
     return (main, *sorted(wanted, key=lambda measure: measure.column not in left))[:_MOST_MEASURES]
+
+
+def _is_sized_like_a_price(seen: Evidence, plain: Meaning, cost: Measure) -> bool:
+    prices = (seen[f.column] for f in plain.figures if f.column and say.PRICE.found_in(f.name))
+    return bool(cost.kind == "cost" and cost.column and any(seen[cost.column].sum < p.sum for p in prices))
 
 
 def _are_categories(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> bool:
@@ -146,7 +166,7 @@ def _are_categories(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) 
     return len(columns) == len(figures) > 2 and sparse and not plain.relations
 
 
-def _is_copy(seen: Evidence, one: Measure, other: Measure) -> bool:
+def is_copy(seen: Evidence, one: Measure, other: Measure) -> bool:
     return bool(one.column and other.column and seen[one.column].numbers == seen[other.column].numbers)
 
 

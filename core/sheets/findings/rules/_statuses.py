@@ -24,9 +24,9 @@ def find(study: Study, found: Harvest) -> None:
     settled = study.meaning.running and study.meaning.running.memos
     if study.has_amounts and frame.main.kind != "rows" and not settled:
         status = [study.meaning.status] if study.meaning.status else []
-        found.add(
-            *_marked(replace(frame, dimensions=tuple(dict.fromkeys([*status, *frame.dimensions]))), status)
-        )
+        itemised = any(f.column and f.adds_up and say.names_refunds(f.name) for f in study.meaning.figures)
+        dimensions = tuple(dict.fromkeys([*status, *frame.dimensions]))
+        found.add(*_marked(replace(frame, dimensions=dimensions), status, itemised))
         found.add(*_trials(frame, study.meaning))
 
 
@@ -40,7 +40,8 @@ def _trials(frame: Frame, meaning: Meaning) -> Iterator[Finding]:
             yield _void(frame, mode, groups, size, frame.totals()[0] or 0)
 
 
-def _marked(frame: Frame, status: Sequence[Column]) -> Iterator[Finding]:
+def _marked(frame: Frame, status: Sequence[Column], itemised: bool) -> Iterator[Finding]:
+    """Where refunds are `itemised` in a column, a status misses the partial ones."""
     total = frame.totals()[0] or 0
     for dimension in frame.dimensions:
         is_status = dimension in status
@@ -54,6 +55,7 @@ def _marked(frame: Frame, status: Sequence[Column]) -> Iterator[Finding]:
             continue
         groups = [g for g in frame.groups(dimension) if isinstance(g.key, str) and (g.values[0] or 0) > 0]
         void = [g for g in groups if say.REVERSAL.is_all_of(g.key) or (is_status and _is(g, say.VOID))]
+        void = [group for group in void if not (itemised and say.UNDONE.found_in(group.key))]
         unsettled = [group for group in groups if is_status and _is(group, say.UNSETTLED)]
         won = [group for group in groups if is_status and _is(group, say.WON)]
         for marked, describe in ((void, _void), (won or unsettled, _unsettled)):

@@ -2,7 +2,7 @@
 
 import re
 
-from core.sheets.language.words._labels import MEANS_OF_PAYMENT
+from core.sheets.language.words._labels import MEANS_OF_PAYMENT, UNDONE
 from core.sheets.language.words._matching import Words, words_of
 
 REVENUE = Words("""
@@ -122,6 +122,15 @@ def side_of(header: str) -> str:
     if len(found) > 1 and "in" in words_of(header)[:-1]:  # Debit in EUR
         found.remove("in")
     return found[0] if found and len({side in ("debit", "out") for side in found}) == 1 else ""
+
+
+def is_sentence(label: str) -> bool:
+    """One that describes its row may mention sales or charges in passing."""
+    return len(label.split()) > 4 and not REVENUE.is_all_of(label.split()[0])
+
+
+def names_refunds(header: str) -> bool:
+    return REVERSAL.found_in(header) or UNDONE.found_in(header)
 
 
 def without_side(header: str) -> str:

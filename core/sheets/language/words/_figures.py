@@ -81,8 +81,8 @@ QUANTITY = Words("""
     qty quantity unit count volume sold orders hours hrs minutes duration visit visitor click impression
     session piece pcs conversions shares cases items passengers tonnes tons kg kwh litres liters miles km
     *menge *anzahl stuck stunden *dauer quantite qte heures duree cantidad cant unidades horas duracion
-    quantidade qtd qtde quantita qta aantal uren adet miktar antal ilosc количество кол-во 数量 數量 销量 人数
-    件数 成交量 張數 個数 工时 时长 수량""")
+    quantidade qnt qtd qtde quantita qta aantal uren adet miktar antal ilosc количество кол-во 数量 數量 销量
+    人数 件数 成交量 張數 個数 工时 时长 수량""")
 EFFORT = Words("time estimate hours points votes work")
 WHOLE = Words("""
     total totale totaal sum grand *gesamt *summe extended line ttc итого всего 合计 合計 总 總 総 합계""")
@@ -104,7 +104,7 @@ PLAN = Words("""
     *budget *plankosten
     budgeted bud plan planned target quota goal allocated prevu previsto presupuesto presupuestado
     orcamento orcado planejado preventivo begroting begroot anggaran план бюджет 预算 預算 予算 计划 目标 目標
-    예산""")
+    цель 예산""")
 TARGET = Words("target quota goal *ziel objectif objetivo meta obiettivo 目标 目標")
 FORECAST = Words("forecast fcst projected estimate estimated expected soll prognose prevision 预测 予測")
 CHANGE = Words("vs variance var diff difference delta change growth over under *abweichung")

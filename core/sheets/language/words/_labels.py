@@ -8,7 +8,7 @@ IDENTIFIER = Words("""
     reference key uuid guid serial barcode cost-center cost-centre *nummer *kostenstelle plz blz codigo
     cod codice cep cpf cnpj nif rfc dni nit siret fips hsn pan uan ssn kod kode folio matricula matricule
     referencia telefono telefone код инн кпп бик артикул 编号 編號 代码 代碼 编码 单号 單號 序号 序號 行次
-    工号 账号 卡号 流水号 凭证号 电话 邮编 番号 コード 번호 코드""")
+    工号 账号 卡号 流水号 凭证号 电话 邮编 番号 コード 번호 코드 ид""")
 # First in a header, these make a code of whatever follows: id_venta.
 CODE_OF = Words("id cod codigo codice kod kode folio nro numero код номер")
 NUMBERED = Words("no nr num number # numero n° nº № номер lp stt sl sr")

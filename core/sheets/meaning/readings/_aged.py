@@ -26,9 +26,11 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         and (_BAND.search(column.name) or say.NOT_DUE.found_in(column.name) or _OLDER.is_all_of(column.name))
     ]
     edges = {edge for band in bands for edge in re.findall(r"\d+", band.name)}
-    in_days = (
-        all(int(edge) % 30 <= 1 for edge in edges) and sum(bool(edges & end) for end in _MONTH_ENDS) >= 2
+    of_debts = any(say.LATE.found_in(p.name) or say.DUE.found_in(p.name) for p in seen.profiles)
+    in_days = sum(bool(edges & end) for end in _MONTH_ENDS) >= 2 and (
+        of_debts or all(int(edge) % 30 <= 1 for edge in edges)
     )
+    bands.sort(key=lambda band: not say.NOT_DUE.found_in(band.name))
     in_months = edges >= {"1", "2", "3"} and any(_OLDER.is_all_of(band.name) for band in bands)
     parts = [figure for band in bands if (figure := plain.figure_of(band))]
     if not (in_days or in_months) or not parts:

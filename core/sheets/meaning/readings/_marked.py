@@ -49,7 +49,8 @@ def _names_both_sides(text: Profile) -> bool:
     accounts = [label for label in text.labels if say.COST_LINE.found_in(label)]
     firm = text.distinct < text.filled and not say.TEAM.found_in(text.name)
     firm = firm and any(not say.TEAM_TOO.found_in(label) and not say.line_side(label) for label in accounts)
-    sides = {say.line_side(label) for label in text.labels if firm or not say.SALES_TEAM.is_all_of(label)}
+    names = [x for x in text.labels if text.distinct < text.filled or not say.is_sentence(x)]
+    sides = {say.line_side(label) for label in names if firm or not say.SALES_TEAM.is_all_of(label)}
     home = any(map(say.HOUSEHOLD.found_in, text.labels)) and any(map(say.EARNINGS.is_all_of, text.labels))
     return home or ("revenue" in sides and (firm or "cost" in sides))
 

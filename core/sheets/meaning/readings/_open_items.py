@@ -3,9 +3,12 @@
 from dataclasses import replace
 
 from core.sheets.language import words as say
+from core.sheets.meaning._lead import is_copy
 from core.sheets.meaning._measure import Measure
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._profile import Evidence
+
+_SLIGHT = 0.05
 
 
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
@@ -15,6 +18,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         for f in amounts
         if f.column and not seen.ignores(f.column) and not (f.latest and f.latest.snapshots)
     ]
+    if any(say.TICKET.found_in(profile.name) for profile in seen.profiles):  # Remaining estimate is no debt
+        amounts = [f for f in amounts if f.currency or not say.EFFORT.found_in(f.name)]
     if plain.running or plain.long or not amounts or any(say.PLAN.found_in(f.name) for f in amounts):
         return None
     documents = any(say.INVOICE.found_in(profile.name) for profile in seen.profiles)
@@ -30,6 +35,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     total = next((f for f in amounts if f not in left and f is not paid and f.kind != "deduction"), None)
     if owed and total and not _is_within(seen, owed, total):
         total = None
+    if owed and paid and total and is_copy(seen, owed, total) and _sum(seen, paid):
+        owed = None  # it keeps its figure after payment
     if owed and (total or documents) and (total or not say.BALANCE.is_all_of(owed.name)):
         owed = replace(owed, kind="amount", latest=None)
     elif documents and paid and total and paid.once == total.once and _is_within(seen, paid, total):
@@ -38,8 +45,13 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         return None
     figures = tuple(owed if owed.column and f.column == owed.column else f for f in plain.figures)
     billed = [replace(m, kind="amount") for m in (total, paid) if m and m.apart == owed.apart]
-    # With nothing owed, there is nothing to find in it.
-    lead = (owed, *billed) if not owed.column or any(seen[owed.column].numbers) else (*billed[:1], owed)
+    # With nothing owed there is nothing to find in it, and a shop's few odd balances are not its news.
+    invoices = any(
+        w.found_in(p.name) for p in seen.profiles if p.filled for w in (say.INVOICE_NUMBER, say.DUE)
+    )
+    slight = total and not invoices and abs(_sum(seen, owed)) < _SLIGHT * _sum(seen, total)
+    matters = not owed.column or (any(seen[owed.column].numbers) and not slight)
+    lead = (owed, *billed) if matters else (*billed[:1], owed)
     return replace(plain, reading="open items", figures=figures, lead=lead)
 
 
@@ -55,6 +67,10 @@ def _by_arithmetic(plain: Meaning, amounts: list[Measure]) -> Meaning | None:
                 plain, reading="open items", figures=figures, lead=(by_column[left], by_column[charged])
             )
     return None
+
+
+def _sum(seen: Evidence, figure: Measure) -> float:
+    return float(seen[figure.column].sum) if figure.column else 0
 
 
 def _is_within(seen: Evidence, part: Measure, whole: Measure) -> bool:

@@ -151,7 +151,7 @@ def _is_plainly_one(
     accounts = any(not say.TEAM_TOO.found_in(line.label) for line in spent)
     largest = max(data, key=lambda line: abs(line.value)) in earned
     firmer = (accounts and largest) or any(say.COST.found_in(line.label) for line in spent)
-    return known and (not department or firmer)
+    return known and not all(say.is_sentence(line.label) for line in earned) and (not department or firmer)
 
 
 def _signed(members: Sequence[Line], result: Line | None) -> _Terms:

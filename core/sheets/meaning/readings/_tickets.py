@@ -12,6 +12,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     tracked = any(say.TICKET.found_in(profile.name) for profile in seen.profiles)
     if plain.status is None or plain.long or not all(_is_incidental(seen, m, tracked) for m in plain.lead):
         return None
+    if seen[plain.status].distinct == 1 and plain.lead[0].kind == "quantity":
+        return None  # counting by it would say nothing
     return replace(plain, reading="tickets", lead=(ROWS,))
 
 
