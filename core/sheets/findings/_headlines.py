@@ -7,7 +7,7 @@ from core.sheets.findings._model import Finding, Headline
 from core.sheets.findings._study import Study, in_part
 from core.sheets.findings._wording import side_named
 from core.sheets.language import first_few, short
-from core.sheets.language.words import ACTUAL, WHOLE
+from core.sheets.language.words import ACTUAL, PROFIT, WHOLE
 from core.sheets.meaning import BLANK, ROWS, Measure, agrees, is_unnamed
 from core.sheets.questions import Asked, Dimension, Question, answer, whole_caution
 
@@ -76,9 +76,21 @@ def _figures(study: Study, line: int) -> Iterator[Headline]:
             node := next((n for n in study.meaning.table.tree if n.row in rows), None)
         ):
             label = f"{label}: {short(node.label or 'Total')}"  # a year alone doesn't say what was added up
+        if label == "Total" and not measure.column:
+            label = _named_by_the_file(study) or label
         if (printed := _contradicted(study, asked.measure, value)) is not None:
             label, value = f"{label} (the file's own total)", printed
         yield Headline(label, float(value), measure, study.totals.sql, line)
+
+
+def _named_by_the_file(study: Study) -> str:
+    """Rows that the file adds up to a profit are profits, which Total wouldn't say."""
+    table = study.meaning.table
+    for node in table.tree if study.meaning.long and study.meaning.reading == "plain" else ():
+        covers = sum(last - first + 1 for first, last in node.added) >= table.rows
+        if covers and not node.subtracted and PROFIT.found_in(node.label):
+            return short(node.label)
+    return ""
 
 
 def _contradicted(study: Study, measure: Measure, value: float) -> float | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from core.sheets import TableInfo
 from core.sheets.findings._misreading import misreading, under_its_header
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
@@ -134,15 +135,37 @@ def _subject(meaning: Meaning) -> str:
     )
 
 
+def _of_one_series(meaning: Meaning) -> list[TableInfo]:
+    """With periods across the columns, the sheet of a year that isn't over has fewer of them."""
+    tables, main = meaning.tables, meaning.table
+    alike = like_sheets(tables, main)
+    others = [t for t in tables.of_file(main.file) if t.sheet and not t.hidden and t not in alike]
+    if not (meaning.long and alike and read_periods([main.sheet or ""])):
+        return alike
+    more = [t for t in others if read_periods([t.sheet or ""]) and _headers(t) == _headers(main)]
+    series = sorted([*alike, *more], key=lambda table: table.position)
+    return series if len({table.sheet for table in series}) == len(series) else alike
+
+
+def _headers(table: TableInfo) -> set[str]:
+    return set(undated([column.name for column in table.columns if column.letter]))
+
+
+def _span(own: Meaning, main: Meaning) -> str:
+    if not (own.long and own.timeline and main.long) or len(own.long.starts) == len(main.long.starts):
+        return ""
+    return f" ({own.timeline.name(own.long.starts[0])} to {own.timeline.name(own.long.starts[-1])})"
+
+
 def _like_sheets(study: Study) -> Finding | None:
     meaning, main = study.meaning, study.meaning.lead[0]
-    tables, alike = meaning.tables, like_sheets(meaning.tables, meaning.table)
+    tables, alike = meaning.tables, _of_one_series(meaning)
     if not (alike[1:] and study.has_amounts) or main.kind == "rows":
         return None
     if alike[_MOST_SHEETS:] or sum(table.rows for table in alike) > _MOST_ROWS:
         text = f"{len(alike):,} sheets have these columns, and the figures are for one of them."
         return Finding("sheets", text, study.totals.sql, 0.97)
-    sizes, queries = {}, []
+    sizes, spans, queries = {}, {}, []
     for table in alike:
         own = meaning_of(tables, table)
         # Another sheet may lead with another of its columns.
@@ -150,8 +173,9 @@ def _like_sheets(study: Study) -> Finding | None:
         figure = next((m for m in same if m.currency == main.currency and m.adds_up), None)
         if figure and (total := answer(own, Question((Asked(figure),)))).overall and not total.apart:
             sizes[table.sheet or ""] = float(total.overall[""].values[0] or 0)
+            spans[table.sheet or ""] = _span(own, meaning)
             queries.append(total.sql)
-    each = [f"{short(name, 20)} {main.show(size)}" for name, size in sizes.items() if size]
+    each = [f"{short(name, 20)} {main.show(size)}{spans[name]}" for name, size in sizes.items() if size]
     which = "each sheet" if len(each) == len(alike) else f"{len(each)} of the {len(alike)} sheets"
     text = f"{short(main.name)} on {which} with these columns: {first_few(each, most=4)}"
     # Sheets may as well be copies or scenarios, unless they are named for periods.

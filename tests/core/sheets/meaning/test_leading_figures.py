@@ -4,6 +4,7 @@ import pytest
 
 from core.sheets.findings import analyse, summarise
 from core.sheets.meaning import debts_of, meaning_of, work_out
+from tests.support.tables import tables_of, write_xlsx
 
 ACCOUNTS = (
     "Account,This year|Share capital,-5000|Bank,3120.55|Profit and loss account,940.1|Trade payables,-810.4"
@@ -27,6 +28,7 @@ FILED = "|".join(
     rf"{a},{b},{a + b},{(a + b) * 1.16:.2f},C:\bills\{a}.xml"
     for a, b in ((910, 47), (455, 83), (702, 19), (333, 61), (128, 95))
 )
+ROUTES = {"North": 113, "South": 527, "East": 252}
 FUEL = f"Petrol amount,Diesel amount,Subtotal,Total amount,File|{FILED}"
 
 
@@ -81,3 +83,17 @@ def test_a_value_that_may_be_a_price_gives_both_readings_until_corrected(table):
     assert "204K" in doubt.text and "14.1K" in doubt.text
     corrected = work_out(tables, tables.main, {doubt.column: doubt.role})
     assert summarise(analyse(corrected)).body[0].startswith("Total value 204,321")
+
+
+def test_a_part_year_belongs_to_its_series_and_the_total_has_the_files_name(tmp_path):
+    def year(number, months):
+        routes = {name: [size + number + 7 * m for m in range(months)] for name, size in ROUTES.items()}
+        return [
+            ["Route", *(f"{month} {number}" for month in ("Jan", "Feb", "Mar", "Apr")[:months])],
+            *([name, *sizes] for name, sizes in routes.items()),
+            ["Operating profit", *map(sum, zip(*routes.values(), strict=True))],
+        ]
+
+    path = write_xlsx(tmp_path / "years.xlsx", **{"2021": year(2021, 4), "2022": year(2022, 3)})
+    text = "\n".join(summarise(analyse(meaning_of(tables_of(tmp_path, path)))).body)
+    assert "Operating profit 27,946" in text and "(Jan 2022 to Mar 2022); 48,883 in all" in text
