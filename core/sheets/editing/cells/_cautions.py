@@ -54,7 +54,8 @@ def note_pivots(draft: Draft, changed: Sequence[Place]) -> None:
             definition = draft.book.package.change(cache)
             definition.set("refreshOnLoad", "1")
             definition.set("refreshedBy", STALE_PIVOT)
-            _drop_records(draft.book, cache, definition)
+            if draft.deleted_cells:
+                _empty_records(draft.book, cache)
         draft.note(
             f"The old figures stay in {' and '.join(stale)} until the file is opened in Excel, which "
             "refreshes them once editing is enabled."
@@ -68,13 +69,13 @@ def note_pivots(draft: Draft, changed: Sequence[Place]) -> None:
                 )
 
 
-def _drop_records(book: Book, cache: str, definition: Element) -> None:
-    """They are a hidden copy of the source's old rows, deleted ones too. The refresh makes new ones."""
+def _empty_records(book: Book, cache: str) -> None:
+    """They are a hidden copy of the source's rows, the deleted ones too. The refresh fills them again."""
+    definition = book.package.change(cache)
+    namespace = str(definition.tag).partition("}")[0].lstrip("{")
     for records in book.package.linked(cache, "pivotCacheRecords"):
-        book.package.remove(cache, records)
-    for key in [key for key in definition.attrib if key == "recordCount" or str(key).endswith("}id")]:
-        del definition.attrib[key]
-    definition.set("saveData", "0")
+        book.package.write(records, f'<pivotCacheRecords xmlns="{namespace}" count="0"/>'.encode())
+        definition.set("recordCount", "0")
 
 
 def _pivot_parts(book: Book) -> list[tuple[str, str]]:

@@ -92,9 +92,8 @@ def test_no_part_is_lost_and_none_is_rewritten_without_need(name, tmp_path):
         assert_whole(target)
         if kind != "remove":
             assert set(parts(source)) <= set(parts(target)), kind
-            assert not [
-                p for p in changed_parts(source, target) if any(word in p for word in NEVER_REWRITTEN)
-            ]
+            kept = {*NEVER_REWRITTEN} - ({"Records"} if kind.startswith("delete") else set())
+            assert not [p for p in changed_parts(source, target) if any(word in p for word in kept)]
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.sheets.editing import SetCells
+from core.sheets.editing import DeleteRows, SetCells
 from tests.support.skills import input_file, run_skill
 from tests.support.workbooks import building, parts, rewrite
 
@@ -54,7 +54,7 @@ def test_nothing_is_said_of_its_source_or_of_a_pivot_that_is_current(with_pivot,
     assert not says_so("analyze", "", target, "Summary", tmp_path)
 
 
-def test_no_hidden_copy_of_the_old_rows_is_kept(with_pivot, target, edit):
+def test_no_hidden_copy_of_deleted_rows_is_kept(with_pivot, target, edit):
     records = "xl/pivotCache/pivotCacheRecords1.xml"
     schema = "http://schemas.openxmlformats.org"
     kind = f"{schema}/officeDocument/2006/relationships"
@@ -62,6 +62,5 @@ def test_no_hidden_copy_of_the_old_rows_is_kept(with_pivot, target, edit):
     links = f'<Relationships xmlns="{schema}/package/2006/relationships">{link}</Relationships>'
     rewrite(with_pivot, "xl/pivotCache/_rels/pivotCacheDefinition1.xml.rels", lambda _: links)
     rewrite(with_pivot, records, lambda _: '<pivotCacheRecords><r><n v="5"/></r></pivotCacheRecords>')
-    edit(SetCells("Data", "B2", 500))
-    assert records not in parts(target)
-    assert b'saveData="0"' in parts(target)[CACHE] and b":id=" not in parts(target)[CACHE]
+    edit(DeleteRows("Data", [2], "A2:B4"))
+    assert b'count="0"/>' in parts(target)[records] and b'recordCount="0"' in parts(target)[CACHE]
