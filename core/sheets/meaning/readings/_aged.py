@@ -43,4 +43,13 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     total = replace(next(totals, total), kind="amount", latest=None, once=None)
     figures = tuple(replace(f, kind="amount", latest=None) if f in parts else f for f in plain.figures)
     columns = tuple(part.column for part in parts if part.column)
+    plain = replace(plain, labels=tuple(sorted(plain.labels, key=lambda c: not _names_who_owes(c.name))))
     return replace(plain, reading="aged debts", figures=figures, lead=(total,), bands=columns, timeline=None)
+
+
+def _names_who_owes(header: str) -> bool:
+    """Customer name, but not Customer type."""
+    return any(
+        words.found_in(header) and words.removed_from(header) in ("", "name")
+        for words in (say.DEBTOR, say.CREDITOR)
+    )
