@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks._data import sales_file
-from benchmarks._serving import on_telegram, options, upload, warm_server
+from benchmarks._serving import on_slack, options, upload, warm_server
 from core.errors import UserError
 from core.sheets.meaning import meaning_of
 from core.sheets.questions import Subject, understand
@@ -27,14 +27,14 @@ QUESTIONS = {
 
 async def beside_sql(count, rows):
     async with warm_server(False) as (stage, _):
-        user = stage.new_user()
-        await on_telegram(stage, "analyze", upload(rows), user=user, attachments=2)
+        user = "UASKING"
+        await on_slack(stage, "analyze", upload(rows), user=user, attachments=2)
         print(f"{rows:,} rows, median of {count}, in ms")
         for question, (sql, words) in QUESTIONS.items():
             seconds = {"ask": [], "sql": []}
             for _ in range(count):
                 for command, text in (("ask", question), ("sql", sql)):
-                    timing = await on_telegram(stage, f"{command} {text}", user=user, containing=words)
+                    timing = await on_slack(stage, f"{command} {text}", user=user, containing=words)
                     seconds[command].append(timing.reply)
                     await asyncio.sleep(0.2)  # An attachment may follow.
             asked, queried = map(median, seconds.values())

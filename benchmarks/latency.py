@@ -55,13 +55,15 @@ async def measure(count, large_rows, on_postgres):
         user = stage.new_user()
         timings = [await on_telegram(stage, "help", user=user, containing="analyze") for _ in range(count)]
         show("Telegram: /help", [each.reply for each in timings])
-        timings = [await on_telegram(stage, "echo x", user=user, containing="Echo") for _ in range(count)]
-        show("Telegram: a skill that does nothing", [each.reply for each in timings])
-        first = await on_telegram(stage, "analyze", large, user=user, attachments=2)
-        show(f"Telegram: /analyze, {large_rows:,} rows", [first.reply])
+        # Telegram holds a request that brings no file for a moment, in case a forwarded one follows.
+        for platform, ask, person in (("Telegram", on_telegram, user), ("Slack", on_slack, "ULARGE")):
+            timings = [await ask(stage, "echo x", user=person, containing="Echo") for _ in range(count)]
+            show(f"{platform}: a skill that does nothing", [each.reply for each in timings])
+        first = await on_slack(stage, "analyze", large, user="ULARGE", attachments=2)
+        show(f"Slack: /analyze, {large_rows:,} rows", [first.reply])
         for label, (text, words, files) in FOLLOW_UPS.items():
             timings = [
-                await on_telegram(stage, text.format(number), user=user, containing=words, attachments=files)
+                await on_slack(stage, text.format(number), user="ULARGE", containing=words, attachments=files)
                 for number in range(count // 2)
             ]
             show(f"  then {label}", [each.reply for each in timings], (0.5, 300))

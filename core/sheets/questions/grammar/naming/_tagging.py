@@ -10,7 +10,7 @@ from core.sheets.language import full_year, parse_number
 from core.sheets.language.phrases import ATTRIBUTES, NOUNS, Token, lexicon_for, tokens_of
 from core.sheets.meaning import Measure
 from core.sheets.questions._subject import Subject
-from core.sheets.questions.grammar._terms import COMPARISONS, Fit, Held, Term, Terms
+from core.sheets.questions.grammar._terms import COMPARISONS, UNITS, Fit, Held, Term, Terms
 from core.sheets.questions.grammar.naming._index import Match, T
 from core.sheets.questions.grammar.naming._vocabulary import Vocabulary
 
@@ -33,7 +33,10 @@ _LIKE_NOUNS = NOUNS | {"new", "lost", "soft", "pronoun", "bank", "why", "spread"
 def tagged(subject: Subject, text: str) -> Terms:
     tokens = tokens_of(text)
     lexicon = lexicon_for(tokens)
-    vocabulary = Vocabulary(subject, lexicon, [token.word for token in tokens])
+    vocabulary = Vocabulary(subject, lexicon)
+    if _names_only_columns(terms := _Tagger(vocabulary, text, tokens).terms()):
+        return terms
+    vocabulary.add_values([token.word for token in tokens])
     terms = _Tagger(vocabulary, text, tokens).terms()
     if vocabulary.search(_to_look_for(terms, tokens)):
         terms = _Tagger(vocabulary, text, tokens).terms()
@@ -46,6 +49,13 @@ def tagged(subject: Subject, text: str) -> Terms:
         ]
         terms = _Tagger(vocabulary, text, mended).terms() if mended != tokens else terms
     return terms
+
+
+def _names_only_columns(terms: Terms) -> bool:
+    """As “Sales by Region, month” does. No value need then be fetched."""
+    names, joints = terms[::2], terms[1::2]
+    grouped = bool(joints) and joints[0].says("by", "per") and all(term.says(",") for term in joints[1:])
+    return grouped and all(term.named == Fit.EXACT or term.says(*UNITS) for term in names)
 
 
 def _mended(vocabulary: Vocabulary, word: str) -> Sequence[str]:

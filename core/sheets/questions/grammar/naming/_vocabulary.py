@@ -41,13 +41,12 @@ def _abbreviating(initials: str, words: Sequence[str]) -> str:
 
 
 class Vocabulary:
-    def __init__(self, subject: Subject, lexicon: Lexicon, words: Sequence[str]) -> None:
+    def __init__(self, subject: Subject, lexicon: Lexicon) -> None:
         self.subject, self.lexicon = subject, lexicon
         self.names: Index[Measure | Column] = Index(lexicon)
         self.values: Index[Column] = Index(lexicon)
         self._unread: list[Column] = []
         self._add_names()
-        self._add_values(words)
 
     def _add_names(self) -> None:
         subject, meaning = self.subject, self.subject.meaning
@@ -68,7 +67,7 @@ class Vocabulary:
             ):
                 self.names.add(bare, target, camel=True)
 
-    def _add_values(self, words: Sequence[str]) -> None:
+    def add_values(self, words: Sequence[str]) -> None:
         meaning, room = self.subject.meaning, _MOST_VALUES
         read: list[Column] = []
         texts = [
@@ -87,12 +86,13 @@ class Vocabulary:
                 {column: sorted(values or ()) for column, values in zip(missing, found, strict=True)}
             )
         for column in read:
+            values = known[column]
             starts = re.compile("|".join(self._start(w, column) for w in words if w.isalnum()) or "$^")
-            for value in known[column]:
-                if len(known[column]) <= _FEW or starts.search(plain(value)):
-                    self.values.add(value[:_LONGEST_VALUE], column)
+            for value in values if len(values) <= _FEW else (v for v in values if starts.search(plain(v))):
+                self.values.add(value[:_LONGEST_VALUE], column)
+            for value in values if len(values) <= _MOST_ABBREVIATED else ():
                 initials = "".join(word[0] for word in value.split() if word[0].isupper()).lower()
-                if len(known[column]) <= _MOST_ABBREVIATED and (typed := _abbreviating(initials, words)):
+                if typed := _abbreviating(initials, words):
                     self.values.add(value, column, alias=typed)
 
     def _start(self, word: str, column: Column) -> str:
