@@ -185,6 +185,7 @@ SLIP = "Expense,January,February,March,Arpil,May|Water,1,2,3,40,5|Power,10,20,30
         (INVOICES, "amount in 02/2025", [[400]]),
         (PLANNED, "actual revenue", [[300]]),
         (PLANNED, "budget revenue", [[260]]),
+        ("Номер заказа,Товар,Выручка|З-1,Стул,5|З-1,Стол,7|З-2,Стул,9", "сколько уникальных заказов", [[2]]),
         (SLIP, "water", [[51]]),
         (SLIP, "power in april", [[400]]),
         ("部门,加班时长|甲,2.5|甲,6|乙,7", "各部门加班次数", [["甲", 2], ["乙", 1]]),

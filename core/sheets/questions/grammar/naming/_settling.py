@@ -87,7 +87,7 @@ def _settle(terms: Terms, at: int, synonyms: Synonyms) -> None:
         term.kind = "unknown"
     elif term.senses & STATES - {"women", "men", "cancelled", "won", "active"} and not term.held:
         return
-    elif not _by_sense(term, synonyms, counted=terms.at(at - 1).says("count")):
+    elif not _by_sense(term, synonyms, counted=terms.at(at - 1).says("count", "distinct")):
         _by_part(terms, at, synonyms)
 
 
@@ -177,6 +177,8 @@ def _identifies_records(column: Column, synonyms: Synonyms) -> bool:
 def _by_sense(term: Term, synonyms: Synonyms, counted: bool) -> bool:
     found = ((sense, synonyms.figures(sense)) for sense in FIGURES if sense in term.senses)
     meant, figures = next((pair for pair in found if pair[1]), ("", []))
+    if counted and meant in VERBS and term.senses & RECORDS:  # Заказов may be “ordered”, but not if counted.
+        figures = []
     for sense in sorted(term.senses & (THINGS | ATTRIBUTES | {"name", "code"})):
         if columns := synonyms.columns(sense):
             term.kind, term.columns = (
