@@ -237,5 +237,6 @@ def _irregular(grid: Grid, sample: list[Line]) -> str:
         if rare and isinstance(cell, str) and kind_of(cell) == "text" and "\0" not in cell:
             tests.append(f"t{column} = {literal(cell)}")
     if len(usual) > 1:  # a row of one cell has nothing in the later columns
-        tests.append(f"{any_filled(grid.fields_of(usual[1:][-3:]))} IS NOT TRUE")
+        # In a CASE the engine stops at the first true test. Under IS NOT TRUE it would trim every row.
+        tests.append(f"CASE WHEN {any_filled(grid.fields_of(usual[1:][-3:]))} THEN false ELSE true END")
     return " OR ".join(f"({test})" for test in tests) or "false"
