@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from core.sheets.questions import Dimension, within_edits
 
 # Only punctuation inside or after words: A+ and A-, or 1.5 and 15, are different labels.
 _NOISE = re.compile(r"(?<=[^\W\d])(?:[.,'’]|[-_](?=[^\W\d]))|(?<!\d)\s+|\s+(?!\d)|[\u0300-\u036f]")
+_ASCII_NOISE = b" \t\n\r\f\v.,'-_"
 _MOST_LABELS_FOR_TYPOS = 500
 _SHORTEST_TYPO = 5
 _RARER_BY = 3
@@ -32,9 +34,16 @@ def label_key(label: str) -> str:
     return _NOISE.sub("", unicodedata.normalize("NFKD", label).casefold())
 
 
+def _rough_key(label: str) -> bytes:
+    """Alike wherever `label_key` is, and far quicker."""
+    return (label.lower() if label.isascii() else label_key(label)).encode().translate(None, _ASCII_NOISE)
+
+
 def lookalike_warning(dimension: Dimension, values: set[Any]) -> str:
     spellings: dict[str, list[str]] = {}
-    for value in sorted(values - {None}) if dimension.column.type == "text" else ():
+    rough = {value: _rough_key(value) for value in values - {None} if dimension.column.type == "text"}
+    seen = Counter(rough.values())
+    for value in sorted(value for value, key in rough.items() if seen[key] > 1):
         spellings.setdefault(label_key(value), []).append(f"“{value}”")
     alike = next((found for found in spellings.values() if len(found) > 1), None)
     return (
