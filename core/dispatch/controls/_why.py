@@ -18,9 +18,10 @@ from core.store import FileErased
 _QUERIES_SHOWN = 3
 _FINDINGS_SHOWN = 4
 _QUERY_CHARACTERS = 600
-# Profiling columns, guessing keys and copying whole tables explain no figure.
+# Profiling columns, looking up values, guessing keys and copying whole tables explain no figure.
 _GROUNDWORK = re.compile(
     r"""^SELECT (?:NULL|'')|\b(?:bool_and|chr|hash)\(|FROM \S+ (?:ORDER BY _row|LIMIT \d+\))$"""
+    r"|^SELECT (?:place, typed,|list\(DISTINCT)"
     r"|, (?:0|(?:list_unique|approx_count_distinct)\(.*\)), count\(\*\) FROM \S+$"
 )
 
@@ -77,7 +78,8 @@ def _findings(data: Mapping[str, Any]) -> list[Part | str]:
 def _queries(queries: list[str]) -> list[Part | str]:
     """Those that a person can read, where there are too many to show them all."""
     readable = [sql for sql in queries if len(sql) <= _QUERY_CHARACTERS and not _GROUNDWORK.search(sql)]
-    shown = queries if len(queries) <= _QUERIES_SHOWN else readable[:_QUERIES_SHOWN]
+    own = [sql for sql in queries if not _GROUNDWORK.search(sql)] or queries
+    shown = own if len(queries) <= _QUERIES_SHOWN else readable[:_QUERIES_SHOWN]
     parts: list[Part | str] = [
         Text(sql if len(sql) <= _QUERY_CHARACTERS else f"{sql[:_QUERY_CHARACTERS]}…", "code") for sql in shown
     ]
