@@ -11,7 +11,7 @@ from tests.support.drivers.http import TOKEN, ApiClient
 from tests.support.host import eventually
 from tests.support.serve import serving
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/adapters.md"
 SALES = b"Region,Sales\nEast,1200\nWest,355\n"

@@ -15,7 +15,7 @@ from tests.standins.telegram import TelegramServer
 from tests.support.agent import BY_REGION, SALES, TOTAL
 from tests.support.serve import serving
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 
 FILE = SALES.encode()
 BY_QUARTER = 'SELECT quarter("Date"), sum("Revenue") FROM data GROUP BY 1 ORDER BY 1'
@@ -69,7 +69,6 @@ async def test_a_report_in_slack_and_a_follow_up_in_its_thread(world):
     assert "sales.csv (version 1)" in why.text and "A1:E5" in why.text
 
 
-@pytest.mark.slow
 async def test_a_report_in_telegram_and_a_follow_up_after_a_restart(world):
     model, telegram = world.model, world.telegram
     model.script(*REPORT)

@@ -10,7 +10,7 @@ from tests.standins.telegram import TelegramServer
 from tests.support.operations import ORDERS, sheets_of
 from tests.support.serve import serving
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 
 
 def as_csv(rows):

@@ -9,7 +9,7 @@ from tests.standins.telegram import TelegramServer
 from tests.support.serve import serving
 from tests.support.workbooks import building, values, workbook
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 
 PLAN = {"A1": "Item", "B1": "Cost", "A2": "Rent", "B2": 700, "A3": "Food", "B3": 300, "A4": "Total"}
 

@@ -21,7 +21,7 @@ from core.store._upgrade import migrate
 from tests.support.desk import open_desk
 from tests.support.postgres import PROGRAMS, needs_postgres, postgres
 
-pytestmark = needs_postgres
+pytestmark = [pytest.mark.slow, needs_postgres]
 
 CHAT, PERSON = "fake::50%_c", "fake:1"
 FOR_EVER = 2.0**40

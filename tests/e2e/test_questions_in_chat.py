@@ -7,7 +7,7 @@ from tests.standins.slack import SlackServer
 from tests.standins.telegram import TelegramServer
 from tests.support.serve import serving
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 
 SALES = (
     b"Date,Region,Rep,Revenue\n2024-05-01,North,Ann,1000\n2024-06-01,South,Ann,7\n"
