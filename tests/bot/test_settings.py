@@ -111,6 +111,7 @@ def test_other_programs_variables_are_no_fault(monkeypatch, capsys):
 
 def test_an_id_is_whatever_its_platform_makes_it():
     ids = ("http:ana@corp.example", "matrix:@ana:example.org", "matrix:!room:example.org", "teams:29:1a_B-c")
+    ids += ("matrix:!-5upuy_LV", "matrix:!--x")
     assert settings_from({"SLASHSHEET_ADMINS": ", ".join(ids)}).admins == ids
     assert settings_from({"SLASHSHEET_RESTRICT": f"sql={ids[1]}"}).restrict == {"sql": ids[1:2]}
 
