@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Coroutine
 
+_SECONDS_TO_END = 2
 _log = logging.getLogger(__name__)
 
 
@@ -19,9 +20,9 @@ class Background:
         task.add_done_callback(self._reap)
 
     async def cancel(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        # A library may swallow a cancellation that comes just as its request ends.
+        while running := [task for task in self._tasks if task.cancel()]:
+            await asyncio.wait(running, timeout=_SECONDS_TO_END)
 
     def _reap(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
