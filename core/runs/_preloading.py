@@ -7,17 +7,9 @@ from pathlib import Path
 # A confined child can't list the folder that holds our packages, so it could not find `skills` itself.
 FOR_EVERY_CHILD = ("skills", "core.sheets:warm_up", "core.sheets.reading", "core.sheets.meaning")
 FOR_WORKBOOKS = ("core.sheets.writing._book",)
-# In short steps, since a child can only be forked between two of them.
-FOR_CHARTS = (
-    "numpy",
-    "PIL.Image",
-    "pyparsing",
-    "matplotlib",
-    "matplotlib.text",
-    "matplotlib.backends.backend_agg",
-    "matplotlib.axes",
-    "core.sheets.charts._canvas",
-)
+FOR_CHARTS = ("core.sheets.charts._picture", "PIL.PngImagePlugin")
+# Only the server can store matplotlib's list of fonts. It slows every later fork, so it waits until needed.
+FOR_PDFS = ("core.sheets.writing._pdf",)
 FOR_A_WARM_SERVER = (
     "core.sheets.language._periods:warm_up",
     "core.sheets.language.phrases:warm_up",
@@ -26,7 +18,6 @@ FOR_A_WARM_SERVER = (
     "core.sheets.operations:warm_up",
     "core.sheets.findings",
     "core.sheets.writing._workbook:warm_up",
-    *FOR_CHARTS,
     "core.sheets.charts:warm_up",
     "core.sheets.editing",
     "core.agent._child",
@@ -47,4 +38,5 @@ def steps_for_skill(folder: Path) -> list[str]:
         *sorted(set(_SHEETS_MODULE.findall(source))),
         *(FOR_WORKBOOKS if "workbook" in source else ()),
         *(FOR_CHARTS if "chart" in source else ()),
+        *(FOR_PDFS if "write_pdf" in source or "matplotlib" in source else ()),
     ]

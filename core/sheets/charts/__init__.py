@@ -1,4 +1,4 @@
-"""Charts as PNG images. matplotlib is loaded by the first one drawn, not by this import."""
+"""Charts as PNG images. Pillow is loaded by the first one drawn, not by this import."""
 
 from core.sheets.charts._fonts import cjk_font as cjk_font
 from core.sheets.charts._png import warm_up as warm_up

@@ -1,8 +1,11 @@
-"""Finds a font for Chinese, Japanese and Korean labels, as matplotlib ships none."""
+"""Finds the fonts: the one that matplotlib ships, and the system's for Chinese, Japanese and Korean."""
 
 import os
+import re
 from functools import cache
+from importlib.util import find_spec
 
+CJK = re.compile("([\u2e80-\ud7ff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]+)")
 _FOLDERS = (
     "/usr/share/fonts",
     "/usr/local/share/fonts",
@@ -23,6 +26,19 @@ _FILE_NAMES = (
     "hiragino sans gb",
     "droidsansfallback",
 )
+
+
+def has_cjk(text: str) -> bool:
+    """Such text can't be bold, as its fonts often come in one weight."""
+    return bool(CJK.search(text))
+
+
+@cache
+def usual_font(bold: bool) -> str:
+    spec = find_spec("matplotlib")  # which does not import it
+    assert spec and spec.origin
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    return os.path.join(os.path.dirname(spec.origin), "mpl-data", "fonts", "ttf", name)
 
 
 @cache

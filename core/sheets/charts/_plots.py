@@ -1,180 +1,134 @@
-"""Draws each kind of chart on its axes, and says how much room its labels need."""
+"""Draws each kind of chart in the area that its heading leaves."""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import date
+from functools import partial
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import MaxNLocator
-
 from core.errors import UserError
-from core.sheets.charts._labels import FONT_SIZE, INK, shorten, text_inches
+from core.sheets.charts._axes import (
+    TEXT_LINE,
+    Plot,
+    Ticks,
+    amount,
+    left_margin,
+    limits_of,
+    names_of,
+    round_ticks,
+    upright_plot,
+)
+from core.sheets.charts._canvas import Box, Canvas, Point
+from core.sheets.charts._labels import FONT_SIZE, shorten, text_inches
 from core.sheets.charts._spec import ChartSpec
 from core.sheets.charts._waterfall import steps_of
-from core.sheets.language import format_amount, format_cell
+from core.sheets.language import format_amount
 
-_BESIDE_PLOT_INCHES = 1.4
+KEY_LINE = 0.255
 _NAME_SHARE = 0.34
-_TICK_INCHES = 1.5
-_TEXT_LINE = 0.3
 _MOST_VALUE_LABELS = 30
 _MOST_FLAT_NAMES = 70
 _MOST_MARKERS = 36
 _MOST_SLICES = 8
 _SMALLEST_LABELLED_SLICE = 0.04
+_PIE_KEY_INCHES = 3.6
+_VALUE_SIZE, _VALUE_GAP = FONT_SIZE - 1, 0.05
+_RULE = "#9AA5B1"
+_LARGEST = 1e300  # beyond it, the distance between two values may overflow
 
 
-@dataclass(frozen=True)
-class Margins:
-    """In inches."""
-
-    left: float = 0
-    bottom: float = 0
-    right: float = 0
-
-
-def _plot_inches(axes: Axes) -> float:
-    return float(axes.figure.bbox.width / axes.figure.dpi) - _BESIDE_PLOT_INCHES
-
-
-def _name_inches(axes: Axes) -> float:
-    return (_plot_inches(axes) + _BESIDE_PLOT_INCHES) * _NAME_SHARE
+def draw_key(canvas: Canvas, at: Point, name: str, color: str) -> None:
+    """One entry of a legend."""
+    x, y = at
+    canvas.rectangle((x, y - 0.055), (x + 0.15, y + 0.055), color)
+    canvas.text(name, (x + 0.27, y), 0)
 
 
 def _floats(values: Sequence[Any]) -> list[float]:
-    return [math.nan if value is None or not math.isfinite(value) else float(value) for value in values]
+    floats = (math.nan if value is None else float(value) for value in values)
+    return [value if abs(value) < _LARGEST else math.nan for value in floats]
 
 
-def _amount(spec: ChartSpec, value: float) -> str:
-    if math.isnan(value):
-        return ""
-    return format_amount(value, currency=spec.currency, percent=spec.percent, compact=True)
+def _all_values(spec: ChartSpec) -> list[float]:
+    return [value for series in spec.series.values() for value in _floats(series)]
 
 
-def _names(spec: ChartSpec) -> list[str]:
-    labels = spec.labels
-    if all(type(label) is date and label.day == 1 for label in labels):
-        return [
-            f"{label:%Y}" if {label.month for label in labels} == {1} else f"{label:%b %Y}"
-            for label in labels
-        ]
-    return ["(blank)" if label is None else format_cell(label) for label in labels]
+def _widest_value(spec: ChartSpec) -> float:
+    return max(text_inches(amount(spec, value)) for value in _all_values(spec))
 
 
-def _value_axis(axis: Axis, limits: tuple[float, float], title: str, show: Callable[[float], str]) -> float:
-    """Puts round ticks on an axis, and returns the width of their labels."""
-    low, high = limits
-    locator = MaxNLocator(5, steps=[1, 2, 5, 10])
-    ticks = [round(float(tick), 12) for tick in locator.tick_values(low, high) if low <= tick <= high]
-    labels = [show(tick) for tick in ticks]
-    if len(set(labels)) < len(labels):  # a narrow range, far from zero
-        labels = [f"{tick:,.12g}" for tick in ticks]
-    axis.set_ticks(ticks, labels)
-    axis.grid(True)
-    axis.set_label_text(shorten(title, 3.2))
-    return max(map(text_inches, labels), default=0)
+def _draw_bars(plot: Plot, spec: ChartSpec, thickness: float, labelled: bool) -> None:
+    count, width, flat = len(spec.series), thickness / len(spec.series), spec.horizontal
+
+    def at(place: float, value: float) -> Point:
+        return plot.at(value, place) if flat else plot.at(place, value)
+
+    bars = [
+        (index, number + (index - (count - 1) / 2) * width, value)
+        for index, values in enumerate(spec.series.values())
+        for number, value in enumerate(_floats(values))
+        if not math.isnan(value)
+    ]
+    for index, place, value in bars:
+        if value:
+            color = spec.LOSS_COLOR if value < 0 and count == 1 else spec.color(index)
+            plot.canvas.rectangle(at(place - width / 2, 0), at(place + width / 2, value), color)
+    for _, place, value in bars if labelled else ():
+        (x, y), side = at(place, value), -1 if value < 0 else 1
+        where, align = ((x + side * _VALUE_GAP, y), value < 0) if flat else ((x, y - side * 0.12), 0.5)
+        plot.canvas.text(amount(spec, value), where, align, size=_VALUE_SIZE)
 
 
-def _left_axis(axes: Axes, spec: ChartSpec) -> float:
-    width = _value_axis(axes.yaxis, axes.get_ylim(), spec.y_title, lambda tick: _amount(spec, tick))
-    return width + 0.1 + (_TEXT_LINE if spec.y_title else 0)
-
-
-def _bottom_names(axes: Axes, spec: ChartSpec, places: Sequence[float], *, every_one: bool) -> float:
-    """Labels the bottom axis, and returns its height. Names slant to fit, where periods are thinned out."""
-    names = [shorten(name, _TICK_INCHES) for name in _names(spec)]
-    widest = max(map(text_inches, names))
-    fitting = max(1, int(_plot_inches(axes) / (widest + 0.2)))
-    axes.set_xlabel(shorten(spec.x_title, _plot_inches(axes)))
-    title = _TEXT_LINE if spec.x_title else 0
-    if every_one and fitting < len(names) <= _MOST_VALUE_LABELS:
-        axes.set_xticks(places, names, rotation=40, ha="right", rotation_mode="anchor")
-        return widest * 0.65 + _TEXT_LINE + title
-    gap = (places[-1] - places[0]) / fitting if len(names) > fitting else 0
-    shown = [0]
-    for index, place in enumerate(places[1:], 1):
-        if place - places[shown[-1]] >= gap:
-            shown.append(index)
-    axes.set_xticks([places[index] for index in shown], [names[index] for index in shown])
-    return _TEXT_LINE + title
-
-
-def _draw_bars(axes: Axes, spec: ChartSpec, thickness: float) -> bool:
-    """Returns whether each bar carries its value."""
-    count, width = len(spec.series), thickness / len(spec.series)
-    series = [_floats(values) for values in spec.series.values()]
-    labelled = count * len(spec.labels) <= _MOST_VALUE_LABELS
-    if labelled and not spec.horizontal:
-        widest = max(text_inches(_amount(spec, value)) for values in series for value in values)
-        labelled = widest * 0.9 <= _plot_inches(axes) / len(spec.labels) * (width if count > 1 else 1)
-    for index, values in enumerate(series):
-        places = [place + (index - (count - 1) / 2) * width for place in range(len(values))]
-        colors = [spec.LOSS_COLOR if value < 0 and count == 1 else spec.color(index) for value in values]
-        bars = (axes.barh if spec.horizontal else axes.bar)(places, values, width, color=colors)
-        if labelled:
-            axes.bar_label(bars, [_amount(spec, value) for value in values], padding=3, size=FONT_SIZE - 1)
-    return labelled
-
-
-def _bar(axes: Axes, spec: ChartSpec) -> Margins:
+def _bar(canvas: Canvas, area: Box, spec: ChartSpec) -> None:
+    count, places = len(spec.series), range(len(spec.labels))
+    labelled = count * len(places) <= _MOST_VALUE_LABELS
     if spec.horizontal:
-        return _flat_bar(axes, spec)
-    _draw_bars(axes, spec, 0.96 if spec.kind == "histogram" else 0.72)
-    axes.margins(x=0.02 if len(spec.labels) > 2 else 0.4, y=0.1)
-    named = spec.kind == "bar" and not any(name[-1:].isdigit() for name in _names(spec))
-    bottom = _bottom_names(axes, spec, range(len(spec.labels)), every_one=named)
-    return Margins(_left_axis(axes, spec), bottom, 0.1)
+        return _flat_bar(canvas, area, spec, labelled)
+    thickness = 0.96 if spec.kind == "histogram" else 0.72
+    x = limits_of([-thickness / 2, places[-1] + thickness / 2], 0.02 if len(places) > 2 else 0.4)
+    named = spec.kind == "bar" and not any(name[-1:].isdigit() for name in names_of(spec))
+    plot = upright_plot(canvas, area, spec, places, x, limits_of(_all_values(spec), 0.1, True), named)
+    room = plot.box.width / len(places) * (thickness / count if count > 1 else 1)
+    return _draw_bars(plot, spec, thickness, labelled and _widest_value(spec) * 0.9 <= room)
 
 
-def _room_for_values(axes: Axes, spec: ChartSpec, names: float) -> float:
-    """As a share of the bars' own width."""
-    values = [value for series in spec.series.values() for value in _floats(series)]
-    label, ends = max(text_inches(_amount(spec, v)) for v in values) + 0.1, 1 + any(v < 0 for v in values)
-    return max(0.2, label / max(0.5, _plot_inches(axes) + 0.7 - names - ends * label))
-
-
-def _flat_bar(axes: Axes, spec: ChartSpec) -> Margins:
-    labelled = _draw_bars(axes, spec, 0.72)
+def _side_names(canvas: Canvas, spec: ChartSpec) -> Ticks:
     step = math.ceil(len(spec.labels) / _MOST_FLAT_NAMES)
-    names = [shorten(name, _name_inches(axes)) for name in _names(spec)[::step]]
-    axes.set_yticks(range(0, len(spec.labels), step), names, color=INK)
-    axes.set_ylim(len(spec.labels) - 0.5, -0.5)
-    axes.axvline(0, color="#9AA5B1", linewidth=0.8)
-    axes.spines["bottom"].set_visible(False)
-    left = max(map(text_inches, names)) + 0.1
-    axes.margins(x=_room_for_values(axes, spec, left) if labelled else 0.03)
+    named = list(enumerate(names_of(spec)))[::step]
+    return {place: shorten(name, canvas.width * _NAME_SHARE) for place, name in named}
+
+
+def _flat_bar(canvas: Canvas, area: Box, spec: ChartSpec, labelled: bool) -> None:
+    names, values = _side_names(canvas, spec), _all_values(spec)
+    box = area.inset(left_margin(names), TEXT_LINE * (bool(spec.y_title) + (not labelled)) + 0.1, 0.1)
+    margin = 0.03
     if labelled:
-        axes.set_xticks([])
-        axes.set_xlabel(shorten(spec.y_title, _name_inches(axes) * 1.5))
-    else:
-        _value_axis(axes.xaxis, axes.get_xlim(), spec.y_title, lambda tick: _amount(spec, tick))
-    return Margins(left, _TEXT_LINE * (bool(spec.y_title) + (not labelled)) + 0.1, 0.1)
+        label, ends = _widest_value(spec) + 0.1, 1 + any(value < 0 for value in values)
+        margin = max(0.2, label / max(0.5, box.width - ends * label))
+    plot = Plot(canvas, box, limits_of(values, margin, True), (len(spec.labels) - 0.5, -0.5))
+    plot.left_ticks(names, grid=False)
+    if not labelled:
+        plot.bottom_ticks(round_ticks(plot.x, partial(amount, spec)), grid=True)
+    plot.titles(area, bottom=spec.y_title)
+    _draw_bars(plot, spec, 0.72, labelled)
+    canvas.rectangle(plot.at(0, plot.y[0]), plot.at(0, plot.y[1]), _RULE)
 
 
-def _waterfall(axes: Axes, spec: ChartSpec) -> Margins:
-    (steps, origin), places = steps_of(spec), range(len(spec.labels))
-    lefts, widths = [min(s.start, s.end) for s in steps], [abs(s.end - s.start) for s in steps]
-    axes.barh(places, widths, 0.66, left=lefts, color=[step.color for step in steps])
-    for place, value in enumerate(_floats(next(iter(spec.series.values())))):
-        text = "+" * (value > 0 < place < places[-1]) + _amount(spec, value)
-        edge = lefts[place] + widths[place], place
-        axes.annotate(text, edge, (4, 0), textcoords="offset points", va="center", size=FONT_SIZE - 1)
-    ends = [step.end for step in steps[:-1]]
-    axes.vlines(ends, places[:-1], places[1:], color="#9AA5B1", linewidth=0.8, zorder=0.6)
-    names = [shorten(name, _name_inches(axes)) for name in _names(spec)]
-    axes.set_yticks(places, names, color=INK)
-    axes.set_ylim(len(steps) - 0.5, -0.5)
-    low, high = min(lefts), max(left + width for left, width in zip(lefts, widths, strict=True))
-    axes.set_xlim(low, high + 0.22 * ((high - low) or 1))
-    axes.set_xticks([])
-    axes.spines["bottom"].set_visible(False)
-    axes.set_xlabel(
-        f"The totals' bars start at {_amount(spec, origin)}" if origin else "", size=FONT_SIZE - 1
-    )
-    return Margins(max(map(text_inches, names)) + 0.1, _TEXT_LINE * bool(origin) + 0.1, 0.1)
+def _waterfall(canvas: Canvas, area: Box, spec: ChartSpec) -> None:
+    (steps, origin), names = steps_of(spec), _side_names(canvas, spec)
+    low, high = limits_of((edge for step in steps for edge in (step.start, step.end)), 0)
+    box = area.inset(left_margin(names), TEXT_LINE * bool(origin) + 0.1, 0.1)
+    plot = Plot(canvas, box, (low, high + 0.22 * (high - low)), (len(steps) - 0.5, -0.5))
+    plot.left_ticks(names, grid=False)
+    plot.titles(area, bottom=f"The totals' bars start at {amount(spec, origin)}" if origin else "")
+    for place, step in enumerate(steps[:-1]):
+        canvas.rectangle(plot.at(step.end, place), plot.at(step.end, place + 1), _RULE)
+    for place, (step, value) in enumerate(zip(steps, _all_values(spec), strict=True)):
+        canvas.rectangle(plot.at(step.start, place - 0.33), plot.at(step.end, place + 0.33), step.color)
+        x, y = plot.at(max(step.start, step.end), place)
+        text = "+" * (value > 0 < place < len(steps) - 1) + amount(spec, value)
+        canvas.text(text, (x + _VALUE_GAP, y), 0, size=_VALUE_SIZE)
 
 
 def _places(labels: Sequence[Any]) -> list[float]:
@@ -187,70 +141,82 @@ def _places(labels: Sequence[Any]) -> list[float]:
     return [float(place) for place in range(len(labels))]
 
 
-def _line(axes: Axes, spec: ChartSpec) -> Margins:
-    places = _places(spec.labels)
-    few = len(places) <= _MOST_MARKERS
-    for index, values in enumerate(v for name, v in spec.series.items() if name not in spec.band):
-        look: dict[str, Any] = {
-            "marker": "o",
-            "markersize": 4.5 if few else 1,
-            "linewidth": 2.2 if few else 1.4,
-        }
-        axes.plot(places, _floats(values), color=spec.color(index), **look)
+def _stretches(*series: Sequence[Any]) -> list[list[tuple[float, ...]]]:
+    """The series side by side, cut wherever one has a gap."""
+    rows = zip(*map(_floats, series), strict=True)
+    return [list(run) for gap, run in groupby(rows, lambda row: any(map(math.isnan, row))) if not gap]
+
+
+def _line(canvas: Canvas, area: Box, spec: ChartSpec) -> None:
+    places, (low, high) = _places(spec.labels), limits_of(_all_values(spec), 0.08)
+    y = (0 if 0 < low < high / 2 else low), high
+    plot = upright_plot(canvas, area, spec, places, limits_of(places, 0.03), y, named=False)
     if spec.band:
-        edges = [_floats(spec.series[name]) for name in spec.band]
-        color = spec.color(max(0, len(spec.series) - 3))
-        axes.fill_between(places, edges[0], edges[1], color=color, alpha=0.2, linewidth=0)
-    axes.margins(x=0.03, y=0.08)
-    low, high = axes.get_ylim()
-    if low > 0 and high > 2 * low:
-        axes.set_ylim(bottom=0)
-    return Margins(_left_axis(axes, spec), _bottom_names(axes, spec, places, every_one=False), 0.25)
+        outlines = [
+            [*(plot.at(x, one) for x, one, _ in run), *(plot.at(x, other) for x, _, other in run[::-1])]
+            for run in _stretches(places, *(spec.series[name] for name in spec.band[:2]))
+        ]
+        canvas.shapes(outlines, spec.color(max(0, len(spec.series) - 3)), 0.2)
+    thickness, marker = (2.2, 5.5) if len(places) <= _MOST_MARKERS else (1.4, 2)
+    for index, values in enumerate(v for name, v in spec.series.items() if name not in spec.band):
+        paths = [[plot.at(*point) for point in run] for run in _stretches(places, values)]
+        canvas.lines(paths, spec.color(index), thickness)
+        canvas.dots((point for path in paths for point in path), spec.color(index), marker)
 
 
-def _scatter(axes: Axes, spec: ChartSpec) -> Margins:
+def _scatter(canvas: Canvas, area: Box, spec: ChartSpec) -> None:
     dated = all(isinstance(label, date) for label in spec.labels)
-    try:
-        places = _floats([label.toordinal() for label in spec.labels] if dated else spec.labels)
-    except TypeError:
-        raise UserError("A scatter chart needs numbers or dates along the bottom. Try a bar chart.") from None
-    size, alpha = (34, 0.8) if len(places) <= 200 else (12, 0.45)
-    for index, values in enumerate(spec.series.values()):
-        axes.scatter(places, _floats(values), s=size, alpha=alpha, color=spec.color(index), linewidths=0)
+    if not dated and not all(label is None or hasattr(label, "__float__") for label in spec.labels):
+        raise UserError("A scatter chart needs numbers or dates along the bottom. Try a bar chart.")
+    places = _floats([label.toordinal() for label in spec.labels] if dated else spec.labels)
 
     def show(tick: float) -> str:
-        return str(date.fromordinal(max(1, int(tick)))) if dated else format_amount(tick, compact=True)
+        day = min(max(1, int(tick)), date.max.toordinal())
+        return str(date.fromordinal(day)) if dated else format_amount(tick, compact=True)
 
-    _value_axis(axes.xaxis, axes.get_xlim(), spec.x_title, show)
-    return Margins(_left_axis(axes, spec), _TEXT_LINE * (1 + bool(spec.x_title)), 0.2)
+    y = limits_of(_all_values(spec), 0.05)
+    ticks = round_ticks(y, partial(amount, spec))
+    box = area.inset(left_margin(ticks, spec.y_title), TEXT_LINE * (1 + bool(spec.x_title)), 0.2)
+    plot = Plot(canvas, box, limits_of(places, 0.05), y)
+    plot.left_ticks(ticks)
+    plot.bottom_ticks(round_ticks(plot.x, show), grid=True)
+    plot.base_line()
+    plot.titles(area, spec.y_title, spec.x_title)
+    diameter, opacity = (6, 0.8) if len(places) <= 200 else (3.5, 0.45)
+    for index, values in enumerate(spec.series.values()):
+        points = (plot.at(*point) for run in _stretches(places, values) for point in run)
+        canvas.dots(points, spec.color(index), diameter, opacity)
 
 
-def _pie(axes: Axes, spec: ChartSpec) -> Margins:
+def _pie(canvas: Canvas, area: Box, spec: ChartSpec) -> None:
     values = _floats(next(iter(spec.series.values())))
-    slices = [(name, value) for name, value in zip(_names(spec), values, strict=True) if value > 0]
+    slices = [(name, value) for name, value in zip(names_of(spec), values, strict=True) if value > 0]
     if len(slices) > _MOST_SLICES + 1:
         slices.sort(key=lambda piece: -piece[1])
         rest = slices[_MOST_SLICES:]
         slices[_MOST_SLICES:] = [(f"{len(rest)} others", sum(value for _, value in rest))]
-    axes.pie(
-        [value for _, value in slices],
-        colors=[spec.color(index) for index in range(len(slices))],
-        autopct=lambda share: f"{share:.0f}%" if share >= _SMALLEST_LABELLED_SLICE * 100 else "",
-        pctdistance=0.76,
-        radius=1.2,
-        startangle=90,
-        counterclock=False,
-        wedgeprops={"edgecolor": "white", "linewidth": 1.5},
-        textprops={"color": "white", "weight": "bold", "family": "DejaVu Sans"},
-    )
-    names = [f"{shorten(name, 2.1)}  {_amount(spec, value)}" for name, value in slices]
-    axes.legend(
-        axes.patches, names, loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, handlelength=1
-    )
-    return Margins(0, 0.1, 3.6)
+    box, whole = area.inset(bottom=0.1, right=_PIE_KEY_INCHES), sum(value for _, value in slices)
+    (x, y), radius = box.middle, 0.48 * min(box.width, box.bottom - box.top)
+
+    def at(turns: float, reach: float = 1) -> Point:
+        """Clockwise from the top."""
+        angle = turns * math.tau
+        return x + reach * radius * math.sin(angle), y - reach * radius * math.cos(angle)
+
+    edges = [0, *accumulate(value / whole for _, value in slices)]
+    for index, ((name, value), (start, end)) in enumerate(zip(slices, pairwise(edges), strict=True)):
+        corners = math.ceil((end - start) * 240) or 1
+        arc = (at(start + (end - start) * corner / corners) for corner in range(corners + 1))
+        canvas.shapes([[(x, y), *arc]], spec.color(index))
+        key = x + radius + 0.3, y + (index - (len(slices) - 1) / 2) * KEY_LINE
+        draw_key(canvas, key, f"{shorten(name, 2.1)}  {amount(spec, value)}", spec.color(index))
+    canvas.lines([[(x, y), at(edge, 1.01)] for edge in edges[1:] if slices[1:]], "white", 1.5)
+    for start, end in pairwise(edges):
+        if end - start >= _SMALLEST_LABELLED_SLICE:
+            canvas.text(f"{end - start:.0%}", at((start + end) / 2, 0.76), color="white", bold=True)
 
 
-PLOTS: dict[str, Callable[[Axes, ChartSpec], Margins]] = {
+PLOTS: dict[str, Callable[[Canvas, Box, ChartSpec], None]] = {
     "bar": _bar,
     "histogram": _bar,
     "line": _line,

@@ -1,21 +1,18 @@
-"""The entry points that load matplotlib."""
+"""The entry points that load Pillow."""
 
 import io
 from pathlib import Path
+from typing import BinaryIO
 
 from core.sheets.charts._spec import ChartSpec
 
 
-def write_png(path: Path, spec: ChartSpec) -> None:
-    from core.sheets.charts._canvas import render
+def write_png(path: Path | BinaryIO, spec: ChartSpec) -> None:
+    from core.sheets.charts._picture import picture
 
-    with open(path, "wb") as target:
-        render(spec, target)
+    picture(spec).save(path, "PNG", compress_level=1)
 
 
 def warm_up() -> None:
-    """Load matplotlib and its fonts, so that processes forked from this one draw at full speed."""
-    from core.sheets.charts._canvas import render
-
-    for kind in ("bar", "line"):
-        render(ChartSpec(kind, "Sales", ["a", "b"], {"x": [1, 2], "y": [2, 3]}, subtitle="$"), io.BytesIO())
+    """Draw a chart, so that processes forked from this one draw at full speed."""
+    write_png(io.BytesIO(), ChartSpec("line", "Sales", ["a", "b"], {"x": [1, 2]}, subtitle="$"))

@@ -19,7 +19,8 @@ class Step:
 
 def steps_of(spec: ChartSpec) -> tuple[list[Step], float]:
     """And where the axis starts. From zero, the totals would often dwarf the steps between them."""
-    first, *moves, last = (float(value or 0) for value in next(iter(spec.series.values())))
+    values = (float(value or 0) for value in next(iter(spec.series.values())))
+    first, *moves, last = (value if math.isfinite(value) else 0.0 for value in values)
     levels = list(accumulate(moves, initial=first))
     low, high = min(*levels, last), max(*levels, last)
     reach = (high - low) / 2

@@ -1,18 +1,23 @@
 """A report's front page as a PDF of one A4 side, whose text can be searched and copied."""
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
 
 from core.sheets.charts import ChartSpec
-from core.sheets.charts._canvas import drawing, has_cjk, picture
+from core.sheets.charts._fonts import cjk_font, has_cjk
+from core.sheets.charts._labels import INK as TEXT_COLOR
+from core.sheets.charts._picture import picture
 from core.sheets.writing._sheet import KeyFigure, Page
 from core.sheets.writing._styles import INK, MUTED, RULE
 
@@ -62,7 +67,7 @@ def draw_page(path: Path, page: Page, source: str) -> None:
     figure = Figure(figsize=(_WIDTH, _HEIGHT))
     pen, rows = _Pen(figure), min(len(page.charts), 2)
     bottom = _HEIGHT - _MARGIN - 0.15
-    with drawing(texts):
+    with _fonts_for(texts):
         pen.write(page.title, 20, most=2, color=INK, **_bold(page.title))
         pen.write(page.period, 11, most=1, color=MUTED)
         pen.fill(INK, _MARGIN, pen.top + 0.06, _ROOM, 0.02)
@@ -76,13 +81,24 @@ def draw_page(path: Path, page: Page, source: str) -> None:
         size = width / _CHART_SCALE, height / _CHART_SCALE
         axes.imshow(picture(spec, size, _CHART_DPI), interpolation="none", aspect="auto")
         axes.set_axis_off()
-    with drawing(texts):
+    with _fonts_for(texts):
         figure.savefig(path, format="pdf", metadata={"Title": page.title, "Creator": "Slashsheet"})
 
 
+@contextmanager
+def _fonts_for(texts: Sequence[str]) -> Iterator[None]:
+    families = ["DejaVu Sans"]
+    if any(map(has_cjk, texts)) and (path := cjk_font()):
+        fontManager.addfont(path)
+        families.append(FontProperties(fname=path).get_name())
+    style: dict[Any, Any] = {"text.parse_math": False, "text.color": TEXT_COLOR, "font.family": families}
+    with rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
 def _bold(text: str) -> dict[str, Any]:
-    """CJK fonts often come in one weight."""
-    return {} if has_cjk([text]) else {"weight": "bold", "family": "DejaVu Sans"}
+    return {} if has_cjk(text) else {"weight": "bold", "family": "DejaVu Sans"}
 
 
 def _lines(text: str, inches: float, font: FontProperties, most: int) -> list[str]:

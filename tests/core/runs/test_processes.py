@@ -162,7 +162,7 @@ async def test_a_warm_server_has_the_slow_libraries_and_one_thread(tmp_path):
         while "openpyxl" not in (seen := (await shop.ask(skill)).data)["loaded"]:
             await asyncio.sleep(0.5)
 
-    assert {"duckdb", "xlsxwriter", "matplotlib.figure"} <= set(seen["loaded"])
+    assert {"duckdb", "xlsxwriter", "PIL.Image"} <= set(seen["loaded"])
     assert not {"openai", "sqlalchemy", "bot"} & set(seen["loaded"])
     assert seen["threads"] == 1
 

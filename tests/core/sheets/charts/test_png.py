@@ -1,12 +1,15 @@
 import subprocess
 import sys
+from datetime import date
 from decimal import Decimal
 
 import pytest
-from PIL import Image, ImageColor
+from PIL import Image, ImageChops, ImageColor
 
 from core.errors import UserError
 from core.sheets.charts import ChartSpec, cjk_font, write_png
+from core.sheets.charts._axes import round_ticks
+from core.sheets.charts._lettering import stencil
 
 
 def draw(tmp_path, spec):
@@ -23,6 +26,64 @@ def colors(image):
 def test_values_are_drawn_around_gaps_and_odd_labels(tmp_path, kind):
     spec = ChartSpec(kind, r"$\broken{$", ["$a$", None, "x" * 200], {"_v": [Decimal(3), None, 5]})
     assert ImageColor.getrgb(spec.color(0)) in colors(draw(tmp_path, spec))
+
+
+def extent(image, color):
+    """Left, top, right and bottom of all that has this colour."""
+    apart = ImageChops.difference(image, Image.new("RGB", image.size, color))
+    return apart.point(lambda value: 255 * bool(value)).convert("L").point(lambda v: 255 * (not v)).getbbox()
+
+
+@pytest.mark.parametrize("label", ["a", "A name so long that the bar lies flat"])
+def test_bars_are_in_proportion_on_either_side_of_zero(tmp_path, label):
+    spec = ChartSpec("bar", "T", [label, "b"], {"v": [30, -10]})
+    image = draw(tmp_path, spec)
+    gain, loss = extent(image, spec.color(0)), extent(image, spec.LOSS_COLOR)
+    if spec.horizontal:
+        assert abs(gain[0] - loss[2]) <= 1 and gain[1] < loss[1]
+        assert gain[2] - gain[0] == pytest.approx(3 * (loss[2] - loss[0]), abs=4)
+    else:
+        assert gain[3] == loss[1] and gain[0] < loss[0]
+        assert gain[3] - gain[1] == pytest.approx(3 * (loss[3] - loss[1]), abs=4)
+
+
+def test_a_line_is_broken_at_a_gap(tmp_path):
+    spec = ChartSpec("line", "T", list("abcde"), {"v": [1, 2, None, 4, 5]})
+    image = draw(tmp_path, spec)
+    left, top, right, bottom = extent(image, spec.color(0))
+    middle = (left + right) // 2
+    assert not extent(image.crop((middle - 50, top, middle + 50, bottom)), spec.color(0))
+    assert extent(image.crop((left, top, middle, bottom)), spec.color(0))[1] > (bottom - top) / 2
+
+
+def test_a_slice_takes_its_share_of_the_pie(tmp_path):
+    spec = ChartSpec("pie", "T", ["a", "b"], {"v": [3, 1]})
+    areas = {color: count for count, color in draw(tmp_path, spec).getcolors(10**6)}
+    first, second = (areas[ImageColor.getrgb(spec.color(index))] for index in (0, 1))
+    assert first / second == pytest.approx(3, rel=0.04)
+
+
+@pytest.mark.parametrize(
+    ("limits", "ticks"),
+    [((0, 950), [0, 200, 400, 600, 800]), ((-0.31, 0.12), [-0.3, -0.2, -0.1, 0, 0.1]), ((0, 5), [*range(6)])],
+)
+def test_ticks_are_round(limits, ticks):
+    assert list(round_ticks(limits, str)) == ticks
+
+
+@pytest.mark.parametrize("kind", ["bar", "line", "scatter", "waterfall"])
+@pytest.mark.parametrize("values", [[0, 0], [None, None], [1e16, 1e16 + 2], [1e-9, float("inf")]])
+def test_values_with_no_range_are_drawn(tmp_path, kind, values):
+    spec = ChartSpec(kind, "T", [date(2024, 1, 1), date(2024, 1, 1)], {"v": values})
+    assert len(colors(draw(tmp_path, spec))) > 2
+
+
+def test_hebrew_runs_from_the_right_and_arabic_is_joined():
+    tall_then_small = stencil("לי", 40)
+    left, right = (tall_then_small.crop((x, 0, x + 6, 60)).getbbox() for x in (0, tall_then_small.width - 20))
+    assert right[3] - right[1] > left[3] - left[1]
+    inked = stencil("سسس", 40).getprojection()[0]
+    assert all(inked[5:-5])
 
 
 def test_a_loss_is_red(tmp_path):
@@ -59,7 +120,5 @@ def test_a_faulty_chart_is_refused(kind, labels, values, cause):
 
 
 def test_importing_loads_no_heavy_library():
-    code = (
-        "import sys, core.sheets.findings; print({'matplotlib', 'xlsxwriter', 'duckdb'} & set(sys.modules))"
-    )
+    code = "import sys, core.sheets.findings; print({'PIL', 'xlsxwriter', 'duckdb'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
