@@ -1,4 +1,4 @@
-"""Under `slashsheet run`, large files are read while the rest of the program is still being imported."""
+"""Under `slashsheet run`, files are read while the rest of the program is still being imported."""
 
 import asyncio
 import re
@@ -12,8 +12,6 @@ from bot._settings import MEGABYTE, Settings
 from core.chat import Chat
 from core.runs import Runner
 
-# A smaller file takes less time to read than the fork server's imports, which it would hold up.
-SMALLEST_BYTES = MEGABYTE
 # With an option such as sheet=, the command would read the file in another way.
 _PLAIN_COMMAND = re.compile(r"\s*/([\w-]+)(?!.*\w=)", re.DOTALL)
 
@@ -37,9 +35,7 @@ async def reading_ahead(
 
 
 def _to_read(settings: Settings, text: str, files: Sequence[Path]) -> list[Path]:
-    large = [
-        path for path in files if SMALLEST_BYTES <= path.stat().st_size <= settings.max_file_mb * MEGABYTE
-    ]
+    fitting = [path for path in files if path.stat().st_size <= settings.max_file_mb * MEGABYTE]
     command = _PLAIN_COMMAND.match(text)
-    skill = make_loader(settings).get(command[1]) if large and command else None
-    return large if skill and skill.reads_tables and skill.files != "none" else []
+    skill = make_loader(settings).get(command[1]) if fitting and command else None
+    return fitting if skill and skill.reads_tables and skill.files != "none" else []
