@@ -2,19 +2,23 @@
 
 import hashlib
 import re
+from base64 import b64encode
 from hmac import compare_digest
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from bot.viewer._rendering import STYLE_PATH
+from bot.viewer._rendering import ICON_PATH, ROOT, SCRIPT, STYLE_PATH
 
 # Any port, since an SSH tunnel may use another. Any other name is a site that has pointed itself at loopback.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+_ANY_ROOT = re.compile(r"^/~\w+")
+_COOKIE = "slashsheet"
+_SCRIPT_HASH = b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
-        "base-uri 'none'; frame-ancestors 'none'"
+        f"script-src 'sha256-{_SCRIPT_HASH}'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
@@ -24,9 +28,16 @@ _HEADERS = {
 }
 
 
+def root_of(token: str) -> str:
+    """Where the pages are. A cookie goes to every port of its host, but only to its own path.
+
+    Another server on this machine can't guess that path, and so is never sent the token.
+    """
+    return f"/~{hashlib.sha256(token.encode()).hexdigest()[:32]}"
+
+
 def gate(token: str) -> Middleware:
-    # Cookies ignore ports, so each viewer needs a name of its own.
-    cookie = f"slashsheet-{hashlib.sha256(token.encode()).hexdigest()[:8]}"
+    root = root_of(token)
 
     def is_token(offered: str) -> bool:
         return compare_digest(offered.encode(errors="replace"), token.encode())
@@ -36,13 +47,14 @@ def gate(token: str) -> Middleware:
         if not _OWN_HOST.fullmatch(request.headers.get("Host", "")):
             raise web.HTTPForbidden(text="The viewer answers only at 127.0.0.1 or localhost.")
         if is_token(request.query.get("token", "")):
-            # Out of the address bar. A second leading slash would name another site.
-            target = "/" + str(request.rel_url.without_query_params("token")).lstrip("/\\")
+            target = root + _ANY_ROOT.sub("", str(request.rel_url.without_query_params("token")))
             response = web.Response(status=web.HTTPSeeOther.status_code, headers={"Location": target})
             # A strict cookie is withheld, even after this redirect, when the link was on another site.
-            response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+            response.set_cookie(_COOKIE, token, path=f"{root}/", httponly=True, samesite="Lax")
             return response
-        if request.path != STYLE_PATH and not is_token(request.cookies.get(cookie, "")):
+        if is_token(request.cookies.get(_COOKIE, "")):
+            request[ROOT] = root
+        elif request.path not in (STYLE_PATH, ICON_PATH):
             raise web.HTTPUnauthorized(
                 text="Open the link that “slashsheet web” printed. Each start has a new token."
             )

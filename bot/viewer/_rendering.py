@@ -10,23 +10,35 @@ from typing import Any
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
 
 from bot.viewer._display import FILTERS, FUNCTIONS
 from core.errors import UserError
 
 HOME = web.AppKey("home", Path)
-STYLE_PATH = "/viewer.css"
+ROOT = web.RequestKey("root", str)
+"""The secret start of every page's path. Only a request that was let in has it."""
+STYLE_PATH, ICON_PATH = "/viewer.css", "/favicon.ico"
+# Takes a bookmark, which has no root or an old one, to today's. Unlike a cookie, storage is kept by port.
+SCRIPT = Markup(r"""
+const root = document.documentElement.dataset.root, known = localStorage.root;
+if (root) localStorage.root = root;
+else if (known && !location.pathname.startsWith(known))
+  location.replace(known + location.pathname.replace(/^\/~\w+/, "") + location.search + location.hash);
+""")
 
 _PLAIN_ERRORS = {404: "There is no such page.", 405: "The viewer only reads."}
 _templates = Environment(
     loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 _templates.filters.update(FILTERS)
-_templates.globals.update(FUNCTIONS)
+_templates.globals.update(FUNCTIONS, script=SCRIPT)
 
 
 def render(request: web.Request, template: str, http_status: int = 200, /, **values: Any) -> web.Response:
-    html = _templates.get_template(f"{template}.html").render(here=request.rel_url, **values)
+    html = _templates.get_template(f"{template}.html").render(
+        here=request.rel_url, root=request.get(ROOT, ""), **values
+    )
     # Records may hold half an emoji.
     body = html.encode(errors="replace")
     return web.Response(body=body, status=http_status, content_type="text/html", charset="utf-8")

@@ -11,31 +11,33 @@ from pathlib import Path
 from aiohttp import web
 
 from bot.viewer import _artifacts, _pages
-from bot.viewer._access import add_headers, gate
+from bot.viewer._access import add_headers, gate, root_of
 from bot.viewer._previews import Previews, open_previews
-from bot.viewer._rendering import HOME, STYLE_PATH, as_pages, style
+from bot.viewer._rendering import HOME, ICON_PATH, STYLE_PATH, as_pages, style
 from core.errors import UserError
 
 _LOOPBACK = "127.0.0.1"
 _SHUTDOWN_SECONDS = 1
-_ARTIFACT = "{skill}/{run}/{agent}/{name:.+}"
+_RUN = "{skill}/{run}"
+_ARTIFACT = _RUN + "/{agent}/{name:.+}"
 
 
 def make_app(home: Path, token: str, previews: Previews) -> web.Application:
     app = web.Application(middlewares=[as_pages, gate(token)])
     app[HOME], app[_artifacts.PREVIEWS] = home, previews
     app.on_response_prepare.append(add_headers)
+    root = root_of(token)
     app.add_routes(
         [
-            web.get("/", _pages.runs),
-            web.get("/runs/{skill}/{run}", _pages.run),
-            web.get("/search", _pages.search),
-            web.get("/compare", _pages.compare),
-            web.get("/artifacts", _pages.artifacts),
-            web.get(f"/artifacts/{_ARTIFACT}", _artifacts.preview),
-            web.get(f"/raw/{_ARTIFACT}", _artifacts.raw),
+            web.get(f"{root}/", _pages.runs),
+            web.get(f"{root}/runs/{_RUN}", _pages.run),
+            web.get(f"{root}/search", _pages.search),
+            web.get(f"{root}/compare", _pages.compare),
+            web.get(f"{root}/artifacts", _pages.artifacts),
+            web.get(f"{root}/artifacts/{_ARTIFACT}", _artifacts.preview),
+            web.get(f"{root}/raw/{_ARTIFACT}", _artifacts.raw),
             web.get(STYLE_PATH, style),
-            web.get("/favicon.ico", _no_icon),
+            web.get(ICON_PATH, _no_icon),
         ]
     )
     return app

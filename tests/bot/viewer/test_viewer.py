@@ -12,6 +12,8 @@ from pathlib import Path
 import aiohttp
 import pytest
 import pytest_asyncio
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
 from yarl import URL
 
 from bot.viewer._server import listening
@@ -84,10 +86,11 @@ def make_runs(home):
 class Viewer:
     home: Path
     link: URL
+    start: str
     session: aiohttp.ClientSession
 
     async def get(self, path, **options):
-        async with self.session.get(URL(f"{self.link.origin()}{path}", encoded=True), **options) as response:
+        async with self.session.get(URL(f"{self.start}{path}", encoded=True), **options) as response:
             await response.read()
             return response
 
@@ -97,7 +100,7 @@ class Viewer:
         return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
 
     async def listed(self, query):
-        return re.findall(r'href="/runs/\w+/([\w-]+)', await (await self.get(query)).text())
+        return re.findall(r'href="/~\w+/runs/\w+/([\w-]+)', await (await self.get(query)).text())
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -106,27 +109,29 @@ async def viewer(tmp_path_factory):
     make_runs(home)
     cookies = aiohttp.CookieJar(unsafe=True)
     async with listening(home) as link, aiohttp.ClientSession(cookie_jar=cookies) as session:
-        await session.get(link)
-        yield Viewer(home, URL(link), session)
+        start = (await session.get(link)).url
+        yield Viewer(home, URL(link), str(start).rstrip("/"), session)
 
 
 @in_module_loop
 async def test_every_page_needs_the_token_which_moves_to_a_cookie(viewer):
-    origin, token = viewer.link.origin(), viewer.link.query["token"]
+    origin, token, root = viewer.link.origin(), viewer.link.query["token"], URL(viewer.start).path
     async with aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as stranger:
         for path in (*PAGES, "/raw/ask/june/main/chart.png", "/?token=wrong", "/?token=é", "/nowhere"):
-            async with stranger.get(f"{origin}{path}") as response:
-                assert response.status == 401 and "june" not in await response.text(), path
-        response = await stranger.get(f"{origin}//elsewhere.test/?a=1&token={token}", allow_redirects=False)
-    assert (response.status, response.headers["Location"]) == (303, "/elsewhere.test/?a=1")
-    assert re.search("HttpOnly.*SameSite=Lax", response.headers["Set-Cookie"])
+            for start in (origin, viewer.start):
+                async with stranger.get(f"{start}{path}") as response:
+                    page = await response.text()
+                    assert response.status == 401 and "june" not in page and root not in page, path
+        response = await stranger.get(f"{origin}/~old/search?a=1&token={token}", allow_redirects=False)
+    assert (response.status, response.headers["Location"]) == (303, f"{root}/search?a=1")
+    assert re.search(f"HttpOnly; Path={root}/; SameSite=Lax", response.headers["Set-Cookie"])
 
 
 @in_module_loop
 async def test_other_hosts_and_methods_are_refused(viewer):
     for host, status in (("rebound.test", 403), ("localhost.rebound.test:80", 403), ("localhost:9", 200)):
         assert (await viewer.get("/", headers={"Host": host})).status == status
-    assert (await viewer.session.post(viewer.link.origin())).status == 405
+    assert (await viewer.session.post(f"{viewer.start}/")).status == 405
 
 
 @in_module_loop
@@ -147,7 +152,7 @@ async def test_a_long_list_comes_in_pages(viewer):
     try:
         first, second = await viewer.listed("/?skill=many"), await viewer.listed("/?skill=many&page=2")
         assert (len(first), len({*first, *second})) == (50, 60)
-        assert 'href="/?skill=many&amp;page=2"' in await (await viewer.get("/?skill=many")).text()
+        assert '/?skill=many&amp;page=2"' in await (await viewer.get("/?skill=many")).text()
     finally:
         shutil.rmtree(viewer.home / "outputs" / "many")
 
@@ -237,7 +242,7 @@ async def test_a_busy_port_is_named(viewer):
 @needs_browser
 @pytest.mark.slow
 @in_module_loop
-async def test_the_command_serves_pages_that_fit_a_phone_and_run_nothing(viewer):
+async def test_the_command_serves_pages_that_fit_a_phone_and_run_and_leak_nothing(viewer):
     from playwright.async_api import async_playwright
 
     process = await asyncio.create_subprocess_exec(
@@ -249,6 +254,7 @@ async def test_the_command_serves_pages_that_fit_a_phone_and_run_nothing(viewer)
             flags = [*QUIET_FLAGS, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
             browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
             await browse(await browser.new_page(viewport={"width": 360, "height": 740}), link)
+            await visit_a_neighbour(await browser.new_page(), link)
     finally:
         process.send_signal(signal.SIGINT)
         exit_code = await process.wait()
@@ -260,6 +266,7 @@ async def browse(page, link):
     page.on("console", lambda message: complaints.append(message.text))
     await page.goto(str(link))
     assert "token" not in page.url and await page.evaluate("document.cookie") == ""
+    start = page.url.rstrip("/")
 
     await page.select_option("[name=skill]", "ask")
     await page.click("text=Filter")
@@ -272,11 +279,11 @@ async def browse(page, link):
     assert await page.eval_on_selector(".picture img", "image => image.naturalWidth") == 1
 
     for path in PAGES:
-        response = await page.goto(f"{link.origin()}{path}")
+        response = await page.goto(f"{start}{path}")
         assert response.status == 200 and "default-src 'none'" in response.headers["content-security-policy"]
-        assert await page.locator("script, .hacked").count() == 0, path
+        assert await page.locator("body script, .hacked").count() == 0, path
         assert await page.evaluate("document.documentElement.scrollWidth") <= 360, path
-    await page.goto(f"{link.origin()}/artifacts?text=.html")
+    await page.goto(f"{start}/artifacts?text=.html")
     await page.click(".artifact")
     assert (await page.inner_text("pre"), await page.inner_text("h1")) == (HOSTILE, HOSTILE_NAME)
 
@@ -284,3 +291,29 @@ async def browse(page, link):
     await page.emulate_media(color_scheme="dark")
     assert await page.evaluate("getComputedStyle(document.body).backgroundColor") != light
     assert complaints == []
+
+
+async def visit_a_neighbour(page, link):
+    """Another server on 127.0.0.1 learns neither the token nor the path that it would be sent to."""
+    heard = []
+
+    async def neighbour(request):
+        heard.append(f"{request.raw_path} {request.raw_headers}")
+        return web.Response(text="Hello", content_type="text/html")
+
+    await page.goto(str(link))
+    root = URL(page.url).path.rstrip("/")
+    async with RawTestServer(neighbour) as server:
+        await page.evaluate("address => location.assign(address)", str(server.make_url("/")))
+        await page.wait_for_url(str(server.make_url("/")))
+        for path in ("/search", "/~/", "/~old/"):
+            await page.goto(str(server.make_url(path)))
+        assert await page.evaluate("localStorage.length") == 0
+    assert len(heard) >= 4 and not [each for each in heard if link.query["token"] in each or root in each]
+
+    for bookmark in ("/?status=error", "/~old/?status=error"):
+        await page.goto(f"{link.origin()}{bookmark}", wait_until="commit")
+        await page.wait_for_url(f"{link.origin()}{root}/?status=error")
+        assert await page.locator("a[href*='/runs/']").all_inner_texts() == ["/close"]
+    await page.context.clear_cookies()
+    assert (await page.reload()).status == 401
