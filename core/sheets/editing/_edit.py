@@ -22,11 +22,12 @@ from core.sheets.editing._types import (
 from core.sheets.editing.cells._add import add_sheet, fill_column
 from core.sheets.editing.cells._cautions import note_pivots
 from core.sheets.editing.cells._draft import CHANGES_LISTED, Draft
+from core.sheets.editing.cells._leftovers import refresh_charts
 from core.sheets.editing.cells._replace import replace_text
 from core.sheets.editing.cells._set import set_cells
 from core.sheets.editing.cells._transform import put_values, transform_cells
 from core.sheets.editing.formulas._recalculate import Outcome, recalculate
-from core.sheets.editing.looks._chart import add_chart, refresh_charts
+from core.sheets.editing.looks._chart import add_chart
 from core.sheets.editing.looks._format import format_cells, freeze_panes, set_widths
 from core.sheets.editing.looks._rules import add_rule
 from core.sheets.editing.package._book import Book
@@ -123,10 +124,10 @@ def _settle(original: Book, draft: Draft) -> Outcome:
         # A new name changes no result, so the renamed workbook is its own check.
         before = book if draft.renamed else original
         outcome = recalculate(before, book, draft.edited, disturbed=draft.disturbed, origin=draft.origin)
-    note_pivots(draft, [*draft.edited, *draft.reshaped, *outcome.places])
+    note_pivots(draft, original, [*draft.edited, *draft.reshaped, *outcome.places])
     prune_calc_chain(book, draft.edited)
-    refresh_charts(draft)
-    if draft.deleted_cells:
+    refresh_charts(draft, [*draft.edited, *outcome.places])
+    if draft.deleted_cells or book.overwrote_text:
         book.forget_unused_strings()
     return outcome
 

@@ -3,10 +3,12 @@
 import contextlib
 import operator
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from core.errors import UserError
 from core.sheets._marks import STALE_PIVOT
 from core.sheets.editing.cells._draft import Draft
+from core.sheets.editing.cells._leftovers import empty_pivot_cache
 from core.sheets.editing.package._book import Book, Formula, Stored
 from core.sheets.editing.package._box import Box, Place, address, qualified
 from core.sheets.editing.package._formula import parse_formula
@@ -27,14 +29,26 @@ _COMPARISONS = {
 }
 
 
+class _Pivot(NamedTuple):
+    words: str
+    cache: str
+    sources: list[Place]
+    shown: list[Place]
+
+
 def pivots_reading(book: Book, places: Sequence[Place]) -> str:
     """The pivot tables whose source meets these places, in words; empty if there is none."""
-    return " and ".join(words for words, _ in _pivots_reading(book, places))
+    return " and ".join(pivot.words for pivot in _pivots(book) if _reads(pivot, places))
 
 
-def _pivots_reading(book: Book, places: Sequence[Place]) -> Iterator[tuple[str, str]]:
-    """Each in words, with its cache's part."""
+def _reads(pivot: _Pivot, places: Sequence[Place]) -> bool:
+    return any(source.meets(place) for source in pivot.sources for place in places)
+
+
+def _pivots(book: Book) -> Iterator[_Pivot]:
     for sheet, part in _pivot_parts(book):
+        tree = book.package.tree(part)
+        shown = [Place(sheet, Box.parse(item.get("ref", ""))) for item in tree.iterfind("{*}location")]
         for cache in book.package.linked(part, "pivotCacheDefinition"):
             # A consolidation has several ranges, and a source with a link is in another workbook.
             sources = book.package.tree(cache).iter("{*}worksheetSource", "{*}rangeSet")
@@ -44,38 +58,30 @@ def _pivots_reading(book: Book, places: Sequence[Place]) -> Iterator[tuple[str, 
                 if not link_id(source)
             ]
             reads = [read for text in written for read in _places(book, sheet, text)]
-            if any(read.meets(place) for read in reads for place in places):
-                yield f"the pivot table {book.package.tree(part).get('name')} on {sheet}", cache
+            yield _Pivot(f"the pivot table {tree.get('name')} on {sheet}", cache, reads, shown)
 
 
-def note_pivots(draft: Draft, changed: Sequence[Place]) -> None:
-    if stale := dict(_pivots_reading(draft.book, changed)):
-        for cache in stale.values():
-            definition = draft.book.package.change(cache)
-            definition.set("refreshOnLoad", "1")
-            definition.set("refreshedBy", STALE_PIVOT)
-            if draft.deleted_cells:
-                _empty_records(draft.book, cache)
+def note_pivots(draft: Draft, original: Book, changed: Sequence[Place]) -> None:
+    book, pivots = draft.book, list(_pivots(draft.book))
+    stale = [pivot for pivot in pivots if _reads(pivot, changed)]
+    for pivot in stale:
+        book.package.change(pivot.cache).attrib.update({"refreshOnLoad": "1", "refreshedBy": STALE_PIVOT})
+    if stale:
         draft.note(
-            f"The old figures stay in {' and '.join(stale)} until the file is opened in Excel, which "
-            "refreshes them once editing is enabled."
+            f"The old figures stay in {' and '.join(dict.fromkeys(pivot.words for pivot in stale))} until "
+            "the file is opened in Excel, which refreshes them once editing is enabled."
         )
-    for sheet, part in _pivot_parts(draft.book):
-        for location in draft.book.package.tree(part).iterfind("{*}location"):
-            if any(map(Place(sheet, Box.parse(location.get("ref", ""))).meets, draft.edited)):
-                draft.risk(
-                    f"{qualified(sheet, location.get('ref'))} is a pivot table's output, so Excel will "
-                    "overwrite this change at the next refresh. Its source is the place to change it."
-                )
-
-
-def _empty_records(book: Book, cache: str) -> None:
-    """They are a hidden copy of the source's rows, the deleted ones too. The refresh fills them again."""
-    definition = book.package.change(cache)
-    namespace = str(definition.tag).partition("}")[0].lstrip("{")
-    for records in book.package.linked(cache, "pivotCacheRecords"):
-        book.package.write(records, f'<pivotCacheRecords xmlns="{namespace}" count="0"/>'.encode())
-        definition.set("recordCount", "0")
+    had_source = {pivot.cache for pivot in _pivots(original) if pivot.sources} if draft.deleted_cells else ()
+    orphans = [pivot for pivot in pivots if pivot.cache in had_source and not pivot.sources]
+    for cache, sources in {pivot.cache: pivot.sources for pivot in (*stale, *orphans)}.items():
+        shown = [place for pivot in pivots if pivot.cache == cache for place in pivot.shown]
+        empty_pivot_cache(book, cache, sources, shown)
+    for place in (place for pivot in pivots for place in pivot.shown):
+        if any(map(place.meets, draft.edited)):
+            draft.risk(
+                f"{place} is a pivot table's output, so Excel will overwrite this change at the next "
+                "refresh. Its source is the place to change it."
+            )
 
 
 def _pivot_parts(book: Book) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ from core.sheets.editing.package._book import Book
 from core.sheets.editing.package._box import Box, Place, address, qualified
 from core.sheets.editing.package._cell_xml import XmlCell, inline_string
 from core.sheets.editing.package._formula import Template
-from core.sheets.editing.package._holders import Holder
+from core.sheets.editing.package._package import Element
 from core.sheets.editing.package._sheet import Sheet
 from core.sheets.editing.package._styles import format_kind
 from core.sheets.editing.package._values import natural_format, number_text, to_serial
@@ -45,7 +45,7 @@ class Draft:
     """Where a cell was when the draft was opened."""
     reshaped: list[Place] = field(default_factory=list)
     """Pivot sources that gained or lost lines."""
-    redrawn: list[Holder] = field(default_factory=list)
+    redrawn: set[Element | None] = field(default_factory=set)
     """References of charts that were rewritten."""
     renamed: bool = False
     deleted_cells: bool = False

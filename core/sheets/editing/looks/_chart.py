@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from core.errors import UserError
@@ -12,12 +11,9 @@ from core.sheets.editing._types import AddChart
 from core.sheets.editing.cells._draft import Draft
 from core.sheets.editing.package._book import Book
 from core.sheets.editing.package._box import Box, address, qualified
-from core.sheets.editing.package._cell_xml import encode_text
 from core.sheets.editing.package._frame import add_section, column_width
 from core.sheets.editing.package._package import Element, local_name, new_child, parse_xml, to_xml
-from core.sheets.editing.package._references import References
 from core.sheets.editing.package._sheet import Sheet
-from core.sheets.editing.package._values import number_text
 
 _KINDS = ("column", "bar", "line", "area", "pie", "scatter")
 _MOST_POINTS, _MOST_SERIES = 32_000, 20
@@ -61,26 +57,6 @@ def add_chart(draft: Draft, edit: AddChart) -> str:
     subject = ", ".join(names) or ", ".join(str(box) for _, box in series)
     kind = f"{'an' if edit.kind == 'area' else 'a'} {edit.kind}"
     return f"Added {kind} chart of {subject} at {qualified(sheet.name, address(*corner))}"
-
-
-def refresh_charts(draft: Draft) -> None:
-    """A chart keeps a copy of its points, which previews show. It must be as long as the range now is."""
-    book = draft.book
-    for holder in draft.redrawn:
-        cache = None if holder.element is None else holder.element.getnext()
-        if holder.element is None or cache is None or local_name(cache) not in ("numCache", "strCache"):
-            continue
-        reads = References(book).reads(replace(holder, text=holder.element.text or "").formula)
-        size, count = sum(read.place.box.size for read in reads), cache.find("{*}ptCount")
-        if count is None or count.get("val") == str(size) or not 0 < size <= _MOST_POINTS * 10:
-            continue
-        count.set("val", str(size))
-        cache[:] = [item for item in cache if local_name(item) in ("formatCode", "ptCount")]
-        values = (book.stored(book.sheet(name).get(*at)) for (name, box), _ in reads for at in box.cells())
-        for index, value in enumerate(values):
-            if isinstance(value, float) or (value and local_name(cache) == "strCache"):
-                text = number_text(value) if isinstance(value, float) else encode_text(str(value))
-                new_child(new_child(cache, "pt", idx=str(index)), "v").text = text
 
 
 def _require_drawable(book: Book, kind: str, labels: Box, series: Sequence[tuple[Sheet, Box]]) -> None:

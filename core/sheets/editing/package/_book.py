@@ -193,6 +193,10 @@ class Book:
             return stored
         return from_serial(stored, format_kind(self.styles.number_format(cell.style)), self.date1904)
 
+    @property
+    def overwrote_text(self) -> bool:
+        return any(sheet.overwrote_text for sheet in self._sheets.values())
+
     def forget_unused_strings(self) -> None:
         """Text that was deleted must not stay behind in the file. The others keep their positions."""
         for part in self.package.linked(self.part, "sharedStrings"):

@@ -44,7 +44,7 @@ def holders(book: Book) -> list[Holder]:
     found = [*_names(book), *_table_formulas(book), *_pivot_sources(book)]
     for tab in book.tabs:
         found += _on_sheet(book, tab) if tab.part else ()
-        found += _in_drawings(book, tab)
+        found += drawn_holders(book, tab)
     return [holder for holder in found if holder.text]
 
 
@@ -164,7 +164,7 @@ def _old_controls(book: Book, tab: Tab, part: str) -> Iterator[Holder]:
         yield Holder(f"a control on {tab.name}", "plain", tab.name, text, partial(write, position))
 
 
-def _in_drawings(book: Book, tab: Tab) -> Iterator[Holder]:
+def drawn_holders(book: Book, tab: Tab) -> Iterator[Holder]:
     for kind, part in drawn_parts(book, tab):
         tree, changing = book.package.tree(part), partial(book.package.change, part)
         what = f"a {'chart' if kind in ('chart', 'chartEx') else 'shape'} on {tab.name}"

@@ -14,6 +14,7 @@ from core.sheets.editing.package._frame import column_definition, column_width, 
 from core.sheets.editing.package._package import DamagedError, Element, is_on, parse_xml, to_xml
 
 _SHEET_DATA = re.compile(rb"<((?:\w+:)?)sheetData\b[^>]*?(/?)>")
+_HOLDS_SHARED_STRING = re.compile(r"""\st\s*=\s*["']s["']""")
 _ROW_TAG = re.compile(rb"<(?:\w+:)?row(?=[\s>/])([^>]*)>")
 _ROW_NUMBER = re.compile(rb"""\sr\s*=\s*["']([0-9]+)""")
 _CELL = re.compile(
@@ -32,6 +33,8 @@ class Sheet:
     def __init__(self, name: str, xml: bytes) -> None:
         self.name = name
         self.changed = False
+        self.overwrote_text = False
+        """Whether a cell that held one of the workbook's shared strings has lost it."""
         if b"<!" in xml:
             xml = _COMMENT_OR_CDATA.sub(lambda found: escape((found[1] or b"").decode()).encode(), xml)
         opening = _SHEET_DATA.search(xml)
@@ -209,7 +212,10 @@ class Sheet:
             self._open_changed = self.changed = True
 
     def put(self, row: int, column: int, cell: XmlCell) -> None:
-        self._open(row)[column] = cell.to_xml(address(row, column), self.prefix)
+        cells = self._open(row)
+        if not self.overwrote_text and _HOLDS_SHARED_STRING.search(cells.get(column, "")):
+            self.overwrote_text = (cell.type, cell.value) != ("s", XmlCell.parse(cells[column]).value)
+        cells[column] = cell.to_xml(address(row, column), self.prefix)
         self._open_changed = self.changed = True
         if not (self._written and self._written.holds(row, column)):
             self._written = Box.at(row, column).around(self._written or Box.at(row, column))

@@ -66,7 +66,7 @@ def follow_formulas(draft: Draft, move: Move, losses: Losses) -> None:
             losses.add(fault, holder.what)
             if text != holder.text:
                 holder.write(text)
-                draft.redrawn += [holder] if "chart" in holder.what else []
+                draft.redrawn.add(holder.element)
 
 
 class _CellFollower:

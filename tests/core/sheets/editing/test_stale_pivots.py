@@ -1,8 +1,10 @@
-"""A pivot table whose source was edited is never read as current."""
+"""A pivot table whose source was edited is never read as current, and keeps nothing that was removed."""
+
+import re
 
 import pytest
 
-from core.sheets.editing import DeleteRows, SetCells
+from core.sheets.editing import DeleteRows, RemoveSheet, ReplaceText, SetCells, Typed
 from tests.support.skills import input_file, run_skill
 from tests.support.workbooks import building, parts, rewrite
 
@@ -64,3 +66,38 @@ def test_no_hidden_copy_of_deleted_rows_is_kept(with_pivot, target, edit):
     rewrite(with_pivot, records, lambda _: '<pivotCacheRecords><r><n v="5"/></r></pivotCacheRecords>')
     edit(DeleteRows("Data", [2], "A2:B4"))
     assert b'count="0"/>' in parts(target)[records] and b'recordCount="0"' in parts(target)[CACHE]
+
+
+def holding(path, text):
+    return [name for name, xml in parts(path).items() if text.encode() in xml]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        DeleteRows("Data", [3], "A2:C4"),
+        SetCells("Data", "B3", None),
+        ReplaceText("Data", "Secret", Typed("Other")),
+        RemoveSheet("Data"),
+    ],
+    ids=lambda change: type(change).__name__,
+)
+def test_text_that_is_removed_stays_in_no_list_of_strings_pivot_cache_or_chart(source, target, edit, change):
+    rows = [("Region", "Buyer", "Sales"), ("North", "Ash", 5), ("South", "Secret", 7), ("North", "Elm", 1)]
+    with building(source) as (book, sheet):
+        for row, cells in enumerate(rows):
+            sheet.write_row(row, 0, cells)
+        summary, chart = book.add_worksheet("Summary"), book.add_chart({"type": "bar"})
+        values = [{"field": "Sales", "function": "sum"}]
+        summary.add_pivot_table("A3", {"source": "Data!A1:C4", "rows": ["Buyer"], "values": values})
+        chart.add_series({"categories": "=Data!$B$2:$B$4", "values": "=Data!$C$2:$C$4"})
+        summary.insert_chart("F2", chart)
+    labels = '<sharedItems count="3"><s v="Ash"/><s v="Secret"/><s v="Elm"/></sharedItems>'
+    rewrite(
+        source, CACHE, lambda xml: re.sub(r'(name="Buyer"[^>]*>).*?(?=</cacheField>)', rf"\1{labels}", xml)
+    )
+    assert len(holding(source, "Secret")) == 3
+    edit(change, accept_losses=True)
+    assert holding(target, "Secret") == []
+    assert parts(target)[CACHE].count(b"<s ") == 3 and b'missingItemsLimit="0"' in parts(target)[CACHE]
+    assert len(holding(target, "Elm")) == (0 if isinstance(change, RemoveSheet) else 3)
