@@ -120,7 +120,7 @@ class SlackAdapter:
         return await self._started.library.recent_files(chat)
 
     async def still_shared(self, chat: Chat, file: FileRef) -> bool:
-        return await self._started.library.still_shared(file)
+        return await self._started.library.still_shared(chat, file)
 
     async def groups_of(self, user: User, among: Collection[str]) -> Collection[str]:
         return await self._started.groups.of(user.id, among)

@@ -125,14 +125,33 @@ class Library:
             newest.setdefault(file.id, file)
         return await self.complete(list(newest.values())[:_RECENT_FILES])
 
-    async def still_shared(self, file: FileRef) -> bool:
+    async def still_shared(self, chat: Chat, file: FileRef) -> bool:
         try:
             found = (await self._api.call("files.info", file=file.id, patience=0)).get("file") or {}
         except SlackError as error:
             if error.code not in _GONE:
                 raise
             return False
-        return found.get("mode") != "tombstone"
+        if found.get("mode") == "tombstone":
+            return False
+        places = {place for kind in (found.get("shares") or {}).values() for place in kind}
+        never_posted = file.private or not (places or found.get("is_public"))
+        return never_posted or chat.id in places or await self._is_on_its_message(chat, file)
+
+    async def _is_on_its_message(self, chat: Chat, file: FileRef) -> bool:
+        """Slack's list of shares may lag or be cut short, so being left out of it is no proof."""
+        if file.shared_at is None:
+            return True
+        ts = f"{file.shared_at:.6f}"
+        window = {"ts": ts, "oldest": ts, "latest": ts, "inclusive": "1"}
+        try:
+            answer = await self._api.call("conversations.replies", channel=chat.id, patience=0, **window)
+        except SlackError as error:
+            if error.code != "thread_not_found":
+                raise
+            return False
+        me = await self._workspace.identity()
+        return any(held.id == file.id for said in answer["messages"] for held in files_on(said, me, own=True))
 
     async def complete(self, files: Sequence[FileRef]) -> tuple[FileRef, ...]:
         """The same files, with stubs filled in and with their sharers' names."""

@@ -107,6 +107,8 @@ class SlackServer(SlackHttp):
         fields = {"subtype": "file_share", "files": shared} if shared else {"team": team, "user_team": team}
         message = self.add_message(channel, user=user, thread_ts=thread, attachments=attachments, **fields)
         message["text"] = text
+        for each in shared:
+            each.update(is_public=True, shares={"public": {channel: [{"ts": message["ts"]}]}})
         request.ts = message["ts"]
         request.thread = thread or ("" if self.channels[channel].kind == "im" else message["ts"])
         if events is None:
@@ -156,9 +158,13 @@ class SlackServer(SlackHttp):
         if heard:
             await self.courier.deliver(self._envelope(None, {"type": "file_deleted", "file_id": file_id}))
 
-    async def delete_message(self, request):
+    async def delete_message(self, request, *, heard=True):
         message = self.find(request.channel, request.ts)
         self.channels[request.channel].messages.remove(message)
+        for file in message.get("files", ()):
+            file["shares"] = {}
+        if not heard:
+            return
         event = {"type": "message", "subtype": "message_deleted", "hidden": True, "ts": request.ts}
         await self.event(request.channel, {**event, "deleted_ts": request.ts, "previous_message": message})
 

@@ -42,6 +42,24 @@ async def test_only_slacks_own_word_says_that_a_file_is_gone(slack, host, adapte
     assert not await adapter.still_shared(chat, file)
 
 
+async def test_a_file_that_left_a_conversation_unheard_is_gone_only_there(slack, host, adapter):
+    first = await slack.share(slack.channel(), FILE)
+    forwards = [await slack.forward(first, slack.channel()) for _ in range(2)]
+
+    async def still_shared():
+        files = {message.chat: file for message in host.messages for file in message.files}
+        return [await adapter.still_shared(*pair) for pair in files.items()]
+
+    assert await still_shared() == [True, True, True]
+    await slack.delete_message(forwards[0], heard=False)
+    assert await still_shared() == [True, False, True]
+    await slack.delete_message(first, heard=False)
+    assert await still_shared() == [False, False, True]
+    slack.fail("conversations.replies", error="missing_scope")
+    with pytest.raises(DeliveryError):
+        await still_shared()
+
+
 @pytest.mark.parametrize("tick", [False, True])
 async def test_a_dialogs_file_is_private(slack, host, adapter, tick):
     host.file_lacking = True
