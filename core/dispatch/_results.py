@@ -73,6 +73,7 @@ class Fetched(Result):
     overrides: Mapping[str, Any] = field(default_factory=dict)
     saved_options: Mapping[str, str] = field(default_factory=dict)
     provenance: str = ""
+    provenance_of_edit: str = ""
     notices: Sequence[str] = ()
     unchanged: bool = False
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from core.chat import DeliveryError, Posted, Reply, Text, UserError, WithdrawsStatus
+from core.chat import DeliveryError, File, Posted, Reply, Text, UserError, WithdrawsStatus
 from core.dispatch._alerts import judge, may_stay_silent, schedule_of
 from core.dispatch._answering import Progress, run_agent, run_code
 from core.dispatch._delivery import Delivery, deliver, progress_line, show_status
@@ -184,8 +184,10 @@ def _with_notices(work: Work, reply: Reply, result: Result) -> Reply:
     notices = [] if fetched.reply or result.stopped else options_notices(files, fetched.saved_options)
     if result is work.results.agent and work.results.first.reply:
         return replace(reply, parts=[*reply.parts, *(Text(notice, "note") for notice in notices)])
-    used_the_chosen = fetched.provenance and any(file in files for file in fetched.files)
-    notices = [*fetched.notices, *([fetched.provenance] if used_the_chosen else []), *notices]
+    is_edit = any(isinstance(part, File) and part.role == "version" for part in reply.parts)
+    provenance = fetched.provenance_of_edit if is_edit and not work.route.control else fetched.provenance
+    used_the_chosen = provenance and any(file in files for file in fetched.files)
+    notices = [*fetched.notices, *([provenance] if used_the_chosen else []), *notices]
     skill = work.route.skill
     typed_bare = not (work.route.arguments or work.message.files or work.schedule_id)
     if skill and skill.argument_hint and typed_bare and _hint_helps(work, reply, skill.argument_hint):

@@ -92,7 +92,8 @@ async def _with_files(work: Work, fetched: Fetched, choice: Choice, files: Seque
     if files and choice.becomes_current and await _can_be_current(work, files[-1]):
         await work.store.conversations.set_current(work.job.conversation, files[-1].id)
     if files and (choice.picked or any(len(file.versions) > 1 or file.fetched_at for file in files)):
-        fetched = replace(fetched, provenance=f"Using {'; '.join(map(provenance, files))}.")
+        named = "; ".join(map(provenance, files))
+        fetched = replace(fetched, provenance=f"Using {named}.", provenance_of_edit=f"Made from {named}.")
     skill = work.route.skill
     recipe = await asyncio.to_thread(read_recipe, skill.path) if skill and work.route.replays else None
     others, *spare = await _choices_of_others(work, fetched, choice, recipe)
