@@ -62,13 +62,13 @@ def debts_of(meaning: Meaning, named: Named | None = None) -> Debts | None:
     others = [column for column in dates if column not in (due, paid_on)]
     issued = meaning.date if meaning.date in others else _first(others, say.INVOICE_NUMBER, say.DATE)
     names = meaning.with_role("label", "text", "id")
-    party = named.party or _party(meaning, names)
-    document = _document(meaning, [column for column in names if column != party])
     counts = [c for c in meaning.table.columns if c.numeric and say.DAYS.found_in(c.name)]
     late = _first(counts, say.DAYS_LATE)
     figure = named.amount or _less_credits(meaning, _figure(meaning, counts))
     if figure is None or meaning.bands:
         return None
+    party = named.party or _party(meaning, _of_whole_orders(figure, names))
+    document = _document(meaning, [column for column in names if column != party])
     is_balance = bool(figure.column and meaning.reading == "open items" and _is_open(figure))
     closed, notes, cautions = _closed(meaning, figure, paid_on, is_balance)
     numbered = bool(document and say.INVOICE_NUMBER.found_in(document.name))
@@ -104,6 +104,13 @@ def debts_of(meaning: Meaning, named: Named | None = None) -> Debts | None:
 
 def _first(columns: Sequence[Column], *kinds: say.Words) -> Column | None:
     return next((column for words in kinds for column in columns if words.found_in(column.name)), None)
+
+
+def _of_whole_orders(figure: Measure, names: Sequence[Column]) -> Sequence[Column]:
+    """One party owes an order. What differs between its lines, such as a product's vendor, is not that."""
+    if (once := figure.once) is None:
+        return names
+    return sorted((c for c in names if c.name in once.split_by), key=lambda column: column == once.key)
 
 
 def _party(meaning: Meaning, names: Sequence[Column]) -> Column | None:
@@ -240,6 +247,7 @@ def _due(meaning: Meaning, due: Column | None, issued: Column | None) -> str:
     """With no due date of its own, a row falls due by its terms, or else when it was issued."""
     ways = [f"{due.as_written()}::DATE"] if due else []
     terms = _first([c for c in meaning.table.columns if c.numeric or c.type == "text"], say.TERMS)
+    terms = terms if terms and meaning.of(terms).distinct else None
     if issued and terms:
         # The last number, since 2/10 Net 30 is due in 30 days.
         days = rf"try_cast(regexp_extract_all({terms.sql}::VARCHAR, '\d+(?:\.\d+)?')[-1] AS INTEGER)"

@@ -3,9 +3,9 @@
 from core.sheets.language.words._matching import Words
 
 DEBTOR = Words("""
-    customer client debtor buyer tenant patient student member payer bill-to billed-to *kunde *debitor
-    debiteur cliente deudor klant klient kund pelanggan musteri *покупател *клиент *дебитор 客户 客戶 得意先
-    顧客 請求先 고객""")
+    customer client debtor buyer tenant patient student member payer bill-to billed-to billing-name
+    *kunde *debitor debiteur cliente deudor klant klient kund pelanggan musteri *покупател *клиент *дебитор
+    客户 客戶 得意先 顧客 請求先 고객""")
 CREDITOR = Words("""
     supplier vendor creditor payee *lieferant *kreditor fournisseur proveedor acreedor fornecedor fornitore
     leverancier crediteur dostawca leverantor *поставщик *кредитор 供应商 供應商 仕入先 支払先 공급""")

@@ -59,3 +59,17 @@ def test_what_is_missing_or_not_understood_is_named(job):
         job(aging, staff="Name,Date,Salary|Ash,2020-01-05,5000|Elm,2021-02-07,6000")
     with pytest.raises(UserError, match="can't follow “doubtful”"):
         job(aging, "doubtful debts", invoices=INVOICES)
+
+
+def test_an_order_is_owed_by_its_buyer_and_not_to_the_vendors_of_its_lines(job):
+    lines = [
+        "Name,Created at,Total,Outstanding Balance,Shipping Name,Lineitem name,Lineitem price,Vendor,Terms"
+    ]
+    for number, (buyer, owed) in enumerate([("Ann", 40), ("Bo", 0), ("Cy", 15), ("Di", 0), ("Ed", 0)], 1):
+        start = f"#100{number},2026-10-0{number}"
+        lines += [
+            f"{start},{50 + number},{owed},{buyer},Mug,{10 + number},Potters,",
+            f"{start},,,,Hoodie,40,Weavers,",
+        ]
+    found = job(aging, orders="|".join(lines))
+    assert "Chase first: Ann, 40 over 30 days old" in said(found) and "Potters" not in said(found)
