@@ -8,7 +8,7 @@ from core.sheets.meaning import Measure
 from core.sheets.questions._columns import is_dated
 from core.sheets.questions._question import Computed
 from core.sheets.questions._words import spelt
-from core.sheets.questions.grammar._terms import NotUnderstoodError, Term, Terms
+from core.sheets.questions.grammar._terms import Fit, NotUnderstoodError, Term, Terms
 from core.sheets.questions.grammar.naming._synonyms import Synonyms, margin_of
 from core.sheets.questions.grammar.naming._things import senses_of
 
@@ -19,6 +19,7 @@ _SHOWN = {"*": "×", "/": "÷", "-": "−", "+": "+"}
 def fold_workings(terms: Terms, synonyms: Synonyms) -> None:
     _fold_lines(terms, synonyms)
     _fold_days(terms, synonyms)
+    _settle_by_or_times(terms)
     _spell_out(terms)
     _fold_parts(terms, synonyms)
     for senses in (("times", "over"), ("minus", "plus")):
@@ -28,8 +29,32 @@ def fold_workings(terms: Terms, synonyms: Synonyms) -> None:
             if sign.says(*senses) and left.kind == "figure" and right.kind in ("figure", "number"):
                 figure = _worked(synonyms, left.figure, _SIGNS[sign.sense(senses)], right)
                 terms.fold(at - 1, at + 2, kind="figure", figures=[figure])
+                if at > 2 and _is_its_name(terms[at - 3], terms[at - 2], (left, right)):
+                    del terms[at - 3 : at - 1]
+                    at -= 2
             else:
                 at += 1
+
+
+def _is_its_name(name: Term, joint: Term, operands: tuple[Term, Term]) -> bool:
+    """In “overtime, hours × rate”, the first word only names what is worked out."""
+    is_loose = name.kind == "figure" and name.named < Fit.INFLECTED and joint.says(",")
+    return is_loose and any(figure in name.figures for operand in operands for figure in operand.figures)
+
+
+def _settle_by_or_times(terms: Terms) -> None:
+    """Spanish has one word for both. It multiplies a quantity by a price, but a price per unit is a price."""
+    for at, term in enumerate(terms):
+        if term.says("by") and term.says("times"):
+            left, right = terms.at(at - 1), terms.at(at + 1)
+            multiplies = left.kind == right.kind == "figure" and _counts(left) != _counts(right)
+            if multiplies and _counts(right):
+                multiplies = left.figure.kind == "level" and right.named == Fit.EXACT
+            term.senses -= {"by" if multiplies else "times"}
+
+
+def _counts(term: Term) -> bool:
+    return term.figure.kind in ("quantity", "stock")
 
 
 def _spell_out(terms: Terms) -> None:

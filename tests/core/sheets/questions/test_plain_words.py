@@ -171,3 +171,21 @@ def test_a_cross_table_has_the_periods_across_and_leads_its_workbook(sales, aske
 
 def test_a_preview_keeps_what_was_asked_about_and_what_names_the_row(sales, asked):
     assert {"Customer", "Qty"} <= set(asked(sales, "/filter qty > 20").preview.columns)
+
+
+@pytest.mark.parametrize(
+    ("question", "rows"),
+    [
+        ("cantidad por precio", [[410]]),
+        ("precio por cantidad por región", [["Sur", 210], ["Norte", 200]]),
+        ("cantidad por región", [["Sur", 5], ["Norte", 2]]),
+    ],
+)
+def test_spanish_por_multiplies_a_quantity_and_a_price_and_otherwise_groups(asked, table, question, rows):
+    goods = table("Producto,Cantidad,Precio,Región|Mesa,2,100,Norte|Silla,4,25,Sur|Mesa,1,110,Sur")
+    assert [row[:2] for row in asked(goods, question).data["rows"]] == rows
+
+
+def test_a_vague_word_that_is_multiplied_names_its_column(asked, table):
+    pay = table("Empleado,Salario,Guardias Cant,Guardias Valor|Ana,900,2,30|Luis,800,5,20|Eva,950,1,45")
+    assert asked(pay, "guardias, cantidad por valor").data["rows"] == [[205]]

@@ -95,7 +95,7 @@ def _narrow(terms: Terms, term: Term) -> None:
     for other in terms:
         senses = {"amount"} if other.says("how-much") and not other.says("count") else other.senses
         fitting = [f for f in term.figures if senses_of(f.name) & senses & {"amount", "quantity", "price"}]
-        if other is not term and len(fitting) == 1:
+        if other is not term and len(fitting) == 1 and not is_beside(terms, other, "times"):
             term.figures = fitting
             terms[:] = [kept for kept in terms if kept is not other or kept.kind == "word"]
             return
@@ -103,11 +103,14 @@ def _narrow(terms: Terms, term: Term) -> None:
 
 def _is_listed(terms: Terms, term: Term) -> bool:
     """Spend is a figure of its own in “income vs spend”."""
+    return is_beside(terms, term, "and", "versus", "share", "minus", "over")
+
+
+def is_beside(terms: Terms, term: Term, *joints: str) -> bool:
+    """Whether such a word joins it to a figure."""
     at = terms.index(term)
     return any(
-        terms.at(at + step).says("and", "versus", "share", "minus", "over")
-        and terms.at(at + 2 * step).kind == "figure"
-        for step in (-1, 1)
+        terms.at(at + step).says(*joints) and terms.at(at + 2 * step).kind == "figure" for step in (-1, 1)
     )
 
 

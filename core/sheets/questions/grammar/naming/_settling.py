@@ -21,7 +21,7 @@ from core.sheets.questions.grammar._terms import (
     Term,
     Terms,
 )
-from core.sheets.questions.grammar.naming._joining import GENERAL, VERBS, join_figures, join_names
+from core.sheets.questions.grammar.naming._joining import GENERAL, VERBS, is_beside, join_figures, join_names
 from core.sheets.questions.grammar.naming._small_words import IDLE, is_beside_its_column
 from core.sheets.questions.grammar.naming._synonyms import Synonyms
 from core.sheets.questions.grammar.naming._things import is_a_code, senses_of
@@ -83,6 +83,8 @@ def _settle(terms: Terms, at: int, synonyms: Synonyms) -> None:
         _as_named(term, synonyms)
     elif _is_event(terms, at, synonyms):
         term.kind, term.figures = "column", []
+    elif term.figures and "amount" in term.senses and is_beside(terms, term, "times"):
+        term.kind = "figure"  # Multiplied, “value” is the column with that word, and not the main amount.
     elif term.holds == Fit.PART and not term.senses and synonyms.names_the_file(term):
         term.kind = "unknown"
     elif term.senses & STATES - {"women", "men", "cancelled", "won", "active"} and not term.held:
