@@ -10,6 +10,7 @@ from core.sheets.operations.reconciling._clues import Clues
 from core.sheets.operations.reconciling._habits import learn
 from core.sheets.operations.reconciling._model import Entry, Match, Suggestion
 from core.sheets.operations.reconciling._near_misses import near_misses
+from core.sheets.operations.reconciling._rivals import with_rivals
 
 # The surest first, so that a guess never takes an entry from a match with a better reason.
 _STEPS = (pairs.by_reference, pairs.by_name, groups.by_reference_or_name, pairs.by_amount, groups.by_sum)
@@ -40,7 +41,7 @@ def match(left: Sequence[Entry], right: Sequence[Entry], window: int, currency: 
     )
     return Result(
         currency,
-        sorted(matching.matches, key=lambda found: found.left[0].row),
+        sorted(with_rivals(matching), key=lambda found: found.left[0].row),
         (ours, theirs),
         near_misses(matching),
         _repeats(left, ours) | _repeats(right, theirs),

@@ -26,6 +26,8 @@ class Match:
     reference: str = ""
     alike: bool = False
     """Their names agree."""
+    rival: tuple[int, Entry] | None = None
+    """Another entry that fits as well as the one that was taken, and its side."""
 
     @property
     def is_bare(self) -> bool:

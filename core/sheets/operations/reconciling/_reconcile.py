@@ -226,9 +226,24 @@ def _warnings(found: Reconciliation) -> Iterator[str]:
         if twice:
             rows = first_few([f"row {entry.row}" for entry in twice[:3]], len(twice))
             yield f"Perhaps entered twice in {book.name}: {rows}."
+    yield from _doubts(found)
     if bare := [m for m in matches if m.is_bare and m.left[0].payee and m.right[0].payee]:
         example = f"“{short(bare[0].left[0].text, 24)}” with “{short(bare[0].right[0].text, 24)}”"
         yield f"Matched by amount and date though the names differ: {first_few([example], len(bare))}."
+
+
+def _doubts(found: Reconciliation) -> Iterator[str]:
+    """Which of one payee's equal payments is which matters only if one of them is left over."""
+    unmatched = {*found.unmatched(0), *found.unmatched(1)}
+    unsure = [(match, *match.rival) for match in found.matches if match.rival]
+    for pair, side, rival in unsure:
+        if rival in unmatched or pair.is_bare:
+            taken = (pair.left, pair.right)[side][0]
+            yield (
+                f"Unsure of {counted(len(unsure), 'pair')}, marked in the workbook: in "
+                f"{found.books[side].name}, row {rival.row} fits as well as row {taken.row}."
+            )
+            return
 
 
 def _data(found: Reconciliation) -> dict[str, Any]:
@@ -247,6 +262,7 @@ def _data(found: Reconciliation) -> dict[str, Any]:
         "only_left": len(found.unmatched(0)),
         "only_right": len(found.unmatched(1)),
         "pairs": [[[e.row for e in m.left], [e.row for e in m.right]] for m in found.matches],
+        "unsure": [place for place, m in enumerate(found.matches) if m.rival],
         "suggestions": [
             {"left": s.left.row, "right": s.right.row, "kind": s.kind} for s in found.suggestions
         ],

@@ -134,4 +134,7 @@ def reason(match: Match) -> str:
     parts = ["Same amount" if sizes == (1, 1) else f"{max(sizes)} entries add up to one"]
     parts.append(f"{'up to ' * (sizes != (1, 1))}{counted(days, 'day')} apart" if days else "same day")
     parts += [f"reference {match.reference}"] * bool(match.reference) + ["names agree"] * match.alike
-    return ", ".join(parts) + ("; nothing else agrees" if match.is_bare else "")
+    said = ", ".join(parts) + ("; nothing else agrees" if match.is_bare else "")
+    if match.rival:
+        return f"Unsure: row {match.rival[1].row} of {'AB'[match.rival[0]]} fits as well. {said}"
+    return said

@@ -190,3 +190,22 @@ def test_the_statement_always_adds_up(ours, theirs, window, bank):
         used = [entry for found in result.matches for entry in getattr(found, name)]
         assert sorted(e.row for e in (*used, *result.unmatched[side])) == [e.row for e in sides[side]]
     assert all(abs(a.day - b.day) <= window for m in result.matches for a in m.left for b in m.right)
+
+
+def test_a_pair_is_unsure_where_another_entry_fits_as_well(job):
+    bank = "Date,Description,Amount|2026-11-04,ELM GYM,-50|2026-11-10,ACME ACH,1200"
+    books = "Date,Name,Amount|2026-11-02,Elm Gym,-50|2026-11-04,Elm Gym,-50|2026-11-09,Acme,1200"
+    found = job(reconcile, bank=bank, books=books)
+    assert found.data["unsure"] == [0] and "row 2 fits as well as row 3" in said(found)
+    reasons = [row[-1] for row in workbook_of(found)["Matched"][1:]]
+    assert reasons[0].startswith("Unsure: row 2 of B") and reasons[1].startswith("Same amount")
+
+
+@pytest.mark.parametrize(
+    ("days", "others", "unsure"),
+    [((1, 8, 15), (4, 11, 18), 0), ((1, 1), (2,), 0), ((1, 2, 20), (2, 3, 20), 2)],
+    ids=["weekly", "twins", "neighbours"],
+)
+def test_equal_payments_are_unsure_only_if_they_could_change_places(days, others, unsure):
+    left, right = (entries(*((day, -5000, "Elm Gym") for day in side)) for side in (days, others))
+    assert sum(bool(found.rival) for found in match(left, right, 5).matches) == unsure
