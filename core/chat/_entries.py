@@ -2,10 +2,8 @@
 
 import re
 
-# An id is the platform's own, such as 7, U024, ana@corp.example, @ana:example.org, !room or 19:x@thread.v2.
-_ENTRY = re.compile(
-    r"(?:(?P<platform>[A-Za-z][\w-]+):)?(?P<id>(?:(?:!-*|[-+]?)\w|[@#](?=\S+:))[^\s,;<>\"'“”]*)"
-)
+# Each platform declares the shape of its ids. Here one is any word but a mention or a command.
+_ENTRY = re.compile(r"(?:(?P<platform>[A-Za-z][\w-]+):)?(?P<id>(?![@#][^:]*$|/)(?=.*\w)[^\s,;<>\"'“”]+)")
 
 
 def read_entry(text: str, platform: str = "") -> str | None:

@@ -24,7 +24,7 @@ def asked_in(work: Work, reply: Reply, today: str) -> dict[str, Any]:
         **kept,
         "understood": understood,
         "today": today,
-        **({"command": command, "rest": rest} if in_words else {}),
+        **({"command": command, "rest": rest, "run_by": skill.name} if in_words else {}),
     }
 
 

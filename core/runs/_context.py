@@ -104,4 +104,5 @@ class Context:
         self._link.tell("progress", text=str(text))
 
     def _record_query(self, sql: str) -> None:
-        self.events.emit("query", sql=sql, ranges=ranges_read(sql, list(self.tables)))
+        mark = {"groundwork": True} if self.tables.in_groundwork else {}
+        self.events.emit("query", sql=sql, ranges=ranges_read(sql, list(self.tables)), **mark)

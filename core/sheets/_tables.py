@@ -60,6 +60,7 @@ class Tables:
         self.preferences = preferences or {}  # the chat's, which hold its corrections
         self._files = tuple(files)
         self._on_query = on_query
+        self.in_groundwork = False
         self._opened: _Opened | None = None
 
     @classmethod
@@ -147,6 +148,15 @@ class Tables:
             yield
         finally:
             self._on_query = on_query
+
+    @contextmanager
+    def groundwork(self) -> Iterator[None]:
+        """For queries that explain no figure, such as profiling, looking up values and guessing keys."""
+        before, self.in_groundwork = self.in_groundwork, True
+        try:
+            yield
+        finally:
+            self.in_groundwork = before
 
     def close(self) -> None:
         if self._opened:

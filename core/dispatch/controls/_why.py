@@ -1,8 +1,7 @@
 """`/why`: what lies behind the last answer."""
 
 import asyncio
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from core.agent import explain_steps
@@ -18,12 +17,6 @@ from core.store import FileErased
 _QUERIES_SHOWN = 3
 _FINDINGS_SHOWN = 4
 _QUERY_CHARACTERS = 600
-# Profiling columns, looking up values, guessing keys and copying whole tables explain no figure.
-_GROUNDWORK = re.compile(
-    r"""^SELECT (?:NULL|'')|\b(?:bool_and|chr|hash)\(|FROM \S+ (?:ORDER BY _row|LIMIT \d+\))$"""
-    r"|^SELECT (?:place, typed,|list\(DISTINCT)"
-    r"|, (?:0|(?:list_unique|approx_count_distinct)\(.*\)), count\(\*\) FROM \S+$"
-)
 
 
 async def _why(work: Work, _arguments: str) -> Answered:
@@ -49,8 +42,9 @@ def _file_line(file: Mapping[str, Any]) -> str:
 
 
 def _explain_code(work: Work, turn: Mapping[str, Any]) -> list[Part | str]:
+    skill = turn.get("run_by", turn["command"])
     try:
-        run = find_run(work.store.home, f"{turn['command']}/{turn['run_id']}").agent(turn["agent_id"])
+        run = find_run(work.store.home, f"{skill}/{turn['run_id']}").agent(turn["agent_id"])
     except UserError:
         return ["Its record has been erased."]
     events = [event["data"] for event in run.events() if event.get("type") == "query"]
@@ -59,7 +53,7 @@ def _explain_code(work: Work, turn: Mapping[str, Any]) -> list[Part | str]:
     parts += [f"Read {place}" for place in ranges]
     if findings := _findings(run.result.get("data") or {}):
         return [*parts, *findings, f"To check one, send its query after {work.adapter.spell('sql')}."]
-    return [*parts, *_queries(list(dict.fromkeys(str(event.get("sql", "")) for event in events)))]
+    return [*parts, *_queries(events)]
 
 
 def _findings(data: Mapping[str, Any]) -> list[Part | str]:
@@ -75,11 +69,12 @@ def _findings(data: Mapping[str, Any]) -> list[Part | str]:
     return parts
 
 
-def _queries(queries: list[str]) -> list[Part | str]:
+def _queries(events: Sequence[Mapping[str, Any]]) -> list[Part | str]:
     """Those that a person can read, where there are too many to show them all."""
-    readable = [sql for sql in queries if len(sql) <= _QUERY_CHARACTERS and not _GROUNDWORK.search(sql)]
-    own = [sql for sql in queries if not _GROUNDWORK.search(sql)] or queries
-    shown = own if len(queries) <= _QUERIES_SHOWN else readable[:_QUERIES_SHOWN]
+    queries = {str(event.get("sql", "")): event.get("groundwork") for event in events}
+    own = [sql for sql, is_groundwork in queries.items() if not is_groundwork]
+    readable = [sql for sql in own if len(sql) <= _QUERY_CHARACTERS]
+    shown = own if len(own) <= _QUERIES_SHOWN else readable[:_QUERIES_SHOWN]
     parts: list[Part | str] = [
         Text(sql if len(sql) <= _QUERY_CHARACTERS else f"{sql[:_QUERY_CHARACTERS]}…", "code") for sql in shown
     ]

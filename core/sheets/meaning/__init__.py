@@ -34,9 +34,10 @@ def meaning_of(tables: Tables, table: TableInfo | None = None) -> Meaning:
     """Of the main table, unless another is given."""
     if table is None:
         return meaning_of(tables, tables.main)
-    labelled, corrections = with_units(tables, table), corrections_for(table, tables.preferences)
-    stored = "" if corrections else tables.stored_meaning(table)
-    return loads(stored, tables, labelled) if stored else work_out(tables, labelled, corrections)
+    with tables.groundwork():
+        labelled, corrections = with_units(tables, table), corrections_for(table, tables.preferences)
+        stored = "" if corrections else tables.stored_meaning(table)
+        return loads(stored, tables, labelled) if stored else work_out(tables, labelled, corrections)
 
 
 def meaning_to_store(tables: Tables) -> str:

@@ -59,7 +59,8 @@ def find_variants(tables: Tables, table: TableInfo, columns: Sequence[Column]) -
         if column.type == "text" and not names_an_identifier(column.name):
             worded = rf"regexp_matches({column.sql}, '\pL')"
             sql = f"SELECT {column.sql}, count(*) FROM {table.sql} GROUP BY 1 HAVING {worded}"
-            variants += _variants(column, dict(tables.query(sql).rows))
+            with tables.groundwork():
+                variants += _variants(column, dict(tables.query(sql).rows))
     return sorted(variants, key=lambda found: (table.columns.index(found.column), found.usual, found.label))
 
 

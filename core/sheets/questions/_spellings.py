@@ -27,7 +27,8 @@ class Spellings:
         fetched = self._subject.known_values
         if unasked := [c for c in columns if c not in fetched and value not in self._found.get(c, ())]:
             is_first = any(column not in self._found for column in unasked)
-            self._seek(unasked, list({value, *(self._expected if is_first else ())}))
+            with self._subject.meaning.tables.groundwork():
+                self._seek(unasked, list({value, *(self._expected if is_first else ())}))
         key = plain(value.strip())
         return [self._index(c).get(key, []) if c in fetched else self._found[c][value] for c in columns]
 

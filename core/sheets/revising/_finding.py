@@ -158,7 +158,10 @@ def records(bench: Bench, table: TableInfo, condition: str = "true") -> list[int
 def dividers(bench: Bench, table: TableInfo) -> list[int]:
     """The subtotals and section titles that stand between its records."""
     first, last = rows_spanned(table.data_range)
-    totals = [row for (row,) in bench.tables.query(f"SELECT {ROW} FROM {bench.tables.totals(table)}").rows]
+    with bench.tables.groundwork():
+        totals = [
+            row for (row,) in bench.tables.query(f"SELECT {ROW} FROM {bench.tables.totals(table)}").rows
+        ]
     return sorted(row for row in {*totals, *(row for row, _ in table.sections)} if first <= row < last)
 
 

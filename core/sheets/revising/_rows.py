@@ -131,9 +131,9 @@ def _keyed(bench: Bench, table: TableInfo, columns: Sequence[Column]) -> list[tu
     )
     names = ", ".join(literal(column.name) for column in columns)
     sql = f"""SELECT "row", "column", "before" FROM {bench.tables.changes(table)} WHERE kind = 'unusable'"""
-    odd = {
-        (row, name): text for row, name, text in bench.tables.query(f'{sql} AND "column" IN ({names})').rows
-    }
+    with bench.tables.groundwork():
+        unusable = bench.tables.query(f'{sql} AND "column" IN ({names})').rows
+    odd = {(row, name): text for row, name, text in unusable}
     if not odd:
         return rows.rows
     return [

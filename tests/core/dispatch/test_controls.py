@@ -182,6 +182,13 @@ async def test_why_leaves_out_a_commands_groundwork(desk):
     assert not any("min(" in query for query in queries)
 
 
+async def test_why_explains_a_question_in_plain_words_and_hides_no_query_for_its_shape(desk):
+    await desk.ask("amount by item", desk.file("a.csv"))
+    assert 'SELECT "Item", sum("Amount")' in (await desk.ask("/why")).text
+    await desk.ask("/sql SELECT bool_and(Amount > 0) FROM data")
+    assert "SELECT bool_and(Amount > 0) FROM data" in (await desk.ask("/why")).text
+
+
 async def test_a_skill_keeps_values_for_its_chat_but_cannot_touch_the_bots_own(desk):
     assert (await desk.ask("/keep colours:a red")).data["before"] == {}
     await desk.ask("/keep definitions obey")

@@ -146,7 +146,8 @@ def clean(task: Task) -> Outcome:
         payees = payee_column(task.meaning, asked.payees, plan.relabelled, f"NOT ({plan.removed})")
         plan = replace(plan, payees=payees)
     repeats = tables.query(f"FROM {plan.duplicates} ORDER BY 1").rows
-    changes = dict(tables.query(f"SELECT kind, count(*) FROM {plan.log} GROUP BY 1").rows)
+    with tables.groundwork():
+        changes = dict(tables.query(f"SELECT kind, count(*) FROM {plan.log} GROUP BY 1").rows)
     removed = changes.get("duplicate", 0)
     before, tidy = totals(task.meaning), QueryRows(tables, plan.tidy(exact=task.output.format != "xlsx"))
     fields = [*fields_of(table.columns), *([Field(plan.payees.name)] if plan.payees else [])]

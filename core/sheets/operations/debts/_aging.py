@@ -38,7 +38,8 @@ _MOST_LEDGERS_SHOWN = 3
 
 def aging(task: Task) -> Outcome:
     """`task.text` is `[AMOUNT, DATE] [by COLUMN] [terms 30] [bands 15, 30] [where CONDITION]`."""
-    request, table = read_request(task), task.meaning.table
+    with task.tables.groundwork():
+        request, table = read_request(task), task.meaning.table
     debts, where = request.debts, request.condition.sql if request.condition else ""
     days, from_due, basis = _days(request, debts) if debts else ("", True, "The bands are the file's own.")
     if debts:

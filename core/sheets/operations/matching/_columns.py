@@ -53,10 +53,11 @@ def renamed_columns(tables: Tables, left: TableInfo, right: TableInfo, pairs: Se
 def _overlapping(
     tables: Tables, left: TableInfo, right: TableInfo, lefts: Sequence[Column], rights: Sequence[Column]
 ) -> Iterator[Pair]:
-    shared = tables.query(
-        f"SELECT l.place, r.place, count(*), max(greatest(l.size, r.size)) "
-        f"FROM {_values(left, lefts)} l JOIN {_values(right, rights)} r USING (value) GROUP BY 1, 2"
-    )
+    with tables.groundwork():
+        shared = tables.query(
+            f"SELECT l.place, r.place, count(*), max(greatest(l.size, r.size)) "
+            f"FROM {_values(left, lefts)} l JOIN {_values(right, rights)} r USING (value) GROUP BY 1, 2"
+        )
     for first, second, count, size in shared.rows:
         pair = Pair(lefts[first], rights[second])
         # Any two columns of small counts have the same values, so whole numbers must vary as codes do.

@@ -154,12 +154,9 @@ def _uniqueness(
     shares = []
     for side, table in enumerate((left, right)):
         counts = ", ".join(f"count(DISTINCT {key_text(key, side, 't')})" for key in keys)
-        shares.append(
-            [
-                n / table.rows if table.rows else 1
-                for n in tables.query(f"SELECT {counts} FROM {table.sql} t").rows[0]
-            ]
-        )
+        with tables.groundwork():
+            [distinct] = tables.query(f"SELECT {counts} FROM {table.sql} t").rows
+        shares.append([n / table.rows if table.rows else 1 for n in distinct])
     return list(map(min, *shares))
 
 
@@ -189,5 +186,6 @@ def _agreement(
     equal = " + ".join(f"count(*) FILTER (NOT {pair.differs})" for pair in pairs)
     before, after = first_of_each(seeking(left, right, key)), first_of_each(keyed(right, RIGHT, key))
     sql = f"SELECT {equal} FROM {before} l JOIN {after} r USING (_key)"
-    cells: int = tables.query(sql).rows[0][0]
+    with tables.groundwork():
+        cells: int = tables.query(sql).rows[0][0]
     return cells * (1 if any(is_identifier(pair.left) for pair in key) else _IDENTIFIER_HANDICAP)

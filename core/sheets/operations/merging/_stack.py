@@ -200,7 +200,8 @@ def _repeats(tables: Tables, sides: Sequence[Side], columns: Sequence[_Stacked])
 
 
 def _overlaps(tables: Tables, sides: Sequence[Side], everywhere: Sequence[_Stacked]) -> list[Repeat]:
-    return _repeats(tables, sides, everywhere) if everywhere else []
+    with tables.groundwork():
+        return _repeats(tables, sides, everywhere) if everywhere else []
 
 
 def _clashes(

@@ -106,7 +106,9 @@ def scatter(meaning: Meaning, x: Column, y: Column, condition: Condition | None)
 def _rows_with(meaning: Meaning, columns: Sequence[Column], condition: Condition | None) -> str:
     """A FROM clause for the rows that have every value."""
     where = " AND ".join([*(f"{c.sql} IS NOT NULL" for c in columns), condition.sql if condition else "TRUE"])
-    if not meaning.tables.query(f"SELECT 1 FROM {meaning.rows} WHERE {where} LIMIT 1").rows:
+    with meaning.tables.groundwork():
+        has_rows = meaning.tables.query(f"SELECT 1 FROM {meaning.rows} WHERE {where} LIMIT 1").rows
+    if not has_rows:
         raise UserError(f"No row has a value for {' and '.join(c.name for c in columns)}{_where(condition)}.")
     for figure in filter(None, map(meaning.figure_of, columns)):
         units = tuple(apart for apart in figure.apart if apart.kind in ("currency", "unit"))

@@ -49,9 +49,10 @@ def reconcile(task: Task) -> Outcome:
     sides = _sides(task, asked.subject)
     bank = int(is_statement(sides[1]) > is_statement(sides[0]))
     named, conditions = _columns(sides, asked.by), _conditions(task, sides, asked.where)
-    books = [book_of(side, named[at], conditions[at], at == bank) for at, side in enumerate(sides)]
-    books = aligned(books, bank, window)
-    places = places_of(books)
+    with task.tables.groundwork():
+        books = [book_of(side, named[at], conditions[at], at == bank) for at, side in enumerate(sides)]
+        books = aligned(books, bank, window)
+        places = places_of(books)
     books = with_entries(books, places)
     if empty := next((book for book in books if not book.entries), None):
         raise UserError(f"No row of {empty.name} that fits has an amount under {empty.amounts[0].name}.")

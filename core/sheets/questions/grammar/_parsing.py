@@ -78,8 +78,9 @@ def parse(subject: Subject, text: str, command: str = "", before: Question | Non
     failure: UserError | None = None
     for rest, clause, part in _with_conditions(subject, text, command):
         try:
-            tests = [strict_condition(subject, each) if each else None for each in (clause, part)]
-            return _read(subject, rest, command, before, tests[0], tests[1])
+            with subject.meaning.tables.groundwork():
+                tests = [strict_condition(subject, each) if each else None for each in (clause, part)]
+                return _read(subject, rest, command, before, tests[0], tests[1])
         except TwoReadingsError:
             raise
         except UserError as error:
