@@ -2,25 +2,31 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
 
 from bot._loader import make_loader
 from bot._runner import make_runner
 from bot._secrets import redactor
 from bot._settings import MEGABYTE, Settings
-from core.agent import Agent, AgentConfig
+from core.agent import AgentConfig
 from core.chat import Adapter, Command, UserError
 from core.dispatch import CONTROLS, Access, CommandTable, DispatchConfig, Services, Shelf
 from core.runs import Runner
 from core.skillpacks import SkillLoader, canonical_name
 from core.store import Store
 
+if TYPE_CHECKING:
+    from core.agent import Agent
+
 # The SDK refuses an empty key, which a local server does not need.
 _NO_KEY = "none"
 
 
-def make_agent(settings: Settings, runner: Runner, loader: SkillLoader) -> Agent | None:
+def make_agent(settings: Settings, runner: Runner, loader: SkillLoader) -> "Agent | None":
     if not (settings.model and (settings.openai_api_key or settings.openai_base_url)):
         return None
+    from core.agent import Agent  # slow to import
+
     config = AgentConfig(
         model=settings.model,
         api_key=settings.openai_api_key or _NO_KEY,

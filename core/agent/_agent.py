@@ -7,10 +7,10 @@ from core.agent._briefing import Briefer
 from core.agent._checkup import check_model
 from core.agent._ending import result_of
 from core.agent._figures import Evidence, Fact, Source, check_answer
-from core.agent._history import turn_of
 from core.agent._loop import Loop
 from core.agent._markdown import to_parts
 from core.agent._models import Model
+from core.agent._turns import turn_of
 from core.agent._types import AgentConfig, AgentResult, AgentTask
 from core.chat import Check, Reply
 from core.errors import UserError

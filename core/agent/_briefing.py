@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from core.agent._figures import Evidence, Source, numbers_in
 from core.agent._history import History, recall
 from core.agent._prompt import standing_skills, system_prompt, user_prompt
-from core.agent._tools import Tool, Workspace, clipped, offered_tools, result_text
+from core.agent._tools import Tool, Workspace, offered_tools, result_text
+from core.agent._turns import clipped
 from core.agent._types import AgentConfig, AgentTask, Json
 from core.errors import UserError
 from core.runs import Runner

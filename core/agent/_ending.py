@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 
 from core.agent._briefing import Briefing
 from core.agent._figures import MARK, Doubt, Evidence, Source, Verdict, check_answer, values_in
-from core.agent._history import TURN_CHARS, turn_of
 from core.agent._markdown import code_in, defuse, to_parts
-from core.agent._tools import Outcome, clipped
+from core.agent._tools import Outcome
+from core.agent._turns import TURN_CHARS, clipped, turn_of
 from core.agent._types import AgentResult, AgentTask, Json, Step
 from core.chat import File, Image, Part, Reply, Text
 

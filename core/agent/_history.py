@@ -6,11 +6,8 @@ from typing import Any
 
 from core.agent._figures import Doubt, Evidence, Source
 from core.agent._models import Said
-from core.agent._tools import clipped
-from core.agent._types import FORMAT, Json
-from core.chat import Reply
+from core.agent._turns import clipped
 
-TURN_CHARS = 2_500
 _QUERY_CHARS = 800
 _TURNS_WITH_QUERIES = 3
 _MOST_QUERIES = 4
@@ -23,11 +20,6 @@ class History:
     queries: list[str] = field(default_factory=list)
     """The SQL behind the latest answers, for "now by quarter" to build on."""
     sources: list[Source] = field(default_factory=list)
-
-
-def turn_of(text: str, reply: Reply) -> Json:
-    """A command that code answered, as a turn for `AgentTask.history`."""
-    return {"format": FORMAT, "user": clipped(text, TURN_CHARS), "computed": clipped(reply.text, TURN_CHARS)}
 
 
 def recall(turns: Sequence[Mapping[str, Any]], chars: int) -> History:

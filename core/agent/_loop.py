@@ -10,7 +10,8 @@ from core.agent._briefing import Briefing
 from core.agent._ending import Ending, verdict_on
 from core.agent._models import Answered, Call, Completion, ContextFullError, Entry, Model, ModelError, Said
 from core.agent._prompt import cautioned, correction
-from core.agent._tools import ASK_USER, Outcome, call_tool, clipped
+from core.agent._tools import ASK_USER, Outcome, call_tool
+from core.agent._turns import clipped
 from core.agent._types import AgentConfig
 from core.errors import UserError
 

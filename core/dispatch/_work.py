@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from core.agent import Agent
 from core.chat import Adapter, Message, links_in
 from core.dispatch._access import Access, Caller
 from core.dispatch._config import DispatchConfig
@@ -17,6 +17,9 @@ from core.dispatch._table import CommandTable
 from core.runs import InputFile, Run, Runner
 from core.sheets import ReadOptions
 from core.store import Job, Store
+
+if TYPE_CHECKING:
+    from core.agent import Agent
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Services:
     config: DispatchConfig
     store: Store
     runner: Runner
-    agent: Agent | None
+    agent: "Agent | None"
     adapters: Mapping[str, Adapter]
     access: Access
     table: CommandTable

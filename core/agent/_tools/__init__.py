@@ -2,7 +2,7 @@
 
 from core.agent._tools._registry import ASK_USER, TOOLS, call_tool, offered_tools
 from core.agent._tools._skills import OUTWARD, result_text
-from core.agent._tools._tool import Outcome, Tool, Workspace, clipped
+from core.agent._tools._tool import Outcome, Tool, Workspace
 
 __all__ = [
     "ASK_USER",
@@ -12,7 +12,6 @@ __all__ = [
     "Tool",
     "Workspace",
     "call_tool",
-    "clipped",
     "offered_tools",
     "result_text",
 ]

@@ -14,7 +14,8 @@ from core.agent._figures import (
     printed_evidence,
     values_in,
 )
-from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, clipped, schema
+from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, schema
+from core.agent._turns import clipped
 from core.agent._types import Json
 from core.chat import Text
 from core.errors import UserError

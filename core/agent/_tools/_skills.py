@@ -10,7 +10,8 @@ from uuid import uuid4
 
 from core.agent._figures import Doubt, Evidence, evidence_in, numbers_in, printed_evidence
 from core.agent._tools._data import QUERY
-from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, attachment, clipped, schema
+from core.agent._tools._tool import TEXT, Outcome, Tool, Workspace, array, attachment, schema
+from core.agent._turns import clipped
 from core.agent._types import Json
 from core.chat import Button, File, Reply, Text
 from core.errors import UserError

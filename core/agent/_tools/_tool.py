@@ -145,11 +145,6 @@ def attachment(path: Path) -> Image | File:
     return Image(path) if path.suffix.lower() in (".png", ".jpg", ".jpeg") else File(path)
 
 
-def clipped(text: str, chars: int) -> str:
-    note = "\n(Cut short.)"
-    return text if len(text) <= chars else text[: max(0, chars - len(note))] + note
-
-
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

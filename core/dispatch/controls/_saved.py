@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from core.agent import by_column_name
+from core import agent
 from core.chat import Part, Reply, Text, UserError
 from core.dispatch._results import Input
 from core.dispatch._table import Control, announcement, not_understood
@@ -89,7 +89,7 @@ async def _recipe_of(work: Work, turn: Mapping[str, Any]) -> Recipe:
         run = await asyncio.to_thread(work.open_run)
         runner = work.services.runner
         if tables := await outline_for(steps, _reads_tables(work, turn), runner, run, request):
-            steps = await by_column_name(steps, runner, run, request)
+            steps = await agent.by_column_name(steps, runner, run, request)
     return capture(turn, steps, inputs, tables)
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from core.agent import explain_steps
+from core import agent
 from core.chat import Part, Reply, Text, UserError
 from core.dispatch._results import Answered
 from core.dispatch._table import Control
@@ -29,7 +29,7 @@ async def _why(work: Work, _arguments: str) -> Answered:
         raise FileErased
     parts: list[Part | str] = [Text("Behind the last answer", "bold"), *map(_file_line, files)]
     if turn["answered_by"] != "code":
-        parts += explain_steps(turn["steps"]) or ["No query or cell lies behind it."]
+        parts += agent.explain_steps(turn["steps"]) or ["No query or cell lies behind it."]
     else:
         parts += await asyncio.to_thread(_explain_code, work, turn)
     reply = Reply.of(*parts, Text(f"Run {turn['run_id']}", "note"))

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
-from core.agent import CAUTION, replay_step
+from core import agent
 from core.chat import File, Image, Part, Reply, Text, UserError
 from core.dispatch.saved._layouts import goes_by_position, layout_faults, unchecked_columns
 from core.dispatch.saved._recipe import (
@@ -61,16 +61,16 @@ async def replay_recipe(name: str, recipe: Recipe, request: Request, stage: Stag
         return replace(reply, parts=[*unchecked, *reply.parts])
     parts: list[Part] = []
     for step in recipe.steps:
-        made = await replay_step(step, stage.runner, stage.run, request, stage.skills, stage.progress)
+        made = await agent.replay_step(step, stage.runner, stage.run, request, stage.skills, stage.progress)
         parts += made
         request = await _after(made, request)
-    cautions = dict.fromkeys(p for p in parts if isinstance(p, Text) and p.text.startswith(CAUTION))
+    cautions = dict.fromkeys(p for p in parts if isinstance(p, Text) and p.text.startswith(agent.CAUTION))
     parts = [part for part in parts if not (isinstance(part, Text) and part in cautions)]
     text = [part for part in parts if not isinstance(part, File | Image)]
     title = Text(" · ".join([f"/{name}", *(file.name for file in request.files[:1])]), "bold")
     return Reply(
         [title, *unchecked, *text, *cautions, *_notes(recipe, named), *(p for p in parts if p not in text)],
-        {"cautions": [each.text.removeprefix(CAUTION) for each in cautions]},
+        {"cautions": [each.text.removeprefix(agent.CAUTION) for each in cautions]},
     )
 
 
