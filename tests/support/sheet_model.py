@@ -163,7 +163,11 @@ class Model:
     def random_edit(self):
         """An edit, and what carries it out here. That raises `Refused` before it changes anything."""
         chance, sheet = self.chance, self.chance.choice(self.sheets)
-        action = chance.choice(("insert", "insert", "delete", "delete", "delete", "sort", "sort", "sheet"))
+        action = chance.choice(("insert", "delete", "sort", "move") * 2 + ("delete", "sheet"))
+        if action == "move":
+            source, to = chance.sample(range(len(sheet.columns)), 2)
+            edit = ed.MoveColumn(sheet.name, xl_col_to_name(source), xl_col_to_name(to))
+            return edit, lambda: self._move(sheet, source, to)
         axis = chance.choice(("rows", "rows", "columns"))
         lines = getattr(sheet, axis)
         if action == "insert":
@@ -223,6 +227,21 @@ class Model:
         for area, lines in held.items():
             area.rows = lines
         sheet.rows = rows
+
+    def _move(self, sheet, source, to):
+        columns = list(sheet.columns)
+        columns.insert(to, columns.pop(source))
+        held = {area: area.lines("columns") for area in self._areas(sheet)}
+        for lines in held.values():
+            places = sorted(map(columns.index, lines))
+            if places[-1] - places[0] >= len(lines):
+                raise Refused
+        tables = (held.get(f.areas[0]) for f in self._formulas() if f.kind == "lookup")
+        if any(lines and min(lines, key=columns.index) is not lines[0] for lines in tables):
+            raise Refused
+        for area, lines in held.items():
+            area.columns = lines
+        sheet.columns = columns
 
     def _remove(self, sheet):
         if self._areas(sheet, lambda owner, _: owner is not sheet):

@@ -26,6 +26,7 @@ _ACTIONS = {
     "insert_columns": "at, count",
     "delete_rows": "range (3:5,9), where (or blank) or sql",
     "delete_columns": "columns",
+    "move_columns": "columns, at (first, last, after X)",
     "sort": "by (Amount desc)",
     "remove_duplicates": "columns (the key), how: first last",
     "format": "range (or header, totals), columns, where or sql",

@@ -53,6 +53,7 @@ _EDITORS: dict[type, Callable[[Draft, Any], str]] = {
     types.InsertColumns: shift_lines,
     types.DeleteRows: shift_lines,
     types.DeleteColumns: shift_lines,
+    types.MoveColumn: shift_lines,
     types.ReorderRows: reorder_rows,
     types.AddSheet: add_sheet,
     types.RenameSheet: rename_sheet,

@@ -193,6 +193,14 @@ class DeleteColumns:
 
 
 @dataclass(frozen=True)
+class MoveColumn:
+    sheet: str
+    column: str
+    to: str
+    """The letter that it has afterwards."""
+
+
+@dataclass(frozen=True)
 class ReorderRows:
     """Put rows in another order, in the places that they take up between them."""
 
@@ -221,7 +229,7 @@ class AddSheet:
     rows: Sequence[Sequence[Value]]
 
 
-LineEdit = InsertRows | InsertColumns | DeleteRows | DeleteColumns
+LineEdit = InsertRows | InsertColumns | DeleteRows | DeleteColumns | MoveColumn
 Reshaping = LineEdit | ReorderRows | RenameSheet | RemoveSheet
 Styling = FormatCells | SetWidths | FreezePanes | AddRule | AddChart
 Edit = SetCells | FillColumn | PutValues | TransformCells | ReplaceText | AddSheet | Styling | Reshaping

@@ -45,6 +45,7 @@ ACTIONS = {
     "insert_columns": Action(_rows.insert_columns, "at", "sheet count"),
     "delete_rows": Action(_rows.delete_rows, "range|where|sql", "sheet"),
     "delete_columns": Action(_rows.delete_columns, "columns", "sheet"),
+    "move_columns": Action(_rows.move_columns, "columns", "sheet at"),
     "sort": Action(_rows.sort_rows, "by", "sheet range"),
     "remove_duplicates": Action(_rows.remove_duplicates, "", "sheet range columns how"),
     "format": Action(_looks.format_cells, "range/columns/where/sql", f"sheet {_LOOK}"),

@@ -15,7 +15,14 @@ Fields = Mapping[str, Any]
 _REFERENCE = re.compile(
     r"""("[^"]*"|'[^']*')|(?<![\w.!:\[$])\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,3}\$?\d+)?(?![\w(!:])""", re.I
 )
-_MOVE_CELLS = ("insert_rows", "insert_columns", "delete_columns", "rename_column", "rename_sheet")
+_MOVE_CELLS = (
+    "insert_rows",
+    "insert_columns",
+    "delete_columns",
+    "move_columns",
+    "rename_column",
+    "rename_sheet",
+)
 _CHANGE_ROWS = ("delete_rows", "remove_duplicates", "sort")
 _TAKE_COLUMNS = ("set", "format", "transform", "replace", "conditional_format")
 

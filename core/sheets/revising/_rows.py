@@ -1,9 +1,10 @@
-"""Steps that insert, delete and sort."""
+"""Steps that insert, delete, move and sort."""
 
 import re
 import unicodedata
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 from core.errors import UserError
@@ -54,6 +55,45 @@ def delete_columns(bench: Bench, step: Step) -> Plan:
     shown = [f"{letter} ({name})" if name else letter for letter, name in named.items()]
     summary = f"Deleted column{'s' * (len(shown) > 1)} {listed(shown, most=6)}{_on(sheet)}"
     return Plan([ed.DeleteColumns(sheet, list(named))], summary)
+
+
+def move_columns(bench: Bench, step: Step) -> Plan:
+    """Side by side and in the order given. With no `at`, they take up the places that they have now."""
+    sheet, named = bench.sheet(step.sheet), letters_of(bench, step, step.columns)
+    moving, at = list(map(column_index, named)), step.at.strip().casefold()
+    if at in ("first", "last"):
+        own = [column_index(c.letter) for c in in_table(bench, step, bool)[0].columns if c.letter]
+        before = min(own) if at == "first" else max(own) + 1
+    else:
+        before = column_index(position_of(bench, step)) if at else 0
+    now = list(range(max(*moving, before - 1) + 1))
+    if at:
+        others = [column for column in now if column not in moving]
+        wanted = [*(c for c in others if c < before), *moving, *(c for c in others if c >= before)]
+    else:
+        heirs = dict(zip(sorted(moving), moving, strict=True))
+        wanted = [heirs.get(column, column) for column in now]
+    edits = [ed.MoveColumn(sheet, column_letter(a), column_letter(b)) for a, b in _transfers(now, wanted)]
+    if not edits:
+        raise UserError("The columns are already in that order, so nothing was changed.")
+    places = [
+        f"{name or letter} to {column_letter(wanted.index(column_index(letter)))}"
+        for letter, name in named.items()
+    ]
+    return Plan(edits, f"Moved {listed(places, most=6)}{_on(sheet)}")
+
+
+def _transfers(now: list[int], wanted: list[int]) -> Iterator[tuple[int, int]]:
+    """As few moves of one column as will do, since each rewrites the sheet."""
+    blocks = SequenceMatcher(None, now, wanted, autojunk=False).get_matching_blocks()
+    placed = {column for start, _, size in blocks for column in now[start : start + size]}
+    for place, column in enumerate(wanted):
+        if column not in placed:
+            source = now.index(column)
+            now.remove(column)
+            now.insert(to := now.index(wanted[place - 1]) + 1 if place else 0, column)
+            if source != to:
+                yield source, to
 
 
 def delete_rows(bench: Bench, step: Step) -> Plan:

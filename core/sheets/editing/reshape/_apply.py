@@ -14,7 +14,7 @@ from core.sheets.editing.reshape._anchors import follow_anchors
 from core.sheets.editing.reshape._areas import follow_areas
 from core.sheets.editing.reshape._formulas import follow_formulas
 from core.sheets.editing.reshape._losses import Losses
-from core.sheets.editing.reshape._moves import Move, Reorder, Shift, moved_cell
+from core.sheets.editing.reshape._moves import Move, Reorder, Shift, Transfer, moved_cell
 from core.sheets.editing.reshape._tables import check_tables, follow_tables
 
 _ROW_LOOK = ("s", "customFormat", "ht", "customHeight", "outlineLevel")
@@ -36,7 +36,7 @@ def apply_move(draft: Draft, move: Move) -> None:
     book.forget_lists()
     follow_tables(draft, tab, move)
     draft.origin = lambda at: (at[0], *move.origin(*at[1:])) if at[0] == move.sheet else at
-    draft.deleted_cells = isinstance(move, Shift) and not move.inserted
+    draft.deleted_cells = isinstance(move, Shift) and not (move.inserted or isinstance(move, Transfer))
 
 
 def warn_of_what_is_not_read(draft: Draft) -> None:

@@ -10,7 +10,7 @@ from core.sheets.editing.package._frame import freeze
 from core.sheets.editing.package._holders import areas_in
 from core.sheets.editing.package._package import Element, discard, local_name
 from core.sheets.editing.package._sheet import Sheet
-from core.sheets.editing.reshape._moves import Move, Reorder, Shift, TornError, moved_cell
+from core.sheets.editing.reshape._moves import Move, Reorder, Shift, TornError, Transfer, moved_cell
 
 _ONE_AREA = {"hyperlink": "ref", "cellWatch": "r", "inputCells": "r", "cellSmartTags": "r"}
 
@@ -30,7 +30,9 @@ def follow_areas(sheet: Sheet, move: Move) -> None:
         elif key := _ONE_AREA.get(tag) or ("sqref" if "sqref" in item.attrib and tag != "selection" else ""):
             _follow_attribute(move, item, key, changing)
     follow_filters(frame, move, changing)
-    if isinstance(move, Shift) and move.within.width > LAST_COLUMN:
+    if isinstance(move, Transfer):
+        _transfer_layout(changing(), move)
+    elif isinstance(move, Shift) and move.within.width > LAST_COLUMN:
         _follow_layout(changing(), move)
 
 
@@ -100,17 +102,21 @@ def _follow_merge(sheet: Sheet, move: Move, item: Element) -> None:
         raise UserError(
             f"{Place(sheet.name, old)} is merged, and this would pull it apart. Unmerge it in Excel first."
         ) from None
-    if new == old:
+    is_led_by_another = isinstance(move, Transfer) and new and move.line(old.left) != new.left
+    if new == old and not is_led_by_another:
         return
-    if new and not moved_cell(move, old.top, old.left):
+    if new and (is_led_by_another or not moved_cell(move, old.top, old.left)):
         # What a merged area shows is held by its first cell.
         shown = sheet.get(old.top, old.left)
         if shown.formula is not None:
             raise UserError(
                 f"{Place(sheet.name, old)} is merged and shows the formula in {address(old.top, old.left)}, "
-                "which this would delete. Delete all of it, or another part."
+                "which this would take from its place. Unmerge it in Excel first."
             )
-        sheet.put(*move.origin(new.top, new.left), shown)
+        heir = move.origin(new.top, new.left)
+        if is_led_by_another:
+            sheet.put(old.top, old.left, sheet.get(*heir))
+        sheet.put(*heir, shown)
     sheet.change_frame()
     item.set("ref", str(new))
     if new is None or new.size == 1:
@@ -136,6 +142,22 @@ def _follow_layout(frame: Element, move: Shift) -> None:
         inherits = move.inserted and move.lines[0] == last + 1 and item.get("hidden") not in ("1", "true")
         right = min(span[1] + move.inserted, LAST_COLUMN) if inherits else span[1]
         item.attrib.update({"min": str(span[0] + 1), "max": str(right + 1)})
+
+
+def _transfer_layout(frame: Element, move: Transfer) -> None:
+    """A column takes its width and its look with it. Panes and page breaks stay."""
+    for item in frame.iterfind("{*}dimension"):
+        with suppress(UserError):
+            pieces = move.pieces(Box.parse(item.get("ref", "")))
+            item.set("ref", str(pieces[0].around(pieces[-1])))
+    for columns in frame.iterfind("{*}cols"):
+        moved = []
+        for item in columns:
+            first, last = int(item.get("min", 1)) - 1, min(int(item.get("max", 1)) - 1, LAST_COLUMN)
+            for piece in move.pieces(Box(1, first, 1, last)):
+                moved.append(twin := copy.copy(item))
+                twin.attrib.update({"min": str(piece.left + 1), "max": str(piece.right + 1)})
+        columns[:] = sorted(moved, key=lambda item: int(item.get("min", 0)))
 
 
 def _follow_pane(view: Element, move: Shift) -> None:

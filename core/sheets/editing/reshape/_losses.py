@@ -8,12 +8,13 @@ from core.sheets.editing.cells._draft import Draft
 from core.sheets.editing.package._box import Place
 from core.sheets.language import listed
 
-Fault = Literal["broken", "torn", "spelled"]
+Fault = Literal["broken", "torn", "shuffled", "spelled"]
 
 _CELLS_NAMED = 3
 _MESSAGES: dict[Fault, str] = {
     "broken": "What this deletes is used by {places}, which would be left with #REF!.",
     "torn": "This parts cells that are read as one range by {places}, which would then read other cells.",
+    "shuffled": "This reorders the columns of a range in {places}, which would then read other cells.",
     "spelled": "An address that is written as text, for INDIRECT or a link, can't follow this in {places}.",
 }
 

@@ -1,4 +1,4 @@
-"""Where an edit takes each cell of one sheet: lines inserted or deleted, or rows in a new order."""
+"""Where an edit takes each cell of one sheet: lines inserted or deleted, or in a new order."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
@@ -100,6 +100,48 @@ class Shift:
     @cached_property
     def _gaps(self) -> list[int]:
         return [line - earlier for earlier, line in enumerate(self.lines)]
+
+
+@dataclass(frozen=True)
+class Transfer(Shift):
+    """The one column in `lines` goes to another place, and those between make room."""
+
+    to: int = 0
+
+    def line(self, line: int) -> int:
+        return _transferred(line, self.lines[0], self.to)
+
+    def origin(self, row: int, column: int) -> tuple[int, int]:
+        return row, _transferred(column, self.to, self.lines[0])
+
+    def pieces(self, box: Box) -> list[Box]:
+        low, high = sorted((self.lines[0], self.to))
+        if box.right < low or box.left > high or (box.left <= low and box.right >= high):
+            return [box]
+        columns = map(self.line, range(box.left, box.right + 1))
+        return [box._replace(left=left, right=right) for left, right in runs(columns)]
+
+    def box(self, box: Box) -> Box:
+        new, *others = self.pieces(box)
+        if others:
+            raise TornError
+        return new
+
+    def span(self, first: int, last: int) -> tuple[int, int]:
+        pieces = self.pieces(Box(1, first, 1, last))
+        return pieces[0].left, pieces[-1].right
+
+    def disturbs(self, box: Box) -> bool:
+        """Whether its columns are parted, or come in another order."""
+        source, step = self.lines[0], 1 if self.to > self.lines[0] else -1
+        passes_one = box.left <= source <= box.right and box.left <= source + step <= box.right
+        return passes_one or len(self.pieces(box)) > 1
+
+
+def _transferred(column: int, source: int, to: int) -> int:
+    if column == source:
+        return to
+    return column - (source < column <= to) + (to <= column < source)
 
 
 @dataclass(frozen=True)

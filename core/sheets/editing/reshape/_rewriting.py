@@ -12,11 +12,12 @@ from core.sheets.editing.package._formula import Template, Token, function_name,
 from core.sheets.editing.package._references import References
 from core.sheets.editing.package._tables import Selection
 from core.sheets.editing.reshape._losses import Fault
-from core.sheets.editing.reshape._moves import Axis, Move, Reorder, Shift, TornError, moved_cell
+from core.sheets.editing.reshape._moves import Axis, Move, Reorder, Shift, TornError, Transfer, moved_cell
 
 BROKEN = "#REF!"
 # Neither empty cells nor the order of a range change what these give.
 TOTALS = frozenset({"SUM", "AVERAGE", "MIN", "MAX", "COUNT", "COUNTA", "MEDIAN", "PRODUCT", "SUBTOTAL"})
+_IN_ANY_ORDER = TOTALS | {"COUNTIF", "COUNTBLANK", "LARGE", "SMALL", "ROWS", "COLUMNS"}
 Role = Literal["cell", "rule", "name", "plain"]
 
 # The argument that is a range, the one that counts lines into it, and which lines those are.
@@ -58,6 +59,8 @@ class Rewriter:
         if not formula.template.functions.isdisjoint(_COUNTING):
             for position, text in self._recounted(formula):
                 pieces[position], fault = text, "broken" if text == BROKEN else fault
+        if not fault and role in ("cell", "rule") and self._depends_on_order(formula):
+            fault = "shuffled"
         if not fault and self._spells_a_moved_cell(formula):
             fault = "spelled"
         return Rewritten("".join(pieces), fault)
@@ -109,6 +112,10 @@ class Rewriter:
         table = self._tables.get(selection.table.lower())
         if move.axis == "rows" or len(selection.columns) < 2 or not table:
             return None
+        if isinstance(move, Transfer):
+            if (move.line(place.box.left), move.line(place.box.right)) != move.span(*move.ends(place.box)):
+                raise TornError
+            return None
         kept = [c for c in range(place.box.left, place.box.right + 1) if move.line(c) is not None]
         if (kept[0], kept[-1]) == (place.box.left, place.box.right):
             return None
@@ -131,6 +138,23 @@ class Rewriter:
                 yield position, BROKEN
             else:
                 yield position, str(line - span[0] + 1)
+
+    def _depends_on_order(self, at: Formula) -> bool:
+        """Of columns that change places. A typed column number follows, but a key must stay first."""
+        if not isinstance(move := self.move, Transfer):
+            return False
+        counted = [(function, area.tokens[0]) for function, area, _ in self._counts(at.template)]
+        for (sheet, box), use in self.references.reads(at):
+            if sheet == move.sheet and move.disturbs(box):
+                keeps_key = move.line(box.left) == move.span(box.left, box.right)[0]
+                follows = use.function == "INDEX" or (use.function == "VLOOKUP" and keeps_key)
+                uses = sum(
+                    each.token == use.token and each.function == use.function for each in at.template.uses
+                )
+                is_counted = follows and 0 < uses <= counted.count((use.function, use.token))
+                if use.in_operation or not (use.function in _IN_ANY_ORDER or is_counted):
+                    return True
+        return False
 
     def _spells_a_moved_cell(self, formula: Formula) -> bool:
         for text, is_whole in spelled_addresses(formula):

@@ -1,4 +1,4 @@
-"""Inserting, deleting and sorting rows, and inserting and deleting columns."""
+"""Inserting, deleting and sorting rows, and inserting, deleting and moving columns."""
 
 import re
 from collections import Counter
@@ -13,6 +13,7 @@ from core.sheets.editing._types import (
     InsertColumns,
     InsertRows,
     LineEdit,
+    MoveColumn,
     ReorderRows,
 )
 from core.sheets.editing.cells._add import data_of, fill_column
@@ -31,7 +32,7 @@ from core.sheets.editing.package._box import (
 from core.sheets.editing.package._formula import as_shown
 from core.sheets.editing.package._sheet import Sheet
 from core.sheets.editing.reshape._apply import apply_move
-from core.sheets.editing.reshape._moves import Axis, Reorder, Shift, runs
+from core.sheets.editing.reshape._moves import Axis, Reorder, Shift, Transfer, runs
 from core.sheets.editing.reshape._rewriting import Rewriter
 from core.sheets.editing.reshape._tables import free_headers, pivot_sources
 from core.sheets.language import listed
@@ -40,6 +41,10 @@ _MOST_INSERTED = 100_000
 
 
 def shift_of(sheet: str, edit: LineEdit) -> Shift:
+    if isinstance(edit, MoveColumn):
+        if _column(edit.column) == _column(edit.to):
+            raise UserError(f"Column {edit.column} is already there, so nothing was changed.")
+        return Transfer(sheet, "columns", (_column(edit.column),), to=_column(edit.to))
     axis: Axis = "rows" if isinstance(edit, InsertRows | DeleteRows) else "columns"
     if isinstance(edit, InsertRows | InsertColumns):
         if not 0 < edit.count <= _MOST_INSERTED:
@@ -61,7 +66,8 @@ def range_after(edit: Edit, cells: str) -> str:
     if not (cells and isinstance(edit, LineEdit)):
         return cells
     is_open = re.fullmatch(r"[A-Za-z]+\d+:[A-Za-z]+", cells)
-    box = shift_of("", edit).box(old := Box.parse(f"{cells}{LAST_ROW}" if is_open else cells))
+    pieces = shift_of("", edit).pieces(old := Box.parse(f"{cells}{LAST_ROW}" if is_open else cells))
+    box = pieces[0].around(pieces[-1]) if pieces else None
     if box is None or box == old:
         return cells if box else ""
     if box.width > LAST_COLUMN:
@@ -78,6 +84,8 @@ def only_empty_rows(edit: DeleteRows, is_filled: Callable[[int], object]) -> Del
 def summary_of_shift(move: Shift) -> str:
     count, name = move.inserted or len(move.lines), str if move.axis == "rows" else letter_of
     noun, on = move.axis.removesuffix("s" * (count == 1)), f" on {move.sheet}" if move.sheet else ""
+    if isinstance(move, Transfer):
+        return f"Moved column {name(move.lines[0])} to {name(move.to)}{on}"
     if move.inserted:
         return f"Inserted {count:,} {noun} at {name(move.lines[0])}{on}"
     spans = [name(a) if a == b else f"{name(a)} to {name(b)}" for a, b in runs(move.lines)]

@@ -14,7 +14,7 @@ from core.sheets.editing.package._package import Element, discard, is_on, link_i
 from core.sheets.editing.package._references import References
 from core.sheets.editing.package._tables import ExcelTable
 from core.sheets.editing.reshape._areas import follow_filters
-from core.sheets.editing.reshape._moves import Move, Reorder, Shift, TornError, moved_cell
+from core.sheets.editing.reshape._moves import Move, Reorder, Shift, TornError, Transfer, moved_cell
 
 
 def check_tables(draft: Draft, tab: Tab, move: Move) -> None:
@@ -40,10 +40,16 @@ def follow_tables(draft: Draft, tab: Tab, move: Move) -> None:
             _remove_table(draft, tab, table)
             continue
         follow_filters(table.tree, move, changing)
-        if isinstance(move, Reorder) or new == old:
+        if isinstance(move, Reorder) or (
+            new == old and not (isinstance(move, Transfer) and move.disturbs(old))
+        ):
             continue
         changing().set("ref", str(new))
-        if move.axis == "columns":
+        if isinstance(move, Transfer):
+            (columns,) = table.tree.findall("{*}tableColumns")
+            placed = sorted(enumerate(table.columns, old.left), key=lambda each: move.line(each[0]))
+            columns[:] = [item for _, item in placed]
+        elif move.axis == "columns":
             _follow_columns(draft, table, move, old)
         elif table.has_totals and move.line(old.bottom) is None:
             del table.tree.attrib["totalsRowCount"]
@@ -96,6 +102,8 @@ def _check_table(book: Book, table: ExcelTable, move: Move) -> None:
     try:
         new, body = move.box(old), move.box(table.body)
     except TornError:
+        if isinstance(move, Transfer):
+            raise UserError(f"A column can't move into or out of {name}, only within it.") from None
         raise UserError(f"This would move only some columns of {name}. Delete whole rows instead.") from None
     if new and move.axis == "rows" and table.has_header and move.line(old.top) is None:
         raise UserError(f"Row {old.top} is the header of {name}, which can't be without one.")

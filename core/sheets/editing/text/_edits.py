@@ -45,6 +45,7 @@ from core.sheets.editing.package._box import Box, address, index_of
 from core.sheets.editing.package._formula import parse_formula
 from core.sheets.editing.package._styles import FormatKind, format_kind, number_format_code
 from core.sheets.editing.package._values import from_serial, number_text, show
+from core.sheets.editing.reshape._moves import Transfer
 from core.sheets.editing.reshape._rows import new_rows_of, only_empty_rows, shift_of, summary_of_shift
 from core.sheets.editing.text._file import TextFile
 
@@ -212,7 +213,12 @@ def _shift(file: TextFile, edit: LineEdit) -> str:
         edit = only_empty_rows(edit, lambda row: any(map(str.strip, file.values(row))))
     move = shift_of("", edit)
     at, gone, rows = move.lines[0], set(move.lines), range(1, file.height + 1)
-    if move.axis == "rows" and move.inserted:
+    if isinstance(move, Transfer):
+        if (last := max(at, move.to)) >= file.width:
+            raise UserError(f"The file has only {file.width} columns.")
+        order = [move.origin(1, column)[1] for column in range(last + 1)]
+        file.arrange_columns(lambda f: [*(f[c] if c < len(f) else "" for c in order), *f[last + 1 :]])
+    elif move.axis == "rows" and move.inserted:
         _require_rows(file, at - 1)
         file.arrange_rows([*rows[: at - 1], *[None] * move.inserted, *rows[at - 1 :]])
     elif isinstance(edit, DeleteRows):

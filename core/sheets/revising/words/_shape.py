@@ -1,10 +1,10 @@
-"""Forms that insert, delete, sort and rename."""
+"""Forms that insert, delete, move, sort and rename."""
 
 import re
 
 from core.errors import UserError
-from core.sheets import ROW
-from core.sheets.revising._finding import header_row, in_table, rows_spanned, unquoted
+from core.sheets import ROW, column_index
+from core.sheets.revising._finding import header_row, in_table, letters_of, rows_spanned, unquoted
 from core.sheets.revising._rows import BLANK
 from core.sheets.revising._step import Step
 from core.sheets.revising.words._form import COLUMN, COUNT, DELETE, WHERE, Form, Said
@@ -42,6 +42,30 @@ def _insert_columns(said: Said) -> Step:
     side = "after" if re.search("after|right", said["side"], re.IGNORECASE) else "before"
     column = "A" if said["start"] else said.column(said["column"])
     return Step("insert_columns", at=f"{side} {column}", count=said.count())
+
+
+def _are_columns(said: Said, names: list[str]) -> bool:
+    """By exact names or the word “column”, as rows and text can be moved too."""
+    return bool(re.search(rf"\b{COLUMN}\b", said.found[0], re.IGNORECASE)) or all(map(said.is_column, names))
+
+
+def _move_columns(said: Said) -> Step | None:
+    names = said.columns(said["names"])
+    if not _are_columns(said, names):
+        return None
+    if said["column"]:
+        side = "after" if re.search("after|right|behind|next", said["side"], re.IGNORECASE) else "before"
+        return Step("move_columns", columns=names, at=f"{side} {said.column(said['column'])}")
+    return Step("move_columns", columns=names, at="last" if said["end"] else "first")
+
+
+def _swap_columns(said: Said) -> Step | None:
+    names = [said.column(said["one"]), said.column(said["other"])]
+    if not _are_columns(said, names):
+        return None
+    letters = list(letters_of(said.bench, Step("", said.sheet), names))
+    in_order = letters == sorted(letters, key=column_index)
+    return Step("move_columns", columns=names[::-1] if in_order else names)
 
 
 def _delete_numbered(said: Said) -> Step:
@@ -137,6 +161,17 @@ FORMS: tuple[Form, ...] = (
         rf"{_INSERT}{COLUMN} (?:at the (?P<start>start|beginning|left)|"
         rf"(?P<side>at|before|after|(?:to the )?(?:left|right) of) (?P<column>.+))",
         _insert_columns,
+    ),
+    (
+        r"(?:move|put|make(?=.* column$)) (?P<names>.+?) (?:(?:(?:to|at) )?(?:the )?(?:very |far )?"
+        rf"(?:first|front|start|beginning|left|(?P<end>last|end|right))(?: {COLUMN})?"
+        r"|(?P<side>before|after|behind|next to|in front of|(?:to the )?(?:left|right) of) (?P<column>.+))",
+        _move_columns,
+    ),
+    (r"(?:swap|switch) (?P<one>.+?) (?:and|with) (?P<other>.+)", _swap_columns),
+    (
+        rf"re(?:order|arrange) (?:the )?{COLUMN}(?::| as| to| like this:?)? (?!by )(?P<names>.+)",
+        lambda said: Step("move_columns", columns=said.columns(said["names"]), at="first"),
     ),
     (rf"{DELETE} (?:all )?(?:the )?(?:blank|empty) {_ROWS}", lambda _: Step("delete_rows", where=BLANK)),
     (rf"{DELETE} (?:the )?{_ROWS} (?P<spans>{_SPANS})", _delete_numbered),

@@ -28,7 +28,7 @@ _VERBS = (
     "add|insert|delete|remove|drop|sort|replace|rename|set|make|bold|highlight|freeze|unfreeze|format|trim"
     "|fill"
     "|clear|convert|round|multiply|divide|increase|decrease|autofit|widen|dedupe|chart|change|uppercase"
-    "|lowercase"
+    "|lowercase|move|swap|reorder"
 )
 _BREAK = re.compile(
     rf"{QUOTED}|\((?>{QUOTED}|[^()])*\)|(?P<end>\n|(?:\s*[;,.]\s+(?:and\s+)?(?:then\s+|also\s+)?|\s+"

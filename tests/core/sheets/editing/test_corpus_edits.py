@@ -6,6 +6,7 @@ import pytest
 
 from core.errors import UserError
 from core.sheets import editing as ed
+from core.sheets._marks import STALE_PIVOT
 from tests.support.libreoffice import assert_whole, converted, needs_office
 from tests.support.workbooks import changed_parts, parts
 
@@ -85,6 +86,10 @@ def edit_all(name, folder):
     return source, made
 
 
+def edits_a_pivots_source(path):
+    return any(STALE_PIVOT.encode() in xml for part, xml in parts(path).items() if "pivotCache" in part)
+
+
 @pytest.mark.parametrize("name", DATA)
 def test_no_part_is_lost_and_none_is_rewritten_without_need(name, tmp_path):
     source, made = edit_all(name, tmp_path)
@@ -92,7 +97,7 @@ def test_no_part_is_lost_and_none_is_rewritten_without_need(name, tmp_path):
         assert_whole(target)
         if kind != "remove":
             assert set(parts(source)) <= set(parts(target)), kind
-            kept = {*NEVER_REWRITTEN} - ({"Records"} if kind.startswith("delete") else set())
+            kept = {*NEVER_REWRITTEN} - ({"Records"} if edits_a_pivots_source(target) else set())
             assert not [p for p in changed_parts(source, target) if any(word in p for word in kept)]
 
 

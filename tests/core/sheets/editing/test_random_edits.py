@@ -61,4 +61,4 @@ def test_libreoffice_works_out_the_same_values(tmp_path):
     for result, expected in zip(results, files.values(), strict=True):
         assert values_in(result) == expected, result.name
     print(dict(tally))
-    assert len(tally) == 8 and tally["refused"] < tally.total() / 2
+    assert len(tally) == 9 and tally["refused"] < tally.total() / 2

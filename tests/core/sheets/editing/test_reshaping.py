@@ -12,6 +12,7 @@ from core.sheets.editing import (
     FillColumn,
     InsertColumns,
     InsertRows,
+    MoveColumn,
     SetCells,
     WouldLoseError,
     range_after,
@@ -352,3 +353,50 @@ def test_prefixed_xml_and_cells_without_addresses_move_too(source, target, edit)
 )
 def test_a_range_by_which_a_file_is_read_can_follow(cells, after):
     assert range_after(InsertRows("", 1, 2), cells) == after
+
+
+def test_everything_follows_a_column_that_moves(busy, target, edit):
+    edit(MoveColumn("Data", "A", "C"))
+    book = openpyxl.load_workbook(target)
+    sheet = book["Data"]
+    assert [cell.value for cell in sheet[4]][:3] == [4, 40, "item 4"]
+    assert (str(sheet.merged_cells), sheet["A8"].value) == ("A8:C9", "A footnote")
+    assert (sheet.auto_filter.ref, sheet.auto_filter.filterColumn[0].colId) == ("A1:C6", 1)
+    assert sheet.column_dimensions["B"].width > 29 and sheet["A4"].comment.text == "Counted twice"
+    (validation,), (rules,) = sheet.data_validations.dataValidation, sheet.conditional_formatting
+    assert (str(validation.sqref), validation.formula1) == ("A2:A6", "$B$2:$B$6")
+    assert (str(rules.sqref), rules.rules[0].formula) == ("A2:C6", ["$B2>$A$6"])
+    assert book.defined_names["Prices"].attr_text == "Data!$B$2:$B$6"
+    assert_whole(target)
+
+
+def test_a_tables_definition_follows_a_column_that_moves_within_it(source, target, edit):
+    with building(source) as (_, sheet):
+        columns = [{"header": name} for name in ("Item", "Units", "Price")]
+        sheet.add_table("A1:C3", {"columns": columns, "data": [["Nut", 2, 5], ["Bolt", 3, 7]]})
+    edit(MoveColumn("Data", "C", "A"))
+    assert openpyxl.load_workbook(target)["Data"].tables["Table1"].column_names == ["Price", "Item", "Units"]
+    assert values(target, "A1", "A2") == ["Price", 5]
+    with pytest.raises(UserError, match="into or out of"):
+        edit(MoveColumn("Data", "A", "E"))
+
+
+@pytest.mark.parametrize(
+    ("formula", "moved"),
+    [
+        ("=SUM(A1:C1)+VLOOKUP(2,A1:C6,3,0)", "=SUM(A1:C1)+VLOOKUP(2,A1:C6,2,0)"),
+        ("=SUM(A1:B1)", None),
+        ("=VLOOKUP(2,A1:C6,A3,0)", None),
+        ("=VLOOKUP(20,B1:C6,2,0)", None),
+        ("=INDEX(A1:C1,3)", None),
+        ("=SUMPRODUCT(A1:C1,E1:G1)", None),
+    ],
+)
+def test_a_formula_that_a_moved_column_would_mislead_stops_the_edit(source, target, edit, formula, moved):
+    workbook(source, NUMBERS | {"A9": formula})
+    if moved:
+        edit(MoveColumn("Data", "C", "B"))
+        assert openpyxl.load_workbook(target)["Data"]["A9"].value == moved
+    else:
+        with pytest.raises(WouldLoseError, match="Data!A9"):
+            edit(MoveColumn("Data", "C", "B"))

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+import openpyxl
 import pytest
 
 from core.errors import UserError
@@ -211,3 +212,30 @@ def test_a_loss_needs_consent(change):
 def test_the_examples_that_it_offers_are_understood(change):
     for example in EXAMPLES:
         assert change(example.replace("Invoice", "Item")).revision.summaries
+
+
+@pytest.mark.parametrize(
+    ("words", "order"),
+    [
+        ("move Status after Item", "ABHCDEFG"),
+        ("move Amount and Qty to the front", "FDABCEGH"),
+        ("put the date column last", "BCDEFGHA"),
+        ("make Region the first column", "CABDEFGH"),
+        ("move column B before column H", "ACDEFGBH"),
+        ("swap Qty and Cost", "ABCGEFDH"),
+        ("reorder columns: Item, Amount, Date", "BFACDEGH"),
+    ],
+)
+def test_columns_move_with_their_formulas(change, sales, words, order):
+    before, result = openpyxl.load_workbook(sales, data_only=True)["Sales"], change(words)
+    for row in (3, 5, 9):
+        assert [cell.value for cell in result.sheet()[row]] == [before[f"{c}{row}"].value for c in order]
+    quantity, price, amount = ("ABCDEFGH"[order.index(letter)] for letter in "DEF")
+    assert result.sheet(formulas=True)[f"{amount}5"].value == f"={quantity}5*{price}5"
+    assert result.sheet("Summary", formulas=True)["A1"].value == f"=Sales!{amount}9"
+
+
+def test_a_csv_keeps_its_fields_when_columns_move(change, tmp_path):
+    (file := tmp_path / "a.csv").write_bytes(b'Item;Note;Cost\r\nNut;"a;b";1,5\r\nBolt;c;2\r\n')
+    result = change("move Cost before Note", file=file)
+    assert result.path.read_bytes() == b'Item;Cost;Note\r\nNut;1,5;"a;b"\r\nBolt;2;c\r\n'
