@@ -7,7 +7,16 @@ from core.sheets.questions._columns import figures_named, is_dated
 from core.sheets.questions._comparisons import Comparer, Condition, all_of
 from core.sheets.questions._conditions import condition_on, parse_condition
 from core.sheets.questions._declining import DeclinedError, understand
-from core.sheets.questions._derived import Change, Share, along_time, answered, compared, means, shares
+from core.sheets.questions._derived import (
+    Change,
+    Share,
+    along_time,
+    answered,
+    compared,
+    like_for_like,
+    means,
+    shares,
+)
 from core.sheets.questions._dimensions import BY, Dimension, parse_dimensions, period_of, usual_dimensions
 from core.sheets.questions._names import (
     candidates,
@@ -27,11 +36,13 @@ from core.sheets.questions._words import Phrase, fold, spelt
 
 __all__ = [
     "BY",
-    "DAYS_OVERDUE", "EARLIER",
+    "DAYS_OVERDUE",
+    "EARLIER",
     "MOST_STEPS",
     "SOURCE_ROW",
     "Answer",
-    "Asked", "Bound",
+    "Asked",
+    "Bound",
     "Change",
     "Comparer",
     "Condition",
@@ -67,6 +78,7 @@ __all__ = [
     "fold",
     "is_dated",
     "latest_period",
+    "like_for_like",
     "like_sheets",
     "match_column",
     "means",

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from core.errors import UserError
-from core.sheets import literal
+from core.sheets import Column, literal
 from core.sheets.language import month_index
 from core.sheets.questions._answer import Answer, answer
 from core.sheets.questions._calendar import Span, months_on, span_around
@@ -94,6 +94,18 @@ def _as_far_as(before: Span, now: Span, reached: Span) -> Span:
     if now.months:
         return Span(before.first, months_on(reached.last, month_index(before.first) - month_index(now.first)))
     return Span(before.first, min(before.last, before.first + (reached.last - now.first)))
+
+
+def like_for_like(subject: Subject, column: Column, periods: Sequence[str]) -> list[tuple[Span, Condition]]:
+    """Two periods, both cut where the file stops within the later. Empty if it doesn't."""
+    spans = [span for text in periods if (span := span_of(subject, column, text))]
+    if len(spans) != 2:
+        return []
+    later = max(spans, key=lambda span: span.first)
+    if (reached := covered(subject, column, later)) == later:
+        return []
+    cut = [reached if span == later else _as_far_as(span, later, reached) for span in spans]
+    return [(span, _within(Dimension(column), span)) for span in cut]
 
 
 def compared(subject: Subject, question: Question) -> Comparison:

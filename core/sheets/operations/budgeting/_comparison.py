@@ -81,6 +81,7 @@ def compare_with_plan(task: Task) -> Comparison:
     terms += [name for name in names if say.PLAN.is_all_of(name)]
     names = [name for name in names if not say.PLAN.is_all_of(name)]
     sources, only = _sources(task, list(filter(None, terms)))
+    sources, cuts = (sources, []) if in_full else _cut_alike(sources)
     first = sources.plan[0]
     dated = (
         not any(s.amount.once or s.amount.latest for s in (first, sources.actual[0])) and sources.same_periods
@@ -110,9 +111,22 @@ def compare_with_plan(task: Task) -> Comparison:
     lines = list(views.values())[bool(timed and not names and views.keys() & {h.name for h in headings})]
     splits = split(lines) if len({gap.kind for gap in lines}) == 1 else []
     notes = [f"Only the rows that fit “{asked.where}”."] if asked.where else []
-    return Comparison(
-        sources, aligned, currency, views, splits, [*notes, *aligned.notes], [*warnings, *aligned.warnings]
+    warnings = [*cuts, *warnings, *aligned.warnings]
+    return Comparison(sources, aligned, currency, views, splits, [*notes, *aligned.notes], warnings)
+
+
+def _cut_alike(sources: Sources) -> tuple[Sources, list[str]]:
+    if not sources.cut:
+        return sources, []
+    (ours, our_test), (theirs, their_test) = sources.cut
+    actual, plan = (
+        replace(sources.actual[0], where=our_test.sql),
+        replace(sources.plan[0], where=their_test.sql),
     )
+    return replace(sources, actual=[actual], plan=[plan]), [
+        f"Like for like, as the later period isn't complete: {ours.name} against {theirs.name}. "
+        "For both as they stand, add “in full”."
+    ]
 
 
 def _sources(task: Task, terms: Sequence[str]) -> tuple[Sources, str]:

@@ -10,7 +10,16 @@ from core.sheets.language import words as say
 from core.sheets.meaning import Meaning, Measure, meaning_of, one_of
 from core.sheets.operations._task import Task, stem_of
 from core.sheets.operations._totals import net_of
-from core.sheets.questions import condition_on, figures_named, fold
+from core.sheets.questions import (
+    Condition,
+    Span,
+    Subject,
+    condition_on,
+    figures_named,
+    fold,
+    is_dated,
+    like_for_like,
+)
 
 _PLANS = (say.PLAN, say.FORECAST, say.PRIOR)
 _MOST_TABLES = 40
@@ -41,6 +50,8 @@ class Sources:
     plan: Sequence[Source]
     same_periods: bool = True
     """False where one period is set against another."""
+    cut: Sequence[tuple[Span, Condition]] = ()
+    """As much of each of those as can be compared, if the file stops within the later."""
 
 
 def find_sources(task: Task, terms: Sequence[str]) -> Sources:
@@ -189,13 +200,18 @@ def _by_values(
     scenario = next((each.column for each in whole.amount.apart if each.kind == "scenario"), None)
     if len(terms) == 2:
         try:
-            tests = [condition_on(meaning, term, task.fiscal_start, task.today).sql for term in terms]
+            tests = [condition_on(meaning, term, task.fiscal_start, task.today) for term in terms]
         except UserError:
             return None
         ours, theirs = (
-            replace(whole, name=name, where=test) for name, test in zip(terms, tests, strict=True)
+            replace(whole, name=name, where=test.sql) for name, test in zip(terms, tests, strict=True)
         )
-        return Sources([ours], [theirs], same_periods=bool(scenario and scenario.sql in tests[0]))
+        subject, dates = (
+            Subject(meaning, task.fiscal_start, task.today),
+            [*filter(is_dated, tests[0].columns)],
+        )
+        cut = like_for_like(subject, dates[0], terms) if dates and whole.amount.adds_up else []
+        return Sources([ours], [theirs], bool(scenario and scenario.sql in tests[0].sql), cut)
     if scenario is None:
         return None
     rows = meaning.tables.query(f"SELECT DISTINCT {scenario.sql} FROM {meaning.rows} ORDER BY 1").rows

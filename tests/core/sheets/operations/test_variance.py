@@ -124,3 +124,12 @@ def test_what_is_missing_is_named(job):
         job(variance, spend=BANKED)
     with pytest.raises(UserError, match="can't follow “wibble”"):
         job(variance, "wibble", bva=BOTH)
+
+
+def test_a_year_that_has_only_begun_is_set_against_as_much_of_the_other(job):
+    months = [(2025, month, 100) for month in range(1, 13)] + [(2026, month, 110) for month in range(1, 4)]
+    sales = "|".join(["Date,Product,Sales", *(f"{y}-{m:02}-28,Tea,{amount}" for y, m, amount in months)])
+    found = job(variance, "2026 vs 2025", sales=sales)
+    assert "330 against 300" in found.headline and "Like for like" in found.warnings[0]
+    assert "300 against 330" in job(variance, "2025 vs 2026", sales=sales).headline
+    assert "330 against 1,200" in job(variance, "2026 vs 2025 in full", sales=sales).headline
