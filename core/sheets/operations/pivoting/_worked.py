@@ -35,8 +35,8 @@ _ROWS_SHOWN = 12
 _MOST_CHARTED = 40
 _NAMES_SHOWN = 8
 _PRESENCE = {
-    "new": "{count} in {now} and not {before}", "lost": "{count} {before} and not in {now}",
-    "kept": "{count} both {before} and in {now}",
+    "new": "{count} had rows in {now} and not {before}", "lost": "{count} had rows {before} and not in {now}",
+    "kept": "{count} had rows both {before} and in {now}",
 }  # fmt: skip
 
 

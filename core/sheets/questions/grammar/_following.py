@@ -20,6 +20,10 @@ def period_of_question(question: Question | None) -> Condition | None:
 
 def inherit(draft: Draft, before: Question) -> None:
     """Before the draft is shaped."""
+    if before.part and not draft.part:
+        # After Acme's share, “and Globex?” asks for Globex's, and not for Acme's share of Globex.
+        draft.part = next((test for test in draft.tests if test.columns == before.part.columns), None)
+        draft.tests = [test for test in draft.tests if test is not draft.part]
     tested = {column for test in (*draft.tests, *filter(None, [draft.part])) for column in test.columns}
     tested |= {limit.figure.column for limit in draft.limits if limit.figure and limit.figure.column}
     tested |= {draft.versus.column} if draft.versus else set()

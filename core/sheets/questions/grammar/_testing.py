@@ -152,9 +152,9 @@ class Tester:
         if named := columns & set(
             terms.at(before).columns if terms.at(before).kind in ("column", "record") else ()
         ):
-            is_grouping = (
-                terms.at(before - 1).says("by", "per") and before == at - 1 and terms[at].after - {"is"}
-            )
+            # By country excluding Spain groups too, as does by country in Spain.
+            is_apart = terms[at].after - {"is"} if before == at - 1 else terms[before + 1].says("not")
+            is_grouping = terms.at(before - 1).says("by", "per") and is_apart
             columns, start = named, (before + 1 if is_grouping or terms[before].kind == "record" else before)
         elif terms.at(before + 1).says("=", "!=") and terms.at(before).kind == "column":
             name = terms[before].column.name

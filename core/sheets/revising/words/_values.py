@@ -6,6 +6,7 @@ from dataclasses import replace
 from core.errors import UserError
 from core.sheets import TableInfo
 from core.sheets.language import parse_number, read_date
+from core.sheets.meaning import meaning_of
 from core.sheets.revising._finding import unquoted
 from core.sheets.revising._formulas import over_cells
 from core.sheets.revising._step import Step
@@ -16,6 +17,7 @@ _IS = r"(?:\s*[=:]\s*|,? (?:as|equal to|equals|that is|which is|with formula|wit
 _PLACE = r"(?: (?P<{0}>after|before|at) (?P<{0}_column>[^=\"“]+?))?"
 _TEXT = rf"{QUOTED}|.+?"
 _NOTHING = ("nothing", "blank", "blanks", "empty", "an empty cell", '""', "“”")
+_SIGNS = str.maketrans("×÷−", "*/-")
 _CHANGES = {
     "upper": r"upper ?case|upper|capitals|all caps",
     "lower": r"lower ?case|lower",
@@ -70,7 +72,20 @@ def _add_column(said: Said) -> Step | None:
         if said[side]
         else ""
     )
-    return Step("add_column", name=name, value=_value(said, text) if text else "", at=at)
+    return Step("add_column", name=name, value=_value(said, text) if text else _implied(said, name), at=at)
+
+
+def _implied(said: Said, name: str) -> str:
+    """The formula for a figure that follows from the table's columns, as Margin does."""
+    if re.search(r"\b(?:blank|empty)\b", said.found[0], re.IGNORECASE):
+        return ""
+    for table in said.bench.tables_on(said.sheet)[:1]:
+        for figure in meaning_of(said.bench.tables, table).figures:
+            formula = figure.basis.translate(_SIGNS)
+            is_named = figure.name.casefold() == name.casefold() and not (figure.column or figure.shaped)
+            if is_named and _is_all_formula(said, formula):
+                return f"={formula}"
+    return ""
 
 
 def _is_all_formula(said: Said, text: str) -> bool:

@@ -189,3 +189,13 @@ def test_spanish_por_multiplies_a_quantity_and_a_price_and_otherwise_groups(aske
 def test_a_vague_word_that_is_multiplied_names_its_column(asked, table):
     pay = table("Empleado,Salario,Guardias Cant,Guardias Valor|Ana,900,2,30|Luis,800,5,20|Eva,950,1,45")
     assert asked(pay, "guardias, cantidad por valor").data["rows"] == [[205]]
+
+
+def test_a_grouping_stays_when_one_of_its_own_values_is_left_out(asked, sales):
+    found = asked(sales, "revenue by customer excluding Globex").data["rows"]
+    assert [row[:2] for row in found] == [["Acme Corp", 1100], ["Initech", 300], ["Hooli", 70]]
+
+
+def test_a_name_after_a_share_asks_for_that_ones_share(asked, sales):
+    alone = asked(sales, "what share of revenue comes from Globex").data["rows"]
+    assert asked(sales, "what share of revenue comes from Hooli", "and Globex?").data["rows"] == alone

@@ -239,3 +239,9 @@ def test_a_csv_keeps_its_fields_when_columns_move(change, tmp_path):
     (file := tmp_path / "a.csv").write_bytes(b'Item;Note;Cost\r\nNut;"a;b";1,5\r\nBolt;c;2\r\n')
     result = change("move Cost before Note", file=file)
     assert result.path.read_bytes() == b'Item;Cost;Note\r\nNut;1,5;"a;b"\r\nBolt;2;c\r\n'
+
+
+def test_a_column_named_for_a_figure_that_follows_gets_its_formula(change, tmp_path):
+    (file := tmp_path / "a.csv").write_text("Item,Revenue,Profit\nNut,200,50\nBolt,80,8\nTap,90,45\n")
+    assert "margin = Profit / Revenue" in change("add a margin column", file=file).said
+    assert "with no values" in change("add an empty column Margin", file=file).said
