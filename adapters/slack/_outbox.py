@@ -53,7 +53,7 @@ class Outbox:
             await self._show_progress(to, page, status)
             return status
         route = Route.decode(to.route)
-        if not route.outside and not _is_secret(to):
+        if not route.outside and not to.is_secret:
             # Not an error: without a status, the answer to a slash command would be taken for an aside.
             skipped = Posted(_UNPOSTED, to.thread, to.route)
             if self._poster.is_busy(to.chat.id):
@@ -82,7 +82,7 @@ class Outbox:
         route = Route.decode(to.route)
         in_thread = bool(route.thread or to.thread) and not (to.opens_thread or route.flat)
         reply = with_typing_advice(reply, self._registry.spellings, in_thread=in_thread)
-        if _is_secret(to):
+        if to.is_secret:
             posted = await self._send_to_requester(to, reply, receipts, _NEVER_POSTED)
             await self._retire(to, status)
             return posted
@@ -105,7 +105,7 @@ class Outbox:
 
     async def _show_progress(self, to: Message, page: Page, status: Posted) -> None:
         """Progress is dropped rather than waited for: the answer replaces it anyway."""
-        if status.id == _UNPOSTED or _is_secret(to) or self._progress.delay("") > 0:
+        if status.id == _UNPOSTED or to.is_secret or self._progress.delay("") > 0:
             return
         self._progress.reserve("")
         try:
@@ -231,11 +231,6 @@ class _Within:
 
     async def put(self, key: str, value: str) -> None:
         await self._receipts.put(f"{self._prefix}:{key}", value)
-
-
-def _is_secret(to: Message) -> bool:
-    """A direct conversation that the bot can post in is with the requester alone."""
-    return to.confidential and not to.chat.private
 
 
 def _rerouted(to: Message, **changes: Any) -> Message:

@@ -32,7 +32,7 @@ class Outbox:
             Spot(to.chat, to.thread),
             card(bodies([Text(shorten(text, 1000) or "Working…", "note")])[0]),
         )
-        if _is_secret(to) or self._poster.delay(spot) or (status and status.id == _UNPOSTED):
+        if to.is_secret or self._poster.delay(spot) or (status and status.id == _UNPOSTED):
             return status or Posted(_UNPOSTED, to.thread)
         if status:
             await self._poster.post(spot, line, instead_of=status.id)
@@ -45,7 +45,7 @@ class Outbox:
             await self._poster.delete(Spot(to.chat, to.thread), status.id)
 
     async def send(self, to: Message, reply: Reply, receipts: Notes, status: Posted | None) -> Posted:
-        secret = _is_secret(to) and not reply.announce
+        secret = to.is_secret and not reply.announce
         spot = Spot(to.chat, to.thread, to.user.id if secret else "")
         try:
             posted = await self._send(to, spot, reply, receipts, None if secret else status)
@@ -168,10 +168,6 @@ class Outbox:
         """In a channel, a message outside any thread starts one."""
         in_channel = (await self._directory.place(to.chat)).kind == "channel"
         return Posted(message_id, to.thread or (message_id if in_channel else ""))
-
-
-def _is_secret(to: Message) -> bool:
-    return to.confidential and not to.chat.private
 
 
 def _waiting_key(chat: Chat) -> str:

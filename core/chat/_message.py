@@ -95,6 +95,11 @@ class Message:
     confidential: bool = False
     """Only `user` may see the answer: they asked for that, or the core found that it uses a private file."""
 
+    @property
+    def is_secret(self) -> bool:
+        """Others are here, who must not see the answer."""
+        return self.confidential and not self.chat.private
+
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value or key != "confidential"}
 

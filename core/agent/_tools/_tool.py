@@ -1,7 +1,6 @@
 """What a tool is, what it works on and what it gives back."""
 
 import asyncio
-import hashlib
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from core._hashes import sha256_of
 from core.agent._figures import Doubt, Evidence, is_given, rates_in
 from core.agent._models import ToolSchema
 from core.agent._types import Json, Step
@@ -71,7 +71,7 @@ class Workspace:
 
     async def adopt(self, file: File) -> None:
         """Later tools work on a file that became the current one, or its next version."""
-        sha256 = await asyncio.to_thread(_sha256, file.path)
+        sha256 = await asyncio.to_thread(sha256_of, file.path)
         files = list(self.request.files)
         if file.role == "version" and files:
             files[0] = replace(
@@ -143,8 +143,3 @@ TEXT: Json = {"type": "string"}
 
 def attachment(path: Path) -> Image | File:
     return Image(path) if path.suffix.lower() in (".png", ".jpg", ".jpeg") else File(path)
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

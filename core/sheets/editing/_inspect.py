@@ -37,20 +37,14 @@ def read_range(source: Path, sheet: str | None, range: str) -> list[Cell]:
         return cells
 
 
-def evaluate_formula(
-    source: Path, sheet: str | None, formula: str, cell: str = ""
-) -> Value | list[list[Value]]:
-    """What a formula would give in `cell`, by default a free one beside the first data row.
+def evaluate_formula(source: Path, sheet: str | None, formula: str) -> Value | list[list[Value]]:
+    """What a formula would give in a free cell beside the first data row.
 
     An error is its text, such as `#N/A`; a formula that spills gives rows.
     """
     with open_books(source, 2) as (original, book):
         worksheet = book.sheet(_sheet_name(source, sheet))
-        box = (
-            Box.parse(cell)
-            if cell
-            else Box.at(_first_data_row(book, worksheet.name), worksheet.used().right + 2)
-        )
+        box = Box.at(_first_data_row(book, worksheet.name), worksheet.used().right + 2)
         draft = Draft(book, accept_losses=True)
         worksheet.put(box.top, box.left, worksheet.get(box.top, box.left).with_style(0))
         set_cells(draft, SetCells(worksheet.name, address(*box[:2]), "=" + formula.strip().removeprefix("=")))

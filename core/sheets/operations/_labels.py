@@ -14,7 +14,7 @@ from core.sheets.questions import Dimension, within_edits
 
 # Only punctuation inside or after words: A+ and A-, or 1.5 and 15, are different labels.
 _NOISE = re.compile(r"(?<=[^\W\d])(?:[.,'’]|[-_](?=[^\W\d]))|(?<!\d)\s+|\s+(?!\d)|[\u0300-\u036f]")
-_ASCII_NOISE = b" \t\n\r\f\v.,'-_"
+_ASCII_NOISE = bytes(code for code in range(128) if _NOISE.match(f"a{chr(code)}a", 1))
 _MOST_LABELS_FOR_TYPOS = 500
 _SHORTEST_TYPO = 5
 _RARER_BY = 3
