@@ -37,8 +37,8 @@ _TOKEN = re.compile(
 _PATH = re.compile(r"""(?<![\w)\]])(?:/[^\s/"']+){2,}""")
 
 
-def check_query(connection: "duckdb.DuckDBPyConnection", sql: str) -> None:
-    """Raises UserError unless `sql` is one statement that only reads the user's tables."""
+def check_query(connection: "duckdb.DuckDBPyConnection", sql: str) -> "duckdb.Statement":
+    """The parsed query. Raises UserError unless it is one statement that only reads the user's tables."""
     tokens = [m[0].lower() for m in _TOKEN.finditer(sql) if not m[0].startswith(("--", "/*"))]
     while tokens and tokens[-1] == ";":
         tokens.pop()
@@ -54,6 +54,7 @@ def check_query(connection: "duckdb.DuckDBPyConnection", sql: str) -> None:
     if _WRITE_IN_WITH.search(" ".join("''" if token[0] == "'" else token for token in tokens)):
         raise UserError(_ONLY_QUERIES)
     _check_names(sql)
+    return statements[0]
 
 
 def _check_names(sql: str) -> None:

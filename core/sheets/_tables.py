@@ -15,7 +15,7 @@ from core.sheets._model import INTERNAL_SCHEMA, ROW, CachedFile, Note, Result, T
 from core.sheets._sql import literal, quote, sql_name
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+    from duckdb import DuckDBPyConnection, Statement
 
 MAIN_VIEW = "data"
 _BATCH_ROWS = 10_000
@@ -100,9 +100,9 @@ class Tables:
 
     def query(self, sql: str, params: Sequence[Any] = (), *, max_rows: int | None = None) -> Result:
         """Runs one query. `row_count` counts all its rows, even those past `max_rows`."""
-        with self._cursor(sql) as cursor:
+        with self._cursor(sql) as (cursor, statement):
             self._record(sql)
-            cursor.execute(sql, params or None)
+            cursor.execute(statement, params or None)
             names = [column[0] for column in cursor.description]
             types = [_type_name(column[1]) for column in cursor.description]
             rows = cursor.fetchall() if max_rows is None else cursor.fetchmany(max_rows + 1)
@@ -114,15 +114,15 @@ class Tables:
 
     def stream(self, sql: str, params: Sequence[Any] = ()) -> Iterator[tuple[Any, ...]]:
         """A query's rows, without holding them all. Other queries may run meanwhile."""
-        with self._cursor(sql) as cursor:
+        with self._cursor(sql) as (cursor, statement):
             self._record(sql)
-            cursor.execute(sql, params or None)
+            cursor.execute(statement, params or None)
             while batch := cursor.fetchmany(_BATCH_ROWS):
                 yield from batch
 
     def describe(self, sql: str) -> Result:
         """A query's columns and types, without running it."""
-        with self._cursor(sql) as cursor:
+        with self._cursor(sql) as (cursor, _):
             relation = cursor.sql(sql)
             return Result(relation.columns, [_type_name(kind) for kind in relation.types], [], 0)
 
@@ -174,14 +174,13 @@ class Tables:
             self._on_query(sql)
 
     @contextmanager
-    def _cursor(self, sql: str) -> Iterator["DuckDBPyConnection"]:
+    def _cursor(self, sql: str) -> Iterator[tuple["DuckDBPyConnection", "Statement"]]:
         import duckdb
 
         opened = self._open()
         try:
             with opened.connection.cursor() as cursor:
-                check_query(cursor, sql)
-                yield cursor
+                yield cursor, check_query(cursor, sql)
         except duckdb.Error as error:
             raise explain(error, list(opened.tables)) from error
 

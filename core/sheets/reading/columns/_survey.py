@@ -17,7 +17,7 @@ INEXACT = 99  # the scale of numbers that no short decimal holds
 _ISO_STAMP = (
     r"\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?(?:Z| UTC| ?[+-]\d\d(?::?\d\d)?)?"
 )
-_MOST_SIDE_BY_SIDE = 50
+_MOST_SIDE_BY_SIDE, _FEW_ROWS = 50, 10_000
 _SCALES = (1, 2, 3, 4, 6, 9)
 
 
@@ -111,7 +111,10 @@ def survey_columns(
     stage: Stage, grid: Grid, rows: str, columns: list[int], sample: Sequence[Line]
 ) -> list[Survey]:
     surveys = {column: _guess(stage, rows, column, sample) for column in columns}
-    for column, name, value in _measured(stage, grid.fields_of(columns), rows):
+    fields = grid.fields_of(columns)
+    # Side by side is quicker to run, but the time to plan it grows with the square of the width.
+    side_by_side = len(fields) <= _MOST_SIDE_BY_SIDE and sample[-1].number - sample[0].number > _FEW_ROWS
+    for column, name, value in (_measured if side_by_side else _measured_stacked)(stage, fields, rows):
         if value is not None:
             setattr(surveys[column], name, value)
     alike: dict[tuple[bool, bool], list[Survey]] = {}
@@ -154,12 +157,12 @@ def with_dates_in(survey: Survey, source: str, clocks: bool) -> Survey:
 
 
 def _measured(stage: Stage, fields: Sequence[str], rows: str) -> Iterator[tuple[int, str, Any]]:
-    """Side by side is quicker to run, but the time to plan it grows with the square of the width."""
-    if len(fields) <= _MOST_SIDE_BY_SIDE:
-        measures = [(int(f[1:]), name, sql) for f in fields for name, sql in _measures(f).items()]
-        [values] = stage.fetch(f"SELECT {', '.join(sql for _, _, sql in measures)} FROM {rows}")
-        yield from ((column, name, value) for (column, name, _), value in zip(measures, values, strict=True))
-        return
+    measures = [(int(f[1:]), name, sql) for f in fields for name, sql in _measures(f).items()]
+    [values] = stage.fetch(f"SELECT {', '.join(sql for _, _, sql in measures)} FROM {rows}")
+    yield from ((column, name, value) for (column, name, _), value in zip(measures, values, strict=True))
+
+
+def _measured_stacked(stage: Stage, fields: Sequence[str], rows: str) -> Iterator[tuple[int, str, Any]]:
     for part in {f[0] for f in fields}:
         own, wanted = [f for f in fields if f[0] == part], _measures(part)
         places = [int(f[1:]) for f in own]
@@ -181,7 +184,8 @@ def _measures(name: str) -> dict[str, str]:
         return {"dates": f"count({name})", "timed": f"bool_or({name} <> {name}::DATE)"}
     # Binary arithmetic leaves 1299.6000000000004 where the sheet shows 1299.6.
     noise = f"least(abs({name}) * 1e-12, 1e-8) + abs({name}) * 3e-16"
-    steps = " ".join(f"WHEN abs({name} - round({name}, {s})) <= {noise} THEN {s}" for s in _SCALES)
+    # Given the places, the engine's round would work out the power of ten again for every cell.
+    steps = " ".join(f"WHEN abs({name} - round({name} * 1e{s}) / 1e{s}) <= {noise} THEN {s}" for s in _SCALES)
     return {
         "numbers": f"count({name})",
         "low": f"min({name})",

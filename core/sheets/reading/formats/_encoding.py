@@ -23,6 +23,8 @@ _CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950"}
 _NAMES = {codec: name for name, codec in _CODECS.items()} | {"gb18030": "GBK"}
 # The detector takes a lone £ for Poland's Ł, which is never without a letter or a full stop beside it.
 _POUND = re.compile(rb"(?<![A-Za-z])\xa3(?=[^A-Za-z.]|(?i:[mk]|bn)\b|$)")
+# These search faster than `in` does.
+_LONE_RETURN, _BLANK_LINE = re.compile(r"\r[^\n]"), re.compile(r"\n\n")
 _CONTROLS = re.compile(r"[\x01-\x08\x0e-\x19\x1c]")
 
 
@@ -80,13 +82,12 @@ def to_utf8(source: Path, folder: Path, given: str) -> Text | None:
                 body = body.lstrip("\ufeff")
                 if len(_CONTROLS.findall(body[:_SAMPLE_BYTES])) * 50 > len(body[:_SAMPLE_BYTES]):
                     return None
-            if "\r" in body:
-                body = body.replace("\r\n", "\n")
-            if "\r" in body:  # a doubled one, or an old Mac's
-                body = body.replace("\r\n", "\n").replace("\r", "\n")
+            if "\r" in body and _LONE_RETURN.search(body):  # a doubled one, or an old Mac's
+                body = body.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+            body = body.replace("\r", "")
             body = body.replace("\0", "")
             start = start or body[:_SAMPLE_BYTES]
-            regular = regular and "\n\n" not in body and not ("=" in body and '="' in body)
+            regular = regular and not _BLANK_LINE.search(body) and not ("=" in body and '="' in body)
             lost = lost or ("\ufffd" in body and "\ufffd".encode() not in chunk)
             out.write(body.encode(errors="replace"))
         out.write(decoder.decode(b"", final=True).encode() + b"\n")
