@@ -20,7 +20,9 @@ MOST_GROWTH = 12
 
 
 def reconcile(rows: int, folder: str) -> None:
-    print(f"{'/reconcile, cold':<20}{'rows':>9}{'seconds':>9}{'CPU':>7}{'MB':>6}    found   false   payee")
+    print(
+        f"{'/reconcile, cold':<20}{'rows':>9}{'seconds':>9}{'CPU':>7}{'MB':>6}    found   false   payee  unsure    rest"
+    )
     for name, shape in SHAPES.items():
         timings = []
         for count in (rows // 10, rows):
@@ -30,16 +32,19 @@ def reconcile(rows: int, folder: str) -> None:
                 write_csv(Path(folder, f"{side}.csv"), getattr(made, side)) for side in ("bank", "books")
             ]
             timings.append(timing := slashsheet("/reconcile", files, folder))
-            pairs = json.loads(timing.output)["data"]["pairs"]
+            data = json.loads(timing.output)["data"]
+            pairs, unsure = data["pairs"], set(data["unsure"])
+            _, unmarked = made.score([pair for place, pair in enumerate(pairs) if place not in unsure])
             (found, false), (_, misplaced) = made.score(pairs), made.score(pairs, any_day=True)
             print(
                 f"{name:<20}{count:>9,}{timing.seconds:>9.1f}{timing.cpu_seconds:>7.1f}{timing.megabytes:>6.0f}"
-                f"{found:>9.2%}{false:>8.2%}{misplaced:>8.2%}"
+                f"{found:>9.2%}{false:>8.2%}{misplaced:>8.2%}{len(unsure) / len(pairs):>8.1%}{unmarked:>8.2%}"
             )
         small, large = timings
         growth = f"{large.seconds / small.seconds:>8.1f}x{large.cpu_seconds / small.cpu_seconds:>6.1f}x"
         print(f"{f'growth (target {MOST_GROWTH}x)':<29}{growth}")
-    print("payee: the false pairs that join another payee or amount, and not just another day\n")
+    print("payee: the false pairs that join another payee or amount, and not just another day")
+    print("unsure: the pairs that are marked so; rest: the false among the others\n")
 
 
 def accuracy(count: int) -> None:

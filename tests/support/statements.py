@@ -21,7 +21,7 @@ class Statements:
     pairs: set[tuple[tuple[int, ...], tuple[int, ...]]]
     """By row number in the files."""
 
-    def matched(self, only_sure=False):
+    def matched(self):
         """The pairs that the matcher finds, with no file written or read."""
         sides = [
             [
@@ -30,8 +30,7 @@ class Statements:
             ]
             for side in (self.bank, self.books)
         ]
-        found = [m for m in match(*sides, 5).matches if not (only_sure and m.rival)]
-        return [([e.row for e in m.left], [e.row for e in m.right]) for m in found]
+        return [([e.row for e in m.left], [e.row for e in m.right]) for m in match(*sides, 5).matches]
 
     def score(self, pairs, any_day=False):
         """The share of true pairs found, and the share of those found that are false.
