@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from core.sheets._model import Note
 from core.sheets._sql import literal
-from core.sheets.language import utc_offset
+from core.sheets.language import listed, utc_offset
 from core.sheets.reading.columns._plan import Plan
 from core.sheets.reading.columns._survey import Survey, zone_of
 
@@ -23,25 +23,43 @@ class _Zoned:
 
 def on_one_clock(surveys: Sequence[Survey], plans: Sequence[Plan]) -> list[Plan]:
     """The clock is that of the first column with offsets; or UTC, if any column is in several zones."""
-    zoned = [_zones_in(survey, plan) for survey, plan in zip(surveys, plans, strict=True)]
+    written = [_zones_written(survey, plan) for survey, plan in zip(surveys, plans, strict=True)]
+    zoned = list(map(_zones_in, surveys, plans, written))
+    if len({name for names in written for name in names}) > 1:
+        plans = list(map(_with_unknown_zones, plans, written))
     usual = [column.usual for column in zoned if column]
     clock = 0 if None in usual else next(iter(usual), 0) or 0
     return [_moved(plan, zones, clock) if zones else plan for plan, zones in zip(plans, zoned, strict=True)]
 
 
-def _zones_in(survey: Survey, plan: Plan) -> _Zoned | None:
+def _zones_written(survey: Survey, plan: Plan) -> list[str]:
+    if not survey.zoned or plan.column.type != "datetime" or plan.column.utc_offset == 0:
+        return []
+    found = survey.stage.fetch(f"SELECT DISTINCT {zone_of(survey.stamp)} FROM {survey.rows}")
+    return sorted(text for (text,) in found if text)
+
+
+def _with_unknown_zones(plan: Plan, written: Sequence[str]) -> Plan:
+    if not (unknown := [text.strip() for text in written if utc_offset(text) is None]):
+        return plan
+    message = (
+        f"{plan.column.name}: I can't tell which zone {listed(unknown, 'or')} is, so those times are "
+        "as written, and may be hours out against the others. Write an offset instead, such as +05:30."
+    )
+    return replace(
+        plan, notes=(*plan.notes, Note("time_zone", message, plan.column.name, severity="warning"))
+    )
+
+
+def _zones_in(survey: Survey, plan: Plan, written: Sequence[str]) -> _Zoned | None:
     if plan.column.utc_offset == 0:  # Unix time
         return _Zoned("0", 0, ((_ALWAYS, 0),))
-    if not survey.zoned or plan.column.type != "datetime":
-        return None
-    zone = zone_of(survey.stamp)
-    written = [text for (text,) in survey.stage.fetch(f"SELECT DISTINCT {zone} FROM {survey.rows}") if text]
     minutes = {text: east for text in written if (east := utc_offset(text)) is not None}
     offsets = sorted(set(minutes.values()))
     if not offsets:
         return None
     cases = " ".join(f"WHEN {literal(text)} THEN {offset}" for text, offset in sorted(minutes.items()))
-    offset = f"CASE {zone} {cases} END"
+    offset = f"CASE {zone_of(survey.stamp)} {cases} END"
     if len(offsets) == 1:
         return _Zoned(offset, offsets[0], ((_ALWAYS, offsets[0]),))
     if len(offsets) > 2 or offsets[1] - offsets[0] not in _SUMMER_TIME:

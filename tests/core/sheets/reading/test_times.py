@@ -173,3 +173,10 @@ def test_excels_elapsed_format_is_a_duration(read, tmp_path):
 def test_the_other_columns_settle_the_order_of_dates(read, header, cells, days, last):
     rows = "".join(f"{day}/2025,{cells},{n * n + 4}\n" for n, day in enumerate(days))
     assert str(read(f"Date,{header},Amount\n{rows}").values("Date")[-1]) == last
+
+
+def test_a_zone_that_cannot_be_told_is_named_only_beside_another(read):
+    alone = ("2024-01-31 10:00 IST", "2024-02-01 11:30 IST")
+    assert not [note for note in column_of(read, "At", *alone).main.notes if note.kind == "time_zone"]
+    notes = column_of(read, "At", *alone, "2024-02-01 09:00 PST").main.notes
+    assert ["zone IST" in note.message for note in notes if note.severity == "warning"] == [True]
