@@ -9,7 +9,7 @@ from core.sheets.meaning import BLANK, Apart, Meaning, Measure, Whole, agrees
 from core.sheets.questions._columns import is_dated
 from core.sheets.questions._dimensions import Dimension
 from core.sheets.questions._ordering import Group
-from core.sheets.questions._question import Question
+from core.sheets.questions._question import Computed, Question
 
 
 def overlaps(meaning: Meaning, measure: Measure, groups: Sequence[Dimension]) -> list[Dimension]:
@@ -93,7 +93,7 @@ def notes_for(meaning: Meaning, question: Question, conditions: Sequence[str]) -
             notes.append(f"{measure.name} counts once for each {measure.once.key.name}.")
         if measure.latest:
             notes.append(_latest_note(meaning, measure, conditions))
-        if not asked.function and not measure.adds_up and not measure.basis:
+        if not asked.function and not measure.adds_up and not (measure.basis or _is_time(measure)):
             how = "weighted by its terms" if measure.ratio else "averaged"
             notes.append(
                 f"{measure.name} is a price or a rate, so it is {how}. "
@@ -130,3 +130,8 @@ def tie_for(meaning: Meaning, question: Question, totals: Sequence[Group]) -> st
             verdict = "Ties out" if abs(total - float(printed.value)) < 0.005 else "Ties out but for rounding"
             return f"{verdict}: the file's own total, in row {printed.row}, is {shown}."
     return ""
+
+
+def _is_time(measure: Measure) -> bool:
+    """Days between two dates are no price, and the headline says that they are averaged."""
+    return isinstance(measure, Computed) and measure.is_time

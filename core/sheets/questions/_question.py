@@ -1,7 +1,7 @@
 """What is asked of a table. Commands, buttons and the analysis all come down to it."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Literal
@@ -210,6 +210,11 @@ class Question:
             *(column for condition in conditions for column in condition.columns),
             *self.columns,
         ]
+
+    def columns_read(self, columns: Sequence[Column]) -> list[Column]:
+        """Those it names, and those of `columns` that its figures are worked out from."""
+        worked = [asked.measure.sql for asked in self.figures if not asked.measure.column]
+        return [*self.columns_used, *(c for c in columns if any(c.sql in sql for sql in worked))]
 
 
 @dataclass(frozen=True)

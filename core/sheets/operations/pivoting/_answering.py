@@ -217,7 +217,7 @@ def _finished(task: Task, question: Question, plot: Plot, workbook: bool) -> Out
         source += f", where {question.condition.description}"
     wanted = sheets and (workbook or task.output.format != "xlsx")
     if not wanted and not outcome.preview:  # One number is one line, unless it is of one table among several.
-        read = provenance(subject.meaning.tables, table, question.columns_used)
+        read = provenance(subject.meaning.tables, table, ())
         notes = [note for note in notes if note not in read or "Not included" in note]
     return replace(
         outcome,

@@ -54,6 +54,7 @@ def described(found: Answer) -> Outcome:
     lookalikes = [
         lookalike_warning(d, {group.labels[at] for group in every}) for at, d in enumerate(question.groups)
     ]
+    read = question.columns_read(meaning.table.columns)
     dated = [dimension for dimension in question.groups if dimension.period]
     notes = [fiscal_note(dimension.fiscal_start) for dimension in dated if dimension.fiscal][:1]
     if sum(map(is_dated, meaning.table.columns)) > 1:
@@ -77,9 +78,9 @@ def described(found: Answer) -> Outcome:
         warnings=[
             *found.cautions,
             *filter(None, lookalikes),
-            *caveats(meaning.table, question.columns_used, totalled=True),
+            *caveats(meaning.table, read, totalled=True),
         ],
-        notes=[*notes, *found.notes, *provenance(meaning.tables, meaning.table, question.columns_used)],
+        notes=[*notes, *found.notes, *provenance(meaning.tables, meaning.table, read)],
         data={
             **table_data(distinct(_headings(question)), rows, len(rows)),
             "totals": totals,

@@ -199,3 +199,11 @@ def test_a_grouping_stays_when_one_of_its_own_values_is_left_out(asked, sales):
 def test_a_name_after_a_share_asks_for_that_ones_share(asked, sales):
     alone = asked(sales, "what share of revenue comes from Globex").data["rows"]
     assert asked(sales, "what share of revenue comes from Hooli", "and Globex?").data["rows"] == alone
+
+
+def test_one_number_comes_with_the_guesses_and_faults_of_the_columns_behind_it(asked, table):
+    goods = table(
+        "Item,Qty,Price,Weight|a,2,5,1.234|b,oops,6,2.500|c,3,7,3.100|d,9,4,4.750|e,1,8,1.125|f,4,9,2.250"
+    )
+    assert "decimal=comma" in " ".join(asked(goods, "total weight", form="xlsx").notes)
+    assert "“oops”" in " ".join(asked(goods, "qty * price", form="xlsx").warnings)
