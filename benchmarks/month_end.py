@@ -20,9 +20,8 @@ MOST_GROWTH = 12
 
 
 def reconcile(rows: int, folder: str) -> None:
-    print(
-        f"{'/reconcile, cold':<20}{'rows':>9}{'seconds':>9}{'CPU':>7}{'MB':>6}    found   false   payee  unsure    rest"
-    )
+    shares = "    found   false   payee  unsure    rest"
+    print(f"{'/reconcile, cold':<20}{'rows':>9}{'seconds':>9}{'CPU':>7}{'MB':>6}{shares}")
     for name, shape in SHAPES.items():
         timings = []
         for count in (rows // 10, rows):

@@ -105,6 +105,9 @@ class TeamsAdapter(AdapterDefaults):
         """Of a file in someone's own chat, Teams tells only when its message is deleted."""
         return not _is_from_graph(file) or await self._graph.still_shared(file)
 
+    async def edited_at(self, chat: Chat, file: FileRef) -> float:
+        return await self._graph.edited_at(file) if _is_from_graph(file) else 0.0
+
     async def direct_chat(self, user_id: str) -> Chat | None:
         return await self._directory.direct_chat(user_id)
 

@@ -67,6 +67,10 @@ class Graph:
             return False
         return True
 
+    async def edited_at(self, file: FileRef) -> float:
+        item = await self._microsoft.graph(_shared_item(json.loads(file.locator)["url"]))
+        return datetime.fromisoformat(item["lastModifiedDateTime"]).timestamp()
+
     async def content_url(self, file: FileRef) -> tuple[str, int | None]:
         """The bot may be able to read the whole organisation's files, and a message can point at any."""
         where = json.loads(file.locator)

@@ -28,6 +28,7 @@ from core.chat._protocols import KeepsCopies as KeepsCopies
 from core.chat._protocols import KnowsGroups as KnowsGroups
 from core.chat._protocols import Menu as Menu
 from core.chat._protocols import ReachesPeople as ReachesPeople
+from core.chat._protocols import TracksEdits as TracksEdits
 from core.chat._protocols import WithdrawsStatus as WithdrawsStatus
 from core.chat._reply import Button, File, Image, Reply, Table, Text
 from core.chat._reply import Part as Part

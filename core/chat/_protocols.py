@@ -187,6 +187,14 @@ class ChecksFiles(Protocol):
 
 
 @runtime_checkable
+class TracksEdits(Protocol):
+    """An adapter for a platform on which people edit a file where it was shared."""
+
+    async def edited_at(self, chat: Chat, file: FileRef) -> float:
+        """As a Unix time, or 0 for a file that can't change. The core fetches a newer one again."""
+
+
+@runtime_checkable
 class KeepsCopies(Protocol):
     """An adapter that stores uploads or replies itself."""
 

@@ -23,6 +23,7 @@ class Item:
     parent: str
     content: bytes = b""
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    modified: str = "2001-09-09T01:46:40Z"
 
     @property
     def url(self):
@@ -34,6 +35,7 @@ class Item:
             "id": self.id,
             "name": self.name,
             "size": len(self.content),
+            "lastModifiedDateTime": self.modified,
             "webUrl": self.url,
             "parentReference": parent,
         }

@@ -5,11 +5,11 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from core.chat import DeliveryError, FileRef, UserError
+from core.chat import DeliveryError, FileRef, TracksEdits, UserError
 from core.dispatch._retrying import LONGEST_WAIT_SECONDS, retrying
 from core.dispatch._watching import Postponed
 from core.dispatch._work import Work
-from core.dispatch.files._erasing import discard_contents, erase_deleted
+from core.dispatch.files._erasing import CHECK_SECONDS, discard_contents, erase_deleted
 from core.dispatch.files._links import fetch_link, is_link
 from core.store import ChatFile, FileErased
 
@@ -45,9 +45,22 @@ async def download_others(work: Work, files: Sequence[ChatFile]) -> list[ChatFil
     return [file for file in found if file]
 
 
+async def _was_edited_there(work: Work, file: ChatFile) -> bool:
+    """A copy that was edited here is kept, as a link's is."""
+    reference = FileRef.from_json(file.reference)
+    if not isinstance(work.adapter, TracksEdits) or len(file.versions) != 1 or reference.origin:
+        return False
+    with suppress(TimeoutError, DeliveryError):
+        async with asyncio.timeout(CHECK_SECONDS):
+            edited_at = await work.adapter.edited_at(work.message.chat, reference)
+        return edited_at > (file.fetched_at or file.noted_at)
+    return False
+
+
 async def _stored(work: Work, file: ChatFile) -> ChatFile:
     blobs, chat = work.store.blobs, work.chat_key
-    if file.versions and blobs.path(chat, file.versions[-1].sha256).exists():
+    is_outdated = await _was_edited_there(work, file)
+    if file.versions and blobs.path(chat, file.versions[-1].sha256).exists() and not is_outdated:
         return file
     if len(file.versions) > 1:
         raise UserError(f"My copy of {file.name} is gone. Share the file again.")
@@ -66,6 +79,8 @@ async def _stored(work: Work, file: ChatFile) -> ChatFile:
             )
         sha256 = await asyncio.to_thread(blobs.keep, chat, staged)
     try:
+        if is_outdated:
+            return await work.store.files.record_fetch(chat, file.id, file.name, sha256)
         return await work.store.files.record_upload(chat, file, sha256)
     except FileErased:
         await discard_contents(work.store, chat, [sha256])

@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 
 MADE_BY_BOT = "job:"
 """How the ids of the files that the bot made begin."""
-_CHECK_SECONDS = 5
+CHECK_SECONDS = 5
 _STOP_SECONDS = 2
 _POLL_SECONDS = 0.1
 
@@ -116,7 +116,7 @@ async def erase_deleted(work: Work, files: Sequence[ChatFile]) -> list[int]:
 
     async def is_gone(file: FileRef) -> bool:
         try:
-            async with asyncio.timeout(_CHECK_SECONDS):
+            async with asyncio.timeout(CHECK_SECONDS):
                 return not await adapter.still_shared(work.message.chat, file)
         except (TimeoutError, DeliveryError, UserError) as error:
             _log.warning("Could not check that a file is still shared: %s", type(error).__name__)

@@ -97,6 +97,7 @@ async def test_a_conversations_files_come_through_graph(teams, adapter, ask, ana
     await ask(chat, files={"b.csv": CSV}, thread=first.thread)
     assert [file.name for file in await adapter.recent_files(first.chat)] == ["b.csv", "a.csv"]
     assert await adapter.still_shared(first.chat, first.files[0])
+    assert await adapter.edited_at(first.chat, first.files[0]) == 1_000_000_000
     teams.graph.messages[first.id]["deletedDateTime"] = "2026-01-01T00:00:00Z"
     assert not await adapter.still_shared(first.chat, first.files[0])
 

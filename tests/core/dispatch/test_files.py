@@ -159,3 +159,19 @@ async def test_retention_spares_every_file_that_a_schedule_reads(desk, monkeypat
         await erase_expired(desk.store, days=30)
     kept = {file.name for file in await desk.store.files.of_chat(desk.chat.key)}
     assert kept == {"prices.csv", "rates.csv", "budget.csv", "sales.csv"}
+
+
+@in_the_desks_loop
+async def test_a_file_that_was_edited_on_its_platform_is_fetched_again(desk, monkeypatch):
+    edits = {}
+
+    async def edited_at(chat, file):
+        return edits.get(file.id, 0)
+
+    monkeypatch.setattr(desk.platform, "edited_at", edited_at, raising=False)
+    desk.new_chat()
+    await desk.ask("/sql SELECT 1", file := desk.file("live.csv"))
+    desk.platform.contents[file.id], edits[file.id] = b"Item,Amount\na,40\nb,2\n", time.time()
+    for _ in range(2):
+        assert (await desk.ask("/sql SELECT sum(Amount) FROM data")).data["rows"] == [[42]]
+    assert desk.platform.fetched.count("live.csv") == 2
