@@ -104,7 +104,9 @@ def _into_the_first(
             for test in (question.condition.each if question.condition else ())
             if column not in test.columns
         ]
-        inside = all_of(*others, Comparer(subject).compare(column, "=", [Phrase.whole(name)]))
+        # A step keeps only its words, so the name's other spellings are sought when it is taken.
+        comparer = Comparer(replace(subject, known_values={column: [name]}))
+        inside = all_of(*others, comparer.compare(column, "=", [Phrase.whole(name)]))
         for label in labels[:1]:
             yield Step.to(
                 Question(question.figures, (label,), inside, _TOP), f"{short(name, 20)} by {label.name}"
