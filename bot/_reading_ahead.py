@@ -26,6 +26,7 @@ async def reading_ahead(
         asyncio.create_task(runner.read_ahead(chat.key, path)) for path in _to_read(settings, text, files)
     ]
     try:
+        await asyncio.sleep(0)
         yield runner
     finally:
         for read in reads:

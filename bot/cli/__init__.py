@@ -18,7 +18,7 @@ def main() -> None:
 
         prestart()
     # Imports make many objects and no garbage, so frequent collections only slow the start.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS * (10 if sys.argv[1:2] == ["run"] else 1))
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,6 +1,7 @@
 """`slashsheet run`: one message, answered in this process."""
 
 import json
+import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from core.dispatch import Finished
 
 _FAILED, _BAD_USAGE = 1, 2
+_SWITCH_SECONDS = 0.0005
 
 
 def run(
@@ -85,7 +87,8 @@ async def _answer(
     settings = load_settings()
     terminal = TerminalAdapter(out, receive, chat=chat)
     async with reading_ahead(settings, terminal.chat, text, files) as runner:
-        # In a thread, so that the loop can start the reader meanwhile.
+        # In a thread, so that the loop can start the reader meanwhile, without long waits for its turn.
+        sys.setswitchinterval(_SWITCH_SECONDS)
         await asyncio.to_thread(import_module, "bot._local")
         from bot._local import local_bot
         from bot._logging import configure_logging

@@ -21,6 +21,7 @@ FOR_A_WARM_SERVER = (
     "core.sheets.charts:warm_up",
     "core.sheets.editing",
     "core.agent._child",
+    "core.runs.guest",
     "openpyxl",
     "core.sheets.reading.formats.pdf._load",
     "core.runs.child._main:lower_session_priority",

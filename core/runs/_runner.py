@@ -111,9 +111,10 @@ class Runner:
         """Read a local file that is about to be shared. Its faults are left for the run to report."""
         with suppress(UserError, OSError), TemporaryDirectory() as folder:
             self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # A copy, so that what is read is what was hashed.
-            copy = await asyncio.to_thread(shutil.copyfile, path, Path(folder, "content"))
-            await self.read(chat_key, InputFile(path.name, copy, await asyncio.to_thread(sha256_of, copy)))
+            # A copy, so that what is read is what was hashed. In a thread, each block would wait
+            # its turn behind the program's imports.
+            copy = shutil.copyfile(path, Path(folder, "content"))
+            await self.read(chat_key, InputFile(path.name, copy, sha256_of(copy)))
 
     async def run_code(
         self, run: Run, skill: Skillpack, request: Request, progress: Callable[[str], None] | None = None

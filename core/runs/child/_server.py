@@ -26,7 +26,8 @@ MAX_DESCRIPTORS = 3
 
 
 class _Preloader:
-    def __init__(self) -> None:
+    def __init__(self, only_on_a_free_core: bool) -> None:
+        self._only_on_a_free_core = only_on_a_free_core
         self._backlog: list[str] = []
         self._done: set[str] = set()
 
@@ -36,8 +37,11 @@ class _Preloader:
     def work_until_needed(self, control: socket.socket) -> None:
         pause = QUIET_SECONDS
         while self._backlog and not select.select([control], [], [], pause)[0]:
-            self.now([self._backlog.pop(0)])
-            pause = 0
+            if self._only_on_a_free_core and _cores_are_taken():
+                pause = QUIET_SECONDS
+            else:
+                self.now([self._backlog.pop(0)])
+                pause = 0
 
     def now(self, steps: Iterable[str]) -> None:
         for step in steps:
@@ -52,7 +56,8 @@ def serve(descriptor: str, likely_skill: str) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel reaps the keepers.
     mimetypes.knownfiles = []  # openpyxl would read these, which a child may not.
     _confine.prepare()
-    preloader = _Preloader()
+    # For a single command, an early import gains nothing if it takes a core from the reader.
+    preloader = _Preloader(only_on_a_free_core=bool(likely_skill))
     preloader.now(FOR_EVERY_CHILD)
     if likely_skill:
         preloader.later(steps_for_skill(Path(PACKAGE_ROOT, "skills", likely_skill)))
@@ -105,6 +110,14 @@ def _preload(step: str) -> None:
     gc.enable()
     if _thread_count() > threads:
         print(f"Loading {step} started a thread in the fork server; children may hang.", file=sys.stderr)
+
+
+def _cores_are_taken() -> bool:
+    try:
+        runnable = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0])
+    except (OSError, ValueError, IndexError):
+        return False
+    return runnable > (os.cpu_count() or 1)
 
 
 def _thread_count() -> int:

@@ -17,7 +17,6 @@ from core.runs._lines import Link
 from core.runs._skill import load_entry, run_entry
 from core.runs._types import InputFile
 from core.runs.child._confine import landlock_abi
-from core.runs.guest import run_guest
 from core.sheets import ReadLimits
 
 Job = Mapping[str, Any]
@@ -45,6 +44,8 @@ def _skill(job: Job, link: Link) -> Any:
         job["ctx"]["request"]["files"] = list(map(_under_its_name, job["ctx"]["request"]["files"]))
     ctx = Context(job["ctx"], link)
     if job["entry"]["runtime"] != "python":
+        from core.runs.guest import run_guest
+
         return run_guest(job, ctx, link)
     return run_entry(job["entry"], ctx)
 
@@ -56,6 +57,8 @@ def _under_its_name(file: Mapping[str, Any]) -> dict[str, Any]:
 
 def _check(job: Job, link: Link) -> None:
     if job["entry"]["runtime"] != "python":
+        from core.runs.guest import run_guest
+
         run_guest(job, None, link)
     else:
         load_entry(job["entry"])

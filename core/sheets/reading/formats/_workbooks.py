@@ -126,12 +126,12 @@ def _try_fast(
     safe = credible and declared <= stage.limits.max_cells
     misfits = Misfits.against(kinds, book)
     with ThreadPoolExecutor(1) as pool:
-        reading = pool.submit(read_columns, source, sheet.name, kinds) if safe else None
+        reading = read_columns(pool, source, sheet.name, kinds) if safe else None
         scan = scan_sheet(package, book, sheet, width, misfits.see)
         stage.check_room(scan.cells)
         if misfits.too_many or scan.sparse or not scan.addressed:
             return scan, None
-        reading = reading or pool.submit(read_columns, source, sheet.name, kinds)
+        reading = reading or read_columns(pool, source, sheet.name, kinds)
         try:
             rows = read_misfits(package, book, sheet, misfits) if misfits.rows else []
         except CalamineError:

@@ -10,6 +10,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Mapping
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -106,17 +107,21 @@ class Misfits:
         return end
 
 
-def read_columns(source: Path, sheet: str, kinds: Mapping[int, Kind]) -> Any:
+def read_columns(pool: Executor, source: Path, sheet: str, kinds: Mapping[int, Kind]) -> Future[Any]:
     """fastexcel's sheet from row 1 on, or None if it won't read it."""
-    import fastexcel
+    import fastexcel  # not in the thread, where each file would wait its turn behind the scan
 
     dtypes: dict[Any, Any] = dict(kinds)
-    try:
-        return fastexcel.read_excel(source.read_bytes()).load_sheet(
-            sheet, header_row=None, skip_rows=0, schema_sample_rows=1, dtypes=dtypes
-        )
-    except fastexcel.FastExcelError:
-        return None
+
+    def read(content: bytes) -> Any:
+        try:
+            return fastexcel.read_excel(content).load_sheet(
+                sheet, header_row=None, skip_rows=0, schema_sample_rows=1, dtypes=dtypes
+            )
+        except fastexcel.FastExcelError:
+            return None
+
+    return pool.submit(read, source.read_bytes())
 
 
 def read_misfits(package: zipfile.ZipFile, book: Book, sheet: SheetPart, misfits: Misfits) -> list[Row]:
