@@ -13,7 +13,7 @@ from core.errors import UserError
 from core.runs import InputFile, Request, Run, RunLimits, Runner, RunPolicy, SkillError, new_run_id
 from core.sheets import ReadOptions
 
-_FUNCTION = "core.runs._preview:sheets"
+_FUNCTION = "core.runs.records._preview:sheets"
 _SIZE = {"sheets": 20, "rows": 100, "columns": 40}
 _LIMITS = RunLimits(seconds=60)
 _REMEMBERED = 8

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 from core._lazy import lazy_names
 
 if TYPE_CHECKING:
-    from core.runs._comparing import diff_runs
-    from core.runs._context import Context
-    from core.runs._folder import Run, checked_name, new_run_id
-    from core.runs._history import RunRecord, delete_runs, find_run, list_runs
-    from core.runs._outline import OUTLINE
     from core.runs._prestart import prestart
-    from core.runs._ranges import relation_names
-    from core.runs._runner import Runner
-    from core.runs._search import Sought, search_events
     from core.runs._types import InputFile, Origin, Request, RunLimits, RunPolicy, ScriptResult, SkillError
+    from core.runs.context._context import Context
+    from core.runs.context._outline import OUTLINE
+    from core.runs.context._ranges import relation_names
+    from core.runs.records._comparing import diff_runs
+    from core.runs.records._folder import Run, checked_name, new_run_id
+    from core.runs.records._history import RunRecord, delete_runs, find_run, list_runs
+    from core.runs.records._search import Sought, search_events
+    from core.runs.runner._runner import Runner
 
 __all__ = [
     "OUTLINE",
@@ -43,15 +43,15 @@ __all__ = [
 
 # Names load on first use: `prestart` has to run before any slow import, and children need only `Context`.
 _MODULES = {
-    "_comparing": ("diff_runs",),
-    "_context": ("Context",),
-    "_folder": ("Run", "checked_name", "new_run_id"),
-    "_history": ("RunRecord", "delete_runs", "find_run", "list_runs"),
-    "_outline": ("OUTLINE",),
+    "context._context": ("Context",),
+    "context._outline": ("OUTLINE",),
+    "context._ranges": ("relation_names",),
+    "records._comparing": ("diff_runs",),
+    "records._folder": ("Run", "checked_name", "new_run_id"),
+    "records._history": ("RunRecord", "delete_runs", "find_run", "list_runs"),
+    "records._search": ("Sought", "search_events"),
+    "runner._runner": ("Runner",),
     "_prestart": ("prestart",),
-    "_ranges": ("relation_names",),
-    "_runner": ("Runner",),
-    "_search": ("Sought", "search_events"),
     "_types": ("InputFile", "Origin", "Request", "RunLimits", "RunPolicy", "ScriptResult", "SkillError"),
 }
 

@@ -8,10 +8,10 @@ from importlib import import_module
 from pathlib import Path
 
 from core.runs import Context, InputFile, Request, Run, RunPolicy, new_run_id
-from core.runs._jobs import context_values
 from core.runs._lines import DirectLink, decode, encode
-from core.runs._replies import checked_reply
-from core.runs._skill import call_skill, reply_of
+from core.runs.context._skill import call_skill, reply_of
+from core.runs.runner._jobs import context_values
+from core.runs.runner._replies import checked_reply
 from core.sheets import ReadLimits, ReadOptions
 from core.sheets.reading import build_cache
 from core.skillpacks import load_skill, parse_override, split_spans

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from core.runs._lines import SocketLink
-from core.runs._skill import report
 from core.runs.child import _linux
 from core.runs.child._confine import confine, set_limits
 from core.runs.child._tasks import TASKS
+from core.runs.context._skill import report
 
 NICENESS = 10
 """Busy children must not hold up the bot's acknowledgements."""

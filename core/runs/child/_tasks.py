@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import UserError
-from core.runs._artifacts import shortened
-from core.runs._context import Context
 from core.runs._lines import Link
-from core.runs._skill import load_entry, run_entry
 from core.runs._types import InputFile
 from core.runs.child._confine import landlock_abi
+from core.runs.context._artifacts import shortened
+from core.runs.context._context import Context
+from core.runs.context._skill import load_entry, run_entry
 from core.sheets import ReadLimits
 
 Job = Mapping[str, Any]

@@ -12,10 +12,10 @@ from typing import Any
 
 from core.chat import Reply
 from core.errors import UserError
-from core.runs._context import Context
 from core.runs._lines import Handlers, Link, answer, decode, encode, plain
 from core.runs._prestart import PACKAGE_ROOT
-from core.runs._skill import GuestError, reply_of
+from core.runs.context._context import Context
+from core.runs.context._skill import GuestError, reply_of
 from core.runs.guest._values import for_javascript, tagged, untagged
 from core.sheets import Result, TableInfo
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NoReturn, cast
 
-from core.runs._artifacts import Artifacts
-from core.runs._context import Context
 from core.runs._lines import Link, SocketLink
-from core.runs._skill import load_entry, report, run_entry
+from core.runs.context._artifacts import Artifacts
+from core.runs.context._context import Context
+from core.runs.context._skill import load_entry, report, run_entry
 from core.runs.guest._values import sheet_to_json, tagged, untagged
 from core.sheets import Column, Note, Result, RowSum, TableInfo, Tables
 from core.sheets.charts import ChartSpec

@@ -20,7 +20,7 @@ from bot.viewer._server import listening
 from core.chat import File, Reply, Table, Text
 from core.errors import UserError
 from core.runs import Request, Run
-from core.runs._preview import _figure
+from core.runs.records._preview import _figure
 from core.sheets.writing import Field, Sheet
 from core.web._launch import QUIET_FLAGS
 from tests.standins.site import CHROMIUM, needs_browser

@@ -10,9 +10,9 @@ import pytest
 
 from core.errors import UserError
 from core.runs import Request, Run, RunPolicy, SkillError
-from core.runs._conversation import Outcome
-from core.runs._self_test import verdict
 from core.runs.child._landlock import abi
+from core.runs.runner._conversation import Outcome
+from core.runs.runner._self_test import verdict
 from tests.support.children import workshop
 
 TRYING = """

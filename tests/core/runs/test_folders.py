@@ -18,7 +18,7 @@ import sys
 from pathlib import Path
 from core.chat import Reply
 from core.runs import Request, Run
-from core.runs._context import Shared
+from core.runs.context._context import Shared
 from core.runs._lines import DirectLink
 
 home, me = Path(sys.argv[1]), sys.argv[2]

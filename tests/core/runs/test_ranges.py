@@ -1,6 +1,6 @@
 import pytest
 
-from core.runs._ranges import ranges_read
+from core.runs.context._ranges import ranges_read
 from core.sheets import TableInfo
 
 SALES, COSTS = "q1.xlsx Sales!A1:C9", "costs.csv A1:B4"

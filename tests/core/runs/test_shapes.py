@@ -7,8 +7,8 @@ import numpy as np
 import openpyxl
 import pytest
 
-from core.runs._artifacts import Artifacts
-from core.runs._shapes import chart_of, sheets_of
+from core.runs.context._artifacts import Artifacts
+from core.runs.context._shapes import chart_of, sheets_of
 from core.sheets import Result
 from core.sheets.charts import ChartSpec
 from core.sheets.writing import Field, Sheet

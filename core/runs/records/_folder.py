@@ -12,8 +12,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from core.chat import Reply
 from core.errors import UserError
-from core.runs._artifacts import Artifacts
-from core.runs._context import Events, Memory
 from core.runs._files import (
     append_line,
     locked,
@@ -26,6 +24,8 @@ from core.runs._files import (
 )
 from core.runs._lines import DirectLink, Handlers
 from core.runs._types import FORMAT, Origin, Request
+from core.runs.context._artifacts import Artifacts
+from core.runs.context._context import Events, Memory
 
 if TYPE_CHECKING:
     from core.skillpacks import Skillpack

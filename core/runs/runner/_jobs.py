@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import UserError
-from core.runs._folder import Run, merged_config
 from core.runs._types import InputFile, Request, RunPolicy
+from core.runs.records._folder import Run, merged_config
 from core.skillpacks import Skillpack, split_arguments
 
 SETTINGS_FILES = (".env", "slashsheet.yaml")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from core.chat import Check
-from core.runs._conversation import Outcome
+from core.runs.runner._conversation import Outcome
 
 NAME = "Confinement"
 CONSEQUENCE = "Scripts that a model asks for are refused unless the operator opts in."

@@ -61,14 +61,14 @@ class Artifacts:
 
         A table is a query's result, a list of dicts, or a list of rows with the header first.
         """
-        from core.runs._shapes import sheets_of
+        from core.runs.context._shapes import sheets_of
 
         made = sheets_of(sheets, PurePosixPath(name).stem, self._tables)
         return self._make(name, ".xlsx", lambda path: self._write_workbook(path, made, source))
 
     def write_chart(self, name: str, spec: Any = None, **fields: Any) -> Path:
         """`spec` is a `ChartSpec`, a dict of its fields, or a table of labels and then series."""
-        from core.runs._shapes import chart_of
+        from core.runs.context._shapes import chart_of
 
         made = chart_of(spec, PurePosixPath(name).stem, **fields)
         return self._make(name, ".png", lambda path: self._write_chart(path, made))

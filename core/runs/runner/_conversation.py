@@ -10,8 +10,8 @@ from typing import Any
 
 from core.errors import DISK_FULL, UserError
 from core.runs._lines import Handlers, answer, decode, encode
-from core.runs._process import Child
 from core.runs._types import RunLimits
+from core.runs.runner._process import Child
 
 MAX_SENT_BYTES = 256 * 2**20
 """All that a child may send, so that a loop of events can't fill the disk."""

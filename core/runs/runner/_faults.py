@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from core.errors import UserError
-from core.runs._conversation import Outcome
-from core.runs._folder import Run
-from core.runs._jobs import Access
 from core.runs._types import SkillError
+from core.runs.records._folder import Run
+from core.runs.runner._conversation import Outcome
+from core.runs.runner._jobs import Access
 
 MIN_SECRET_CHARS = 8
 

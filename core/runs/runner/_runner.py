@@ -13,13 +13,15 @@ from typing import Any
 from core._hashes import sha256_of
 from core.chat import Check, Reply
 from core.errors import UserError
-from core.runs._cache import CACHE_DRAFT, RequestTables, TableCache, adopt_cache
-from core.runs._conversation import Outcome, Services, converse
-from core.runs._crowding import Crowding
-from core.runs._faults import recording_faults, redacted, value_of
 from core.runs._files import is_own_file, own_files
-from core.runs._folder import Run
-from core.runs._jobs import (
+from core.runs._preloading import FOR_A_WARM_SERVER, steps_for_skill
+from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptResult, SkillError
+from core.runs.records._folder import Run
+from core.runs.runner._cache import CACHE_DRAFT, RequestTables, TableCache, adopt_cache
+from core.runs.runner._conversation import Outcome, Services, converse
+from core.runs.runner._crowding import Crowding
+from core.runs.runner._faults import recording_faults, redacted, value_of
+from core.runs.runner._jobs import (
     Access,
     context_values,
     entry_of,
@@ -28,11 +30,9 @@ from core.runs._jobs import (
     skill_access,
     with_run,
 )
-from core.runs._preloading import FOR_A_WARM_SERVER, steps_for_skill
-from core.runs._process import Child, ForkServer
-from core.runs._replies import check_attachment, checked_reply
-from core.runs._self_test import canaries, switched_off, verdict
-from core.runs._types import InputFile, Request, RunLimits, RunPolicy, ScriptResult, SkillError
+from core.runs.runner._process import Child, ForkServer
+from core.runs.runner._replies import check_attachment, checked_reply
+from core.runs.runner._self_test import canaries, switched_off, verdict
 from core.skillpacks import Skillpack
 
 MAX_PROGRESS_CHARS = 200

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from core.runs._history import AgentRecord, Record, RunRecord
+from core.runs.records._history import AgentRecord, Record, RunRecord
 from core.sheets.language import spell_number
 
 REPLY = "reply"

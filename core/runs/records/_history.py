@@ -13,7 +13,7 @@ from typing import Any
 
 from core.errors import UserError
 from core.runs._files import is_own_file, read_json, read_lines
-from core.runs._folder import OUTPUTS, artifact_index
+from core.runs.records._folder import OUTPUTS, artifact_index
 
 Record = dict[str, Any]
 MAIN_AGENT = "main"

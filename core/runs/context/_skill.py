@@ -15,8 +15,8 @@ from typing import Any, NoReturn
 
 from core.chat import File, Image, Part, Reply, Text
 from core.errors import UserError
-from core.runs._context import Context
 from core.runs._lines import SocketLink
+from core.runs.context._context import Context
 
 PACKAGE = "skillpack"
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")

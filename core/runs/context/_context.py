@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.runs._artifacts import Artifacts
 from core.runs._lines import Link, decode, encode
-from core.runs._ranges import ranges_read
 from core.runs._types import InputFile, Request
+from core.runs.context._artifacts import Artifacts
+from core.runs.context._ranges import ranges_read
 from core.sheets import CachedFile, Tables
 
 if TYPE_CHECKING:

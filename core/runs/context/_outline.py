@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.runs._context import Context
+from core.runs.context._context import Context
 
 OUTLINE = f"{__name__}:outline"
 """For `Runner.call`."""

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
-from core.runs._history import AgentRecord, Record, RunRecord
+from core.runs.records._history import AgentRecord, Record, RunRecord
 
 _LABEL_KEYS = ("name", "label", "kind")
 _MOST_ALIGNED = 2000

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from core.errors import UserError
-from core.runs._context import Context as SkillContext
+from core.runs.context._context import Context as SkillContext
 from core.sheets import TableInfo
 from core.sheets.language import format_cell
 

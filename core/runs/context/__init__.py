@@ -1,0 +1,1 @@
+"""What a skill is given and how it is called, in whichever process it runs."""

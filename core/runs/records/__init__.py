@@ -1,0 +1,1 @@
+"""Run folders: writing them, and listing, searching, comparing and previewing them."""
