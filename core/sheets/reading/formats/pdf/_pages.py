@@ -8,9 +8,11 @@ from math import copysign
 from pathlib import Path
 from typing import NamedTuple
 
-import pdfplumber
+from pdfminer.converter import PDFPageAggregator
 from pdfminer.layout import LTChar, LTComponent, LTCurve, LTFigure, LTImage, LTPage, LTRect
 from pdfminer.pdfdocument import PDFEncryptionError
+from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
+from pdfminer.pdfpage import PDFPage
 
 from core.errors import UserError
 
@@ -58,18 +60,20 @@ class Page:
 def read_pages(source: Path, name: str) -> Iterator[Page]:
     logging.getLogger("pdfminer").setLevel(logging.CRITICAL)  # It reports every oddity of a font.
     try:
-        with pdfplumber.open(source) as pdf:
-            if len(pdf.pages) > MOST_PAGES:
+        with source.open("rb") as stream:
+            pages, fonts = list(PDFPage.get_pages(stream)), PDFResourceManager()
+            if len(pages) > MOST_PAGES:
                 raise UserError(
-                    f"{name} has {len(pdf.pages):,} pages, and the limit is {MOST_PAGES}. Send a part of it."
+                    f"{name} has {len(pages):,} pages, and the limit is {MOST_PAGES}. Send a part of it."
                 )
-            for page in pdf.pages:
-                yield _page_of(page.page_number, page.layout)
-                page.close()
+            for number, page in enumerate(pages, 1):
+                device = PDFPageAggregator(fonts, number)
+                PDFPageInterpreter(fonts, device).process_page(page)
+                yield _page_of(number, device.get_result())
     except (UserError, MemoryError):
         raise
     except Exception as error:  # The parser meets damage with every kind of exception.
-        if any(isinstance(cause, PDFEncryptionError) for cause in (error, *error.args)):
+        if isinstance(error, PDFEncryptionError):
             raise UserError(
                 f"{name} is locked with a password. Open it, print it to a new PDF, and send that."
             ) from error
