@@ -1,7 +1,7 @@
 """The copies of cells that a workbook keeps out of sight. What an edit removes must not stay in them."""
 
 import itertools
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from core.sheets.editing.cells._draft import Draft
 from core.sheets.editing.package._book import Book
@@ -20,7 +20,7 @@ _PLACEHOLDER = "(removed {number})"
 def refresh_charts(draft: Draft, changed: Sequence[Place]) -> None:
     """A chart keeps a copy of its points. If one of them has gone, all are copied again, to stay in step."""
     book, references = draft.book, References(draft.book)
-    for tab in book.tabs:
+    for tab in book.tabs if changed or draft.redrawn or draft.deleted_cells else ():
         for _, holders in itertools.groupby(drawn_holders(book, tab), key=_drawing_of):
             copies = [
                 (holder, cache, [read.place for read in references.reads(holder.formula)])
@@ -58,7 +58,7 @@ def _is_outdated(
     points = cache.findall(".//{*}pt")
     if local_name(cache) == "numCache":
         return len(points) > sum(1 for name, box in places for _ in draft.book.sheet(name).cells(box))
-    return not _texts_in(draft.book, places).issuperset(filter(None, map(_text_of, points)))
+    return bool(_gone_from(draft.book, places, map(_text_of, points)))
 
 
 def _text_of(point: Element) -> str:
@@ -68,9 +68,10 @@ def _text_of(point: Element) -> str:
 def _copy_points(book: Book, cache: Element, places: Sequence[Place]) -> None:
     size, count = sum(place.box.size for place in places), cache.find("{*}ptCount")
     if local_name(cache) not in _FLAT_CACHES:
-        kept = _texts_in(book, places)
-        for point in cache.findall("{*}lvl/{*}pt"):
-            if _text_of(point) not in kept:
+        points = cache.findall("{*}lvl/{*}pt")
+        gone = _gone_from(book, places, map(_text_of, points))
+        for point in points:
+            if _text_of(point) in gone:
                 discard(point)
         return
     cache[:] = [item for item in cache if local_name(item) in ("formatCode", "ptCount")]
@@ -96,23 +97,23 @@ def empty_pivot_cache(book: Book, cache: str, sources: Sequence[Place], shown: S
     for records in book.package.linked(cache, "pivotCacheRecords"):
         book.package.write(records, f'<pivotCacheRecords xmlns="{namespace}" count="0"/>'.encode())
         definition.set("recordCount", "0")
-    if labels := definition.findall("{*}cacheFields/{*}cacheField/{*}sharedItems/{*}s"):
-        _forget_labels(labels, _texts_in(book, [*sources, *shown]))
-
-
-def _forget_labels(labels: Sequence[Element], kept: Collection[str]) -> None:
-    """Pivot tables and slicers know a label by its position, so each keeps its place under a new name."""
-    taken = {label.get("v") for label in labels}
+    labels = definition.findall("{*}cacheFields/{*}cacheField/{*}sharedItems/{*}s")
+    texts = [decode_text(label.get("v", "")).casefold() for label in labels]
+    gone, taken = _gone_from(book, [*shown, *sources], texts), set(texts)
+    # Pivot tables and slicers know a label by its position, so each keeps its place under a new name.
     names = (_PLACEHOLDER.format(number=number) for number in itertools.count(1))
     free = (name for name in names if name not in taken)
-    for label in labels:
-        if (text := decode_text(label.get("v", ""))) and text.casefold() not in kept:
+    for label, text in zip(labels, texts, strict=True):
+        if text in gone:
             label.set("v", next(free))
 
 
-def _texts_in(book: Book, places: Iterable[Place]) -> set[str]:
-    cells = {
-        (cell.type, cell.value): cell for name, box in places for *_, cell in book.sheet(name).cells(box)
-    }
-    values = map(book.stored, cells.values())
-    return {number_text(v) if isinstance(v, float) else str(v).casefold() for v in values if v is not None}
+def _gone_from(book: Book, places: Iterable[Place], texts: Iterable[str]) -> set[str]:
+    """Those of the texts, in folded case, that no cell there holds."""
+    missing = set(texts) - {""}
+    for *_, cell in (each for name, box in places for each in book.sheet(name).cells(box)):
+        if not missing:
+            break
+        value = book.stored(cell)
+        missing.discard(number_text(value) if isinstance(value, float) else str(value).casefold())
+    return missing
