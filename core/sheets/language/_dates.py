@@ -8,7 +8,7 @@ from functools import lru_cache
 from core.sheets.language._durations import AFTERNOON, HALF, MORNING, clock_time
 from core.sheets.language._months import full_year, month_number
 from core.sheets.language._numbers import INVISIBLE
-from core.sheets.language.words import words_of
+from core.sheets.language.words import run_together
 
 ORDERS = ("dmy", "mdy", "ymd")
 _ZONE = r"((?:Z|UTC|[A-Z]{1,3}T)?(?: ?[+-]\d\d?(?::?\d\d)?)?(?: UTC)?)(?: ?[(\[]\D+[)\]]| Uhr)?"
@@ -133,7 +133,7 @@ def _in_common_era(text: str) -> str:
 
 def _without_weekday(text: str) -> dict[str, Parts]:
     for match in _WORD_AT_AN_END.finditer(text):
-        if "".join(words_of((match[1] or match[2]).lower())) in _WEEKDAY_STARTS:
+        if run_together(match[1] or match[2]) in _WEEKDAY_STARTS:
             return _readings(text[: match.start()] + text[match.end() :])
     return {}
 

@@ -1,5 +1,6 @@
 """Labels that are nearly the same, and so split one group in two."""
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
@@ -9,11 +10,12 @@ from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
 from core.sheets.findings.rules._quality import MOST_CELLS
 from core.sheets.language import first_few, short
-from core.sheets.language.words import words_of
+from core.sheets.language.words import run_together
 
 _MOST_LABELS_COMPARED = 200
 _SHORTEST_MISSPELLING = 5
 _RARE = 0.2
+_MARKS, _NUMBER_MARKS = re.compile("[+<>]"), re.compile("[+<>.]")
 
 
 def find(study: Study, found: Harvest) -> None:
@@ -46,10 +48,8 @@ def _alike(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
     seen: dict[str, Group] = {}
     for group in groups:
         # A+ and A- are different grades, and 1.5 is not 15.
-        marks = "".join(
-            char for char in group.key if char in "+<>" or (char == "." and group.key[-1].isdigit())
-        )
-        folded = "".join(words_of(group.key)) + marks + ("-" if group.key.endswith("-") else "")
+        marks = "".join((_NUMBER_MARKS if group.key[-1:].isdigit() else _MARKS).findall(group.key))
+        folded = run_together(group.key) + marks + ("-" if group.key.endswith("-") else "")
         usual = seen.get(folded)
         if usual is None and len(groups) <= _MOST_LABELS_COMPARED:
             commoner = (other for other in seen.items() if group.rows <= _RARE * other[1].rows)

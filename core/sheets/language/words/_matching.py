@@ -7,17 +7,25 @@ from functools import lru_cache
 _WORD_BREAK = re.compile(
     r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{3})|(?<=[^\W\d])(?=\d)|(?=[%#])|(?<=[%#])|[^\w%#]+|_"
 )
+_BETWEEN_WORDS = re.compile(r"[^\w%#]+|_")
 _FIRST_CJK = "\u2e80"
 
 
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> tuple[str, ...]:
     """In lower case and without accents: NetSales_2024 gives net, sales and 2024."""
-    if not text.isascii():
-        text = "".join(
-            char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char)
-        )
-    return tuple(word.casefold() for word in _WORD_BREAK.split(text) if word)
+    return tuple(word.casefold() for word in _WORD_BREAK.split(_unaccented(text)) if word)
+
+
+def run_together(text: str) -> str:
+    """Its words with nothing between them: Net sales gives netsales."""
+    return _BETWEEN_WORDS.sub("", _unaccented(text)).casefold()
+
+
+def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
 
 
 class Words:

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -34,6 +35,7 @@ _ENGINE_TYPES = {"t": "VARCHAR", "n": "DOUBLE", "d": "TIMESTAMP"}
 _TYPED: dict[bytes, Kind] = {b"s": "string", b"str": "string", b"inlineStr": "string", b"b": "boolean"}
 _CELL = re.compile(rb'<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="(\w+)")?>')
 _ROW_NUMBER = re.compile(rb'(<(?:c|row) [^>]*?\br="[A-Z]*)(\d+)')
+_WHOLE_NUMBER = re.compile(rb">\s*(\d{1,9})\s*<")
 _SHEET = b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData>'
 
 
@@ -127,16 +129,25 @@ def read_columns(pool: Executor, source: Path, sheet: str, kinds: Mapping[int, K
 def read_misfits(package: zipfile.ZipFile, book: Book, sheet: SheetPart, misfits: Misfits) -> list[Row]:
     """Reads them with calamine, from a copy of the workbook that has no other rows."""
     numbers = sorted(misfits.rows)
-    rows = (_ROW_NUMBER.sub(rb"\g<1>%d" % at, misfits.rows[number]) for at, number in enumerate(numbers, 1))
+    rows = [_ROW_NUMBER.sub(rb"\g<1>%d" % at, misfits.rows[number]) for at, number in enumerate(numbers, 1)]
+    # Any whole number may be a shared string's place. The header, often the only misfit, needs few.
+    places = (int(place) for row in rows for place in _WHOLE_NUMBER.findall(row))
+    needed = max(places, default=0) + 1
     copy, sheets = io.BytesIO(), {part.path for part in book.sheets}
     with zipfile.ZipFile(copy, "w") as excerpt:
         for name in package.namelist():
             if name not in sheets and re.search(r"(workbook|styles|strings)\d*\.xml|\.rels$", name.lower()):
-                excerpt.writestr(name, package.read(name))
+                excerpt.writestr(name, _first_strings(package.read(name), needed))
         excerpt.writestr(sheet.path, b"".join((_SHEET, *rows, b"</sheetData></worksheet>")))
     copy.seek(0)
     found = CalamineWorkbook.from_filelike(copy).get_sheet_by_name(sheet.name)
     return list(zip(numbers, found.to_python(skip_empty_area=False), strict=False))
+
+
+def _first_strings(xml: bytes, count: int) -> bytes:
+    """The list of shared strings, cut short. Any other part of a workbook stays whole."""
+    last = next(islice(re.finditer(b"</si>", xml), count - 1, None), None)
+    return xml[: last.end()] + b"</sst>" if last else xml
 
 
 def load_checked(

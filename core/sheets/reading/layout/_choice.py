@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from core.sheets.language import read_periods
-from core.sheets.language.words import POSITION, names_an_identifier, words_of
+from core.sheets.language.words import POSITION, names_an_identifier, run_together
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds
 from core.sheets.reading.cells._words import PURE_TOTAL, SUMMARY_SHEET, SUPPORTING_SHEET
 from core.sheets.reading.layout._block import Block, figure_of, same_words
@@ -42,7 +42,7 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str]) -> int:
 
 
 def _headers(block: Block) -> list[str]:
-    return ["".join(words_of(cell_text(cell))) for line in block.header[-1:] for cell in line.cells.values()]
+    return [run_together(cell_text(cell)) for line in block.header[-1:] for cell in line.cells.values()]
 
 
 def _holds_entries(block: Block) -> bool:
@@ -54,7 +54,7 @@ def _holds_entries(block: Block) -> bool:
 
 def _is_looked_up(block: Block, sheet: str, referred: set[str]) -> bool:
     """An undated list of products or customers, each once, that a table of dated entries has a column for."""
-    sample, thing = block.body[:_SAMPLE_LINES], "".join(words_of(sheet)).removesuffix("s")
+    sample, thing = block.body[:_SAMPLE_LINES], run_together(sheet).removesuffix("s")
     keyed = bool({*_headers(block)[:1], thing, f"{thing}id"} & referred)
     once = len({line.first for line in sample}) == len(sample) and len(block.entries) == len(block.body)
     return keyed and once and "date" not in column_kinds(sample).values()
