@@ -12,12 +12,14 @@ from benchmarks._serving import (
     on_slack,
     on_telegram,
     options,
+    percentile,
     show,
     show_heading,
     slack_help,
     upload,
     warm_server,
 )
+from tests.support.host import eventually
 
 FOLLOW_UPS = {
     "/sql": ("sql select Region, sum(Sales) from data where Units > {} group by 1", "Central", 0),
@@ -37,20 +39,23 @@ def pandas_report():
 
 async def measure(count, large_rows, on_postgres):
     small, large = upload(1000), upload(large_rows)
-    async with warm_server(on_postgres) as (stage, _):
+    async with warm_server(on_postgres) as (stage, bot):
+        await asyncio.to_thread(pandas_report)
         show_heading()
         people = {"Slack": (f"U{number}" for number in range(count)), "Telegram": iter(stage.new_user, None)}
         for platform, ask in (("Slack", on_slack), ("Telegram", on_telegram)):
-            # Each in a new chat, so that the file is fetched and read every time.
-            timings = [
-                await ask(stage, "analyze", small, user=next(people[platform]), attachments=2)
-                for _ in range(count)
-            ]
+            timings, peer = [], []
+            for _ in range(count):
+                # Each in a new chat, so that the file is fetched and read every time.
+                timings.append(await ask(stage, "analyze", small, user=next(people[platform]), attachments=2))
+                await eventually(bot.is_idle)
+                # In turn, so that a slow spell of the machine falls on both.
+                peer.append(await asyncio.to_thread(pandas_report))
+            replies = [each.reply for each in timings]
             show(f"{platform}: acknowledgement", [each.ack for each in timings], (0.95, 100))
-            label = f"{platform}: /analyze, 1,000 rows, with attachments"
-            show(label, [each.reply for each in timings], (0.5, 1000))
-        peer = await asyncio.to_thread(lambda: [pandas_report() for _ in range(count + 1)])
-        show("Peer: pandas reads, describes, charts and writes it", peer[1:])
+            show(f"{platform}: /analyze, 1,000 rows, with attachments", replies, (0.5, 1000))
+            show("  Peer: pandas reads, describes, charts and writes it", peer)
+            print(f"  /analyze takes {percentile(replies, 0.5) / percentile(peer, 0.5):.2f} times as long")
         show("Slack: /help", [(await slack_help(stage)).reply for _ in range(count)])
         user = stage.new_user()
         timings = [await on_telegram(stage, "help", user=user, containing="analyze") for _ in range(count)]
