@@ -7,6 +7,7 @@ from itertools import islice
 
 from core.sheets.findings._analysis import Analysis
 from core.sheets.findings._model import Finding
+from core.sheets.findings.report._summary import telling_blanks
 from core.sheets.questions import MOST_STEPS, SOURCE_ROW, Stacked, Step, Subject, first_questions, spelt
 
 
@@ -21,7 +22,12 @@ def _steps(analysis: Analysis, subject: Subject) -> Iterator[Step]:
     if change and _spans_months(subject) and (column := change.column or next(iter(labels), "")):
         figure = questions[0].figures[0].words
         yield Step(f"The change by {column}", f"/pivot change in {figure} by {spelt(column)}")
-    pointed = (f for f in analysis.findings if f.cells and (f.tone != "insight" or f.kind == "low stock"))
+    pointed = (
+        f
+        for f in analysis.findings
+        if f.cells and (f.tone != "insight" or f.kind == "low stock")
+        if f.kind != "blanks" or f in telling_blanks(analysis)
+    )
     if (finding := next(pointed, None)) and not isinstance(subject.meaning.table, Stacked):
         yield _rows_behind(finding)
     for question in (question for question in questions if question.groups):

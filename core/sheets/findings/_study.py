@@ -122,6 +122,8 @@ def _dimensions(meaning: Meaning) -> list[Column]:
     main = meaning.lead[0]
     onces = [m.once for m in (*meaning.lead, main.plan) if m and m.once]
     labels = [label for label in meaning.labels if all(label.name in once.split_by for once in onces)]
+    if main.kind == "revenue" and main.column:  # an Expense type says nothing of the revenue beside it
+        labels = [label for label in labels if say.line_side(label.name) != "cost"]
     if main.latest and not main.latest.snapshots:
         labels = [label for label in labels if label in main.latest.per]
     if meaning.reading in ("ledger", "payments"):

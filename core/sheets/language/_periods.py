@@ -23,17 +23,19 @@ _PATTERNS: tuple[tuple[Grain, str], ...] = (
     ("day", rf"{_YEAR} {_MONTH} (?P<day>[0-3]\d)(?: 00 00 00)?"),
     ("month", rf"(?:{_YEAR}\S? )?{_MONTH}[月월]"),
     ("month", rf"{_YEAR} {_NAME}"),
-    ("month", rf"(?:\d\d? )?{_NAME} {_YEAR}"),
+    ("month", rf"(?:\d\d? )?{_NAME}(?: [0-3]?\d(?:st|nd|rd|th)?)? {_YEAR}"),
     ("month", rf"{_NAME}(?: {_ANY_YEAR})?"),
     ("quarter", r"(?:fy )?(?P<year>(?:19|20)?\d\d) ?q (?P<quarter>[1-4])"),
     ("quarter", rf"(?:q|qtr|quarter) (?P<quarter>[1-4])(?: {_ANY_YEAR})?"),
     ("month", rf"{_YEAR}(?:m? |(?=\d\d)){_MONTH}"),
     ("month", rf"{_MONTH} {_YEAR}"),
-    ("month", rf"(?:month|period) {_MONTH}"),
+    ("month", rf"(?:month|period|monat|mois|mes|mese|maand|bulan|thang|месяц) {_MONTH}(?: {_YEAR})?"),
     ("year", rf"(?:fy )?{_YEAR}(?:[年년abef]|年度| (?:19|20)?\d\d)?"),
     ("year", r"fy (?P<year>\d\d)(?: \d\d)?"),
     ("week", r"(?:week|wk|kw|woche|semaine|semana) (?P<week>[0-4]?\d|5[0-3])"),
 )
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii"
+_MOST_NUMBERED = 100
 _SPLIT_YEAR = re.compile(r"(?:19|20)(\d\d) ?[-–/] ?(?:19|20)?(\d\d)(?![-/\d])")
 
 
@@ -56,7 +58,7 @@ def read_periods(labels: Sequence[str]) -> dict[str, Period]:
     # 2003-04 is a year only if its neighbours are: 2004-05, not 2003-05.
     split_years = bool(spans) and all(int(match[2]) == (int(match[1]) + 1) % 100 for match in spans)
     found = {label: period for label in labels if (period := _read(label, split_years))}
-    found = _with_misspelt(labels, found)
+    found = _with_misspelt(labels, found) or _numbered_months(labels)
     starts = Counter(rest for rest, _ in {(p.rest, p.start) for p in found.values() if p.grain == "month"})
     found = {
         label: period
@@ -69,6 +71,15 @@ def read_periods(labels: Sequence[str]) -> dict[str, Period]:
         if period.start.year == NO_YEAR and period.start < opening:
             found[label] = Period(period.start.replace(year=NO_YEAR + 1), period.grain, period.rest)
     return found
+
+
+def _numbered_months(labels: Sequence[str]) -> dict[str, Period]:
+    """I to XII, or M1 to M12. Only the whole run of twelve, and no more, says that they are months."""
+    spelt = {" ".join(words_of(label)): label for label in labels[:_MOST_NUMBERED]}
+    for run in (_ROMAN.split(), *([f"{letter} {n}" for n in range(1, 14)] for letter in "mtp")):
+        if all(name in spelt for name in run[:12]) and run[12] not in spelt:
+            return {spelt[run[n]]: Period(date(NO_YEAR, n + 1, 1), "month", "") for n in range(12)}
+    return {}
 
 
 def _with_misspelt(labels: Sequence[str], found: Mapping[str, Period]) -> dict[str, Period]:

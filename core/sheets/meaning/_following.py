@@ -16,8 +16,14 @@ def with_value(seen: Evidence, plain: Meaning) -> Meaning:
     """A quantity times its price, where the file has no such column."""
     figures = [f for f in plain.figures if f.column and not seen.ignores(f.column)]
     counts = [f for f in figures if f.kind in ("quantity", "stock") and not is_aside(f.name)]
+    wholes = [r for r in plain.relations if r.signs and min(r.signs) > 0]
+    parts = {term for r in wholes if any(f.column == r.result for f in counts) for term in r.terms}
+    counts = [f for f in counts if f.column not in parts]
     counts = [f for f in counts if f.kind == "stock" and not say.is_money(f.name)][:1] or counts
-    prices = [f for f in figures if f.kind == "level" and not f.percent and say.PRICE.found_in(f.name)]
+    levels = [f for f in figures if f.kind == "level" and not f.percent]
+    prices = [f for f in levels if say.PRICE.found_in(f.name)] or [
+        f for f in levels if say.COST.found_in(f.name)
+    ]
     prices = [price for price in prices if not say.RATE.found_in(price.name)]
     prices += [
         f for f in figures if say.VALUE.is_all_of(f.name) and f.column and seen.told(f.column, "price")

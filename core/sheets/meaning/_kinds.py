@@ -77,17 +77,19 @@ def naming_role(seen: Evidence, profile: Profile) -> str:
         return ""
     if profile.min in YEARS and profile.max in YEARS:
         return "period"
-    return "id" if _looks_like_key(profile, first=profile is seen.profiles[0]) else ""
+    return "id" if _looks_like_key(seen, profile) else ""
 
 
-def _looks_like_key(profile: Profile, first: bool) -> bool:
-    values = profile.values
+def _looks_like_key(seen: Evidence, profile: Profile) -> bool:
+    values, first = profile.values, profile is seen.profiles[0]
     if len(values) < 3 or profile.min < 0:
         return False
     in_order = values == sorted(values) or len(values) >= _FEWEST_TO_JUDGE
     if in_order and len(set(values)) == len(values) and profile.max - profile.min + 1 <= 1.2 * profile.filled:
         return True
-    if first and values == sorted(values):
+    # A list starts with what names its rows, and not with a figure, where it has other numbers for that.
+    names_rows = seen.of_type("text") and seen.of_type("integer", "decimal")[1:]
+    if first and (values == sorted(values) or names_rows):
         return True
     digits = {len(str(int(profile.min))), len(str(int(profile.max)))}
     unrounded = any(value % 10 for value in values)
@@ -106,6 +108,9 @@ def settle_kinds(
         sold = result and kinds[whole] in ("quantity", "unknown", "revenue")
         if kinds[cost] == "cost" and say.is_whole_cost(cost.name) and (income or sold):
             kinds |= {whole: "revenue", left: "profit"}
+    for relation in (r for r in relations if r.signs and kinds[seen[r.result]] == "unknown"):
+        if {kinds[seen[term]] for term in relation.terms} - {"unknown"} == {"quantity"}:
+            kinds[seen[relation.result]] = "quantity"
     proved = _proved(seen, kinds, relations, running)
     kinds |= proved
     doubtful = [p for p in figures if p not in proved]
@@ -195,7 +200,9 @@ def _in_company(seen: Evidence, profile: Profile, kinds: Kinds) -> Kind:
         and _looks_like_level(seen, profile, kinds)
     ):
         return "level"
-    if kind in ("cost", "profit") and _is_per_unit(profile, kinds):
+    if (kind in ("cost", "profit") and _is_per_unit(profile, kinds)) or _is_there_with_no_stock(
+        profile, kinds
+    ):
         return "level"
     if not seen.has_periods and say.TO_DATE.found_in(name) and not profile.column.percent:
         # With no periods down the rows, nothing is counted twice.
@@ -245,6 +252,17 @@ def _is_per_unit(profile: Profile, kinds: Kinds) -> bool:
     return False
 
 
+def _is_there_with_no_stock(profile: Profile, kinds: Kinds) -> bool:
+    """What has a cost or a value while none of it is held has that of one."""
+    counts = [p for p, kind in kinds.items() if kind in ("stock", "quantity") and not say.is_money(p.name)]
+    named = say.AT_COST.found_in(profile.name) or say.VALUE.is_all_of(profile.name)
+    if not (named and counts) or say.WHOLE.found_in(profile.name):
+        return False
+    rows = zip(profile.numbers, *(count.sample for count in counts), strict=True)
+    empty = [bool(own) for own, *held in rows if all(each == 0 for each in held)]
+    return sum(empty) >= max(3, len(empty) / 2)
+
+
 def _is_rate(profile: Profile, name: str) -> bool:
     """A discount of 0.15 or a margin of 32 is a percentage with no sign."""
     largest = max(abs(profile.min), abs(profile.max))
@@ -269,12 +287,20 @@ def _looks_like_level(seen: Evidence, profile: Profile, kinds: Kinds) -> bool:
         and pstdev(values) > 0.5 * abs(fmean(values))
     ):
         return False
+    if _describes_each_row(seen):
+        return False
     named = [
         kind for other, kind in kinds.items() if kind != "unknown" and not say.PRICE.found_in(other.name)
     ]
     if named and set(named) == {"level"}:
         return True
     return all(map(_is_narrow, (other for other, kind in kinds.items() if kind == "unknown")))
+
+
+def _describes_each_row(seen: Evidence) -> bool:
+    """One figure beside a date and a few words on what was done is an amount or the time spent."""
+    worded = any(median(len(label.split()) for label in p.labels) > 2 for p in seen.of_type("text"))
+    return worded and bool(seen.of_type("date", "datetime")) and len(seen.of_type("integer", "decimal")) == 1
 
 
 def _is_narrow(profile: Profile) -> bool:

@@ -130,6 +130,8 @@ def main_date(seen: Evidence, roles: Mapping[Profile, Role], timed: bool) -> Col
     dates = [p for p in seen.of_type("date", "datetime") if roles[p] == "date"]
     if told := [p for p in dates if seen.told(p.column, "date")]:
         return told[-1].column
+    # Each instalment may have a Date of its own, and none of them is the row's.
+    dates = [p for p in dates if not seen.named(f"{p.name.partition(' (')[0]} (3)")]
     fullest = max((p.filled for p in dates), default=0)
     dates.sort(key=lambda p: not (say.DATE.is_all_of(p.name) or say.DOCUMENT.found_in(p.name)))
 

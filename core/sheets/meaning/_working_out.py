@@ -94,6 +94,10 @@ def _measure(profile: Profile, kind: Kind) -> Measure:
     fraction = (say.FRACTION.found_in(name) or say.DISCOUNT.found_in(name)) and max(
         -profile.min, profile.max
     ) <= 1
+    # Under Discount %, 0.5 and 1 may as well be percentages already.
+    fraction = fraction and not (
+        say.PERCENT.found_in(name) and {0.5, 1} <= set(profile.numbers) <= {0, 0.25, 0.5, 0.75, 1}
+    )
     flag = (column.type, profile.min, profile.max) == ("integer", 0, 1)
     percent = column.percent or (kind == "level" and (fraction or flag))
     # A count that was formatted as money is still a count.

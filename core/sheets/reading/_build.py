@@ -137,15 +137,17 @@ def _is_paragraphs(block: Block) -> bool:
     )
 
 
-def _choose(found: list[_Found]) -> _Found:
+def _choose(found: list[_Found], file: str) -> _Found:
     candidates = [table for table in found if not table.grid.facts.hidden] or found
     candidates = [table for table in candidates if table.grid.facts.leads] or candidates
-    return candidates[choose([t.block for t in candidates], [t.grid.facts.name or "" for t in candidates])]
+    return candidates[
+        choose([t.block for t in candidates], [t.grid.facts.name or "" for t in candidates], file)
+    ]
 
 
 def _main_first(stage: Stage, grids: list[Grid], found: list[_Found], options: ReadOptions) -> list[_Found]:
     grid, candidates = _asked_for(stage.name, grids, found, options.sheet)
-    main = _choose(candidates) if candidates else None
+    main = _choose(candidates, stage.name) if candidates else None
     if options.range or options.header:
         grid = main.grid if main else grid or grids[0]
         given = _tables_on(stage, grid, options)

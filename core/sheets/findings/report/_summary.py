@@ -127,7 +127,10 @@ def all_warnings(analysis: Analysis) -> list[str]:
         *_one_per_kind(notes),
         *grave[2:],
         *lesser,
-        *_blanks(blanks, analysis),
+        *(
+            f"{short(gap.column, 24)} is blank in {first_few(gap.cells, gap.count, most=2)}."
+            for gap in telling_blanks(analysis)
+        ),
     ]
 
 
@@ -141,14 +144,12 @@ def _one_per_kind(notes: Sequence[Note]) -> list[str]:
     ]
 
 
-def _blanks(findings: Sequence[Finding], analysis: Analysis) -> list[str]:
+def telling_blanks(analysis: Analysis) -> list[Finding]:
     """Only the few that leave a gap in the main figure or its dates. The workbook has the rest."""
     meaning = analysis.meaning
     needed = [column.name for column in (*(m.column for m in meaning.usual), meaning.date) if column]
-    gaps = [f for f in findings if f.column in needed and f.count <= max(2, _FEW_BLANKS * meaning.table.rows)]
-    return [
-        f"{short(gap.column, 24)} is blank in {first_few(gap.cells, gap.count, most=2)}." for gap in gaps[:1]
-    ]
+    gaps = [f for f in analysis.findings if f.kind == "blanks" and f.column in needed]
+    return [gap for gap in gaps if 0 < gap.count <= max(2, _FEW_BLANKS * meaning.table.rows)][:1]
 
 
 def _checks(analysis: Analysis) -> str:

@@ -1,5 +1,6 @@
 """Where an amount comes from: concentration, groups that lose money, and margins that differ."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -87,6 +88,9 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     total, main = sum(sizes), frame.main
     if len(groups) < 2 or total <= 0 or groups[0].key is None or (main.kind == "rows" and sizes[0] < 3):
         return None
+    shown = Counter(short(group.label, 24) for group in groups)
+    if any(shown[short(group.label, 24)] > 1 for group in groups if group.values[0] == sizes[0]):
+        return None  # the name that there is room for stands for other groups too
     top, what, sql = groups[0], noun(main.name), frame.shares_sql(dimension)
     # The headline has just named it.
     what = (

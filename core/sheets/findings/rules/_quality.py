@@ -33,7 +33,7 @@ def find(study: Study, found: Harvest) -> None:
     key = next(unique, None)
     # The lines of a report or an order may well be alike.
     if not (meaning.long or meaning.lead[0].shaped):
-        found.add(_duplicates(study, key) or (_repeated_keys(frame.ask, frame.table, key) if key else None))
+        found.add(_duplicates(study, key) or (_repeated_keys(study, key) if key else None))
 
 
 def _blanks(ask: Queries, table: TableInfo, expected: Sequence[Column | None]) -> list[Finding]:
@@ -144,8 +144,9 @@ def _repeats(frame: Frame, ignored: Column | None) -> Finding | None:
     )
 
 
-def _repeated_keys(ask: Queries, table: TableInfo, key: Column) -> Finding | None:
+def _repeated_keys(study: Study, key: Column) -> Finding | None:
     """An invoice number that is unique but for a few rows may have been used, or paid, twice."""
+    ask, table, meaning = study.frame.ask, study.frame.table, study.meaning
     filled = table.rows - key.nulls
     # Hashes are quicker to count than text, and usually show that nothing repeats.
     [(distinct,)] = ask(
@@ -158,10 +159,25 @@ def _repeated_keys(ask: Queries, table: TableInfo, key: Column) -> Finding | Non
         f"WHERE {key.sql} IS NOT NULL GROUP BY 1 HAVING count(*) > 1 ORDER BY 2"
     )
     rows = ask(f"{sql} LIMIT {MOST_CELLS}")
-    if not rows or rows[0][3] > _FEW_REPEATS * filled:
+    if not rows:
         return None
+    # A bank's reference, or the number of an order with several lines, comes again with another amount.
+    if rows[0][3] > _FEW_REPEATS * filled or meaning.reading in ("ledger", "card", "journal", "payments"):
+        versions = any(say.REVISED.found_in(column.name) for column in meaning.with_role("date"))
+        if not (key == table.columns[0] and (versions or _same_amounts(study, key, rows[0][3]))):
+            return None
     (value, first, _, count), letter = rows[0], key.letter
     cells = [f"{letter}{last}" for _, _, last, _ in rows]
     text = f"{short(key.name)} is unique but for {counted(count, 'repeat')}, such as {short(str(value))} "
     text += f"in {letter}{first} and {cells[0]}."
     return Finding("repeated key", text, sql, 0.6, "warning", key.name, cells, count)
+
+
+def _same_amounts(study: Study, key: Column, repeats: int) -> bool:
+    """Whether most rows that repeat a key repeat its figure too."""
+    figure = next((m for m in study.meaning.usual if m.column and not m.once), None)
+    if not (figure and figure.column):
+        return False
+    pairs = f"count(*) - count(DISTINCT ({key.sql}, {figure.column.sql}))"
+    [(same,)] = study.frame.ask(f"SELECT {pairs} FROM {study.frame.table.sql} WHERE {key.sql} IS NOT NULL")
+    return bool(2 * same > repeats)

@@ -6,11 +6,15 @@ from core.sheets.language.words._labels import MEANS_OF_PAYMENT, UNDONE
 from core.sheets.language.words._matching import Words, words_of
 
 REVENUE = Words("""
-    sale revenue turnover income takings receipts inflow cash-in billings gmv *umsatz *erlos *einnahme
-    *ertrag chiffre-d-affaires ca vente recette revenu produits venta ingreso venda receita faturamento
-    ricavi entrate vendite fatturato omzet inkomsten opbrengsten baten przychody omsattning intakter
-    inkomst ciro satis gelir pendapatan pemasukan penjualan выручка продажи *доход 销售额 銷售額 销售金额
-    收入 营收 營收 売上 収入 収益 매출 수입""")
+    sale revenue turnover income takings receipts inflow cash-in billings gmv *umsatz *erlos *einnahme *ertrag
+    chiffre-d-affaires ca vente recette revenu produits venta ingreso venda receita faturamento ricavi entrate
+    vendite fatturato omzet inkomsten opbrengsten baten przychody omsattning intakter inkomst ciro satis gelir
+    pendapatan pemasukan penjualan выручка продажи *доход 销售额 銷售額 销售金额 收入 营收 營收 売上 収入 収益
+    매출 수입 *przychód *przychod sprzedaż *tržby tržba *výnos příjem příjmy *försäljning *intäkt *inntekt
+    *omsetning *omsætning *indtægt salg myynti *liikevaihto tulot tuotot *bevétel venit venituri vânzări
+    încasări hasılat satışlar gelirler doanh-thu thu-nhập πωλήσεις έσοδα *продаж *выручк *дохід виручка *รายได้
+    *ยอดขาย *รายรับ الإيرادات إيرادات المبيعات مبيعات הכנסות מכירות facturación incassi ricavo 营业额
+    營業額""")
 TOP_LINE = Words("""
     revenue sale net-sale net-revenue total-revenue turnover umsatzerlose chiffre-d-affaires выручка 营业收入
     营业总收入 主营业务收入 売上高 매출액""")
@@ -21,7 +25,9 @@ PROFIT = Words("""
     profit margin ebit ebitda earnings net-income operating-income net-loss net-result income-before
     ordinary-income net-other-income surplus deficit contribution-margin *gewinn *ergebnis *deckungsbeitrag
     *uberschuss marge benefice resultat beneficio ganancia utilidad margen resultado lucro margem superavit
-    utile risultato winst resultaat zysk laba прибыль 利润 利潤 毛利 利益 이익""")
+    utile risultato winst resultaat zysk laba прибыль 利润 利潤 毛利 利益 이익 zisk vinst fortjeneste
+    overskudd overskud voitto nyereség eredmény kâr lợi-nhuận keuntungan κέρδος прибуток *กำไร الربح רווח
+    marża""")
 RESULT = Words("net result net-cash-flow savings")
 NET_RESULT = Words("""
     net after-tax for-the-year for-the-period *jahresuberschuss *jahresergebnis neto neta netto liquido
@@ -32,12 +38,16 @@ COST = Words("""
     cost cogs expense expenditure spend spending spent opex overhead outgoing purchase *kosten *aufwand
     *aufwendung *ausgabe *wareneinsatz cout charge depense achat costo coste gasto egreso compra custo despesa
     costi spese uscite uitgaven lasten koszty wydatki kostnader utgift gider biaya beban pengeluaran *расход
-    затраты себестоимость 成本 费用 費用 支出 原価 経費 コスト 비용 지출""")
+    затраты себестоимость 成本 费用 費用 支出 原価 経費 コスト 비용 지출 koszt wydatek *náklad výdaje výdavky
+    *kostnad *udgift *omkostning kulut menot kustannukset *költség *kiadás cheltuieli giderler maliyet harcama
+    masraf chi-phí giá-vốn hpp έξοδα κόστος δαπάνες *витрат собівартість *ค่าใช้จ่าย *รายจ่าย *ต้นทุน المصروفات
+    مصروفات التكلفة تكلفة הוצאות עלות spesa custeio 开支 開支 花费 원가 경비""")
 COST_LINE = Words("""
     payments disbursements outflow cash-out salary salaries wage payroll rent mortgage groceries marketing
     advertising utilities electricity depreciation amortization amortisation insurance travel commission tax
     taxes *steuer *miete *gehalt *lohn loyer salaire impot alquiler sueldo impuesto aluguel imposto *налог
-    аренда 工资 租金 税""")
+    аренда 工资 租金 税 wynagrodzenia czynsz mzdy nájem löner hyra maaş kira gaji sewa lương stipendi affitto
+    huur lonen salario salários""")
 # Beside these, a salary is coming in.
 HOUSEHOLD = Words("groceries mortgage childcare pocket-money savings dining-out eating-out gym lebensmittel")
 EARNINGS = Words("salary wage paycheck pay bonus pension gehalt")
@@ -46,13 +56,16 @@ NOT_SALES = Words(
     "income receipts inflow cash-in salary wage paycheck pay *einnahme entrate recette inkomsten"
 )
 ASSET = Words("""
-    asset aktiva *vermogen actif activo ativo attivo attivita activa aset aktywa *актив 资产 資産 자산""")
+    asset aktiva *vermogen actif activo ativo attivo attivita activa aset aktywa *актив 资产 資産 자산
+    tillgångar eiendeler eszközök varlıklar tài-sản aktiver *สินทรัพย์ الأصول""")
 LIABILITY = Words("""
-    liability liabilities passiva *verbindlichkeit passif dettes pasivo passivo passivita kewajiban
-    liabilitas pasywa *обязательств *пассив 负债 負債 부채""")
+    liability liabilities passiva *verbindlichkeit passif dettes pasivo passivo passivita kewajiban liabilitas
+    pasywa *обязательств *пассив 负债 負債 부채 zobowiązania závazky skulder gjeld kötelezettségek
+    yükümlülükler nợ-phải-trả utang hutang *หนี้สิน الخصوم schulden""")
 EQUITY = Words("""
     equity net-assets net-worth capital *eigenkapital capitaux-propres patrimonio eigen-vermogen ekuitas
-    *капитал 权益 純資産 자본""")
+    *капитал 权益 純資産 자본 kapitał-własny vlastní-kapitál eget-kapital egenkapital özkaynaklar
+    vốn-chủ-sở-hữu""")
 OWNED = Words("total-assets receivable debtors *forderungen creances 应收 売掛金 资产总计")
 OWING = Words("liabilities payable creditors share-capital *verbindlichkeiten 应付 買掛金 负债")
 BOTTOM_LINE = Words("""
@@ -73,19 +86,27 @@ REVERSAL = Words("""
 PAYOUT = Words("payout transfer withdrawal withdraw *auszahlung *abbuchung virement retiro saque 提现")
 EXCHANGE = Words("""
     conversion exchange *umrechnung conversione conversao *omrekening przewalutowanie *конверта 兑换""")
-NOT_DUE = Words("current not-due not-yet-due nicht-fallig non-echu corriente por-vencer a-vencer 未到期")
+NOT_DUE = Words("""
+    current not-due not-yet-due nicht-fallig non-echu corriente por-vencer a-vencer 未到期 niet-vervallen
+    a-scadere no-vencido belum-jatuh-tempo trong-hạn""")
 
-_DEBIT = Words("debit dr db dbit debet soll debe debito dare borc *дебет 借方 차변")
-_CREDIT = Words("credit cr crdt kredit haben haber credito avere alacak *кредит 贷方 貸方 대변")
+_DEBIT = Words("""
+    debit dr db dbit debet soll debe debito dare borc *дебет 借方 차변 obciążenie obciążenia winien má-dáti
+    tartozik terhelés ghi-nợ phát-sinh-nợ χρέωση *เดบิต مدين חובה""")
+_CREDIT = Words("""
+    credit cr crdt kredit haben haber credito avere alacak *кредит 贷方 貸方 대변 uznanie uznania követel
+    jóváírás ghi-có phát-sinh-có πίστωση *เครดิต دائن זכות""")
 _OUTWARD = Words("""
     out outbound outflow outgoing withdrawal withdrawn payments spent issued *ausgang *auszahlung *abgang
     *belastung af uit sortie salida cargo retiro saida pagamento uscita addebiti uttag keluar *списани 出库
-    retirada *entnahme retrait prelievo *выдач 出庫 出金 支取 支払 引出 출금""")
+    retirada *entnahme retrait prelievo *выдач 出庫 出金 支取 支払 引出 출금 rozchód wypłaty výdej výběr çıkış
+    çıkan xuất ieșiri plăți vybytie *выбыти видаток *ถอน kiadva abgänge""")
 _INWARD = Words("""
     in inbound inflow incoming deposit receipt received lodgement *eingang *einzahlung *zugang *gutschrift bij
-    entree entrada abono deposito recebimento entrata accrediti insattning masuk *приход *поступлени
-    restock replenishment resupply ressuprimento reposicao reposicion reabastecimiento reapprovisionnement
-    *зачислени *пополнени 入库 入庫 入金 存入 預り 預入 입금""")
+    entree entrada abono deposito recebimento entrata accrediti insattning masuk *приход *поступлени restock
+    replenishment resupply ressuprimento reposicao reposicion reabastecimiento reapprovisionnement *зачислени
+    *пополнени 入库 入庫 入金 存入 預り 預入 입금 wpłata wpłaty wpływy vklad giriş giren nhập intrări
+    надходження прихід *ฝาก zugänge""")
 _INITIALS = {
     **dict.fromkeys(("d", "s", "借"), "debit"), **dict.fromkeys(("c", "k", "h", "贷", "貸"), "credit"),
     **dict.fromkeys(("-", "支"), "out"), **dict.fromkeys(("+", "收"), "in"),

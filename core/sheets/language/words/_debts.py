@@ -3,12 +3,13 @@
 from core.sheets.language.words._matching import Words
 
 DEBTOR = Words("""
-    customer client debtor buyer tenant patient student member payer bill-to billed-to billing-name
-    *kunde *debitor debiteur cliente deudor klant klient kund pelanggan musteri *покупател *клиент *дебитор
-    客户 客戶 得意先 顧客 請求先 고객""")
+    customer client debtor buyer tenant patient student member payer bill-to billed-to billing-name *kunde
+    *debitor debiteur cliente deudor klant klient kund pelanggan musteri *покупател *клиент *дебитор 客户 客戶
+    得意先 顧客 請求先 고객 odběratel khách-hàng""")
 CREDITOR = Words("""
     supplier vendor creditor payee *lieferant *kreditor fournisseur proveedor acreedor fornecedor fornitore
-    leverancier crediteur dostawca leverantor *поставщик *кредитор 供应商 供應商 仕入先 支払先 공급""")
+    leverancier crediteur dostawca leverantor *поставщик *кредитор 供应商 供應商 仕入先 支払先 공급 dodavatel
+    tedarikçi pemasok nhà-cung-cấp""")
 RECEIVABLE = Words(
     "receivable accrec accreccredit ar sale debtor customer invoice *forderung *ausgangsrechnung 应收 売掛"
 )
@@ -32,8 +33,8 @@ DAYS_LATE = Words("overdue past late delay *verzug *uberfallig retard atraso mor
 SETTLED = Words("""
     paid settled cleared closed complete completed received collected bezahlt beglichen ausgeglichen erledigt
     paye payee regle reglee solde soldee pagado pagada cobrado cobrada pago paga quitado liquidado recebido
-    pagato pagata saldato betaald voldaan betald zaplacona
-    оплачен оплачено оплачена 已付 已收 已结 済 완납""")
+    pagato pagata saldato betaald voldaan betald zaplacona оплачен оплачено оплачена 已付 已收 已结 済 완납
+    opłacona zaplaceno uhrazeno betalt ödendi lunas đã-thanh-toán сплачено encaissé encaissée""")
 YES = Words("yes y true x ja j oui si sim tak да 是")
 NOT_YET = Words("not non no nicht un to-be awaiting не nao 未")
 IN_PART = Words("""
@@ -50,6 +51,5 @@ RECEIPT = Words("""
     payment pmt receipt *zahlung paiement reglement pago cobro pagamento recebimento betaling *оплат *платеж
     收款 付款 入金""")
 DOCUMENT_KIND = Words("type kind *art typ tipo nature тип вид 类型 区分 種別")
-INVOICE_NUMBER = Words("""
-    invoice inv bill document doc num *rechnung *beleg facture piece factura fatura fattura documento factuur
-    faktura счет документ 发票 单据 請求""")
+BILL = Words("invoice bill *rechnung facture factura fatura fattura factuur faktura faktur hóa-đơn 发票 請求")
+INVOICE_NUMBER = Words("inv document doc num *beleg piece documento счет документ 单据", BILL)

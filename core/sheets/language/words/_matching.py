@@ -9,6 +9,7 @@ _WORD_BREAK = re.compile(
 )
 _BETWEEN_WORDS = re.compile(r"[^\w%#]+|_")
 _FIRST_CJK = "\u2e80"
+_STRUCK = str.maketrans("ıłŁđĐøØ", "ilLdDoO")  # Unicode has no way to take these apart
 
 
 @lru_cache(maxsize=4096)
@@ -25,15 +26,16 @@ def run_together(text: str) -> str:
 def _unaccented(text: str) -> str:
     if text.isascii():
         return text
-    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    letters = unicodedata.normalize("NFKD", text.translate(_STRUCK))
+    return "".join(char for char in letters if not unicodedata.combining(char))
 
 
 class Words:
     """`a-b` is a phrase. `*a` matches inside a word, for compounds, as does anything in a CJK script."""
 
-    def __init__(self, entries: str) -> None:
-        self._whole: set[str] = set()
-        self._inside: list[str] = []
+    def __init__(self, entries: str, *also: "Words") -> None:
+        self._whole: set[str] = {word for words in also for word in words._whole}
+        self._inside: list[str] = [part for words in also for part in words._inside]
         for entry in entries.split():
             text = " ".join(words_of(entry))
             self._whole.update((text, text + "s"))

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isclose
 
-from core.sheets import ROW, RowSum, TableInfo
+from core.sheets import ROW, Column, RowSum, TableInfo
 from core.sheets.language import words as say
 from core.sheets.meaning._measure import Measure, among
 from core.sheets.meaning._model import Meaning, PrintedTotal
 from core.sheets.meaning.evidence._profile import Evidence
 
 _MOST_LINES = 2_000
+_MOST_CLASSES = 15
 
 
 @dataclass(frozen=True)
@@ -49,19 +50,32 @@ def read_lines(seen: Evidence, plain: Meaning) -> list[Line]:
         return []
     label = ", ".join(column.sql for column in sorted(texts, key=lambda column: column != plain.naming))
     tree = {node.row: node for node in table.tree if node.kind in ("total", "result")}
+    classes = account_classes(seen)
     relation = replace(plain, printed_rows=tuple(tree)).shaped_rows
     # A line that has only a budget so far still belongs to its side.
     found = seen.ask(
-        f"SELECT {ROW}, any_value(coalesce({label}, '')), coalesce(sum({main.sql}), 0)::DOUBLE "
-        f"FROM {relation} GROUP BY 1 ORDER BY 1"
+        f"SELECT {ROW}, any_value(coalesce({label}, '')), coalesce(sum({main.sql}), 0)::DOUBLE, "
+        f"any_value({classes.sql if classes else 'NULL'}) FROM {relation} GROUP BY 1 ORDER BY 1"
     )
-    values = {row: value for row, _, value in found if row not in tree}
+    values = {row: value for row, _, value, _ in found if row not in tree}
     lines = []
-    for row, text, value in found:
+    for row, text, value, kind in found:
         node = tree.get(row)
         terms = _terms(node, values, value) if node else ()
-        lines.append(Line(row, (node and node.label) or text, value, bool(node), terms, _titles(table, row)))
+        titles = (kind,) if kind else _titles(table, row)
+        lines.append(Line(row, (node and node.label) or text, value, bool(node), terms, titles))
     return lines
+
+
+def account_classes(seen: Evidence) -> Column | None:
+    """A column that says Asset, Liability or Equity on each row, in place of sections with those titles."""
+    for text in sorted(seen.of_type("text"), key=lambda profile: profile.distinct):
+        sides = [any(map(side.found_in, text.labels)) for side in (say.ASSET, say.LIABILITY)]
+        known = (say.ASSET, say.LIABILITY, say.EQUITY, say.REVENUE, say.COST)
+        few = text.distinct <= min(_MOST_CLASSES, text.filled / 2)
+        if few and all(sides) and all(any(w.found_in(label) for w in known) for label in text.labels):
+            return text.column
+    return None
 
 
 def _terms(node: RowSum, values: dict[int, float], value: float) -> tuple[tuple[int, int], ...]:

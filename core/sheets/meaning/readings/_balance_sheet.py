@@ -55,5 +55,11 @@ def _part(lines: Sequence[Line], side: str) -> Line | None:
         return max(whole, key=lambda line: (abs(line.value), line.row))
     members = [line for line in lines if not line.is_total and _titled(line) == [side]]
     if members:
-        return Line(0, side, 0, printed=False, terms=tuple((line.row, 1) for line in members))
+        # The books keep what is owed as credits, which many exports write as negative.
+        sign = -1 if side != "Assets" and _claims_are_negative(lines) else 1
+        return Line(0, side, 0, printed=False, terms=tuple((line.row, sign) for line in members))
     return max(totals, key=lambda line: abs(line.value), default=None)
+
+
+def _claims_are_negative(lines: Sequence[Line]) -> bool:
+    return sum(line.value for line in lines if not line.is_total and _titled(line) == ["Liabilities"]) < 0

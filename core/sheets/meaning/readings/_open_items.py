@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from core.sheets.language import words as say
+from core.sheets.meaning._debts import is_paid
 from core.sheets.meaning._lead import is_copy
 from core.sheets.meaning._measure import Measure
 from core.sheets.meaning._model import Meaning
@@ -22,9 +23,15 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         amounts = [f for f in amounts if f.currency or not say.EFFORT.found_in(f.name)]
     if plain.running or plain.long or not amounts or any(say.PLAN.found_in(f.name) for f in amounts):
         return None
+    return (
+        _by_arithmetic(plain, amounts, 2)
+        or _by_headers(seen, plain, amounts)
+        or _by_arithmetic(plain, amounts, 1)
+    )
+
+
+def _by_headers(seen: Evidence, plain: Meaning, amounts: list[Measure]) -> Meaning | None:
     documents = any(say.INVOICE.found_in(profile.name) for profile in seen.profiles)
-    if proved := _by_arithmetic(plain, amounts):
-        return proved
     paid = next((f for f in amounts if say.PAID.found_in(f.name) and not say.OWED.found_in(f.name)), None)
     left = [f for f in amounts if say.OWED.found_in(f.name) and f.column and seen.allows(f.column, "amount")]
     left += [
@@ -50,15 +57,17 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         w.found_in(p.name) for p in seen.profiles if p.filled for w in (say.INVOICE_NUMBER, say.DUE)
     )
     slight = total and not invoices and abs(_sum(seen, owed)) < _SLIGHT * _sum(seen, total)
-    matters = not owed.column or (any(seen[owed.column].numbers) and not slight)
+    matters = not owed.column or (
+        any(seen[owed.column].numbers) and not slight and not _all_marked_paid(seen, plain)
+    )
     lead = (owed, *billed) if matters else (*billed[:1], owed)
     return replace(plain, reading="open items", figures=figures, lead=lead)
 
 
-def _by_arithmetic(plain: Meaning, amounts: list[Measure]) -> Meaning | None:
-    """What was charged, less several instalments, whatever the charge is called."""
+def _by_arithmetic(plain: Meaning, amounts: list[Measure], payments: int) -> Meaning | None:
+    """What was charged, less what was paid of it, whatever the charge is called."""
     by_column = {figure.column: replace(figure, kind="amount", latest=None) for figure in amounts}
-    for relation in (r for r in plain.relations if r.signs[2:] and set(r.signs[1:]) == {-1}):
+    for relation in (r for r in plain.relations if r.signs[payments:] and set(r.signs[1:]) == {-1}):
         charged, *paid, left = relation.columns
         named = say.OWED.found_in(left.name) or say.BALANCE.found_in(left.name)
         if named and all(say.PAID.found_in(c.name) for c in paid) and {charged, left} <= by_column.keys():
@@ -67,6 +76,12 @@ def _by_arithmetic(plain: Meaning, amounts: list[Measure]) -> Meaning | None:
                 plain, reading="open items", figures=figures, lead=(by_column[left], by_column[charged])
             )
     return None
+
+
+def _all_marked_paid(seen: Evidence, plain: Meaning) -> bool:
+    return plain.status is not None and all(
+        is_paid(plain.status, label) for label in seen[plain.status].labels
+    )
 
 
 def _sum(seen: Evidence, figure: Measure) -> float:

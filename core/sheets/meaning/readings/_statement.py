@@ -20,6 +20,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     by_label = not plain.date and len({line.label for line in lines}) >= 0.8 * len(lines)
     data = [line for line in lines if not line.is_total and not (by_label and _kind(line.label) == "profit")]
     result = _result(lines, by_label)
+    if result and not result.rows <= {line.row for line in data}:
+        result = replace(result, terms=())  # it follows from another result, which doesn't add up
     sides = _sides(lines, data, result, by_label)
     earned, spent = ([line for line in data if sides[line.row] == side] for side in ("revenue", "cost"))
     top = _top_line(lines, earned, by_label)

@@ -20,9 +20,13 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     held = [f for f in held if not say.OPENING.found_in(f.name) and (not f.latest or f.latest.snapshots)]
     counts = [f for f in held if f.column and not say.is_money(f.name) and not f.currency]
     counts = [f for f in counts if f.column in closings or say.GOODS.found_in(f.name)]
-    if not counts or (plain.lead[0].kind == "revenue" and plain.timeline):
+    # What is left in stock may be noted beside each sale, but nobody values it there.
+    valued = {term for r in plain.relations if not r.signs for term in r.terms}
+    if plain.lead[0].kind == "revenue" and plain.timeline:
+        counts = [f for f in counts if f.column in valued]
+    if not counts:
         return None
-    count = replace(max(counts, key=lambda figure: figure.column in closings), kind="stock")
+    count = replace(max(counts, key=lambda f: (f.column in closings, f.column in valued)), kind="stock")
     lead = [*_worth(plain, count, held)[:1], count]
     lead = [measure for measure in lead if set(measure.apart) <= set(lead[0].apart)]
     return replace(plain, reading="inventory", lead=tuple(lead))

@@ -88,7 +88,10 @@ def _spell(survey: Survey) -> tuple[Spelled, list[Form]]:
     # Alone, 401 (Sales) is a name. Among plain figures, 235.61 (refunded) is a figure.
     plain = survey.numbers + sum(form.count for form, spelling in spellings if spelling)
     if plain * 2 >= survey.filled and not names_an_identifier(survey.name):
-        spellings = [(form, spelling or _before_remark(form.low)) for form, spelling in spellings]
+        spellings = [
+            (form, spelling or _before_remark(form.low) or _in_thousands(form.low))
+            for form, spelling in spellings
+        ]
     return [(f, s) for f, s in spellings if s], [f for f, s in spellings if not s]
 
 
@@ -104,6 +107,12 @@ def _before_remark(text: str) -> Spelling | None:
     match = _REMARKED.fullmatch(text)
     spelling = match and spell_number(match[1])
     return replace(spelling, trail=spelling.trail + len(match[2])) if match and spelling else None
+
+
+def _in_thousands(text: str) -> Spelling | None:
+    """Alone, 18k may be gold. Among plain figures it is 18,000."""
+    spelling = spell_number(text[:-1]) if text.endswith(("k", "K")) else None
+    return spelling and replace(spelling, power=3, trail=spelling.trail + 1)
 
 
 def _are_sizes(survey: Survey, spelled: Spelled, failed: list[Form]) -> bool:

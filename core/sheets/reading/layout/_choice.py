@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from core.sheets.language import read_periods
 from core.sheets.language.words import POSITION, names_an_identifier, run_together
@@ -13,11 +14,12 @@ _CONTENDER_SHARE = 0.5
 _SAMPLE_LINES, _LAST_LINES = 100, 4
 # What a row counts for, beside one with figures.
 _DATED, _WORDS_ONLY, _ZEROS_ONLY, _SUPPORTING = 0.4, 0.1, 0.05, 0.2
+_NAMESAKE = 3
 _FEWEST_ENTRIES = 10
 _MANY_ROWS = 50  # a list of words that is this long is no cover or lookup list
 
 
-def choose(blocks: Sequence[Block], sheets: Sequence[str]) -> int:
+def choose(blocks: Sequence[Block], sheets: Sequence[str], file: str) -> int:
     """The position of the main one. `sheets` has the name of each one's sheet."""
     if len(blocks) == 1:
         return 0
@@ -25,6 +27,7 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str]) -> int:
     weights = [
         _weight(block)
         * (_SUPPORTING if SUPPORTING_SHEET.fullmatch(sheet) or _is_looked_up(block, sheet, referred) else 1)
+        * (_NAMESAKE if "".join(words_of(sheet)) == "".join(words_of(PurePath(file).stem)) else 1)
         for block, sheet in zip(blocks, sheets, strict=True)
     ]
     first = next(at for at, weight in enumerate(weights) if weight >= _CONTENDER_SHARE * max(weights))

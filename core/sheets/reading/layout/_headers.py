@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from core.sheets._address import Area
 from core.sheets.language._numbers import SUPERSCRIPTS
-from core.sheets.language.words import PRIOR, THIS_PERIOD
+from core.sheets.language.words import DATE, PRIOR, THIS_PERIOD
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, kind_of
 from core.sheets.reading.cells._words import ANSWER, TOTAL_WORD, UNIT_LABEL
 from core.sheets.reading.layout._names import is_numbering, joined
@@ -20,6 +20,7 @@ _MAX_GROUP_LABEL = 60
 _MAX_GAP_IN_HEADER = 2
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _CODE = re.compile(r"(?!19|20)\d{3,}(?:\.\d+){2,}")  # 5001.01.02, among 5001 and 5001.01
+_PLACEHOLDER = re.compile(r"(?:Column|Spalte|Colonne|Columna|Coluna|Colonna|Kolom|Столбец|列|Unnamed:) ?\d+")
 _FOOTNOTE_MARK = re.compile(rf"(?<=\d{{4}}) ?(?:[*†‡{SUPERSCRIPTS}]+|\([a-z]\)|\[[a-z]+(?: \d+)?\]|[epr])$")
 
 
@@ -245,11 +246,26 @@ def _is_upper_half(lines: Sequence[Line], index: int) -> bool:
     )
 
 
+def _is_one_fact(line: Line) -> bool:
+    """Date, and then the date, as at the top of a form. Dates that head groups of columns are several."""
+    return (
+        DATE.is_all_of(cell_text(line.first)) and sum(kind_of(c) == "date" for c in line.cells.values()) == 1
+    )
+
+
+def is_placeholder(line: Line) -> bool:
+    """Column1, Column2 and so on, which Excel or a data frame puts above a range that had no header."""
+    found = [_PLACEHOLDER.fullmatch(cell_text(cell)) for cell in line.cells.values()]
+    return len(found) > 2 and sum(map(bool, found)) >= len(found) - 1
+
+
 def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Sequence[Area]) -> bool:
     upper, header = lines[first - 1], lines[first : last + 1]
     texts = [cell_text(cell) for cell in upper.cells.values()]
     numbers = [text for text in texts if kind_of(text) == "number" and not _is_year(text)]
     if header[0].gap > _MAX_GAP_IN_HEADER or numbers or texts[0].endswith(":"):
+        return False
+    if [kind_of(cell) for cell in upper.cells.values()][:2] == ["text", "date"] and _is_one_fact(upper):
         return False
     columns = sorted({column for line in lines[first : last + LOOK_AHEAD] for column in line.cells})
     unnamed = set(columns).difference(*(line.cells for line in header))

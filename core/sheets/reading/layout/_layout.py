@@ -35,7 +35,7 @@ from core.sheets.reading.layout._asides import (
 from core.sheets.reading.layout._block import Block, is_summary, same_words
 from core.sheets.reading.layout._boundaries import after_total, restarts, starts_table
 from core.sheets.reading.layout._gutters import find_gutter, find_seam, without_repeated_labels
-from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header, fit
+from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header, fit, is_placeholder
 from core.sheets.reading.layout._joining import join_blocks
 
 _ALL_COLUMNS = range(LAST_ROW)
@@ -51,6 +51,8 @@ def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[B
     if options.range or options.header:
         block, _ = _take_block(lines, _ALL_COLUMNS, _given_header(lines, facts, options), bool(options.range))
         return [block] if block.body else []
+    if lines[2:] and is_placeholder(lines[0]) and find_header(lines[1:_WINDOW], facts.merges):
+        lines = lines[1:]
     listed = series_facts(lines)
     kept, dropped = without_repeated_labels(lines[: listed.start] + lines[listed.stop :])
     machine = [line for line in kept[1:3] if is_machine_line(line) and not is_machine_line(kept[-1])]
