@@ -39,8 +39,9 @@ def with_value(seen: Evidence, plain: Meaning) -> Meaning:
     assert count.column and price.column
     value = sum(a * b for a, b in zip(seen[count.column].numbers, seen[price.column].numbers, strict=True))
     for other in (f for f in figures if f.column and f.adds_up and f is not count and not f.once):
-        named = other.kind in ("revenue", "amount") or say.WORTH.found_in(other.name)
         assert other.column
+        named = other.kind in ("revenue", "amount") or say.WORTH.found_in(other.name)
+        named |= other.kind == "cost" and other.column.name in seen.totalled
         if (named and not is_aside(other.name) and other.kind != "deduction") or math.isclose(
             value, sum(seen[other.column].numbers), rel_tol=0.01
         ):

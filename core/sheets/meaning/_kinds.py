@@ -40,6 +40,8 @@ def naming_role(seen: Evidence, profile: Profile) -> str:
     column, name = profile.column, plain_name(profile.name)
     if told := seen.corrections.get(column.name, "").replace("ignored", ""):
         return "" if told in _CORRECTED else told.replace("date", "period")
+    if say.WAY.found_in(name) and say.PAID.found_in(name):
+        return "label"
     if column.percent or column.currency or column.unit or say.COUNT_OF.found_in(name):
         return ""
     if say.WEEKDAY.is_all_of(name):

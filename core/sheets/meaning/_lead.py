@@ -2,11 +2,12 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from core.sheets import ROW, Column
-from core.sheets.language import listed
+from core.sheets.language import listed, month_number
 from core.sheets.language import words as say
 from core.sheets.meaning._measure import MONEY, ROWS, Apart, Measure, one_of
 from core.sheets.meaning._model import Meaning, Relation
@@ -15,6 +16,7 @@ from core.sheets.meaning.evidence._profile import Evidence, Profile
 _MOST_MEASURES = 3
 _MOST_PEERS = 5
 _MOST_LEVELS = 12
+_A_SERIES = 3
 _LIKE_SIZE = 5
 _SPARSE = 0.75
 _RESIDUE = 0.05
@@ -130,13 +132,16 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     if main.basis:  # beside a quantity times its price, a cost may be that of one
         others = [m for m in others if not _is_sized_like_a_price(seen, plain, m)]
     if main.kind == "revenue" and (profit := _profit(main, others)):
-        return main, profit
+        return main, *profit
     if _are_categories(seen, plain, [main, *others]):
         return _peers(seen, plain, [main, *others])
     made_of = {c for r in plain.relations if r.signs and main.column == r.result for c in r.terms}
     left = {r.result for r in plain.relations if r.signs and main.column == r.terms[0]}
     if say.WHOLE.found_in(main.name) or main.plan or len(made_of) > 2:
         others = [m for m in others if m.column in left or m.kind not in (main.kind, "unknown")]
+    # Beside the month's total, one week's hours say little.
+    stems = Counter(map(_stem, figures))
+    others = [m for m in others if stems[_stem(m)] < _A_SERIES or _stem(m) == _stem(main)]
     fees = [m for m in others if m.kind == "deduction" and say.FEE.is_all_of(m.name)]
     wanted = [m for m in others if m.kind != "deduction" and (m.kind != "unknown" or main.kind == m.kind)]
     wanted = [
@@ -150,6 +155,11 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     ):  # a column for each person or shop
         return _peers(seen, plain, [main, *wanted])
     return (main, *sorted(wanted, key=lambda measure: measure.column not in left))[:_MOST_MEASURES]
+
+
+def _stem(figure: Measure) -> tuple[str, ...]:
+    """Its name without any period or number."""
+    return tuple(word for word in say.words_of(figure.name) if not (word.isdecimal() or month_number(word)))
 
 
 def _is_sized_like_a_price(seen: Evidence, plain: Meaning, cost: Measure) -> bool:
@@ -198,10 +208,12 @@ def _is_worth_showing(seen: Evidence, column: Column) -> bool:
     )
 
 
-def _profit(revenue: Measure, others: Sequence[Measure]) -> Measure | None:
+def _profit(revenue: Measure, others: Sequence[Measure]) -> tuple[Measure, ...]:
+    """The file's own, or else the one cost and what is left after it."""
     if profits := sorted((m for m in others if m.kind == "profit"), key=lambda m: say.GROSS.found_in(m.name)):
-        return profits[0]
+        return (profits[0],)
     costs = [measure for measure in others if measure.kind == "cost"]
+    costs = [cost for cost in costs if say.WHOLE.found_in(cost.name)] or costs
     # What is left after shipping or advertising alone is no profit.
     if (
         len(costs) != 1
@@ -209,8 +221,9 @@ def _profit(revenue: Measure, others: Sequence[Measure]) -> Measure | None:
         or costs[0].once != revenue.once
         or not say.is_whole_cost(costs[0].name)
     ):
-        return None
-    return replace(revenue.less(costs[0], "Profit", "profit"), basis=f"{revenue.name} − {costs[0].name}")
+        return ()
+    profit = revenue.less(costs[0], "Profit", "profit")
+    return costs[0], replace(profit, basis=f"{revenue.name} − {costs[0].name}")
 
 
 def _plan_for(seen: Evidence, plain: Meaning, main: Measure, others: Sequence[Measure]) -> Measure | None:

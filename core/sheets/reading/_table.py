@@ -155,7 +155,13 @@ def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[lis
         note = _long_rows_note(stage, _data_rows(grid, block, [core[-1] + 1]))
         # A closing text may run on. Only a comma could have cut a number in two before it.
         worded = all(s.guess == "text" for s in surveys if s.column >= core[-1])
-        notes.append(replace(note, severity="info") if worded and grid.facts.delimiter != "," else note)
+        # Words after a last column of figures, such as CR, have pushed nothing along.
+        marked = [s.guess for s in surveys if s.column >= core[-1]] == ["number", "text"]
+        notes += (
+            []
+            if marked
+            else [replace(note, severity="info") if worded and grid.facts.delimiter != "," else note]
+        )
     surveys = [survey for survey in surveys if survey.column not in strays]
     names = column_names(block.header, [survey.column for survey in surveys], grid.facts.merges)
     for survey, name in zip(surveys, names, strict=True):

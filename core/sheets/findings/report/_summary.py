@@ -1,7 +1,7 @@
 """An analysis in about twelve lines, for a phone."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import PurePath
@@ -46,13 +46,13 @@ def summarise(analysis: Analysis) -> Summary:
     table, tables, doubt = analysis.table, analysis.meaning.tables, analysis.meaning.doubt
     title = " · ".join(filter(None, [_name(table, tables), counted(table.rows, "row"), analysis.period]))
     notes = all_notes(table, tables)
-    warnings = all_warnings(analysis)
+    warnings = all_warnings(analysis, _beside_the_point(analysis))
     remarks = _remarks(analysis, [note for note in notes if note.severity != "warning"])
-    unsaid = len(warnings[_MOST_WARNINGS:]) + len(remarks[_MOST_REMARKS:])
+    unsaid = len(all_warnings(analysis)) - len(warnings[:_MOST_WARNINGS]) + len(remarks[_MOST_REMARKS:])
     warnings, remarks = warnings[:_MOST_WARNINGS], remarks[:_MOST_REMARKS]
     room = max(_FEWEST_INSIGHTS, min(_MOST_INSIGHTS, _BODY_LINES - len(warnings) - len(remarks)))
     body = [
-        *(_headline(list(line)) for _, line in groupby(analysis.headlines, lambda headline: headline.line)),
+        *(_headline(list(line)) for _, line in groupby(analysis.leading, lambda headline: headline.line)),
         *(f"• {finding.text}" for finding in analysis.of_tone("insight")[:room]),
         *(f"⚠ {warning}" for warning in warnings),
         _checks(analysis) if analysis.study else "",
@@ -106,13 +106,22 @@ def _headline(headlines: Sequence[Headline]) -> str:
     return " · ".join(headline.text(compact=not headline.measure.percent) for headline in headlines)
 
 
-def all_warnings(analysis: Analysis) -> list[str]:
+def _beside_the_point(analysis: Analysis) -> set[str]:
+    """Codes and labels that no figure or finding in the reply rests on. Their slips can wait."""
+    meaning = analysis.meaning
+    used = {finding.column for finding in analysis.of_tone("insight")}
+    idle = {column.name for column in meaning.with_role("id", "label", "text")} - used
+    return idle - {c.name for c in (meaning.status, *meaning.labels[:1]) if c} if analysis.study else set()
+
+
+def all_warnings(analysis: Analysis, idle: Collection[str] = ()) -> list[str]:
     """What makes the headline figures wrong or incomplete comes first."""
     notes = [n for n in all_notes(analysis.table, analysis.meaning.tables) if n.severity == "warning"]
     leading = {headline.measure.column.name for headline in analysis.headlines if headline.measure.column}
     totalled = {headline.measure.name for headline in analysis.headlines}
     notes = [note for note in notes if note.kind != "mixed_units" or note.column not in totalled]
-    findings = analysis.of_tone("warning")
+    notes = [note for note in notes if note.kind not in ("unreadable", "markers") or note.column not in idle]
+    findings = [f for f in analysis.of_tone("warning") if f.kind != "near duplicates" or f.column not in idle]
     separated = {finding.column for finding in findings if finding.kind == "double count"}
     notes = [note for note in notes if note.kind != "overlapping_groups" or note.column not in separated]
     notes = sorted(notes, key=lambda note: bool(note.column) and note.column not in leading)

@@ -30,7 +30,7 @@ def _findings(analysis: Analysis) -> Sheet:
     table = analysis.table
     figures = [
         (h.label or h.measure.name, Figure(h.value, number_format(h.measure, [h.value])))
-        for h in analysis.headlines
+        for h in analysis.leading
     ]
     rows = [*figures, ("Rows", Figure(table.rows, "#,##0"))]
     told = [(f.text, _TONES[f.tone]) for tone in _TONES for f in analysis.of_tone(tone) if f.kind != "blanks"]
@@ -98,7 +98,7 @@ def _issues(analysis: Analysis) -> Sheet:
 
 
 def _queries(analysis: Analysis) -> Sheet:
-    shared = groupby(analysis.headlines, lambda headline: headline.sql)
+    shared = groupby(analysis.leading, lambda headline: headline.sql)
     rows = [(" · ".join(h.text(compact=False) for h in headlines), sql) for sql, headlines in shared]
     rows += [(finding.text, finding.sql) for finding in analysis.findings if finding.sql]
     note = "Send any of these after /sql to see the figures behind a finding."
@@ -116,7 +116,7 @@ def report_data(analysis: Analysis) -> dict[str, Any]:
         "reading": analysis.meaning.reading,
         "tables": described,
         "headlines": [
-            {"label": h.label, "value": h.value, "currency": h.measure.currency} for h in analysis.headlines
+            {"label": h.label, "value": h.value, "currency": h.measure.currency} for h in analysis.leading
         ],
         "findings": [
             {

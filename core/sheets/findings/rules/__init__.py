@@ -7,9 +7,11 @@ from core.sheets.findings.rules import (
     _groups,
     _ledgers,
     _levels,
+    _priced,
     _quality,
     _rates,
     _relations,
+    _sheets,
     _siblings,
     _spellings,
     _statuses,
@@ -17,6 +19,7 @@ from core.sheets.findings.rules import (
     _trends,
 )
 
+_OF_OTHER_TABLES = (_sheets.find, _siblings.find, _priced.find)
 # A rule may look at what those before it have found, so as not to say it again.
 RULES = (
     _statuses.find,
@@ -28,11 +31,11 @@ RULES = (
     _groups.exhibit,
     _ledgers.find,
     _stock.find,
-    _siblings.find,
+    *_OF_OTHER_TABLES,
     _rates.find,
     _anomalies.find,
     _quality.find,
     _spellings.find,
     _relations.find,
 )
-RULES_FOR_A_PART = tuple(rule for rule in RULES if rule.__module__ != _siblings.__name__)
+RULES_FOR_A_PART = tuple(rule for rule in RULES if rule not in _OF_OTHER_TABLES)

@@ -11,11 +11,12 @@ from core.sheets.findings._wording import noun
 from core.sheets.findings.rules._quality import MOST_CELLS
 from core.sheets.language import counted, first_few, short
 from core.sheets.language import words as say
-from core.sheets.meaning import CENT, Measure, Running
+from core.sheets.meaning import CENT, Measure, Running, one_of
 from core.sheets.questions import Asked, Question, answer
 
 _HALF_A_CENT = 0.005
 _MOST_BROKEN = 0.1
+_MOST_CLASSES = 15
 _KEYS_TRIED = 3
 _FEWEST_STEPS = 4
 
@@ -27,6 +28,27 @@ def find(study: Study, found: Harvest) -> None:
     if frame.find("debit") == 0 and frame.find("credit") == 1:
         # Only a journal has to balance. A bank statement's two sides differ by the change in its balance.
         found.add(_compare_sides(frame), None if running else _unbalanced_entries(study))
+        found.add(_result(study))
+
+
+def _result(study: Study) -> Finding | None:
+    """Where each account has its class, the two sides are less of a summary than income and expenses are."""
+    frame = study.current
+    for column in (c for c in study.meaning.labels if study.meaning.of(c).distinct <= _MOST_CLASSES):
+        labels = [group.key for group in frame.groups(column) if isinstance(group.key, str)]
+        income, costs = ([x for x in labels if say.line_side(x) == side] for side in ("revenue", "cost"))
+        if income and costs and say.are_account_classes(labels):
+            sides = [f"sum({_net(frame)}) FILTER ({one_of(column, keys)})" for keys in (income, costs)]
+            sql = frame.select(
+                [f"-{sides[0]} AS income", f"{sides[1]} AS expenses", f"-{sides[0]} - {sides[1]} AS result"]
+            )
+            earned, spent, left = frame.ask(sql)[0]
+            text = (
+                f"Income {frame.main.show(earned)} less expenses {frame.main.show(spent)} is a "
+                f"{'profit' if left >= 0 else 'loss'} of {frame.main.show(abs(left))}."
+            )
+            return Finding("result", text, sql, 0.97, column=column.name) if earned > 0 < spent else None
+    return None
 
 
 def _compare_sides(frame: Frame) -> Finding:

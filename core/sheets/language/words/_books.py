@@ -1,6 +1,7 @@
 """The words of bookkeeping: the two sides of a ledger, and the lines of a statement."""
 
 import re
+from collections.abc import Sequence
 
 from core.sheets.language.words._labels import MEANS_OF_PAYMENT, UNDONE
 from core.sheets.language.words._matching import Words, words_of
@@ -133,6 +134,12 @@ def line_side(label: str) -> str:
     if spends or (earns and COST_LINE.found_in(label) and not REVENUE.ends(label)):
         return "cost"
     return "revenue" if earns else ""
+
+
+def are_account_classes(labels: Sequence[str]) -> bool:
+    """Asset, Liability and the like, and nothing else."""
+    known = all(any(w.found_in(label) for w in (ASSET, LIABILITY, EQUITY, REVENUE, COST)) for label in labels)
+    return known and all(any(map(side.found_in, labels)) for side in (ASSET, LIABILITY))
 
 
 def side_of(header: str) -> str:

@@ -36,7 +36,7 @@ PRICE = Words("""
     price unit-cost cost-each unit-value unit-amount msrp rrp mrp tariff *preis *stuckkosten prix pu unitaire
     precio pvp unitario preco prezzo *prijs cena pris hinta fiyat harga цена ціна 价 價 単価 価格 가격 단가
     fiyatı ceny cenę preț *egységár đơn-giá giá-bán giá-nhập giá-mua τιμή *ราคา السعر سعر מחיר *styckpris
-    *enhetspris *hinta pmp cump p-u v-unit vlr-unit vl-unit valor-unit costo-unit custo-unit""")
+    *enhetspris *hinta pmp cump p-u v-unit vlr-unit vl-unit valor-unit costo-unit custo-unit unit-rate""")
 AT_COST = Words("""
     cost purchase buy buying wholesale *einkauf ek achat cout costo coste compra custo acquisto inkoop beli
     *закуп *себестоим 进价 成本 仕入 原価 zakupu nákupní inköp innkjøp alış maliyet giá-nhập giá-vốn giá-mua

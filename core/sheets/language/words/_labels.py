@@ -80,6 +80,7 @@ CARD_PAYMENT = Words("thank-you autopay payment-received card-payment directpay 
 MEANS_OF_PAYMENT = Words("""
     card funding method tender payment pay mode terms *zahlungsart *karte carte paiement tarjeta pago cartao
     pagamento 方式""")
+WAY = Words("method mode forma metodo medio meio moyen modalita *zahlungsart 方式")
 HOLDER = Words("""
     account acct item product sku warehouse store *konto *artikel compte cuenta conta producto produto счет
     товар 账户 商品""")

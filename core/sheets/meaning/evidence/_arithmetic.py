@@ -1,9 +1,10 @@
 """Arithmetic that holds between columns, such as Sales − COGS = Profit."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
 
+from core.sheets.language import Period, read_periods
 from core.sheets.language import words as say
 from core.sheets.meaning._model import Relation
 from core.sheets.meaning.evidence._profile import Profile
@@ -37,9 +38,17 @@ def find_relations(figures: Sequence[Profile]) -> list[Relation]:
             if misses is not None and (key not in best or (misses, len(terms)) < best[key][0]):
                 columns = tuple(term.column for term in terms)
                 best[key] = (misses, len(terms)), Relation(result.column, columns, tuple(signs))
+    periods = read_periods([profile.name for profile in figures])
+    found = [relation for _, relation in best.values() if not _is_of_one_series(relation, periods)]
     # A total that comes first is also its last part plus the others, turned round.
-    relations = sorted((found for _, found in best.values()), key=lambda r: min(r.signs, default=1) < 0)
+    relations = sorted(found, key=lambda r: min(r.signs, default=1) < 0)
     return list({frozenset(relation.columns): relation for relation in reversed(relations)}.values())
+
+
+def _is_of_one_series(relation: Relation, periods: Mapping[str, Period]) -> bool:
+    """One month follows from others only by chance."""
+    found = [periods.get(column.name) for column in relation.columns]
+    return None not in found and len({(period.grain, period.rest) for period in found if period}) == 1
 
 
 def _runs(figures: Sequence[Profile]) -> Iterator[_Candidate]:

@@ -50,7 +50,7 @@ def read_lines(seen: Evidence, plain: Meaning) -> list[Line]:
         return []
     label = ", ".join(column.sql for column in sorted(texts, key=lambda column: column != plain.naming))
     tree = {node.row: node for node in table.tree if node.kind in ("total", "result")}
-    classes = account_classes(seen)
+    classes = _account_classes(seen)
     relation = replace(plain, printed_rows=tuple(tree)).shaped_rows
     # A line that has only a budget so far still belongs to its side.
     found = seen.ask(
@@ -67,15 +67,11 @@ def read_lines(seen: Evidence, plain: Meaning) -> list[Line]:
     return lines
 
 
-def account_classes(seen: Evidence) -> Column | None:
+def _account_classes(seen: Evidence) -> Column | None:
     """A column that says Asset, Liability or Equity on each row, in place of sections with those titles."""
-    for text in sorted(seen.of_type("text"), key=lambda profile: profile.distinct):
-        sides = [any(map(side.found_in, text.labels)) for side in (say.ASSET, say.LIABILITY)]
-        known = (say.ASSET, say.LIABILITY, say.EQUITY, say.REVENUE, say.COST)
-        few = text.distinct <= min(_MOST_CLASSES, text.filled / 2)
-        if few and all(sides) and all(any(w.found_in(label) for w in known) for label in text.labels):
-            return text.column
-    return None
+    few = (p for p in seen.of_type("text") if p.distinct <= min(_MOST_CLASSES, p.filled / 2))
+    classes = [p for p in few if say.are_account_classes(p.labels)]
+    return min(classes, key=lambda profile: profile.distinct).column if classes else None
 
 
 def _terms(node: RowSum, values: dict[int, float], value: float) -> tuple[tuple[int, int], ...]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from core.sheets import ROW, literal
-from core.sheets.language import counted, short
+from core.sheets.language import counted, first_few, short
 from core.sheets.language import words as say
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._lines import read_lines
@@ -28,7 +28,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     main, under = plain.lead[0], f"Below {short(total.label, 24)}"
     note = (
         f"{main.name} is the total in row {total.row}, without the {counted(len(below), 'row')} "
-        f"under it ({main.show(sum(line.value for line in below))})."
+        f"under it ({first_few([main.show(line.value) for line in below if line.value])})."
     )
     meaning = with_side_column(plain, f"if({above}, {literal(total.label)}, {literal(under)})")
     lead = tuple(measure.only(above) for measure in plain.lead)

@@ -159,6 +159,11 @@ SUPPORTING_SHEET = _any(
     r"|plano? de c[uo]e?ntas"
     r"|справочник\w*|настройки|инструкция|说明|使用说明|封面|目录|设置|参数|科目表)\W*"
 )
+PIVOT_HEADER = _any(
+    r"(?:(?:row|column) labels|zeilenbeschriftungen|étiquettes de lignes|etiquetas de fila|rótulos de linha"
+    r"|названия строк|行标签|行ラベル)$"
+    r"|(?:(?:sum|count|average) of|summe von|somme de|s[uo]ma de|сумма по полю) |求和项:"
+)
 PAGE_NUMBER = _any(r"\b(?:page|seite|página|pagina)\s*:?\s*\d+(?:\s*(?:of|/|von|de|sur|di)\s*\d+)?")
 NOTE_LABEL = _any(
     r"(?:(?:data )?sources?|notes?|quelle|hinweis|fuente|notas?|fonte|remarques?|bron|champ |lecture "

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from core.sheets.language import read_periods
-from core.sheets.language.words import POSITION, names_an_identifier, run_together
+from core.sheets.language.words import NUMBERED, POSITION, names_an_identifier, run_together
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds
-from core.sheets.reading.cells._words import PURE_TOTAL, SUMMARY_SHEET, SUPPORTING_SHEET
+from core.sheets.reading.cells._words import PIVOT_HEADER, PURE_TOTAL, SUMMARY_SHEET, SUPPORTING_SHEET
 from core.sheets.reading.layout._block import Block, figure_of, same_words
 
 _CONTENDER_SHARE = 0.5
@@ -26,8 +26,8 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str], file: str) -> int:
     referred = {name for block in blocks if _holds_entries(block) for name in _headers(block)}
     weights = [
         _weight(block)
-        * (_SUPPORTING if SUPPORTING_SHEET.fullmatch(sheet) or _is_looked_up(block, sheet, referred) else 1)
-        * (_NAMESAKE if "".join(words_of(sheet)) == "".join(words_of(PurePath(file).stem)) else 1)
+        * (_SUPPORTING if _supports(block, sheet, referred) else 1)
+        * (_NAMESAKE if run_together(sheet) == run_together(PurePath(file).stem) else 1)
         for block, sheet in zip(blocks, sheets, strict=True)
     ]
     first = next(at for at, weight in enumerate(weights) if weight >= _CONTENDER_SHARE * max(weights))
@@ -44,6 +44,13 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str], file: str) -> int:
     return next(summaries, main) if _is_one_part(main, blocks, sheets) else main
 
 
+def _supports(block: Block, sheet: str, referred: set[str]) -> bool:
+    pivoted = any(
+        PIVOT_HEADER.match(cell_text(cell)) for line in block.header for cell in line.cells.values()
+    )
+    return bool(pivoted or SUPPORTING_SHEET.fullmatch(sheet)) or _is_looked_up(block, sheet, referred)
+
+
 def _headers(block: Block) -> list[str]:
     return [run_together(cell_text(cell)) for line in block.header[-1:] for cell in line.cells.values()]
 
@@ -58,7 +65,8 @@ def _holds_entries(block: Block) -> bool:
 def _is_looked_up(block: Block, sheet: str, referred: set[str]) -> bool:
     """An undated list of products or customers, each once, that a table of dated entries has a column for."""
     sample, thing = block.body[:_SAMPLE_LINES], run_together(sheet).removesuffix("s")
-    keyed = bool({*_headers(block)[:1], thing, f"{thing}id"} & referred)
+    first = [name for name in _headers(block)[:1] if not NUMBERED.is_all_of(name)]
+    keyed = bool({*first, thing, f"{thing}id"} & referred)
     once = len({line.first for line in sample}) == len(sample) and len(block.entries) == len(block.body)
     return keyed and once and "date" not in column_kinds(sample).values()
 

@@ -62,7 +62,7 @@ def test_a_report_that_goes_on_under_a_spoilt_header(book):
 def test_one_sheet_of_several_says_so(book):
     header = ["Item", "Amount"]
     text = book(Jan=[header, ["a", 5], ["b", 9]], Feb=[header, ["a", 7], ["b", 11]])
-    assert text.startswith("Sheet Jan only: Amount 14") and "32 in all" in text
+    assert text.startswith("Both sheets: Amount 32\nSheet Jan only: Amount 14")
 
 
 def test_one_of_several_like_tables_says_so(book):

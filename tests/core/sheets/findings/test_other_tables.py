@@ -29,14 +29,14 @@ def test_income_beside_costs(tmp_path):
         ["Ads", 18],
         ["Total", 2315],
     ]
-    assert "Also on this sheet: Income 2,365. Income less costs is 50." in told(tmp_path, Budget=rows)
+    assert "Income 2,365 · Expenses 2,315 · Net 50" in told(tmp_path, Budget=rows)
 
 
 def test_a_side_is_named_and_quoted_with_no_printed_total(tmp_path):
     rows = [["Income", "Actual"], ["Pay", 3100], ["Gifts", 150], ["Tips", 9], [], []]
     rows += [["Expenses", "Actual", "Due on"], ["Rent", 1000, "first"], ["Food", 480, "weekly"]]
     text = told(tmp_path, Budget=rows)
-    assert "Income: Actual 3,259" in text and "Also on this sheet: Expenses 1,480." in text
+    assert "Income 3,259 · Expenses 1,480 · Net 1,779" in text
 
 
 def test_both_sides_of_a_balance_sheet(tmp_path):

@@ -75,7 +75,7 @@ CASES = {
     ),
     "months in German": (
         "Monat,Einnahmen,Ausgaben|Januar,1000,800|Februar,1200,1300|März,900,500",
-        "Einnahmen 3,100 · Profit 500",
+        "Einnahmen 3,100 · Ausgaben 2,600 · Profit 500",
         "largest",
     ),
     "years under any header": ("Perioden,Totaal|2021,140|2022,150|2023,120", "2023: Totaal 120", "410"),

@@ -96,7 +96,7 @@ def test_a_part_year_belongs_to_its_series_and_the_total_has_the_files_name(tmp_
 
     path = write_xlsx(tmp_path / "years.xlsx", **{"2021": year(2021, 4), "2022": year(2022, 3)})
     text = "\n".join(summarise(analyse(meaning_of(tables_of(tmp_path, path)))).body)
-    assert "Operating profit 27,946" in text and "(Jan 2022 to Mar 2022); 48,883 in all" in text
+    assert "Operating profit 27,946" in text and "(Jan 2022 to Mar 2022)" in text and "Total 48,883" in text
 
 
 def test_aged_debts_go_by_who_owes_them(table):

@@ -74,9 +74,7 @@ def judge(entries: list[Entry], context: Context) -> Verdict:
     if not data:
         return Verdict(data=entries)
     verdict, kinds = (
-        Verdict(
-            data=data, twice={r: t for r, t in twice.items() if between(entries, t, t)[0].suspect.formula}
-        ),
+        Verdict(data=data, twice={r: t for r, t in twice.items() if _is_at_fault(entries, r, t)}),
         dict(asides),
     )
     order = {row: at for at, row in enumerate(tree)}  # each after its terms
@@ -104,6 +102,12 @@ def _counted_twice(tree: Tree) -> dict[int, int]:
         for row in rows & tree.keys()
         if tree[row].terms and all(term.row in rows for term, _ in tree[row].terms) and any(tree[row].values)
     }
+
+
+def _is_at_fault(entries: Sequence[Entry], subtotal: int, total: int) -> bool:
+    """An ordinary row that the file's own formula counts may equal its neighbours by chance."""
+    [part], [whole] = (between(entries, row, row) for row in (subtotal, total))
+    return bool(whole.suspect.formula) and (part.suspect.doubt <= MARKED or bool(part.suspect.formula))
 
 
 def _explain_the_rest(entries: list[Entry], tree: Tree, asides: Asides, context: Context) -> list[Entry]:
