@@ -1,6 +1,6 @@
 """The figures that lead the reply, and what must be said of how they were reached."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core.sheets.findings._model import Finding, Headline
@@ -13,6 +13,7 @@ from core.sheets.questions import Asked, Dimension, Question, answer, whole_caut
 
 _MOST_PARTS = 4
 _MOST_LINES = 3
+_LONGEST_SCOPE = 24
 _PLURALS = {"currency": "currencies", "unit": "units"}
 
 
@@ -50,7 +51,16 @@ def _column_taken(study: Study) -> str:
     whole = WHOLE.is_all_of(base.name) or ACTUAL.is_all_of(base.name)
     if meaning.long and meaning.long.series[1:] and main.source and base.name != main.name:
         return "" if whole else short(base.name, 24)
-    return short(base.name, 24) if main.shaped and base.column and others and not whole else ""
+    return _telling_part(base.name, others) if main.shaped and base.column and others and not whole else ""
+
+
+def _telling_part(name: str, others: Sequence[Measure]) -> str:
+    """Of a long header, where it differs from its neighbour's, with the word before."""
+    words, theirs = name.split(), others[0].name.split()
+    own = [at for at, word in enumerate(words) if word not in theirs]
+    if own and len(name) > _LONGEST_SCOPE:
+        name = " ".join(words[max(0, own[0] - 1) : own[-1] + 1]).replace("(", "").replace(")", "")
+    return short(name, _LONGEST_SCOPE)
 
 
 def _figures(study: Study, line: int) -> Iterator[Headline]:

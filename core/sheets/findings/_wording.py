@@ -2,7 +2,7 @@
 
 from core.sheets import Column, TableInfo
 from core.sheets.language import short
-from core.sheets.language.words import ASSET, LIABILITY, NO_TRUE_ZERO, Words, line_side
+from core.sheets.language.words import ASSET, LIABILITY, NO_TRUE_ZERO, TOTAL, Words, line_side, side_of
 from core.sheets.meaning import Measure, is_unnamed
 
 LONGEST_NOUN = 22
@@ -38,7 +38,12 @@ def side_named(table: TableInfo, figure: str = "") -> str:
     naming = _KIND.ends(corner) or any(map(line_side, corner.split()[-1:]))
     sides = [*filter(line_side, [table.title, figure, corner if naming else "", *totals])]
     last = [label for label in (*totals[-1:], corner) if ASSET.found_in(label) or LIABILITY.found_in(label)]
-    return next(iter([*sides, *last]), "")
+    ways = [
+        label.strip(" :-")
+        for label in totals[-1:]
+        if side_of(label) in ("in", "out") and TOTAL.removed_from(label).isalpha()
+    ]
+    return next(iter([*sides, *last, *ways]), "")
 
 
 def sentence(text: str) -> str:

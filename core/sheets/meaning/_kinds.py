@@ -62,7 +62,9 @@ def naming_role(seen: Evidence, profile: Profile) -> str:
     dated = say.CALENDAR.found_in(name) and not say.words_of(name)[-1].endswith("s")
     if dated and not amount and (profile.max <= 53 or profile.min >= YEARS[0]) and name not in seen.totalled:
         return "period"
-    numbered = say.NUMBERED.ends(name) or (say.NUMBERED.found_in(name) and not amount)
+    numbered = say.NUMBERED.ends(name) or (
+        say.NUMBERED.found_in(name) and not (amount or say.GOODS.ends(name))
+    )
     months = profile.distinct > 2 and is_year_and_month(profile)
     if months and not (
         coded or numbered or amount or say.DOCUMENT.found_in(name) or say.HOLDER.found_in(name)

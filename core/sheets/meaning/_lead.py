@@ -55,7 +55,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
             0,
             not seen.told(own.column, "amount") and max(-own.min, own.max) <= residue,
             is_aside(name) and not (only_plans and figure.kind in MONEY),
-            own.filled < seen.table.rows / 10 and name not in seen.totalled,
+            own.filled < seen.table.rows / 10 and name not in seen.totalled and not say.WHOLE.found_in(name),
             own.column in parts,
             own.column in taken,
             figure.kind == "deduction" or bool(figure.once and say.YEARLY.found_in(name)),
@@ -65,7 +65,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
             own.column not in grand,
             bool(seen.totalled) and own.name not in seen.totalled,
             not (say.WHOLE.found_in(name) or say.ACTUAL.found_in(name)) or "sub" in say.words_of(name),
-            say.GROSS.found_in(name),
+            say.GROSS.found_in(name) or say.ORIGINAL.found_in(name),
             own.column not in worked_out
             or _LIKE_SIZE * sizes[figure] < max(sizes[f] for f in sizes if f.kind == figure.kind),
             any(_is_without_signs(own, other) for other in signed),

@@ -24,6 +24,11 @@ _MOST_DAYS_WITHIN_A_YEAR = 300
 def period_columns(seen: Evidence) -> dict[str, Period]:
     """The number columns headed by periods of the commonest length. Quarters beside months are subtotals."""
     profiles = [p for p in seen.profiles if (p.column.numeric or not p.filled) and not p.column.mixed_units]
+    # A statement may give each year again, as shares of its total.
+    shares = [
+        p for p in profiles if p.filled and max(-p.min, p.max) <= 1 and seen.named(p.name.rpartition(" (")[0])
+    ]
+    profiles = [p for p in profiles if p not in shares]
     names = [
         p.name for p in profiles if seen.corrections.get(p.name, "amount") in ("amount", "balance", "price")
     ]

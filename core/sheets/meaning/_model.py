@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from core.sheets import ROW, Column, TableInfo, Tables, literal, quote
 from core.sheets.language import NO_YEAR, Grain
-from core.sheets.language.words import REORDER, amount_kind
+from core.sheets.language.words import names_a_reorder_point
 from core.sheets.meaning._measure import MONEY, Measure, among, one_of
 
 Role = Literal[
@@ -231,8 +231,7 @@ class Meaning:
 
     @property
     def reorder_point(self) -> Column | None:
-        named = (f for f in self.figures if REORDER.found_in(f.name) and amount_kind(f.name) != "amount")
-        return next((figure.column for figure in named if figure.column), None)
+        return next((f.column for f in self.figures if f.column and names_a_reorder_point(f.name)), None)
 
     def is_given_once(self, measure: Measure) -> bool:
         """On the first of its key's rows, with blanks under it."""

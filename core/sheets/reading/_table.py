@@ -111,7 +111,7 @@ def _if_proved(note: Note, tree: Sequence[RowSum], data: Area) -> Note:
 def _data_rows(grid: Grid, block: Block, columns: Sequence[int]) -> str:
     conditions = [f"r BETWEEN {block.body[0].number} AND {block.body[-1].number}"]
     conditions.append(any_filled(grid.fields_of(columns)))
-    if skipped := [line.number for line in (*block.sections, *block.repeats, *block.unused)]:
+    if skipped := [line.number for line in (*block.sections, *block.repeats, *block.unused, *block.details)]:
         # A mark join, unlike the anti join that NOT IN becomes, keeps the rows in order.
         conditions.append(f"({among('r', skipped)}) IS NOT TRUE")
     return f"(FROM {grid.relation} WHERE {' AND '.join(conditions)})"
@@ -139,6 +139,7 @@ def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[lis
     used, end = {survey.column for survey in surveys}, max(s.column for s in surveys if s.filled)
     edge = next(column for column in range(end, max(used) + 2) if column not in used)
     strays |= set() if keep_all else {column for column in used if column > edge}
+    strays |= set() if keep_all or grid.facts.delimiter else _off_to_the_side(block, surveys)
     if block.header and not keep_all:  # nor is a total that is typed at its end
         column, cell = max(block.header[-1].cells.items())
         words = all(kind_of(each) == "text" for each in list(block.header[-1].cells.values())[:-1])
@@ -167,6 +168,18 @@ def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[lis
     for survey, name in zip(surveys, names, strict=True):
         survey.name, survey.text_file = name, grid.facts.name is None
     return surveys, notes
+
+
+def _off_to_the_side(block: Block, surveys: Sequence[Survey]) -> set[int]:
+    """Past an empty column, settings such as "Markup: 18%" may start level with the header."""
+    header = block.header[-1].cells if block.header else {}
+    used = {survey.column for survey in surveys}
+    edge = next(column for column in range(min(used), max(used) + 2) if column not in used)
+    labels = [cell for column, cell in header.items() if column > edge and kind_of(cell) == "text"]
+    has_figures = any(survey.guess == "number" for survey in surveys if survey.column < edge)
+    settings = labels and all(str(label).rstrip().endswith(":") for label in labels)
+    own = not any(str(cell).rstrip().endswith(":") for column, cell in header.items() if column < edge)
+    return {column for column in used if column > edge} if has_figures and settings and own else set()
 
 
 def _long_rows_note(stage: Stage, rows: str) -> Note:

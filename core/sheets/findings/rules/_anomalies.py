@@ -1,5 +1,6 @@
 """Values that stand apart: outliers, stray dates and odd negatives."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from core.sheets import ROW, Column, literal
@@ -29,7 +30,10 @@ def find(study: Study, found: Harvest) -> None:
         return
     # Where each row is a country or a customer, a giant among them is no mistake.
     if not any(len(frame.groups(dimension)) >= 0.9 * frame.table.rows for dimension in frame.dimensions):
-        found.add(_outliers(frame, study.meaning.naming) or _spike(frame, series))
+        outlier = _outliers(frame, study.meaning.naming) or _spike(frame, series)
+        # Where a balance or the other side of the books bears it out, it is large but no slip.
+        borne_out = study.meaning.running or study.meaning.reading == "journal"
+        found.add(outlier and replace(outlier, tone="insight", stake=0.55) if borne_out else outlier)
     elif frame.unpivoted:
         found.add(_spike(frame, series))
     if not study.meaning.lead[1:] or study.meaning.lead[1].source != frame.main.sql:

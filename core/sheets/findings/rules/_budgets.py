@@ -50,7 +50,7 @@ def _variance(pair: Frame, measure: Measure, plan: Measure, found: Harvest, name
         return
     gap = actual - budget
     target = f"{noun(plan.name)} of {measure.show(budget)}"
-    if abs(gap) < _ON_PLAN * abs(budget):
+    if not round(gap, 2):
         text = f"{noun(measure.name)} came in on the {target}"
     else:
         size = measure.show(abs(gap)) + (f" ({percent(gap / budget)})" if budget > 0 else "")

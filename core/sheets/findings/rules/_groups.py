@@ -1,6 +1,6 @@
 """Where an amount comes from: concentration, groups that lose money, and margins that differ."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,6 +16,7 @@ from core.sheets.meaning import MOST_CATEGORIES
 
 _NOTABLE_EXCESS = 0.15
 _FEW_AT_THE_TOP = 5
+_MOST_COMPARED = 300
 _NOTABLE_LOSS = 0.005
 _SMALLEST_GROUP = 0.03
 _NOTABLE_MARGIN_GAP = 0.05
@@ -88,9 +89,8 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     total, main = sum(sizes), frame.main
     if len(groups) < 2 or total <= 0 or groups[0].key is None or (main.kind == "rows" and sizes[0] < 3):
         return None
-    shown = Counter(short(group.label, 24) for group in groups)
-    if any(shown[short(group.label, 24)] > 1 for group in groups if group.values[0] == sizes[0]):
-        return None  # the name that there is room for stands for other groups too
+    if _has_a_twin(groups):
+        return None
     top, what, sql = groups[0], noun(main.name), frame.shares_sql(dimension)
     # The headline has just named it.
     what = (
@@ -137,6 +137,14 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     stake += max(0.08 * say.SUBJECT.found_in(dimension.name), 0.05 * bool(_profit_share(frame, top)))
     stake -= 0.3 * (dimension.type == "boolean")
     return Finding("concentration", text, sql, stake, column=dimension.name)
+
+
+def _has_a_twin(groups: Sequence[Group]) -> bool:
+    """Whether the lead would differ if labels that look the same in the reply were one: SoyA and Soya."""
+    joined: defaultdict[tuple[str, ...], float] = defaultdict(float)
+    for group in groups[:_MOST_COMPARED]:
+        joined[say.words_of(short(group.label, 24).casefold()) or (group.label,)] += group.values[0] or 0
+    return max(joined.values()) > (groups[0].values[0] or 0)
 
 
 def _profit_share(frame: Frame, group: Group) -> str:

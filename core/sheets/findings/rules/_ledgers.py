@@ -37,7 +37,8 @@ def _result(study: Study) -> Finding | None:
     for column in (c for c in study.meaning.labels if study.meaning.of(c).distinct <= _MOST_CLASSES):
         labels = [group.key for group in frame.groups(column) if isinstance(group.key, str)]
         income, costs = ([x for x in labels if say.line_side(x) == side] for side in ("revenue", "cost"))
-        if income and costs and say.are_account_classes(labels):
+        held = [x for x in labels if any(w.found_in(x) for w in (say.ASSET, say.LIABILITY, say.EQUITY))]
+        if income and costs and held and sorted(income + costs + held) == sorted(labels):
             sides = [f"sum({_net(frame)}) FILTER ({one_of(column, keys)})" for keys in (income, costs)]
             sql = frame.select(
                 [f"-{sides[0]} AS income", f"{sides[1]} AS expenses", f"-{sides[0]} - {sides[1]} AS result"]

@@ -2,23 +2,27 @@
 
 from dataclasses import replace
 
+from core.sheets.findings._headlines import headlines
 from core.sheets.findings._misreading import misreading, under_its_header
 from core.sheets.findings._model import Finding, Harvest, Headline
-from core.sheets.findings._study import Study
+from core.sheets.findings._study import Study, study_of
 from core.sheets.findings._wording import side_named
 from core.sheets.findings.rules._sheets import MOST_ROWS, MOST_SHEETS
 from core.sheets.language import first_few, short
-from core.sheets.language.words import GOODS, line_side, side_of
+from core.sheets.language.words import GOODS, line_side, side_of, without_numbering
 from core.sheets.meaning import Meaning, Measure, meaning_of
 from core.sheets.questions import Answer, Asked, Question, answer
 
 _MOST_NEIGHBOURS = 4
+_MOST_LINES = 500
 _SIDES = ("amount", "revenue", "cost")
 
 
 def find(study: Study, found: Harvest) -> None:
     sheets = any(finding.kind == "sheets" for finding in found.findings)
-    elsewhere = _counterpart(study) or (None if sheets else _totalled_elsewhere(study))
+    elsewhere = (
+        _other_statement(study) or _counterpart(study) or (None if sheets else _totalled_elsewhere(study))
+    )
     found.add(_neighbours(study, found), elsewhere)
     scope = f"Sheet {short(study.meaning.table.sheet or '', 24)}" if sheets else _part_of_sheet(study)
     if scope and found.headlines:
@@ -33,6 +37,25 @@ def _part_of_sheet(study: Study) -> str:
     alike = (other for other in under_its_header(study.meaning) if side_named(other) == side_named(main))
     others = [other.title for other in alike]
     return "" if not others else short(main.title, 24) if main.title not in ("", *others) else main.range
+
+
+def _other_statement(study: Study) -> Finding | None:
+    """The statement of income beside a balance sheet, or the other way round, in the file's own figures."""
+    tables, main = study.meaning.tables, study.meaning.table
+    wanted = {"statement", "balance sheet"} - {study.meaning.reading}
+    others = [t for t in tables.of_file(main.file) if t.sheet != main.sheet and t.tree[1:] and not t.hidden]
+    for table in [t for t in others if t.rows <= _MOST_LINES][:_MOST_NEIGHBOURS]:
+        own = meaning_of(tables, table)
+        if own.reading in wanted and not (own.doubt or misreading(own)):
+            figures = headlines(study_of(own, study.fiscal_start))
+            amounts = [figure for figure in figures if figure.measure.adds_up]
+            printed = {short(without_numbering(node.label)) for node in table.tree}
+            if amounts and amounts[-1].label in printed:
+                quoted = " · ".join(amount.text(compact=True) for amount in amounts)
+                return Finding(
+                    "tables", f"Also in sheet {short(table.sheet or '', 24)}: {quoted}.", figures[0].sql, 0.96
+                )
+    return None
 
 
 def _totalled_elsewhere(study: Study) -> Finding | None:
@@ -73,7 +96,7 @@ def _neighbours(study: Study, found: Harvest) -> Finding | None:
     for own in (meaning, *(meaning_of(tables, table) for table in beside[:_MOST_NEIGHBOURS])):
         total = answer(own, Question((Asked(own.lead[0]),)))
         # With no total of its own, a table on the same side may be an extract, such as the top three.
-        sides = {line_side(_subject(each)) for each in (meaning, own)}
+        sides = {_side(_subject(each)) for each in (meaning, own)}
         apart = own is meaning or own.table.tree or sides == {"revenue", "cost"}
         quotable = total.tie or (apart and _is_a_side(own, total))
         totals[own.table.name] = (_subject(own), total) if quotable else None
@@ -86,7 +109,7 @@ def _neighbours(study: Study, found: Harvest) -> Finding | None:
     ]
     if not quoted:
         return None
-    by_side = {line_side(name): (name, total) for name, total in filter(None, [first, *quoted])}
+    by_side = {_side(name): (name, total) for name, total in filter(None, [first, *quoted])}
     if first and len(others) == 1 and by_side.keys() == {"revenue", "cost"}:
         found.wider += _both_sides(meaning.lead[0], by_side["revenue"], by_side["cost"])
         return None
@@ -130,8 +153,12 @@ def _counterpart(study: Study) -> Finding | None:
 
 def _is_a_side(meaning: Meaning, total: Answer) -> bool:
     plain = meaning.reading == "plain" and meaning.lead[0].kind in _SIDES
-    return plain and bool(
-        total.overall and not total.apart and total.total() and line_side(_subject(meaning))
+    return plain and bool(total.overall and not total.apart and total.total() and _side(_subject(meaning)))
+
+
+def _side(name: str) -> str:
+    return line_side(name) or {"in": "revenue", "out": "cost"}.get(
+        side_of(name) * (len(name.split()) < 3), ""
     )
 
 

@@ -53,11 +53,23 @@ def _alike(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
         usual = seen.get(folded)
         if usual is None and len(groups) <= _MOST_LABELS_COMPARED:
             commoner = (other for other in seen.items() if group.rows <= _RARE * other[1].rows)
-            usual = next((other for spelling, other in commoner if _one_slip(folded, spelling)), None)
+            usual = next(
+                (
+                    other
+                    for spelling, other in commoner
+                    if _one_slip(folded, spelling) and not _differ_in_a_code(group.key, other.key)
+                ),
+                None,
+            )
         if usual and (folded[1:] or (folded and group.key.isascii())):
             yield group, usual
         else:
             seen[folded] = group
+
+
+def _differ_in_a_code(a: str, b: str) -> bool:
+    """Brazil AM and Brazil BA are two states."""
+    return all(len(word) < 3 for word in set(words_of(a)) ^ set(words_of(b)))
 
 
 def _one_slip(a: str, b: str) -> bool:

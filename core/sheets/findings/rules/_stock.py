@@ -24,8 +24,7 @@ def find(study: Study, found: Harvest) -> None:
     if not (rows := study.frame.ask(f"{sql} LIMIT {MOST_CELLS}")):
         return
     cells, count = [f"{stock.column.letter}{row}" for row, *_ in rows], rows[0][2]
-    names = first_few(
-        [short(name or cell, 24) for (_, name, _), cell in zip(rows, cells, strict=True)], count
-    )
+    named = (short(name or cell, 24) for (_, name, _), cell in zip(rows, cells, strict=True))
+    names = first_few(list(dict.fromkeys(named)), count)
     text = f"{names} {'are below their' if count > 1 else 'is below its'} {short(floor.name).lower()}."
     found.add(Finding("low stock", text, sql, 0.9, cells=cells, count=count))

@@ -137,9 +137,9 @@ def line_side(label: str) -> str:
 
 
 def are_account_classes(labels: Sequence[str]) -> bool:
-    """Asset, Liability and the like, and nothing else."""
-    known = all(any(w.found_in(label) for w in (ASSET, LIABILITY, EQUITY, REVENUE, COST)) for label in labels)
-    return known and all(any(map(side.found_in, labels)) for side in (ASSET, LIABILITY))
+    """Asset, Liability and the like, and little else."""
+    known = sum(any(w.found_in(x) for w in (ASSET, LIABILITY, EQUITY, REVENUE, COST)) for x in labels)
+    return known >= 0.75 * len(labels) and all(any(map(side.found_in, labels)) for side in (ASSET, LIABILITY))
 
 
 def side_of(header: str) -> str:

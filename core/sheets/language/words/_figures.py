@@ -128,7 +128,7 @@ PAY = Words("""
 NET_PAY = Words("""
     net take-home *netto neto liquido *auszahl к-выплате к-выдаче на-руки 实发 實發 差引支給 실수령 nettó
     čistá bersih diterima thực-lĩnh thực-nhận thực-lãnh do-wypłaty до-виплати ödenecek a-pagar a-receber
-    a-payer 差引""")
+    a-payer 差引 in-hand""")
 YEARLY = Words("annual yearly annum ctc *jahres annuel anual annuo *годов 年薪 年収")
 ACTUAL = Words("""
     *istkosten actual act ist reel realise real realizado executado ejecutado consuntivo realisatie werkelijk
@@ -167,6 +167,7 @@ PAID = Words("""
 
 # A conversion or a share is a rate, but several are a count.
 _COUNTS = re.compile(r"\b(conversions|shares)\b", re.IGNORECASE)
+_POINT = Words("point level threshold min minimum")
 _OUTLAY = Words("spend")  # as on advertising
 _OF_ALL_GOODS = Words("of goods sold sale product production purchase operating des de la 销售 营业 売上")
 
@@ -228,3 +229,9 @@ def is_whole_cost(name: str) -> bool:
     for words in (COST, WHOLE, WORTH, CURRENCY_CODE, _OF_ALL_GOODS):
         name = words.removed_from(name)
     return name in ("", "n", "en")  # or just the ending of a German plural
+
+
+def names_a_reorder_point(name: str) -> bool:
+    """A reorder quantity is how many to order, and not when."""
+    to_order = "reorder" in words_of(name) and QUANTITY.found_in(name) and not _POINT.found_in(name)
+    return REORDER.found_in(name) and amount_kind(name) != "amount" and not to_order

@@ -74,6 +74,12 @@ def _account_classes(seen: Evidence) -> Column | None:
     return min(classes, key=lambda profile: profile.distinct).column if classes else None
 
 
+def has_every_class(lines: Sequence[Line]) -> bool:
+    """Whether they are of both statements, as the accounts of a trial balance are."""
+    titles = {line.titles[0] for line in lines if line.titles}
+    return {"revenue", "cost"} <= set(map(say.line_side, titles)) and say.are_account_classes(list(titles))
+
+
 def _terms(node: RowSum, values: dict[int, float], value: float) -> tuple[tuple[int, int], ...]:
     spans = [(span, 1) for span in node.added] + [(span, -1) for span in node.subtracted]
     terms = tuple((row, sign) for (a, b), sign in spans for row in range(a, b + 1) if row in values)

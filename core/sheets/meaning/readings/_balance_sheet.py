@@ -6,7 +6,7 @@ from dataclasses import replace
 from core.sheets.language import words as say
 from core.sheets.meaning._measure import Latest
 from core.sheets.meaning._model import Meaning
-from core.sheets.meaning.evidence._lines import Line, leading, measure_of, read_lines
+from core.sheets.meaning.evidence._lines import Line, has_every_class, leading, measure_of, read_lines
 from core.sheets.meaning.evidence._profile import Evidence
 from core.sheets.meaning.readings._sides import with_sides
 
@@ -16,7 +16,7 @@ _SIDES = {"Assets": say.ASSET, "Liabilities": say.LIABILITY, "Equity": say.EQUIT
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     lines = [] if plain.date else read_lines(seen, plain)
     parts = {name: part for name in _SIDES if (part := _part(lines, name))}
-    if "Assets" not in parts:
+    if "Assets" not in parts or has_every_class(lines):
         return None
     both = [line for line in lines if line.is_total and _sides(line.label) == ["Liabilities", "Equity"]]
     if both and len(parts) < len(_SIDES):

@@ -34,11 +34,15 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         marks = _by_balance(seen, plain, text) or _by_words(seen, text)
         if marks and (read := _directed(seen, plain, main, text, marks)):
             return read
+    # Rows that the file itself adds up go one way.
+    unsided = main.kind in ("amount", "unknown") and not (
+        say.side_of(main.name) or (plain.printed and plain.date)
+    )
     for text in texts if not signed else ():
         if (
             seen.told(text.column, "direction")
             or (main.kind == "quantity" and _names_a_way_out(text))
-            or (_names_both_sides(text) and main.kind in ("amount", "unknown") and not say.side_of(main.name))
+            or (unsided and _names_both_sides(text))
         ):
             return _undecided(plain, main, text)
     return None

@@ -33,6 +33,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
 def _by_headers(seen: Evidence, plain: Meaning, amounts: list[Measure]) -> Meaning | None:
     documents = any(say.INVOICE.found_in(profile.name) for profile in seen.profiles)
     paid = next((f for f in amounts if say.PAID.found_in(f.name) and not say.OWED.found_in(f.name)), None)
+    if paid and any(r.result == paid.column and not r.signs for r in plain.relations):
+        paid = None  # at the price that was paid, which settles it
     left = [f for f in amounts if say.OWED.found_in(f.name) and f.column and seen.allows(f.column, "amount")]
     left += [
         f for f in amounts if say.BALANCE.found_in(f.name) and documents and not say.OPENING.found_in(f.name)

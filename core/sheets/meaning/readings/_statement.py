@@ -6,7 +6,7 @@ from dataclasses import replace
 from core.sheets.language import words as say
 from core.sheets.meaning._measure import Measure
 from core.sheets.meaning._model import Meaning
-from core.sheets.meaning.evidence._lines import Line, agrees, leading, measure_of, read_lines
+from core.sheets.meaning.evidence._lines import Line, agrees, has_every_class, leading, measure_of, read_lines
 from core.sheets.meaning.evidence._profile import Evidence
 from core.sheets.meaning.readings._sides import with_sides
 
@@ -16,6 +16,8 @@ _Terms = list[tuple[int, int]]
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     main = plain.lead[0]
     lines = read_lines(seen, plain) if main.kind in ("amount", "unknown", "stock") or seen.table.tree else []
+    if has_every_class(lines):
+        return None
     # In a list of transactions, a row's own words say whom it was with, and not what it was.
     by_label = not plain.date and len({line.label for line in lines}) >= 0.8 * len(lines)
     data = [line for line in lines if not line.is_total and not (by_label and _kind(line.label) == "profit")]

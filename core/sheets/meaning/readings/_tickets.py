@@ -23,6 +23,8 @@ def _is_incidental(seen: Evidence, measure: Measure, tracked: bool) -> bool:
     own = seen[measure.column]
     if own.name in seen.corrections or own.name in seen.totalled or measure.currency:
         return False
+    if say.HOURS.is_all_of(own.name):
+        return False  # a timesheet
     if tracked:
         return measure.kind not in MONEY or say.EFFORT.found_in(own.name)
     return measure.kind == "level" or (measure.kind == "unknown" and own.whole and own.max < 100)

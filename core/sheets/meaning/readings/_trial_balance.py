@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from core.sheets.language import words as say
 from core.sheets.meaning._model import Meaning
-from core.sheets.meaning.evidence._lines import read_lines
+from core.sheets.meaning.evidence._lines import has_every_class, read_lines
 from core.sheets.meaning.evidence._profile import Evidence
 from core.sheets.meaning.readings._flows import flows
 
@@ -22,7 +22,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     accounts = [line for line in read_lines(seen, plain) if line.value and not line.printed]
     held = any(words.found_in(line.label) for line in accounts for words in _HELD)
     gap, size = abs(sum(line.value for line in accounts)), sum(abs(line.value) for line in accounts)
-    if len(accounts) < (_FEWEST_ACCOUNTS if held else _TOO_MANY_TO_PLAN) or gap > _ROUNDING * size:
+    cancels = len(accounts) >= (_FEWEST_ACCOUNTS if held else _TOO_MANY_TO_PLAN) and gap <= _ROUNDING * size
+    if not (cancels or has_every_class(accounts)):
         return None
     note = f"Debits are the positive balances in {main.name}, and credits the negative."
     main, plain = replace(main, plan=None), replace(plain, notes=(*plain.notes, note))

@@ -152,12 +152,15 @@ SUMMARY_SHEET = _any(
 )
 SUPPORTING_SHEET = _any(
     r"\W*(?:cover(?: ?(?:page|sheet))?|instructions?|read ?me|about|help|contents|index|notes|set ?up"
-    r"|settings|config(?:uration)?|param(?:eter|ètre|etro|etri)s?|assumptions|(?:pick ?)?lists?"
+    r"|settings|config(?:uration)?|param(?:eter|ètre|etro|etri)s?|(?:pick ?)?lists?"
     r"|look ?ups?|drop ?downs?|categories|codes|chart of accounts|coa|holidays|legend"
     r"|glossary|template|example"
     r"|anleitung|einstellungen|kontenplan|listes|listas|configura[cç]\w+|instru[cç]\w+"
     r"|plano? de c[uo]e?ntas"
     r"|справочник\w*|настройки|инструкция|说明|使用说明|封面|目录|设置|参数|科目表)\W*"
+)
+WORKINGS_SHEET = _any(
+    r"\b(?:assumptions?|drivers|checklist|workings|annahmen|hypothèses|supuestos|premissas|допущения)\b|假设"
 )
 PIVOT_HEADER = _any(
     r"(?:(?:row|column) labels|zeilenbeschriftungen|étiquettes de lignes|etiquetas de fila|rótulos de linha"

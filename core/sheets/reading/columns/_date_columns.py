@@ -148,7 +148,8 @@ def _choose_order(survey: Survey, readings: Readings, hints: DateHints) -> tuple
         f"Read {quoted(example.key or '')} in {survey.name} as {meaning.day} {meaning:%b %Y}. "
         f"If not, add dates={next(other for other in possible if other != order)}."
     )
-    return order, [Note("date_order", message, survey.name, severity="info" if nearby else "warning")]
+    sure = nearby or (order == "dmy" and "." in (example.key or "")[:3])
+    return order, [Note("date_order", message, survey.name, severity="info" if sure else "warning")]
 
 
 def _likelier_order(readings: Readings, example: str, hints: DateHints) -> str:

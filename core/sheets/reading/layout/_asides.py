@@ -1,24 +1,16 @@
 """Tells the lines in and around a table that are not its rows: notes, rules, page headers."""
 
 import re
-from itertools import groupby, pairwise, takewhile
-from statistics import median
 
-from core.sheets.reading.cells._lines import Line, cell_text, column_kinds, kind_of
+from core.sheets.reading.cells._lines import Line, cell_text, kind_of
 from core.sheets.reading.cells._words import (
-    BALANCE,
-    COMMON_TOTAL,
     NOTE_LABEL,
     PAGE_NUMBER,
-    PURE_TOTAL,
-    RESULT,
     SERIES_FACT,
 )
-from core.sheets.reading.layout._block import Block, figure_of, is_summary
 from core.sheets.reading.layout._headers import LOOK_AHEAD
 
 FAR_BELOW = 20
-_LONG_LIST = 30
 _OUTLINE_CODE = re.compile(r"(?:[IVX]{1,4}|[A-Z]|[A-Z]{0,2}\d[\d.-]{0,7}|[一二三四五六七八九十])[.)、]?")
 _RULE = re.compile(r"[-=_*+: ]{2,}")
 
@@ -79,59 +71,6 @@ def is_coded_title(line: Line, following: Line, kinds: dict[int, str]) -> bool:
 def is_machine_line(line: Line) -> bool:
     """A line of JSON under a survey's header, for the program that may import it again."""
     return len(line.cells) > 1 and all(str(cell).startswith('{"') for cell in line.cells.values())
-
-
-def set_aside_unused(block: Block) -> None:
-    """A template's spare rows have no label: only zeros, the next line number and the last balance again."""
-    kinds = column_kinds(block.body[:LOOK_AHEAD])
-    if not {"text", "date"} & set(kinds.values()):
-        return
-    spare = [False, *(_is_spare(line, before, min(kinds)) for before, line in pairwise(block.body))]
-    for is_spare, run in groupby(zip(spare, block.body, strict=True), lambda pair: pair[0]):
-        lines = [line for _, line in run]
-        # One such row alone may be the subtotal of one line, or of lines that cancel out.
-        if is_spare and (lines[1:] or not any(map(figure_of, lines[0].cells.values()))):
-            block.unused += lines
-    unused = {line.number for line in block.unused}
-    block.body = [line for line in block.body if line.number not in unused]
-
-
-def set_aside_opening(block: Block) -> None:
-    """A statement may open with a line in columns of its own, such as the account and its first balance."""
-    first, *rest = block.body
-    if block.header and rest and len(first.cells) > 1 and "date" in column_kinds(rest[:LOOK_AHEAD]).values():
-        shared = any(first.cells.keys() & line.cells.keys() for line in rest)
-        block.above += [] if shared else [block.body.pop(0)]
-
-
-def set_aside_workings(block: Block) -> None:
-    """Under the total of a long list, people work out further figures, each a label and a number."""
-    if len(block.body) < _LONG_LIST:
-        return
-    width = median(len(line.cells) for line in block.body[:_LONG_LIST])
-    tail = list(takewhile(lambda line: len(line.cells) == 2 < width / 2, reversed(block.body)))[::-1]
-    if not (tail[1:] and is_summary(tail[0])) or len(tail) > LOOK_AHEAD:
-        return
-    # An invoice goes on from its subtotal to a total, and a statement to its result.
-    labels = [cell_text(line.first) for line in tail[1:]]
-    if not any(
-        PURE_TOTAL.fullmatch(s) or RESULT.search(s) or BALANCE.fullmatch(s) or COMMON_TOTAL.search(s)
-        for s in labels
-    ):
-        block.below[:0] = tail[1:]
-        del block.body[1 - len(tail) :]
-
-
-def _is_spare(line: Line, before: Line, left: int) -> bool:
-    figures = 0
-    for column, cell in line.cells.items():
-        if kind_of(cell) not in ("number", "marker"):
-            return False
-        figure, above = figure_of(cell), figure_of(before.cells.get(column))
-        if figure and not (above and (figure == above or (column == left and figure == above + 1))):
-            return False
-        figures += bool(figure) and column != left
-    return figures < 2
 
 
 def is_out_of_place(line: Line, kinds: dict[int, str]) -> bool:

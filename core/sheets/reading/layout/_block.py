@@ -22,6 +22,7 @@ class Block:
     sections: list[Line] = field(default_factory=list)
     repeats: list[Line] = field(default_factory=list)  # page headers
     unused: list[Line] = field(default_factory=list)  # a template's rows, with only their formulas' zeros
+    details: list[Line] = field(default_factory=list)  # the items of its entries, under their own header
     below: list[Line] = field(default_factory=list)
     dropped: set[int] = field(default_factory=set)  # columns that repeat its labels
 

@@ -5,16 +5,23 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from core.sheets.language import read_periods
-from core.sheets.language.words import NUMBERED, POSITION, names_an_identifier, run_together
+from core.sheets.language.words import NUMBERED, POSITION, line_side, names_an_identifier, run_together
 from core.sheets.reading.cells._lines import Line, cell_text, column_kinds
-from core.sheets.reading.cells._words import PIVOT_HEADER, PURE_TOTAL, SUMMARY_SHEET, SUPPORTING_SHEET
+from core.sheets.reading.cells._words import (
+    BOTTOM_LINE,
+    PIVOT_HEADER,
+    PURE_TOTAL,
+    SUMMARY_SHEET,
+    SUPPORTING_SHEET,
+    WORKINGS_SHEET,
+)
 from core.sheets.reading.layout._block import Block, figure_of, same_words
 
 _CONTENDER_SHARE = 0.5
 _SAMPLE_LINES, _LAST_LINES = 100, 4
 # What a row counts for, beside one with figures.
 _DATED, _WORDS_ONLY, _ZEROS_ONLY, _SUPPORTING = 0.4, 0.1, 0.05, 0.2
-_NAMESAKE = 3
+_FOREMOST = 3
 _FEWEST_ENTRIES = 10
 _MANY_ROWS = 50  # a list of words that is this long is no cover or lookup list
 
@@ -25,12 +32,10 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str], file: str) -> int:
         return 0
     referred = {name for block in blocks if _holds_entries(block) for name in _headers(block)}
     weights = [
-        _weight(block)
-        * (_SUPPORTING if _supports(block, sheet, referred) else 1)
-        * (_NAMESAKE if run_together(sheet) == run_together(PurePath(file).stem) else 1)
+        _weight(block) * _standing(block, sheet, file, referred)
         for block, sheet in zip(blocks, sheets, strict=True)
     ]
-    first = next(at for at, weight in enumerate(weights) if weight >= _CONTENDER_SHARE * max(weights))
+    first = _foremost([at for at, w in enumerate(weights) if w >= _CONTENDER_SHARE * max(weights)], sheets)
     heaviest = weights.index(max(weights))
     # Of two like lists, the one that its author added up is what matters to them.
     added_up = _has_total(blocks[heaviest]) and not _has_total(blocks[first])
@@ -44,11 +49,31 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str], file: str) -> int:
     return next(summaries, main) if _is_one_part(main, blocks, sheets) else main
 
 
-def _supports(block: Block, sheet: str, referred: set[str]) -> bool:
-    pivoted = any(
-        PIVOT_HEADER.match(cell_text(cell)) for line in block.header for cell in line.cells.values()
-    )
-    return bool(pivoted or SUPPORTING_SHEET.fullmatch(sheet)) or _is_looked_up(block, sheet, referred)
+def _standing(block: Block, sheet: str, file: str, referred: set[str]) -> float:
+    """What its name and its kind do to its weight."""
+    header = [cell_text(cell) for line in block.header for cell in line.cells.values()]
+    supports = SUPPORTING_SHEET.fullmatch(sheet) or WORKINGS_SHEET.search(sheet)
+    if supports or any(map(PIVOT_HEADER.match, header)) or _is_looked_up(block, sheet, referred):
+        return _SUPPORTING
+    namesake = run_together(sheet) == run_together(PurePath(file).stem)
+    return _FOREMOST if namesake or _is_income_statement(block) else 1
+
+
+def _is_income_statement(block: Block) -> bool:
+    rows = [line for line in block.body[:_SAMPLE_LINES] if any(map(figure_of, line.cells.values()))]
+    labels = [next((c for c in line.cells.values() if isinstance(c, str)), "") for line in rows]
+    titles = [line.text for line in block.sections]
+    earns = any(line_side(text) == "revenue" for text in (*labels[:_FEWEST_ENTRIES], *titles[:2]))
+    return earns and any(map(BOTTOM_LINE.search, labels[len(labels) // 2 :]))
+
+
+def _foremost(contenders: Sequence[int], sheets: Sequence[str]) -> int:
+    """The first, or the latest where there is a sheet for each year."""
+    periods = read_periods([sheets[at] for at in contenders])
+    years = {name: period.start for name, period in periods.items() if period.grain == "year"}
+    if sheets[contenders[0]] not in years:
+        return contenders[0]
+    return max((at for at in contenders if sheets[at] in years), key=lambda at: years[sheets[at]])
 
 
 def _headers(block: Block) -> list[str]:

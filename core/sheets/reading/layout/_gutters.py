@@ -1,5 +1,6 @@
 """Finds where a sheet holds tables side by side."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ from core.sheets.reading.layout._block import is_summary
 from core.sheets.reading.layout._headers import find_header
 
 _ALIGNED, _SAME, _OFTEN = 0.8, 0.9, 0.2
+_LONG_CODE = re.compile(r"0\d+|\d{11,}")
 _SAMPLE_LINES = 200
 
 
@@ -123,6 +125,7 @@ def _needs_other_side(left: list[Line], right: list[Line], all_left: list[Line])
         kind == "number" and not names_an_identifier(cell_text(left[0].cells.get(column, "")))
         for column, kind in kinds[0].items()
         if column in left[0].cells
+        and not _LONG_CODE.fullmatch(cell_text(left[1 % len(left)].cells.get(column, "")))
     )
     abreast = left[0].number == right[0].number and left[0].first != right[0].first
     return abreast and not figures and "number" in kinds[1].values() and 2 * len(rows[1]) > len(rows[0])

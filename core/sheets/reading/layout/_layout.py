@@ -27,9 +27,6 @@ from core.sheets.reading.layout._asides import (
     no_data_follows,
     run_from,
     series_facts,
-    set_aside_opening,
-    set_aside_unused,
-    set_aside_workings,
     without_page,
 )
 from core.sheets.reading.layout._block import Block, is_summary, same_words
@@ -37,6 +34,7 @@ from core.sheets.reading.layout._boundaries import after_total, restarts, starts
 from core.sheets.reading.layout._gutters import find_gutter, find_seam, without_repeated_labels
 from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header, fit, is_placeholder
 from core.sheets.reading.layout._joining import join_blocks
+from core.sheets.reading.layout._trimming import trim
 
 _ALL_COLUMNS = range(LAST_ROW)
 _WINDOW = 200  # lines that are enough to find a header in
@@ -62,9 +60,7 @@ def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[B
         block.above += lines[listed.start : listed.stop] + machine
     for block in blocks:
         block.dropped = dropped
-        set_aside_unused(block)
-        set_aside_opening(block)
-        set_aside_workings(block)
+        trim(block)
         _take_first_title(block)
     return blocks
 

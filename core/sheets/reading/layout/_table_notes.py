@@ -59,6 +59,8 @@ def layout_notes(block: Block, facts: Facts, columns: Sequence[int], header_give
         yield Note("joined_columns", message, count=len(letters))
     if block.unused:
         yield left_out("unused_rows", "rows that aren't filled in", block.unused)
+    if block.details:
+        yield left_out("details", "the items under each entry, which add up to it", block.details)
     if block.below:
         figures = any(kind_of(cell) == "number" for line in block.below for cell in line.cells.values())
         yield left_out(

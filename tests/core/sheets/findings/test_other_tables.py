@@ -1,5 +1,7 @@
 """Figures from the tables beside the main one."""
 
+from datetime import date
+
 import pytest
 
 from core.sheets.findings import analyse, summarise
@@ -13,11 +15,12 @@ def told(tmp_path, **sheets):
     return "\n".join([summary.title, *summary.body])
 
 
-@pytest.mark.parametrize(("names", "ending"), [(("Jan", "Feb"), "; 2,110 in all."), (("Low", "High"), ".")])
-def test_like_sheets_are_added_only_if_they_are_periods(tmp_path, names, ending):
+@pytest.mark.parametrize(("names", "added"), [(("Jan", "Feb"), True), (("Low", "High"), False)])
+def test_like_sheets_are_added_only_if_they_are_periods(tmp_path, names, added):
     sheets = {name: [["Item", "Amount"], ["a", 400 + 110 * n], ["b", 600]] for n, name in enumerate(names)}
     text = told(tmp_path, **sheets)
-    assert text.startswith(f"book › {names[0]}") and f"{names[0]} 1,000 and {names[1]} 1,110{ending}" in text
+    assert text.startswith(f"book › {names[0]}") and f"{names[0]} 1,000 and {names[1]} 1,110." in text
+    assert ("Both sheets: Amount 2,110" in text) == added
 
 
 def test_income_beside_costs(tmp_path):
@@ -109,3 +112,53 @@ def test_a_statement_names_the_division_that_it_reads(tmp_path):
         ["Gross profit", 380, 510, 90, 150],
     ]
     assert "2024, North: Revenue 1,210" in told(tmp_path, Sheet1=rows)
+
+
+STATEMENT = [["Line", "Amount"], ["Sales", 900], ["Fees", 55], ["Total revenue", 955], ["Rent", 310]]
+STATEMENT += [["Pay", 220], ["Total expenses", 530], ["Net profit", 425]]
+POSITION = [
+    ["Line", "Amount"],
+    *([name, 100 + 7 * n] for n, name in enumerate("ABCDEFG")),
+    ["Total assets", 847],
+]
+POSITION += [
+    ["Loan", 300],
+    ["Bills", 41],
+    ["Total liabilities", 341],
+    ["Shares", 6],
+    ["Kept", 500],
+    ["Total equity", 506],
+]
+
+
+def test_the_statement_of_income_leads_and_the_balance_sheet_is_quoted(tmp_path):
+    text = told(tmp_path, Position=POSITION, Result=STATEMENT)
+    assert text.startswith("book › Result") and "Net profit 425" in text
+    assert "Also in sheet Position: Total assets 847 · Total liabilities 341 · Total equity 506." in text
+
+
+def test_sheets_whose_dates_follow_one_another_are_added(tmp_path):
+    def week(day):
+        return [["Date", "Amount"], [date(2025, 3, day), 40 + day], [date(2025, 3, day + 2), 15]]
+
+    assert "Both sheets: Amount 123" in told(tmp_path, First=week(3), Second=week(10))
+    assert "Both sheets" not in told(tmp_path, First=week(3), Second=week(4))
+
+
+@pytest.mark.parametrize(("listed", "priced"), [("ABC", True), ("AB", False), ("ABCA", False)])
+def test_quantities_are_valued_only_where_each_has_one_price(tmp_path, listed, priced):
+    sold = [["Date", "Product", "Units"], *([date(2025, 1, n + 1), "ABC"[n % 3], n + 11] for n in range(12))]
+    prices = [["Product", "Unit price"], *([name, 2.5 * (n + 1)] for n, name in enumerate(listed))]
+    text = told(tmp_path, Sales=sold, Products=prices)
+    assert ("Value 1,010" in text) == ("Value" in text) == priced
+
+
+def test_a_pivot_table_gives_way_to_its_source(tmp_path):
+    rows = [[name, 10 + 3 * n] for n, name in enumerate("ABCD")]
+    text = told(tmp_path, Pivot=[["Row Labels", "Sum of Amount"], *rows], Data=[["Item", "Amount"], *rows])
+    assert text.startswith("book › Data")
+
+
+def test_of_a_sheet_for_each_year_the_latest_leads(tmp_path):
+    sheets = {f"costs {year}": [["Item", "Amount"], ["a", year], ["b", 7]] for year in (2023, 2025, 2024)}
+    assert told(tmp_path, **sheets).startswith("book › costs 2025")
