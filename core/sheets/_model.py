@@ -7,7 +7,7 @@ from typing import Any, Literal
 from core.sheets._sql import quote
 
 # Part of every cache's key: raise it whenever the same file would be read differently.
-READER_VERSION = 8
+READER_VERSION = 9
 ROW = "_row"
 INTERNAL_SCHEMA = "_read"
 HOURS = "h"  # the unit of every duration

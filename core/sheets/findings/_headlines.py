@@ -12,7 +12,7 @@ from core.sheets.meaning import BLANK, ROWS, Measure, agrees, is_unnamed
 from core.sheets.questions import Asked, Dimension, Question, answer, whole_caution
 
 _MOST_PARTS = 4
-_MOST_LINES = 3
+_MOST_LINES = 5
 _LONGEST_SCOPE = 24
 _PLURALS = {"currency": "currencies", "unit": "units"}
 

@@ -21,10 +21,8 @@ def with_value(seen: Evidence, plain: Meaning) -> Meaning:
     counts = [f for f in counts if f.column not in parts]
     counts = [f for f in counts if f.kind == "stock" and not say.is_money(f.name)][:1] or counts
     levels = [f for f in figures if f.kind == "level" and not f.percent]
-    prices = [f for f in levels if say.PRICE.found_in(f.name)] or [
-        f for f in levels if say.COST.found_in(f.name)
-    ]
-    prices = [price for price in prices if not say.RATE.found_in(price.name)]
+    costs = [f for f in levels if say.COST.found_in(f.name) and not say.RATE.found_in(f.name)]
+    prices = [f for f in levels if say.is_price(f.name)] or costs
     prices += [
         f for f in figures if say.VALUE.is_all_of(f.name) and f.column and seen.told(f.column, "price")
     ]

@@ -15,6 +15,7 @@ _MOST_GROUPS = 5_000
 _MOST_STATUSES = 15
 _LONGEST_LABEL = 120
 _MOST_PERIOD_LABELS = 400
+_GUID = re.compile(r"[0-9a-fA-F-]{32,36}")
 _PATH = re.compile(r"([A-Za-z]:|\\|~|https?:/)?[\\/].+\.\w{2,4}")
 
 
@@ -67,7 +68,9 @@ def groupings(seen: Evidence, roles: Mapping[Profile, Role]) -> list[Column]:
         if not 2 <= profile.distinct <= _MOST_GROUPS or profile.column.type == "time":
             return False
         nameless = is_unnamed(profile.column) and all(map(str.isdigit, profile.labels))
-        mute = nameless or _holds_ticks(profile) or _holds_paths(profile) or _is_shared_name(seen, profile)
+        mute = (
+            nameless or _holds_ticks(profile) or _holds_addresses(profile) or _is_shared_name(seen, profile)
+        )
         if mute and not seen.told(profile.column, "label"):
             return False
         if roles[profile] != "id":
@@ -88,8 +91,10 @@ def _holds_ticks(profile: Profile) -> bool:
     return all(len(label) == 1 and "\xa0" < label <= "\xff" for label in profile.labels)
 
 
-def _holds_paths(profile: Profile) -> bool:
-    """Where each row's own file is kept."""
+def _holds_addresses(profile: Profile) -> bool:
+    """Where each row's own file is kept, or keys that only a program reads."""
+    if 2 * sum(bool(_GUID.fullmatch(label)) for label in profile.labels) > len(profile.labels):
+        return True
     return profile.distinct == profile.filled and all(map(_PATH.fullmatch, profile.labels))
 
 

@@ -32,7 +32,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
     parts = {term for relation in wholes for term in relation.terms} | _subtotals(seen, figures)
     taken = {r.terms[1] for r in relations if r.signs == (1, -1) and not is_aside(r.terms[0].name)}
     grand = {relation.result for relation in wholes if len(relation.terms) > 2}
-    unconverted = _unconverted(seen, figures)
+    unconverted, in_cents = _unconverted(seen, figures), _in_cents(seen, figures)
     worked_out = {relation.result for relation in relations if not relation.signs}
     signed = [seen[f.column] for f in figures if f.column and min(seen[f.column].numbers) < 0]
 
@@ -56,7 +56,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
             not seen.told(own.column, "amount") and max(-own.min, own.max) <= residue,
             is_aside(name) and not (only_plans and figure.kind in MONEY),
             own.filled < seen.table.rows / 10 and name not in seen.totalled and not say.WHOLE.found_in(name),
-            own.column in parts,
+            own.column in parts or own.column in in_cents,
             own.column in taken,
             figure.kind == "deduction" or bool(figure.once and say.YEARLY.found_in(name)),
             figure.kind not in MONEY,
@@ -101,6 +101,15 @@ def _unconverted(seen: Evidence, figures: Sequence[Measure]) -> set[Column]:
     columns = {" ".join(say.words_of(f.name)): f.column for f in figures if f.column}
     twins = ((columns.get(say.CONVERTED.removed_from(name)), column) for name, column in columns.items())
     return {plain for plain, twin in twins if plain and seen[plain].numbers != seen[twin].numbers}
+
+
+def _in_cents(seen: Evidence, figures: Sequence[Measure]) -> set[Column]:
+    """Those that are another column a hundred times over."""
+    amounts = [seen[f.column] for f in figures if f.column and f.adds_up and seen[f.column].sum]
+    sums = [100 * float(profile.sum) for profile in amounts if not profile.whole]
+    return {
+        p.column for p in amounts if p.whole and any(math.isclose(p.sum, size, rel_tol=1e-3) for size in sums)
+    }
 
 
 def is_aside(name: str) -> bool:
@@ -148,7 +157,7 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
         m for m in (*wanted, *fees) if (m.column not in made_of or len(made_of) == 2) and m.once == main.once
     ]
     # The same figure in its own currency, or under another header, says nothing new.
-    repeats = _unconverted(seen, figures)
+    repeats = _unconverted(seen, figures) | _in_cents(seen, figures)
     wanted = [m for m in wanted if m.column not in repeats and not is_copy(seen, m, main)]
     if not any(
         say.amount_kind(measure.name) for measure in (main, *wanted)

@@ -68,6 +68,8 @@ def _is_a_list(seen: Evidence, plain: Meaning, stock: Measure) -> bool:
     if owed and any(map(say.INVOICE.found_in, headers)) and plain.date and not plain.running:
         days = set(seen[plain.date].values)
         return len({day.day for day in days}) > _MONTH_ENDS or len(days) == seen.table.rows
+    if plain.date and say.GOODS.found_in(stock.name) and say.ARRIVAL.found_in(plain.date.name):
+        return True  # of lots, each with the day it came in
     # A statement's rows are all different too, but its balance stands beside the movements that make it.
     moves = say.BALANCE.found_in(stock.name) and any(f.kind not in ("stock", "level") for f in plain.figures)
     things = (seen[column] for column in plain.things)

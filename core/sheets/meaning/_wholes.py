@@ -17,6 +17,10 @@ _MOST_COLUMNS = 12
 def find_wholes(seen: Evidence, plain: Meaning) -> Iterator[Whole]:
     main, left_out = plain.lead[0], ["TRUE"]
     for column in plain.labels[:_MOST_COLUMNS] if main.kind != "rows" else ():
+        if column.type == "text" and (keys := _totals_of_sections(seen, seen[column])):
+            yield (whole := Whole(column, tuple(keys)))
+            left_out.append(whole.left_out)
+            continue
         if column.type != "text" or not _may_hold_a_whole(seen, plain, seen[column]):
             continue
         sizes = seen.ask(
@@ -26,6 +30,25 @@ def find_wholes(seen: Evidence, plain: Meaning) -> Iterator[Whole]:
         if keys := _wholes(sizes, main.adds_up):
             yield (whole := Whole(column, tuple(keys)))
             left_out.append(whole.left_out)
+
+
+def _totals_of_sections(seen: Evidence, text: Profile) -> list[str]:
+    """In a report set out as a list, Total Income is on rows whose section, in another column, is Income."""
+    named = {
+        label: rest
+        for label in text.labels
+        if (rest := say.TOTAL.removed_from(label)) and say.TOTAL.found_in(label)
+    }
+    for section in (p for p in seen.of_type("text") if named and p is not text):
+        pairs = {(label, title) for label, title in zip(text.sample, section.sample, strict=True) if title}
+        shared = {title for label, title in pairs if label not in named}
+        totals = [
+            a for a, b in pairs if a in named and b in shared and " ".join(say.words_of(b)).endswith(named[a])
+        ]
+        if totals:
+            results = set(filter(say.PROFIT.found_in, text.labels)) - {label for label, _ in pairs}
+            return [label for label in text.labels if label in totals or label in results]
+    return []
 
 
 def _may_hold_a_whole(seen: Evidence, plain: Meaning, text: Profile) -> bool:

@@ -1,6 +1,5 @@
 """Values that stand apart: outliers, stray dates and odd negatives."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 from core.sheets import ROW, Column, literal
@@ -17,6 +16,7 @@ _FEWEST_FOR_OUTLIERS = 12
 _MOST_OUTLIERS = 3
 _OUTLIER_GAP = 4
 _OUTLIER_TIMES_USUAL = 10
+_SLIP_TIMES_USUAL = 80
 _FEWEST_IN_RUN = 6
 _RUN_CEILING = 1.25
 _SPIKE = 4
@@ -30,17 +30,16 @@ def find(study: Study, found: Harvest) -> None:
         return
     # Where each row is a country or a customer, a giant among them is no mistake.
     if not any(len(frame.groups(dimension)) >= 0.9 * frame.table.rows for dimension in frame.dimensions):
-        outlier = _outliers(frame, study.meaning.naming) or _spike(frame, series)
         # Where a balance or the other side of the books bears it out, it is large but no slip.
-        borne_out = study.meaning.running or study.meaning.reading == "journal"
-        found.add(outlier and replace(outlier, tone="insight", stake=0.55) if borne_out else outlier)
+        borne_out = bool(study.meaning.running) or study.meaning.reading == "journal"
+        found.add(_outliers(frame, study.meaning.naming, borne_out) or _spike(frame, series))
     elif frame.unpivoted:
         found.add(_spike(frame, series))
     if not study.meaning.lead[1:] or study.meaning.lead[1].source != frame.main.sql:
         found.add(_negatives(frame, study.meaning))
 
 
-def _outliers(frame: Frame, naming: Column | None) -> Finding | None:
+def _outliers(frame: Frame, naming: Column | None, borne_out: bool) -> Finding | None:
     """The few values that stand far apart from all the others, not merely the tail of a skewed column."""
     main = frame.main
     if main.column is None or frame.table.rows < _FEWEST_FOR_OUTLIERS:
@@ -70,6 +69,11 @@ def _outliers(frame: Frame, naming: Column | None) -> Finding | None:
     sql = rows.select(
         [ROW, main.sql, f"{middle} OVER () AS median"], f"ORDER BY abs({main.sql}) DESC LIMIT 5"
     )
+    # Rent among petty cash is news. A lost decimal point makes a hundred times the usual figure.
+    if borne_out or (main.adds_up and abs(value) < _SLIP_TIMES_USUAL * usual and abs(value) < total / 2):
+        return Finding(
+            "outlier", text + ".", sql, 0.55, column=main.column.name, cells=cells, count=len(cells)
+        )
     return Finding("outlier", text + ".", sql, 0.85, "warning", main.column.name, cells, len(cells))
 
 

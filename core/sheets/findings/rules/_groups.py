@@ -89,7 +89,7 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     total, main = sum(sizes), frame.main
     if len(groups) < 2 or total <= 0 or groups[0].key is None or (main.kind == "rows" and sizes[0] < 3):
         return None
-    if _has_a_twin(groups):
+    if _has_a_twin(groups) or groups[0].label == main.name:
         return None
     top, what, sql = groups[0], noun(main.name), frame.shares_sql(dimension)
     # The headline has just named it.

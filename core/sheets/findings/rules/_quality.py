@@ -1,6 +1,7 @@
 """Blank cells, and rows or keys that repeat."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from core.sheets import ROW, Column, TableInfo, literal
 from core.sheets.findings._frame import Frame, Queries
@@ -77,6 +78,9 @@ def _duplicates(study: Study, key: Column | None) -> Finding | None:
     )
     if not (telling and key and len(table.columns) > 3):
         repeats = _repeats(frame, None)
+        if repeats and not (frame.timeline or study.meaning.with_role("id", "date")) and study.totals.tie:
+            # Nothing tells one sale from the next, and the file counts both.
+            return replace(repeats, tone="note")
         return (repeats and not key and _one_row_a_unit(study, repeats)) or repeats
     renumbered = _repeats(frame, key)
     exact = renumbered and _repeats(frame, None)

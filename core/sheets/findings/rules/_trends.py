@@ -230,7 +230,8 @@ def _range(frame: Frame, series: Series, whole: Sequence[Point]) -> Finding:
         text = f"{what} held steady at {'about ' * (low.value != high.value)}{main.show(usual)} a {grain}"
         return Finding("trend", sentence(text), sql, 0.4)
     ends = [f"{main.show(point.value)} ({series.name(point.start, grain)})" for point in (high, low)]
-    since = f" from {series.name(whole[0].start, grain)}" * (whole[0].start > series.days[0].start)
+    first, last = (series.name(point.start, grain) for point in (whole[0], whole[-1]))
+    since = f" from {first} to {last}" * (len(whole) < len(periods_of(series)))
     text = (
         f"{what} averaged {main.show(usual)} a {grain}{since} with no steady trend: "
         f"high {ends[0]}, low {ends[1]}"

@@ -84,7 +84,9 @@ PART_OF_SIDE = Words("""
 REVERSAL = Words("""
     refund return reversal chargeback dispute credit-note credit-memo gutschrift *ruckzahlung *erstattung
     avoir remboursement devolucion reembolso estorno возврат 退货 退款 返品""")
-PAYOUT = Words("payout transfer withdrawal withdraw *auszahlung *abbuchung virement retiro saque 提现")
+PAYOUT = Words("""
+    payout transfer withdrawal withdraw *auszahlung *abbuchung virement retiro saque 提现 retirada
+    transferidos transferido prelievo opname""")
 EXCHANGE = Words("""
     conversion exchange *umrechnung conversione conversao *omrekening przewalutowanie *конверта 兑换""")
 NOT_DUE = Words("""

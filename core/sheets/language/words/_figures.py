@@ -36,7 +36,8 @@ PRICE = Words("""
     price unit-cost cost-each unit-value unit-amount msrp rrp mrp tariff *preis *stuckkosten prix pu unitaire
     precio pvp unitario preco prezzo *prijs cena pris hinta fiyat harga цена ціна 价 價 単価 価格 가격 단가
     fiyatı ceny cenę preț *egységár đơn-giá giá-bán giá-nhập giá-mua τιμή *ราคา السعر سعر מחיר *styckpris
-    *enhetspris *hinta pmp cump p-u v-unit vlr-unit vl-unit valor-unit costo-unit custo-unit unit-rate""")
+    *enhetspris *hinta pmp cump p-u v-unit vlr-unit vl-unit valor-unit costo-unit custo-unit unit-rate
+    cost-per-unit cost-per-item cost-per-piece average-cost avg-cost costo-promedio custo-medio""")
 AT_COST = Words("""
     cost purchase buy buying wholesale *einkauf ek achat cout costo coste compra custo acquisto inkoop beli
     *закуп *себестоим 进价 成本 仕入 原価 zakupu nákupní inköp innkjøp alış maliyet giá-nhập giá-vốn giá-mua
@@ -168,6 +169,8 @@ PAID = Words("""
 # A conversion or a share is a rate, but several are a count.
 _COUNTS = re.compile(r"\b(conversions|shares)\b", re.IGNORECASE)
 _POINT = Words("point level threshold min minimum")
+_SO_FAR = Words("to date so far already cash invoice bereits deja ya ja gia уже")
+_OF_ONE = Words("per pro unit-rate avg average medio moyen promedio")
 _OUTLAY = Words("spend")  # as on advertising
 _OF_ALL_GOODS = Words("of goods sold sale product production purchase operating des de la 销售 营业 売上")
 
@@ -235,3 +238,15 @@ def names_a_reorder_point(name: str) -> bool:
     """A reorder quantity is how many to order, and not when."""
     to_order = "reorder" in words_of(name) and QUANTITY.found_in(name) and not _POINT.found_in(name)
     return REORDER.found_in(name) and amount_kind(name) != "amount" and not to_order
+
+
+def is_all_that_was_paid(name: str) -> bool:
+    """Amount paid or Received to date, but not Tax paid."""
+    for words in (PAID, WHOLE, WORTH, CURRENCY_CODE, _SO_FAR):
+        name = words.removed_from(name)
+    return len(name) < 3
+
+
+def is_price(name: str) -> bool:
+    """Cost per unit and Average price, but not Price index."""
+    return PRICE.found_in(name) and not RATE.found_in(_OF_ONE.removed_from(name))

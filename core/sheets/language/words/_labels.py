@@ -50,6 +50,9 @@ SIDE_DATE = Words("""
     última letzte letzter laatste ostatni *последн 最后 最終 *actualiza *atualiza contratación ingreso-laboral
     embauche assunzione urodzenia zatrudnienia doğum lahir ngày-sinh приема найма 生年月日 入社 vervaldatum
     termin splatnost vade jatuh-tempo""")
+ARRIVAL = Words("""
+    received receipt delivery arrival restock restocked purchase purchased added *eingang *liefer reception
+    livraison entrada ingreso compra masuk *поступлен 入库 入庫 入荷 입고""")
 REVISED = Words("updated modified revised changed *geandert modifie actualizado atualizado 更新")
 FREE_TEXT = Words("""
     description desc comment note memo remark narrative narration particulars detail address email url

@@ -36,6 +36,11 @@ class Line:
         return self.printed or say.TOTAL.found_in(self.label)
 
     @property
+    def is_a_sum(self) -> bool:
+        """Of lines that all go one way."""
+        return len({sign for _, sign in self.terms}) == 1
+
+    @property
     def rows(self) -> set[int]:
         return {row for row, _ in self.terms}
 

@@ -42,13 +42,23 @@ def _by_headers(seen: Evidence, plain: Meaning, amounts: list[Measure]) -> Meani
     # Overdue is only a part of what is owed.
     owed = min(left, key=lambda figure: say.LATE.found_in(figure.name), default=None)
     total = next((f for f in amounts if f not in left and f is not paid and f.kind != "deduction"), None)
+    if owed and total and _is_blank_where_unpaid(seen, plain, owed):
+        note = f"{owed.name} is 0 on most rows that are marked as unpaid, so it isn't used."
+        return replace(plain, lead=(total,), notes=(*plain.notes, note))
     if owed and total and not _is_within(seen, owed, total):
         total = None
     if owed and paid and total and is_copy(seen, owed, total) and _sum(seen, paid):
         owed = None  # it keeps its figure after payment
     if owed and (total or documents) and (total or not say.BALANCE.is_all_of(owed.name)):
         owed = replace(owed, kind="amount", latest=None)
-    elif documents and paid and total and paid.once == total.once and _is_within(seen, paid, total):
+    elif (
+        documents
+        and paid
+        and say.is_all_that_was_paid(paid.name)
+        and total
+        and paid.once == total.once
+        and _is_within(seen, paid, total)
+    ):
         owed = replace(total.less(paid, "Unpaid", "amount"), basis=f"{total.name} − {paid.name}")
     else:
         return None
@@ -84,6 +94,16 @@ def _all_marked_paid(seen: Evidence, plain: Meaning) -> bool:
     return plain.status is not None and all(
         is_paid(plain.status, label) for label in seen[plain.status].labels
     )
+
+
+def _is_blank_where_unpaid(seen: Evidence, plain: Meaning, owed: Measure) -> bool:
+    if not (
+        plain.status and owed.column and any(is_paid(plain.status, x) for x in seen[plain.status].labels)
+    ):
+        return False
+    rows = zip(seen[plain.status].sample, seen[owed.column].numbers, strict=True)
+    waiting = [bool(left) for mark, left in rows if mark and say.UNSETTLED.is_all_of(mark)]
+    return 2 * sum(waiting) < len(waiting) - 1
 
 
 def _sum(seen: Evidence, figure: Measure) -> float:

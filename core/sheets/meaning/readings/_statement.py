@@ -104,7 +104,9 @@ def _sides(
     lines: Sequence[Line], data: Sequence[Line], result: Line | None, by_label: bool
 ) -> dict[int, str]:
     """For each line: revenue, cost, other (such as a headcount), or nothing where the file doesn't say."""
-    totals = [line for line in lines if line.terms and line is not result and _kind(line.label) != "profit"]
+    totals = [
+        line for line in lines if line.is_a_sum and line is not result and _kind(line.label) != "profit"
+    ]
     titles: dict[int, str] = {}
     for total in sorted(totals, key=lambda line: len(line.terms)):  # the outermost has the last word
         titles |= dict.fromkeys(total.rows, side) if (side := say.line_side(total.label)) else {}
@@ -133,7 +135,7 @@ def _top_line(lines: Sequence[Line], earned: Sequence[Line], by_label: bool) -> 
     if not named and not any(say.EARNINGS.found_in(line.label) for line in earned):
         return None
     totals = [line for line in lines if line.is_total and _kind(line.label or line.section) == "revenue"]
-    first = [line for line in totals if line.terms and line.rows <= rows and min(rows) in line.rows]
+    first = [line for line in totals if line.is_a_sum and line.rows <= rows and min(rows) in line.rows]
     if first:
         return max(first, key=lambda line: len(line.terms))
     if totals and totals[0].value and not totals[0].terms:

@@ -32,15 +32,17 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         owed.only(f"({one_of(status, closed)}) IS NOT TRUE", name="Unpaid"),
         owed.only(one_of(status, paid), name="Paid"),
     )
+    unpaid = lead[0]
     if billed:
         waiting = [label for label in seen[status].labels if label not in closed]
         if not waiting or len(labels) < len(seen[status].labels):
             return None  # there is no telling how much of a part payment is left
-        return replace(plain, lead=(billed, *lead), notes=(*plain.notes, _note(owed.name, closed)))
+        lead = billed, replace(unpaid, name="Owed"), lead[1]
+        return replace(plain, lead=lead, notes=(*plain.notes, _note(lead[1], owed, closed)))
     if all(label in closed for label in seen[status].sample) and seen.run == seen.table.rows:
         lead = lead[1], replace(lead[0], sql=f"coalesce({lead[0].sql}, 0)")  # nothing is owed
     labels_left = tuple(label for label in plain.labels if label != status)
-    return replace(plain, lead=lead, labels=labels_left, notes=(*plain.notes, _note(owed.name, closed)))
+    return replace(plain, lead=lead, labels=labels_left, notes=(*plain.notes, _note(unpaid, owed, closed)))
 
 
 def _lists_invoices(seen: Evidence, plain: Meaning) -> bool:
@@ -64,5 +66,6 @@ def _lists_invoices(seen: Evidence, plain: Meaning) -> bool:
     )
 
 
-def _note(figure: str, closed: list[str]) -> str:
-    return f"Unpaid is {figure} without the rows marked {first_few([f'“{short(x)}”' for x in closed])}."
+def _note(unpaid: Measure, figure: Measure, closed: list[str]) -> str:
+    marks = first_few([f"“{short(label)}”" for label in closed])
+    return f"{unpaid.name} is {figure.name} without the rows marked {marks}."

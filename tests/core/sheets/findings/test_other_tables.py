@@ -132,7 +132,7 @@ POSITION += [
 
 
 def test_the_statement_of_income_leads_and_the_balance_sheet_is_quoted(tmp_path):
-    text = told(tmp_path, Position=POSITION, Result=STATEMENT)
+    text = told(tmp_path, Result=STATEMENT, Position=POSITION)
     assert text.startswith("book › Result") and "Net profit 425" in text
     assert "Also in sheet Position: Total assets 847 · Total liabilities 341 · Total equity 506." in text
 

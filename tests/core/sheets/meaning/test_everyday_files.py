@@ -40,13 +40,32 @@ BOUGHT = [
     (a, b, n, a * n, b * n, "Ash") for a, b, n in ((10, 9, 3), (21, 17, 2), (8, 7, 5), (33, 30, 4), (5, 4, 7))
 ]
 VERSIONS = [(f"T-{n % 12}", n % 12 + 1, f"2025-01-{n + 1:02} 10:00") for n in range(14)]
+REPORT = [("Income", "Sales", 900), ("Income", "Fees", 55), ("Income", "Total Income", 955)]
+REPORT += [
+    ("Less Costs", "Rent", 310),
+    ("Less Costs", "Gross salary", 220),
+    ("Less Costs", "Total Costs", 530),
+]
+REPORT += [("", "Net Profit", 425)]
 MONTHS = "I,II,III,IV,V,VI,VII,VIII,IX,X,XI,XII"
 
 CASES = {
-    "an order's number in Vietnamese": ("Mã đơn hàng,Tên,Tổng tiền|121,An,800|95,Bo,1000|4021,An,350", "Tổng tiền 2,150", "4,237"),
-    "a first column of numbers in no known language": ("Zz,Yy,Xx|121,An,800.5|95,Bo,1000|4021,An,350", "Xx 2,150.50", "4,237"),
+    "an order's number in Vietnamese": (
+        "Mã đơn hàng,Tên,Tổng tiền|121,An,800|95,Bo,1000|4021,An,350",
+        "Tổng tiền 2,150",
+        "4,237",
+    ),
+    "a first column of numbers in no known language": (
+        "Zz,Yy,Xx|121,An,800.5|95,Bo,1000|4021,An,350",
+        "Xx 2,150.50",
+        "4,237",
+    ),
     "Turkish letters": ("Ürün,Miktarı,Birim Fiyatı|Un,3,12.5|Tuz,2,4", "Value 45.50", "16.50"),
-    "months in Roman numerals": (lines(f"Nazwa,{MONTHS}", ("A", *[100] * 12), ("B", *range(12))), "Total 1,266", "II 101"),
+    "months in Roman numerals": (
+        lines(f"Nazwa,{MONTHS}", ("A", *[100] * 12), ("B", *range(12))),
+        "Total 1,266",
+        "II 101",
+    ),
     "a balance sheet by class, with days in its headers": (
         lines("account,type,jan_31_2026,feb_28_2026", *ACCOUNTS),
         "Feb 2026: Assets 1,550 · Liabilities 480 · Equity 1,070",
@@ -72,7 +91,7 @@ CASES = {
     "a reorder quantity": ("Item,Stock,Reorder qty|Nut,4,50|Pin,90,20", "Stock 94", "below"),
     "invoices with a status": (
         lines("Invoice,Due date,Amount,Status", *BILLS),
-        "Amount 195 · Unpaid 105 · Paid 90",
+        "Amount 195 · Owed 105 · Paid 90",
         "?",
     ),
     "a price paid beside a list price": (
@@ -86,25 +105,88 @@ CASES = {
         "Total 815 · Outstanding",
         "Unpaid",
     ),
-    "hours with a status": ("Task,Hours,Status|Plan,8,Draft|Test,6.5,Approved|Plan,2,Draft", "Hours 16.50", "Draft 2"),
+    "hours with a status": (
+        "Task,Hours,Status|Plan,8,Draft|Test,6.5,Approved|Plan,2,Draft",
+        "Hours 16.50",
+        "Draft 2",
+    ),
     "revenue beside its total cost": (
-        "Month,Revenue ($),Ads cost ($),Total expense ($),Expense type|Jan,500,70,900,Fixed|Feb,800,90,950,Other",
+        "Month,Revenue ($),Ads cost ($),Total expense ($),Expense type"
+        "|Jan,500,70,900,Fixed|Feb,800,90,950,Other",
         "Total expense ($) 1,850 · Profit -550",
         "Other",
     ),
     "revenue beside advertising": ("Campaign,Spend,Revenue|A,70,900|B,45,650", "Spend 115", "Margin"),
     "thousands as k": ("Client,Amount|A,1200|B,44k|C,350|D,80", "Amount 45,630", "not readable"),
-    "entries sent again as they changed": (lines("Entry ID,Hours,Updated", *VERSIONS), "2 repeats", "No blanks or"),
+    "entries sent again as they changed": (
+        lines("Entry ID,Hours,Updated", *VERSIONS),
+        "2 repeats",
+        "No blanks or",
+    ),
     "a leader with two spellings": ("Brand,Amount|Ita,90|Soya,60|SoyA,50|Oat,5", "look alike", "Ita"),
-    "two states": (lines("Region,Amount", *[("Brasil - BA", n) for n in range(9)], ("Brasil - AM", 4)), "Amount 40", "alike"),
+    "two states": (
+        lines("Region,Amount", *[("Brasil - BA", n) for n in range(9)], ("Brasil - AM", 4)),
+        "Amount 40",
+        "alike",
+    ),
     "a statement whose typed lines don't add up": (
         "Line,Amount|Sales revenue,2439|Cost of goods sold,1188|Gross margin,951|Payroll,964"
         "|Net income before taxes,287|Income tax,72|Net income,215",
         "Net income 215",
         "?",
     ),
-    "a mark after the last header": ("Date,Text,Amount|2025-01-02,Tea,9.5|2025-01-03,Bus,8|2025-01-04,Paid,100,CR", "17.50", "More cells"),
-}  # fmt: skip
+    "a mark after the last header": (
+        "Date,Text,Amount|2025-01-02,Tea,9.5|2025-01-03,Bus,8|2025-01-04,Paid,100,CR",
+        "17.50",
+        "More cells",
+    ),
+    "rows that are all alike": (
+        lines("Item,Price,Weight", *((name, 5, 1.234) for name in "abcdef")),
+        "Weight",
+        "Left out",
+    ),
+    "tax that was paid": ("Supplier,Total,Tax paid|Ash,900,12|Elm,450,0|Oak,75,3", "Total 1,425", "Unpaid"),
+    "the amount again in cents": (
+        "Payer,Amount,Value in cents|A,25.51,2551|B,47.57,4757|C,3.1,310",
+        "Amount 76.18",
+        "7,618",
+    ),
+    "payments that failed": (
+        "Amount,Fee,Net,Status|100,3.2,96.8,settled|250,7.5,242.5,failed"
+        "|80,2.6,77.4,settled|45,1.7,43.3,settled",
+        "Amount 225 · Fees 7.50 · Net 217.50",
+        "475",
+    ),
+    "a report set out as a list": (
+        lines(
+            "Section,Label,Period,Amount",
+            *(
+                (section, label, day, size * times)
+                for section, label, size in REPORT
+                for day, times in (("2025-01-31", 1), ("2025-02-28", 2))
+            ),
+        ),
+        "Costs 1,590 · Income 2,865 · Net 1,275",
+        "5,730",
+    ),
+    "stock at its cost per unit, with the day it came": (
+        "Item,Stock,Unit,Cost per unit,Received"
+        "|Rice,20,kg,3,2025-01-04|Oil,4,L,11,2025-02-01|Rice,5,kg,3,2025-03-09",
+        "Value 119",
+        "mixed",
+    ),
+    "a balance that its status contradicts": (
+        "Invoice,Amount,Status,Outstanding|A,90,Unpaid,0|B,45,Overdue,0|C,70,Paid,0|D,15,Unpaid,0",
+        "Amount 220",
+        "Outstanding 0",
+    ),
+    "revenue above its parts": (
+        "Line,2023,2024|Revenue,115904,120854|Sales revenue,114986,119405|Other revenue,918,1449"
+        "|Cost of revenue,86544,89485|Gross profit,29360,31369|Expenses,24085,25204|Net income,5275,6165",
+        "Revenue 120,854",
+        "240",
+    ),
+}
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -128,7 +128,9 @@ def _proven_hierarchy(reading: Reading) -> set[int]:
     tree = {row: found for row, found in reading.tree.items() if found.agreeing}
     used = {term.row for found in tree.values() for term, _ in found.terms}
     families = [list(descendants(tree, row)) for row in tree if row not in used]
-    digits = {row: found.digits for row, found in reading.tree.items() if found.agreeing and not found.twin}
+    # A copy of a copy of one row proves no more than the first copy did.
+    several = {row: found for row, found in tree.items() if sum(term.count for term, _ in found.terms) > 1}
+    digits = {row: found.digits for row, found in several.items() if not found.twin}
     telling = {r for rows in families if any(digits.get(r, 0) >= _TELLING_DIGITS for r in rows) for r in rows}
     evidence = [digits[row] for row in telling if row in digits]
     if len(telling) < _MOST * len(reading.entries) or len(evidence) < 2 or sum(evidence) < _CONVINCING_DIGITS:
