@@ -10,7 +10,7 @@ from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
 from core.sheets.findings.rules._quality import MOST_CELLS
 from core.sheets.language import first_few, short
-from core.sheets.language.words import run_together
+from core.sheets.language.words import run_together, words_of
 
 _MOST_LABELS_COMPARED = 200
 _SHORTEST_MISSPELLING = 5
