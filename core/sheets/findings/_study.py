@@ -10,6 +10,7 @@ from core.sheets.meaning import Meaning, Measure, counted_rows, one_of
 from core.sheets.questions import Answer, Asked, Condition, Group, Question, answer, latest_period
 
 _MOST_DIMENSIONS = 6
+_FEW_ACCOUNTS = 7
 _BEFORE_DISCOUNT = 5
 _MOST_DISCOUNTS = 15
 
@@ -126,6 +127,11 @@ def _dimensions(meaning: Meaning) -> list[Column]:
         labels = [label for label in labels if say.line_side(label.name) != "cost"]
     if main.latest and not main.latest.snapshots:
         labels = [label for label in labels if label in main.latest.per]
+    if meaning.reading == "journal":  # a department's debits are mostly the other side of its sales
+        accounts = [
+            c for c in labels if say.ACCOUNT.found_in(c.name) and meaning.of(c).distinct > _FEW_ACCOUNTS
+        ]
+        labels = accounts or labels
     if meaning.reading in ("ledger", "payments"):
         # Which of the two holds the other party may differ from row to row.
         parties = [label for label in labels if say.FROM_OR_TO.is_all_of(label.name)]

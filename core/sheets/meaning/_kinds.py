@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import PurePath
 from statistics import fmean, median, pstdev
 
 from core.sheets.language import YEARS, currency_named
@@ -229,6 +230,9 @@ def is_price_paid(seen: Evidence, profile: Profile, kinds: Kinds) -> bool:
     dates = [p for p in seen.of_type("date", "datetime") if not say.SIDE_DATE.found_in(p.name)]
     if any(say.DOCUMENT.found_in(p.name) and say.names_an_identifier(p.name) for p in seen.profiles):
         return True
+    names = (PurePath(seen.table.file).stem, seen.table.sheet or "", seen.table.title)
+    if any(say.line_side(name) and not say.PRICE.found_in(name) for name in names):
+        return True  # a list of sales or of purchases
     # A series has each of its subjects on each date.
     subjects = [p for p in seen.of_type("text") if p.distinct > 1]
     return bool(dates and subjects) and all(

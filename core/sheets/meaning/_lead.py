@@ -145,6 +145,8 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     if _are_categories(seen, plain, [main, *others]):
         return _peers(seen, plain, [main, *others])
     made_of = {c for r in plain.relations if r.signs and main.column == r.result for c in r.terms}
+    if telling := _telling_parts(seen, main, [m for m in others if m.column in made_of]):
+        return main, *telling
     left = {r.result for r in plain.relations if r.signs and main.column == r.terms[0]}
     if say.WHOLE.found_in(main.name) or main.plan or len(made_of) > 2:
         others = [m for m in others if m.column in left or m.kind not in (main.kind, "unknown")]
@@ -164,6 +166,14 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     ):  # a column for each person or shop
         return _peers(seen, plain, [main, *wanted])
     return (main, *sorted(wanted, key=lambda measure: measure.column not in left))[:_MOST_MEASURES]
+
+
+def _telling_parts(seen: Evidence, whole: Measure, parts: Sequence[Measure]) -> list[Measure]:
+    """Liabilities and equity beside the assets, or the sales that fees were taken from."""
+    if say.ASSET.found_in(whole.name):
+        return [m for m in parts if say.LIABILITY.found_in(m.name) or say.EQUITY.found_in(m.name)][:2]
+    size = seen[whole.column].sum if whole.column else 0
+    return [m for m in parts if m.kind == "revenue" and m.column and seen[m.column].sum > size > 0][:1]
 
 
 def _stem(figure: Measure) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from core.sheets.language import words as say
 MOST_CELLS = 20
 _MOST_BLANK_COLUMNS = 30
 _NEARLY_UNIQUE = 0.75  # distinct counts may be estimates
+_OFTEN = 0.1
 _FEW_REPEATS = 0.05
 _FEW_RENUMBERED = 0.03
 _FEWEST_ORDERS = 10
@@ -78,8 +79,7 @@ def _duplicates(study: Study, key: Column | None) -> Finding | None:
     )
     if not (telling and key and len(table.columns) > 3):
         repeats = _repeats(frame, None)
-        if repeats and not (frame.timeline or study.meaning.with_role("id", "date")) and study.totals.tie:
-            # Nothing tells one sale from the next, and the file counts both.
+        if repeats and not key and _are_ordinary(study, repeats):
             return replace(repeats, tone="note")
         return (repeats and not key and _one_row_a_unit(study, repeats)) or repeats
     renumbered = _repeats(frame, key)
@@ -89,6 +89,13 @@ def _duplicates(study: Study, key: Column | None) -> Finding | None:
     ):
         return renumbered
     return exact
+
+
+def _are_ordinary(study: Study, repeats: Finding) -> bool:
+    """Like undated sales that the file's own total counts, or a log of goods that move one at a time."""
+    undated = not (study.frame.timeline or study.meaning.with_role("id", "date"))
+    often = repeats.count > max(_FEWEST_ORDERS, _OFTEN * study.frame.table.rows)
+    return bool(undated and study.totals.tie) or (often and study.frame.main.kind == "quantity")
 
 
 def _one_row_a_unit(study: Study, repeats: Finding) -> Finding | None:

@@ -24,7 +24,7 @@ _NO_PERFORMANCE = (
 
 
 def find(study: Study, found: Harvest) -> None:
-    frame = study.frame
+    frame = study.current
     if not study.has_amounts or frame.unpivoted or not (rates := list(_rates(study))[:_MOST_RATES]):
         return
     own = [rate.column for rate in rates]

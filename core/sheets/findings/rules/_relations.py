@@ -69,7 +69,7 @@ def _judge(study: Study, relation: Relation, tested: int, broken: int, widest: f
 
 
 def _is_explained(study: Study, relation: Relation, broken: int) -> bool:
-    """By a column, such as a discount, that has a figure on just those rows."""
+    """By columns, such as a discount, that have a figure on just those rows."""
     others: list[Column] = [
         f.column for f in study.meaning.figures if f.column and f.column not in relation.columns
     ][:_MOST_SUSPECTS]
@@ -78,9 +78,8 @@ def _is_explained(study: Study, relation: Relation, broken: int) -> bool:
         for c in others
     ]
     [row] = study.frame.ask(f"SELECT {', '.join([*counts, 'count(*)'])} FROM {study.meaning.table.sql}")
-    return any(
-        among == broken >= everywhere / 2 for everywhere, among in zip(row[:-1:2], row[1::2], strict=True)
-    )
+    pairs = zip(row[:-1:2], row[1::2], strict=True)
+    return bool(sum(among for everywhere, among in pairs if among >= everywhere / 2) >= broken)
 
 
 def _largest_part(study: Study, relation: Relation) -> Finding | None:

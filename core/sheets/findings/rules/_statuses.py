@@ -51,7 +51,9 @@ def _marked(frame: Frame, status: Sequence[Column], itemised: bool) -> Iterator[
             ]
             if 0 < (size := sum(group.values[0] or 0 for group in unpaid)) < total:
                 yield _unsettled(frame, dimension, unpaid, size, total)
-        if total <= 0 or not (is_status or _KIND.found_in(dimension.name)):
+        # Among costs, refunds are one more kind.
+        of_costs = frame.main.kind == "cost" or say.COST.found_in(dimension.name)
+        if total <= 0 or not (is_status or (_KIND.found_in(dimension.name) and not of_costs)):
             continue
         groups = [g for g in frame.groups(dimension) if isinstance(g.key, str) and (g.values[0] or 0) > 0]
         void = [g for g in groups if say.REVERSAL.is_all_of(g.key) or (is_status and _is(g, say.VOID))]

@@ -27,6 +27,7 @@ _FEWEST_SEASONS = 3
 _SAME_SHAPE = 0.9
 _STEADY_SWING = 0.15
 _SEASONAL_SWING = 1.5
+_RIVAL = 0.97
 _MARGIN_SHIFT = 0.03
 _WEEKS_COMPARED = 4
 _PARTING_STAKE = 0.74
@@ -54,6 +55,8 @@ def find(study: Study, found: Harvest) -> None:
     if series.grain == "year" and each_once and not meaning.long:
         return
     if frame.main.kind != "debit" and meaning.reading not in NO_COURSE:
+        # That the latest rows are the unpaid ones explains no change.
+        frame = replace(frame, dimensions=tuple(d for d in frame.dimensions if d != meaning.status))
         _find_trends(frame, series, study.fiscal_start, found)
 
 
@@ -212,6 +215,9 @@ def _season(frame: Frame, series: Series, whole: Sequence[Point]) -> Finding | N
     peaks = sorted(max(months, key=lambda point: point.value).start.month for months in years)
     totals = [sum(months[index].value for months in years) for index in range(12)]
     if peaks[-1] - peaks[0] > 1 or min(totals) <= 0 or max(totals) < _SEASONAL_SWING * min(totals):
+        return None
+    peak = totals.index(max(totals))
+    if any(size > _RIVAL * totals[peak] for at, size in enumerate(totals) if 1 < (at - peak) % 12 < 11):
         return None
     high, low = (f"{month_start(12 + totals.index(pick(totals))):%b}" for pick in (max, min))
     text = f"The peak season is {high}, at {max(totals) / min(totals):.1f} times the level of {low}."

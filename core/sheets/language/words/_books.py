@@ -50,8 +50,13 @@ COST_LINE = Words("""
     аренда 工资 租金 税 wynagrodzenia czynsz mzdy nájem löner hyra maaş kira gaji sewa lương stipendi affitto
     huur lonen salario salários""")
 # Beside these, a salary is coming in.
-HOUSEHOLD = Words("groceries mortgage childcare pocket-money savings dining-out eating-out gym lebensmittel")
-EARNINGS = Words("salary wage paycheck pay bonus pension gehalt")
+HOUSEHOLD = Words("""
+    groceries mortgage childcare pocket-money savings dining-out eating-out gym lebensmittel supermarket
+    supermercado mercado courses-alimentaires boodschappen makan makanan hiburan lazer loisirs ocio freizeit
+    entertainment продукты развлечения 食費 餐饮 娱乐 娯楽 식비""")
+EARNINGS = Words("""
+    salary wage paycheck pay bonus pension gehalt lohn salaire salario sueldo stipendio salaris gaji
+    gaji-pokok wynagrodzenie maaş lương зарплата 工资 給料 給与 월급""")
 # What is left of these is neither a margin nor a loss.
 NOT_SALES = Words(
     "income receipts inflow cash-in salary wage paycheck pay *einnahme entrate recette inkomsten"
@@ -103,13 +108,13 @@ _OUTWARD = Words("""
     out outbound outflow outgoing withdrawal withdrawn payments spent issued *ausgang *auszahlung *abgang
     *belastung af uit sortie salida cargo retiro saida pagamento uscita addebiti uttag keluar *списани 出库
     retirada *entnahme retrait prelievo *выдач 出庫 出金 支取 支払 引出 출금 rozchód wypłaty výdej výběr çıkış
-    çıkan xuất ieșiri plăți vybytie *выбыти видаток *ถอน kiadva abgänge""")
+    çıkan xuất ieșiri plăți vybytie *выбыти видаток *ถอน kiadva abgänge payout disbursement décaissement""")
 _INWARD = Words("""
     in inbound inflow incoming deposit receipt received lodgement *eingang *einzahlung *zugang *gutschrift bij
     entree entrada abono deposito recebimento entrata accrediti insattning masuk *приход *поступлени restock
     replenishment resupply ressuprimento reposicao reposicion reabastecimiento reapprovisionnement *зачислени
     *пополнени 入库 入庫 入金 存入 預り 預入 입금 wpłata wpłaty wpływy vklad giriş giren nhập intrări
-    надходження прихід *ฝาก zugänge""")
+    надходження прихід *ฝาก zugänge collection payin pay-in cobro encaissement incasso""")
 _INITIALS = {
     **dict.fromkeys(("d", "s", "借"), "debit"), **dict.fromkeys(("c", "k", "h", "贷", "貸"), "credit"),
     **dict.fromkeys(("-", "支"), "out"), **dict.fromkeys(("+", "收"), "in"),

@@ -84,9 +84,8 @@ MEANS_OF_PAYMENT = Words("""
     card funding method tender payment pay mode terms *zahlungsart *karte carte paiement tarjeta pago cartao
     pagamento 方式""")
 WAY = Words("method mode forma metodo medio meio moyen modalita *zahlungsart 方式")
-HOLDER = Words("""
-    account acct item product sku warehouse store *konto *artikel compte cuenta conta producto produto счет
-    товар 账户 商品""")
+ACCOUNT = Words("account acct *konto compte cuenta conta счет 账户")
+HOLDER = Words("item product sku warehouse store *artikel producto produto товар 商品", ACCOUNT)
 # What people most want their figures broken down by, and what they never do.
 SUBJECT = Words("""
     category account customer client vendor supplier payee merchant counterparty product item department

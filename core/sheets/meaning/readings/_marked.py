@@ -66,7 +66,9 @@ def _names_a_way_out(text: Profile) -> bool:
 
 
 def _has_both_signs(numbers: Sequence[float]) -> bool:
-    return sum(number < 0 for number in numbers) > len(numbers) / 5
+    """More than a few credit notes."""
+    negative = [number for number in numbers if number < 0]
+    return len(negative) > len(numbers) / 5 and -sum(negative) > sum(map(abs, numbers)) / 20
 
 
 def _by_balance(seen: Evidence, plain: Meaning, text: Profile) -> _Marks:

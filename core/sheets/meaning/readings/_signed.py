@@ -13,7 +13,7 @@ from core.sheets.meaning.readings._sides import with_side_column
 # Below this share, negative amounts are refunds and corrections, not a second flow.
 _SECOND_FLOW = 0.2
 _NEARLY_BALANCED = 0.02
-_MANY_ACCOUNTS = 3
+_MANY_ACCOUNTS, _CHART_OF_ACCOUNTS = 3, 10
 
 
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
@@ -54,6 +54,11 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         lead = replace(positive, name="Charges", kind="cost"), replace(negative, name="Payments and credits")
         return replace(plain, reading="card", lead=lead)
     several = len({title for _, title in seen.table.sections} - {""}) >= _MANY_ACCOUNTS
+    # In a general ledger, a sign says what happens to the row's own account, and not to the money.
+    books = journal or say.JOURNAL.found_in(seen.table.sheet or "")
+    accounts = (p.distinct for p in seen.profiles if say.ACCOUNT.found_in(p.name))
+    if books and not (told or banked) and max(accounts, default=0) > _CHART_OF_ACCOUNTS:
+        return _plainly(plain, main, positive, negative)
     if told or (not several and (downs > count / 2 or (banked and main.kind != "revenue") or running)):
         ledger = in_and_out(plain, main, negative, positive)
         return ledger if gained else replace(ledger, lead=ledger.lead[:1])

@@ -12,6 +12,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     figures = [f for f in plain.figures if f.adds_up and not (f.column and seen.ignores(f.column))]
     if plain.long or plain.running or any(say.side_of(f.name) in ("debit", "credit") for f in figures):
         return None
+    if any(say.LIABILITY.found_in(f.name) for f in figures):
+        return None  # a balance sheet, on which inventory is one asset
     # What it opened with, plus what came in, less what went out.
     closings = {r.result for r in plain.relations if len(r.signs) > 2 and r.signs[1] != r.signs[2]}
     held = [

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from core.sheets.language import words as say
-from core.sheets.meaning._measure import Measure
+from core.sheets.meaning._measure import MONEY, Measure
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 
+_DWARFED = 5
 _SELDOM = 0.1
 
 
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
-    if plain.long or not (pairs := list(_pairs(seen, plain))):
+    if plain.long or not (
+        pairs := [pair for pair in _pairs(seen, plain) if not _is_minor(seen, plain, pair)]
+    ):
         return None
     terms = set(plain.running.terms) if plain.running else set()
 
@@ -76,6 +79,14 @@ def _pairs(seen: Evidence, plain: Meaning) -> Iterator[tuple[Profile, Profile]]:
         one_sign = all(any(side.numbers) and side.min * side.max >= 0 for side in (first, second))
         if main and unnamed and one_sign and _exclude_each_other(first, second):
             yield first, second
+
+
+def _is_minor(seen: Evidence, plain: Meaning, pair: tuple[Profile, Profile]) -> bool:
+    """A tax and a credit for shipping, beside sales that are many times both, are not two sides."""
+    main = plain.lead[0]
+    if not main.column or main.kind not in MONEY or main.column in (side.column for side in pair):
+        return False
+    return bool(sum(abs(side.sum or 0) for side in pair) < abs(seen[main.column].sum) / _DWARFED)
 
 
 def _exclude_each_other(first: Profile, second: Profile) -> bool:

@@ -35,7 +35,7 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str], file: str) -> int:
         _weight(block) * _standing(block, sheet, file, referred)
         for block, sheet in zip(blocks, sheets, strict=True)
     ]
-    first = _foremost([at for at, w in enumerate(weights) if w >= _CONTENDER_SHARE * max(weights)], sheets)
+    first = next(at for at, weight in enumerate(weights) if weight >= _CONTENDER_SHARE * max(weights))
     heaviest = weights.index(max(weights))
     # Of two like lists, the one that its author added up is what matters to them.
     added_up = _has_total(blocks[heaviest]) and not _has_total(blocks[first])
@@ -65,15 +65,6 @@ def _is_income_statement(block: Block) -> bool:
     titles = [line.text for line in block.sections]
     earns = any(line_side(text) == "revenue" for text in (*labels[:_FEWEST_ENTRIES], *titles[:2]))
     return earns and any(map(BOTTOM_LINE.search, labels[len(labels) // 2 :]))
-
-
-def _foremost(contenders: Sequence[int], sheets: Sequence[str]) -> int:
-    """The first, or the latest where there is a sheet for each year."""
-    periods = read_periods([sheets[at] for at in contenders])
-    years = {name: period.start for name, period in periods.items() if period.grain == "year"}
-    if sheets[contenders[0]] not in years:
-        return contenders[0]
-    return max((at for at in contenders if sheets[at] in years), key=lambda at: years[sheets[at]])
 
 
 def _headers(block: Block) -> list[str]:

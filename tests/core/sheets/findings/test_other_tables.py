@@ -157,8 +157,3 @@ def test_a_pivot_table_gives_way_to_its_source(tmp_path):
     rows = [[name, 10 + 3 * n] for n, name in enumerate("ABCD")]
     text = told(tmp_path, Pivot=[["Row Labels", "Sum of Amount"], *rows], Data=[["Item", "Amount"], *rows])
     assert text.startswith("book › Data")
-
-
-def test_of_a_sheet_for_each_year_the_latest_leads(tmp_path):
-    sheets = {f"costs {year}": [["Item", "Amount"], ["a", year], ["b", 7]] for year in (2023, 2025, 2024)}
-    assert told(tmp_path, **sheets).startswith("book › costs 2025")

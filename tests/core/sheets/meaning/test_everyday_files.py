@@ -2,6 +2,9 @@
 
 import pytest
 
+from core.sheets.meaning import meaning_of
+from tests.support.tables import tables_of, write_csv
+
 
 def lines(header, *rows):
     return "|".join([header, *(",".join(map(str, row)) for row in rows)])
@@ -180,6 +183,36 @@ CASES = {
         "Amount 220",
         "Outstanding 0",
     ),
+    "a tax and a credit beside the sales": (
+        "Date,Product sales,Product sales tax,Shipping credits"
+        "|2025-01-02,900,61,0|2025-01-03,450,0,5|2025-01-04,75,6,0",
+        "Product sales 1,425",
+        "Net",
+    ),
+    "credit notes among revenue and costs": (
+        "Month,Category,Amount|2025-01-01,Revenue,900|2025-01-01,Revenue,-5|2025-01-01,Direct Cost,400"
+        "|2025-02-01,Direct Cost,-3|2025-02-01,Indirect Cost,120|2025-02-01,Revenue,80",
+        "Revenue 975 · Costs 517 · Net 458",
+        "1,492",
+    ),
+    "a general ledger with one column": (
+        lines(
+            "Entry,Date,Account,Amount",
+            *((n, "2025-01-02", f"A {n}", (-1) ** bool(n % 3) * (9 + n)) for n in range(12)),
+        ),
+        "Amount -66",
+        "Money",
+    ),
+    "refunds as a kind of expense": (
+        "Expense type,Amount|Ads,90|Refunds,45|Ads,70",
+        "Amount 205",
+        "the rest",
+    ),
+    "inventory among a firm's assets": (
+        "Year,Inventory,Total assets,Total liabilities,Equity|2023,41,900,500,400|2024,45,970,530,440",
+        "2024: Total assets 970 · Total liabilities 530 · Equity 440",
+        "Inventory fell",
+    ),
     "revenue above its parts": (
         "Line,2023,2024|Revenue,115904,120854|Sales revenue,114986,119405|Other revenue,918,1449"
         "|Cost of revenue,86544,89485|Gross profit,29360,31369|Expenses,24085,25204|Net income,5275,6165",
@@ -194,3 +227,9 @@ def test_the_reply(reply, case):
     text, said, unsaid = CASES[case]
     told = reply(text)
     assert said in told and unsaid not in told, told
+
+
+@pytest.mark.parametrize(("name", "summed"), [("car_sales", True), ("sales_prices", False), ("cars", False)])
+def test_prices_add_up_in_a_list_of_sales(tmp_path, name, summed):
+    path = write_csv(tmp_path / f"{name}.csv", [["Model", "Price"], ["Ka", 900], ["Up", 450], ["Ka", 750]])
+    assert meaning_of(tables_of(tmp_path, path)).lead[0].adds_up == summed
