@@ -33,14 +33,14 @@ class Analysis:
     exhibits: Sequence[Exhibit]
     study: Study | None
     """None for a table with no rows, or whose layout is in doubt."""
-    wider: Sequence[Headline] = ()
-    """Figures that take in the file's other tables too, such as the total of twelve monthly sheets."""
+    foremost: Sequence[Headline] = ()
+    """Figures of more or less than the table's rows, such as the total of twelve monthly sheets."""
 
     @property
     def leading(self) -> list[Headline]:
-        said = {headline.value for headline in self.wider}
+        said = {headline.value for headline in self.foremost}
         own = [] if all(headline.value in said for headline in self.headlines) else self.headlines
-        return [*(replace(headline, line=-1) for headline in self.wider), *own]
+        return [*(replace(headline, line=-1) for headline in self.foremost), *own]
 
     @property
     def table(self) -> TableInfo:
@@ -73,7 +73,7 @@ def analyse(meaning: Meaning, fiscal_start: int = 1, whole: bool = True) -> Anal
         ]
     findings = sorted(found.findings, key=lambda finding: -finding.stake)
     shown = sorted(found.exhibits, key=lambda exhibit: -exhibit.stake)
-    return Analysis(meaning, found.period, found.headlines, findings, shown, study, found.wider)
+    return Analysis(meaning, found.period, found.headlines, findings, shown, study, found.foremost)
 
 
 def _scale_note(table: TableInfo) -> Finding | None:

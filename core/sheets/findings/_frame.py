@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from core.sheets import Column, TableInfo, Tables, quote
 from core.sheets.language import format_amount, format_cell
-from core.sheets.language.words import CURRENCY_CODE
+from core.sheets.language.words import CURRENCY_CODE, NO, YES
 from core.sheets.meaning import BLANK, Measure, Timeline
 
 
@@ -122,7 +122,7 @@ def label_of(dimension: Column, key: Any) -> str:
     if dimension.percent:
         return f"{dimension.name} {format_amount(key, percent=True, compact=True)}"
     text = str(key) if type(key) is int else format_cell(key)
-    if text.lower() in ("yes", "no", "true", "false", "y", "n"):
+    if (len(text) > 1 and (YES.is_all_of(text) or NO.is_all_of(text))) or text.lower() in ("y", "n"):
         return f"{dimension.name} = {text}"
     vague = (
         dimension.numeric

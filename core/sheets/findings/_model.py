@@ -61,7 +61,7 @@ class Harvest:
     headlines: list[Headline] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     exhibits: list[Exhibit] = field(default_factory=list)
-    wider: list[Headline] = field(default_factory=list)
+    foremost: list[Headline] = field(default_factory=list)
 
     def add(self, *findings: Finding | None) -> None:
         self.findings += filter(None, findings)

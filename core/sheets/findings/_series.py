@@ -96,7 +96,12 @@ def series_of(timeline: Timeline, days: list[Point]) -> Series:
     """Of figures that are totalled already, so it has no SQL."""
     usual = _without_strays([day for day in days if _REAL_DATES[0] < day.start < _REAL_DATES[1]] or days)
     strays = [day for day in days if not usual[0].start <= day.start <= usual[-1].start]
-    return Series(timeline, "", usual, strays, timeline.grain or _grain([day.start for day in usual]), "")
+    spacing = _grain([day.start for day in usual])
+    # Mar 2021 and Mar 2022 are two financial years.
+    grain = (
+        spacing if (timeline.grain, spacing) == ("month", "year") and usual[2:] else timeline.grain or spacing
+    )
+    return Series(timeline, "", usual, strays, grain, "")
 
 
 def _without_strays(days: list[Point]) -> list[Point]:

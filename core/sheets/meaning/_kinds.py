@@ -22,6 +22,7 @@ _TOP_OF_SCALE = 10
 _TOP_MARK = 100
 _FEWEST_TO_JUDGE = 8
 _STEADY_STEP = 0.04
+_LONG_TAIL = 30
 _NARROW_SPREAD = 0.2
 _SPREAD_OF_MARKS = 0.6
 _CORRECTED: dict[str, Kind] = {
@@ -190,6 +191,7 @@ def _price_likeness(profile: Profile, kind: Kind) -> tuple[bool, ...]:
     named = say.PRICE.found_in(profile.name) or say.RATE.found_in(profile.name) or profile.column.percent
     counts = kind in ("quantity", "stock")
     fraction = not profile.whole and max(map(abs, profile.numbers)) < 1
+    fraction |= not (profile.whole or counts) and all(0.5 < value < 1.5 for value in profile.values)  # a rate
     return profile.column.percent or fraction, named, not counts, not profile.whole, profile.max > _TOP_MARK
 
 
@@ -295,7 +297,7 @@ def _looks_like_level(seen: Evidence, profile: Profile, kinds: Kinds) -> bool:
         and pstdev(values) > 0.5 * abs(fmean(values))
     ):
         return False
-    if _describes_each_row(seen):
+    if _describes_each_row(seen) or size > _LONG_TAIL * abs(median(values)) > 0:
         return False
     named = [
         kind for other, kind in kinds.items() if kind != "unknown" and not say.PRICE.found_in(other.name)

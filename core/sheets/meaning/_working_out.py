@@ -1,6 +1,6 @@
 """From a table to its meaning: evidence, then the plain reading, then the first special one that holds."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import cast
 
@@ -108,7 +108,7 @@ def _plain_reading(seen: Evidence, plain: Meaning, roles: Mapping[Profile, Role]
     periods = period_columns(seen)
     others = [f for f in plain.figures if f.adds_up and f.column and f.column.name not in periods]
     # Dated amounts with a schedule beside them are a list of transactions first.
-    if periods and not (plain.date and others):
+    if periods and not (plain.date and others) and not _has_its_own_total(plain, periods):
         plain, candidates = in_long_form(seen, plain, periods)
     else:
         plain = with_value(seen, take_at_latest(seen, count_once(seen, plain, roles)))
@@ -120,6 +120,14 @@ def _plain_reading(seen: Evidence, plain: Meaning, roles: Mapping[Profile, Role]
         lead = (replace(lead[0], name=f"{lead[0].name} {seen.context[0]}"),)
     plain = with_scenarios(seen, replace(plain, lead=lead))
     return replace(plain, wholes=tuple(find_wholes(seen, plain)))
+
+
+def _has_its_own_total(plain: Meaning, periods: Collection[str]) -> bool:
+    """Such as Total pay, made of other columns, beside a column of hours for each week."""
+    sums = [r for r in plain.relations if r.signs and min(r.signs) > 0]
+    if any(term.name in periods for relation in sums for term in relation.terms):
+        return False
+    return any(say.WHOLE.found_in(r.result.name) and say.PAY.found_in(r.result.name) for r in sums)
 
 
 def _described(seen: Evidence, meaning: Meaning, roles: Mapping[Profile, Role]) -> tuple[ColumnMeaning, ...]:

@@ -17,7 +17,7 @@ from core.sheets._sql import literal, sql_name
 from core.sheets._tables import Tables
 from core.sheets.language import counted, first_few
 from core.sheets.reading._table import CACHE, store_table
-from core.sheets.reading.cells._lines import kind_of, read_lines
+from core.sheets.reading.cells._lines import kind_of, lines_at, read_lines
 from core.sheets.reading.cells._stage import Grid, Stage
 from core.sheets.reading.formats._formats import load_sheets
 from core.sheets.reading.layout._block import Block
@@ -106,7 +106,12 @@ def _tables_on(stage: Stage, grid: Grid, options: ReadOptions) -> list[_Found]:
         kept = [f"r BETWEEN {area.top} AND {area.bottom}", *(f"r = {row}" for row in options.header_rows)]
         rows = " OR ".join(kept)
         grid = Grid(f"(FROM {grid.relation} WHERE {rows})", fields, grid.facts)
-    blocks = find_blocks(read_lines(stage, grid, options.header_rows), grid.facts, options)
+    lines = read_lines(stage, grid, options.header_rows)
+    blocks = find_blocks(lines, grid.facts, options)
+    # A long sheet is laid out from a sample, which may miss an entry among a template's spare rows.
+    spare = {row for block in blocks for row in block.spare_end} - {line.number for line in lines}
+    if more := lines_at(stage, grid, spare):
+        blocks = find_blocks(sorted([*lines, *more], key=lambda line: line.number), grid.facts, options)
     base = "" if grid.facts.name is None else sql_name(grid.facts.name)
     if not (options.range or options.header):
         blocks = [block for block in blocks if not _is_prose(block)]

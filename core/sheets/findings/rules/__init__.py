@@ -4,6 +4,7 @@ from core.sheets.findings.rules import (
     _ageing,
     _anomalies,
     _budgets,
+    _final_total,
     _groups,
     _ledgers,
     _levels,
@@ -19,7 +20,7 @@ from core.sheets.findings.rules import (
     _trends,
 )
 
-_OF_OTHER_TABLES = (_sheets.find, _siblings.find, _priced.find)
+_OF_THE_WHOLE_FILE = (_final_total.find, _sheets.find, _siblings.find, _priced.find)
 # A rule may look at what those before it have found, so as not to say it again.
 RULES = (
     _statuses.find,
@@ -31,11 +32,11 @@ RULES = (
     _groups.exhibit,
     _ledgers.find,
     _stock.find,
-    *_OF_OTHER_TABLES,
+    *_OF_THE_WHOLE_FILE,
     _rates.find,
     _anomalies.find,
     _quality.find,
     _spellings.find,
     _relations.find,
 )
-RULES_FOR_A_PART = tuple(rule for rule in RULES if rule not in _OF_OTHER_TABLES)
+RULES_FOR_A_PART = tuple(rule for rule in RULES if rule not in _OF_THE_WHOLE_FILE)

@@ -10,7 +10,7 @@ from core.sheets.findings._study import Study
 from core.sheets.findings._wording import percent
 from core.sheets.findings.rules._quality import MOST_CELLS
 from core.sheets.language import counted, first_few, short
-from core.sheets.meaning import Meaning
+from core.sheets.meaning import MONEY, Meaning
 
 _FEWEST_FOR_OUTLIERS = 12
 _MOST_OUTLIERS = 3
@@ -137,4 +137,14 @@ def _negatives(frame: Frame, meaning: Meaning) -> Finding | None:
     cells = [f"{main.column.letter}{row}" for row in firsts]
     text = f"The total includes {counted(count, 'negative value')}, {main.show(total)} in all: "
     text += f"{first_few(cells, count=count)}."
-    return Finding("negatives", text, sql, 0.5, "warning", main.column.name, cells, count)
+    # Credit notes and refunds are everyday amounts, where negative hours or pieces are likelier slips.
+    return Finding(
+        "negatives",
+        text,
+        sql,
+        0.5,
+        "note" if main.kind in MONEY else "warning",
+        main.column.name,
+        cells,
+        count,
+    )

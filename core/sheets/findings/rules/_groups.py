@@ -20,6 +20,7 @@ _MOST_COMPARED = 300
 _NOTABLE_LOSS = 0.005
 _SMALLEST_GROUP = 0.03
 _NOTABLE_MARGIN_GAP = 0.05
+_NO_VALUE = say.Words("n-a na null unknown")
 _GRADES = say.Words("high medium low")
 _GRADE_COLUMNS = ("band", "level", "tier", "type", "group")
 
@@ -89,7 +90,8 @@ def _concentration(frame: Frame, dimension: Column) -> Finding | None:
     total, main = sum(sizes), frame.main
     if len(groups) < 2 or total <= 0 or groups[0].key is None or (main.kind == "rows" and sizes[0] < 3):
         return None
-    if _has_a_twin(groups) or groups[0].label == main.name:
+    unknown = _NO_VALUE.is_all_of(str(groups[0].key)) or not any(map(str.isalnum, str(groups[0].key)))
+    if unknown or _has_a_twin(groups) or groups[0].label == main.name:
         return None
     top, what, sql = groups[0], noun(main.name), frame.shares_sql(dimension)
     # The headline has just named it.

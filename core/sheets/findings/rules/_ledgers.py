@@ -52,10 +52,12 @@ def _result(study: Study) -> Finding | None:
     return None
 
 
-def _compare_sides(frame: Frame) -> Finding:
+def _compare_sides(frame: Frame) -> Finding | None:
     debit, credit = frame.measures[:2]
     debits, credits = (value or 0 for value in frame.totals()[:2])
     sql = frame.select([*frame.figures, f"{debit.aggregate} - {credit.aggregate} AS difference"])
+    if not (debits and credits):
+        return None
     if abs(debits - credits) < _HALF_A_CENT:
         return Finding("balance", "Debits equal credits.", sql, 1, "check")
     larger, smaller = (debit, credit) if debits > credits else (credit, debit)

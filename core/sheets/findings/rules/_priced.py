@@ -30,7 +30,7 @@ def find(study: Study, found: Harvest) -> None:
         )
         [(value, unpriced)] = study.frame.ask(sql)
         if value and not unpriced:
-            found.wider.append(Headline("Value", round(value, 2), replace(price, kind="amount"), sql))
+            found.foremost.append(Headline("Value", round(value, 2), replace(price, kind="amount"), sql))
             text = f"Value is {count.name} × {price.name} of sheet {short(prices.table.sheet or '', 24)}."
             found.add(Finding("basis", text, sql, tone="note"))
             return

@@ -14,6 +14,7 @@ from core.sheets.language import words as say
 MOST_CELLS = 20
 _MOST_BLANK_COLUMNS = 30
 _NEARLY_UNIQUE = 0.75  # distinct counts may be estimates
+_REFERENCE = say.Words("ref reference referencia referenz")
 _OFTEN = 0.1
 _FEW_REPEATS = 0.05
 _FEW_RENUMBERED = 0.03
@@ -133,10 +134,12 @@ def _repeats(frame: Frame, ignored: Column | None) -> Finding | None:
     if not frame.ask(f"{repeated} LIMIT 1"):
         return None
     valued = main.column and main.sql == main.column.sql and main.adds_up and not frame.narrowed
+    # Two payments of a round sum on one day, each with its own number, are no news.
+    unusual = f" AND {main.sql} % 100 <> 0" if ignored and valued else ""
     copies = (
         f"SELECT {ROW}, min({ROW}) OVER (PARTITION BY {names}{section}) AS first_row, "
         f"{main.sql if valued else 0} AS amount "
-        f"FROM {table.source} WHERE hash({names}) IN ({repeated}) QUALIFY {ROW} > first_row"
+        f"FROM {table.source} WHERE hash({names}) IN ({repeated}){unusual} QUALIFY {ROW} > first_row"
     )
     sql = f"SELECT {ROW}, first_row, count(*) OVER (), sum(amount) OVER () FROM ({copies}) ORDER BY 1"
     rows = frame.ask(f"{sql} LIMIT {MOST_CELLS}")
@@ -173,7 +176,8 @@ def _repeated_keys(study: Study, key: Column) -> Finding | None:
     if not rows:
         return None
     # A bank's reference, or the number of an order with several lines, comes again with another amount.
-    if rows[0][3] > _FEW_REPEATS * filled or meaning.reading in ("ledger", "card", "journal", "payments"):
+    banked = meaning.reading in ("ledger", "card", "journal", "payments") or _REFERENCE.found_in(key.name)
+    if banked or rows[0][3] > _FEW_REPEATS * filled:
         versions = any(say.REVISED.found_in(column.name) for column in meaning.with_role("date"))
         if not (key == table.columns[0] and (versions or _same_amounts(study, key, rows[0][3]))):
             return None

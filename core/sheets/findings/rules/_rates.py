@@ -19,7 +19,7 @@ _DURATION = say.Words("days duration lead-time resolution delay wait response-ti
 # A margin or a variance is worked out properly from the amounts, and the others are given, not achieved.
 _NO_PERFORMANCE = (
     *(say.PROFIT, say.VARIANCE, say.DEDUCTION, say.PRICE),
-    say.Words("fx exchange probability share index hourly bill billing pay"),
+    say.Words("fx factor *faktor *kurs cambio exchange probability share index hourly bill billing pay"),
 )
 
 

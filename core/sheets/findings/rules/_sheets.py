@@ -40,7 +40,7 @@ def find(study: Study, found: Harvest) -> None:
     text = f"{short(main.name)} on {which} with these columns: {first_few(each, most=4)}."
     found.add(Finding("sheets", text, _together([total for _, total in totals]), 0.97))
     if in_turn and len(totals) == len(sheets) and main.kind != "stock":
-        found.wider += _of_all(sheets, meaning.lead)
+        found.foremost += _of_all(sheets, meaning.lead)
 
 
 def _total(own: Meaning, wanted: Measure) -> _Total | None:

@@ -9,7 +9,7 @@ from core.sheets.findings._study import Study, study_of
 from core.sheets.findings._wording import side_named
 from core.sheets.findings.rules._sheets import MOST_ROWS, MOST_SHEETS
 from core.sheets.language import first_few, short
-from core.sheets.language.words import GOODS, line_side, side_of, without_numbering
+from core.sheets.language.words import GOODS, PROFIT, line_side, side_of, without_numbering
 from core.sheets.meaning import Meaning, Measure, meaning_of
 from core.sheets.questions import Answer, Asked, Question, answer
 
@@ -50,7 +50,7 @@ def _other_statement(study: Study) -> Finding | None:
             figures = headlines(study_of(own, study.fiscal_start))
             amounts = [figure for figure in figures if figure.measure.adds_up]
             printed = {short(without_numbering(node.label)) for node in table.tree}
-            if amounts and amounts[-1].label in printed:
+            if amounts and (amounts[-1].label in printed or PROFIT.found_in(amounts[-1].label)):
                 quoted = " · ".join(amount.text(compact=True) for amount in amounts)
                 return Finding(
                     "tables", f"Also in sheet {short(table.sheet or '', 24)}: {quoted}.", figures[0].sql, 0.96
@@ -111,7 +111,7 @@ def _neighbours(study: Study, found: Harvest) -> Finding | None:
         return None
     by_side = {_side(name): (name, total) for name, total in filter(None, [first, *quoted])}
     if first and len(others) == 1 and by_side.keys() == {"revenue", "cost"}:
-        found.wider += _both_sides(meaning.lead[0], by_side["revenue"], by_side["cost"])
+        found.foremost += _both_sides(meaning.lead[0], by_side["revenue"], by_side["cost"])
         return None
     text = (
         f"Also on this sheet: {first_few([f'{short(name, 32)} {total.total()}' for name, total in quoted])}."

@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from core.sheets import Column
 from core.sheets.findings._frame import Frame, Group
-from core.sheets.findings._model import Finding, Harvest
+from core.sheets.findings._model import Finding, Harvest, Headline
 from core.sheets.findings._study import Study
 from core.sheets.findings._wording import noun, percent
 from core.sheets.language import first_few, short
 from core.sheets.language import words as say
-from core.sheets.meaning import Meaning, one_of
+from core.sheets.meaning import MONEY, Meaning, one_of
 
 _MOST_STATUSES = 12
 _SMALLEST_SHARE = 0.005
-_NO = say.Words("no n false nein non nao nee нет 否")
 _KIND = say.Words("type kind art typ tipo 类型 区分")
 
 
@@ -27,7 +26,19 @@ def find(study: Study, found: Harvest) -> None:
         itemised = any(f.column and f.adds_up and say.names_refunds(f.name) for f in study.meaning.figures)
         dimensions = tuple(dict.fromkeys([*status, *frame.dimensions]))
         found.add(*_marked(replace(frame, dimensions=dimensions), status, itemised))
+        found.foremost += [] if study.totals.apart or not status else _without_cancelled(frame, *status)
         found.add(*_trials(frame, study.meaning))
+
+
+def _without_cancelled(frame: Frame, status: Column) -> list[Headline]:
+    """What was called off, or failed, was never sold or paid."""
+    groups = [g for g in frame.groups(status) if isinstance(g.key, str) and g.values[0]]
+    void = [g.key for g in groups if _is(g, say.VOID) and not say.UNDONE.found_in(g.key)]
+    if not 0 < len(void) < len(groups) or frame.main.kind not in MONEY:
+        return []
+    sql = frame.where(f"({one_of(status, void)}) IS NOT TRUE").totals_sql
+    label = f"Without {first_few([short(key, 24) for key in void])}: {short(frame.main.name)}"
+    return [Headline(label, frame.ask(sql)[0][1], frame.main, sql)]
 
 
 def _trials(frame: Frame, meaning: Meaning) -> Iterator[Finding]:
@@ -35,7 +46,7 @@ def _trials(frame: Frame, meaning: Meaning) -> Iterator[Finding]:
     modes = (c for c in meaning.with_role("label") if say.MODE.found_in(c.name) or c == meaning.status)
     for mode in (column for column in modes if meaning.of(column).distinct <= _MOST_STATUSES):
         flag = "live" in mode.name.casefold()
-        groups = [g for g in frame.groups(mode) if (_NO if flag else say.TRIAL).is_all_of(str(g.key))]
+        groups = [g for g in frame.groups(mode) if (say.NO if flag else say.TRIAL).is_all_of(str(g.key))]
         if size := sum(group.values[0] or 0 for group in groups):
             yield _void(frame, mode, groups, size, frame.totals()[0] or 0)
 
@@ -47,7 +58,7 @@ def _marked(frame: Frame, status: Sequence[Column], itemised: bool) -> Iterator[
         is_status = dimension in status
         if total > 0 and say.PAID.is_all_of(dimension.name):
             unpaid = [
-                g for g in frame.groups(dimension) if _NO.is_all_of(str(g.key)) and (g.values[0] or 0) > 0
+                g for g in frame.groups(dimension) if say.NO.is_all_of(str(g.key)) and (g.values[0] or 0) > 0
             ]
             if 0 < (size := sum(group.values[0] or 0 for group in unpaid)) < total:
                 yield _unsettled(frame, dimension, unpaid, size, total)

@@ -27,6 +27,7 @@ _FEWEST_SEASONS = 3
 _SAME_SHAPE = 0.9
 _STEADY_SWING = 0.15
 _SEASONAL_SWING = 1.5
+_ONE_MONTH = 0.8
 _RIVAL = 0.97
 _MARGIN_SHIFT = 0.03
 _WEEKS_COMPARED = 4
@@ -83,7 +84,11 @@ def _find_trends(frame: Frame, series: Series, fiscal_start: int, found: Harvest
         return
     periods = periods_of(series)
     whole = [period for period in periods if not period.partial]
-    if len(whole) < 2:
+    # One month's book may hold a few entries that were booked late.
+    of_one_month = series.grain == "day" and max(p.rows for p in periods) > _ONE_MONTH * sum(
+        p.rows for p in periods
+    )
+    if len(whole) < 2 or of_one_month:
         found.add(_peak_day(frame, series))
         return
     found.add(undated(frame, series), *check_coverage(series, periods, fiscal_start))
@@ -266,6 +271,7 @@ def _peak_day(frame: Frame, series: Series) -> Finding | None:
     peak = max(series.days, key=lambda day: day.value)
     if (
         series.grain != "day"
+        or sum(bool(day.value) for day in series.days) < 3
         or len(series.days) < 7
         or peak.value < 2 * total / len(series.days)
         or total <= 0

@@ -71,7 +71,7 @@ LIABILITY = Words("""
 EQUITY = Words("""
     equity net-assets net-worth capital *eigenkapital capitaux-propres patrimonio eigen-vermogen ekuitas
     *капитал 权益 純資産 자본 kapitał-własny vlastní-kapitál eget-kapital egenkapital özkaynaklar
-    vốn-chủ-sở-hữu""")
+    vốn-chủ-sở-hữu shareholders-funds shareholder-s-funds""")
 OWNED = Words("total-assets receivable debtors *forderungen creances 应收 売掛金 资产总计")
 OWING = Words("liabilities payable creditors share-capital *verbindlichkeiten 应付 買掛金 负债")
 BOTTOM_LINE = Words("""
@@ -84,8 +84,8 @@ OPPOSITES = (
     (Words("invoice bill rechnung facture factura fatura"), Words("payment zahlung paiement pago pagamento")),
 )
 PART_OF_SIDE = Words("""
-    current fixed other long-term short-term intangible tangible net less circulante corriente fijo
-    *umlauf *anlage *оборотн 流动 固定 流動 其他""")
+    current fixed other long-term short-term intangible tangible net less circulante corriente fijo *umlauf
+    *anlage *оборотн 流动 固定 流動 其他 share""")
 REVERSAL = Words("""
     refund return reversal chargeback dispute credit-note credit-memo gutschrift *ruckzahlung *erstattung
     avoir remboursement devolucion reembolso estorno возврат 退货 退款 返品""")

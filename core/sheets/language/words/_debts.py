@@ -36,6 +36,7 @@ SETTLED = Words("""
     pagato pagata saldato betaald voldaan betald zaplacona оплачен оплачено оплачена 已付 已收 已结 済 완납
     opłacona zaplaceno uhrazeno betalt ödendi lunas đã-thanh-toán сплачено encaissé encaissée""")
 YES = Words("yes y true x ja j oui si sim tak да 是")
+NO = Words("no n false nein non nao nee nie нет 否")
 NOT_YET = Words("not non no nicht un to-be awaiting не nao 未")
 IN_PART = Words("""
     part partial partially partly *teil partiel partielle partiellement parcial parcialmente parziale

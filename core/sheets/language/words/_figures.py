@@ -16,7 +16,8 @@ RATE = Words("""
     *stundensatz taux moyen moyenne tasa porcentaje promedio medio media taxa aliquota percentual tasso
     percentuale note bewertung ставка процент доля курс *средн 率 比例 占比 平均 均价 人均 指数 评分 得分 割合
     평균 비율 漲跌 涨跌 procent procento prosent oran oranı yüzde ortalama persen persentase rata-rata tỷ-lệ
-    trung-bình stawka sazba průměr średnia gemiddeld moy *ร้อยละ نسبة""")
+    trung-bình stawka sazba průměr średnia gemiddeld moy *ร้อยละ نسبة *faktor factor *wechselkurs
+    tipo-de-cambio cambio""")
 # In a title, "per region" and "at current prices" say nothing against adding up.
 ABOUT_LEVELS = Words("""
     % percent percentage rate ratio average mean median index score rating price temperature per-capita
@@ -57,7 +58,7 @@ MEASUREMENT = Words("""
     *mindest acumulado resolution resolve response-time first-response wait waiting handle-time handling-time
     turnaround cycle-time latency delay time-to hours-to minutes-to aht delai dias jours возраст 年龄 年齢
     温度 気温 排名 累计 累計 나이 wiek věk leeftijd ålder yaş umur usia tuổi вік dni dní dagen gün hari giorni
-    дней дни mini maxi anciennete antigüedad""")
+    дней дни mini maxi anciennete antigüedad seuil umbral soglia *schwelle limite""")
 NO_TRUE_ZERO = Words("% temp *temperatur rank ranking nps 温度 気温")
 FLOW = Words("hours new added change movement sold received issued salary pay wage in out")
 BALANCE = Words("""
@@ -121,7 +122,7 @@ WHOLE = Words("""
     celkem totalt yhteensä összesen toplam tổng σύνολο всього разом *รวม الإجمالي إجمالي المجموع""")
 GROSS = Words("""
     gross total-earnings total-pay brutto brut bruto bruta lordo proventos percepciones devengado *brutto
-    начислено 应发 應發 総支給 支給合計 bruttó hrubá brüt kotor tổng-thu-nhập нараховано 지급총액""")
+    начислено 应发 應發 総支給 支給合計 bruttó hrubá brüt kotor tổng-thu-nhập нараховано 지급총액 税前""")
 PAY = Words("""
     salary wage pay payroll earnings *gehalt *lohn salaire paie salario sueldo nomina folha stipendio gaji
     *зарплат оклад начислено 工资 薪 应发 实发 給与 支給 급여 wynagrodzenie płace mzda lønn palkka salariu
@@ -134,12 +135,13 @@ YEARLY = Words("annual yearly annum ctc *jahres annuel anual annuo *годов �
 ACTUAL = Words("""
     *istkosten actual act ist reel realise real realizado executado ejecutado consuntivo realisatie werkelijk
     realisasi факт 实际 實際 决算 実績 決算 실적 wykonanie skutečnost utfall faktisk toteuma tény realizat
-    gerçekleşen thực-tế thực-hiện effettivo исполнено исполнение aktual""")
+    gerçekleşen thực-tế thực-hiện effettivo исполнено исполнение aktual done""")
 PLAN = Words("""
     *budget *plankosten budgeted bud plan planned target quota goal allocated prevu previsto presupuesto
     presupuestado orcamento orcado planejado preventivo begroting begroot anggaran план бюджет 预算 預算 予算
     计划 目标 目標 цель 예산 budżet rozpočet budsjett budjetti terv buget bütçe planlanan ngân-sách kế-hoạch
-    dự-toán rencana προϋπολογισμός заложено *запланир утверждено *งบประมาณ الميزانية previsionnel geplant""")
+    dự-toán rencana προϋπολογισμός заложено *запланир утверждено *งบประมาณ الميزانية previsionnel geplant todo
+    to-do""")
 TARGET = Words("target quota goal *ziel objectif objetivo meta obiettivo 目标 目標")
 FORECAST = Words("forecast fcst projected estimate estimated expected soll prognose prevision 预测 予測")
 CHANGE = Words("vs variance var diff difference delta change growth over under *abweichung")
@@ -154,7 +156,8 @@ THIS_PERIOD = Words("this-year current-year this-month current-month 今年 本�
 TO_DATE = Words("ytd")
 REORDER = Words("""
     reorder min-stock minimum-stock safety-stock min-qty min-level *mindestbestand *meldebestand stock-minimo
-    estoque-minimo stock-minimum 安全库存 発注点""")
+    estoque-minimo stock-minimum 安全库存 発注点 seuil punto-de-reorden punto-de-pedido ponto-de-pedido
+    scorta-minima stok-minimum minimumvoorraad stan-minimalny неснижаемый 안전재고""")
 OWED = Words("""
     due outstanding open owed owing unpaid remaining overdue pending *offen restant reste pendiente pendente
     aberto openstaand *долг *задолжен 未付 未收 欠款 encours impayé adeudo deuda por-cobrar por-pagar devedor
@@ -196,7 +199,7 @@ def amount_kind(name: str) -> Literal["", "quantity", "profit", "cost", "deducti
         return "cost"
     # Total incl. tax is no tax.
     if DEDUCTION.found_in(name) and not re.search(
-        r"\b(in[ck]|ex|before|after|with|con|sin|(mit|ohne|avec|hors|com|sem|с|без)\b)|[含未]税|税[込抜]",
+        r"\b([cs]/|in[ck]|ex|before|after|with|con|sin|(mit|ohne|avec|hors|com|sem|с|без)\b)|[含未]税|税[込抜]",
         name,
         re.I,
     ):

@@ -68,7 +68,10 @@ def read_lines(seen: Evidence, plain: Meaning) -> list[Line]:
         node = tree.get(row)
         terms = _terms(node, values, value) if node else ()
         titles = (kind,) if kind else _titles(table, row)
-        lines.append(Line(row, (node and node.label) or text, value, bool(node), terms, titles))
+        named = say.PROFIT.found_in(text) or say.TOTAL.found_in(text)  # and not only its section
+        lines.append(
+            Line(row, text if named else (node and node.label) or text, value, bool(node), terms, titles)
+        )
     return lines
 
 

@@ -22,6 +22,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     texts = [
         p for p in seen.of_type("text") if 1 < p.distinct <= _MOST_METRICS and p.name not in seen.corrections
     ]
+    texts = [text for text in texts if text.column not in plain.with_role("unit", "currency")]
     lines = not plain.date and main.kind in ("amount", "unknown") and not seen.table.tree
     lines = lines and bool(vague or say.WORTH.is_all_of(main.name) or main.name.isdecimal())
     lines = lines or bool(main.basis and main.name == "Total" and not plain.date)  # of several columns

@@ -42,7 +42,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         if (
             seen.told(text.column, "direction")
             or (main.kind == "quantity" and _names_a_way_out(text))
-            or (unsided and _names_both_sides(text))
+            or (unsided and _names_both_sides(text) and not _earns_little(seen, text, main))
         ):
             return _undecided(plain, main, text)
     return None
@@ -57,6 +57,18 @@ def _names_both_sides(text: Profile) -> bool:
     sides = {say.line_side(label) for label in names if firm or not say.SALES_TEAM.is_all_of(label)}
     home = any(map(say.HOUSEHOLD.found_in, text.labels)) and any(map(say.EARNINGS.is_all_of, text.labels))
     return home or ("revenue" in sides and (firm or "cost" in sides))
+
+
+def _earns_little(seen: Evidence, text: Profile, main: Measure) -> bool:
+    """Among bills, a few small ones may have Sales in the name of their cost centre."""
+    sizes = list(map(abs, seen[main.column].numbers)) if main.column else []
+    earning = {x for x in text.labels if say.line_side(x) == "revenue" or say.EARNINGS.is_all_of(x)}
+    if any(say.REVENUE.is_all_of(label) or say.EARNINGS.is_all_of(label) for label in earning):
+        return False
+    return (
+        sum(size for label, size in zip(text.sample, sizes, strict=False) if label in earning)
+        < sum(sizes) / 10
+    )
 
 
 def _names_a_way_out(text: Profile) -> bool:

@@ -8,7 +8,7 @@ from core.sheets.meaning.evidence._lines import leading, measure_of, read_lines
 from core.sheets.meaning.evidence._profile import Evidence
 from core.sheets.meaning.readings._sides import with_sides
 
-_MOST_SECTIONS = 4
+_MOST_SECTIONS, _MOST_DATED_GROUPS = 4, 12
 
 
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
@@ -27,7 +27,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         plain.printed or plain.date or grouped or not covered or not 1 < len(sections) <= _MOST_SECTIONS
     ):
         return None
-    if not sections:
+    if not sections or (plain.date and len(sums) > _MOST_DATED_GROUPS):
         return None
     last = sorted(results, key=lambda line: len(line.terms))[-1:]
     shown = [*sections[: _MOST_SECTIONS - len(last)], *last]

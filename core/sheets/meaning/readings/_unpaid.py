@@ -24,7 +24,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         return None
     labels = [label for label in seen[status].labels if not say.IN_PART.found_in(label)]
     paid = [label for label in labels if is_paid(status, label)]
-    kept = [bool(n) for s, n in zip(seen[status].sample, seen[owed.column].numbers, strict=True) if s in paid]
+    marked = list(zip(seen[status].sample, seen[owed.column].numbers, strict=True))
+    kept = [bool(amount) for label, amount in marked if label in paid]
     if not kept or sum(kept) < _NEARLY_ALL * len(kept) or len(kept) == len(seen[status].sample):
         return None
     owed, closed = replace(owed, kind="amount", latest=None, plan=None), [*paid, *filter(is_void, labels)]
@@ -34,7 +35,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     )
     unpaid = lead[0]
     if billed:
-        waiting = [label for label in seen[status].labels if label not in closed]
+        waiting = any(amount for label, amount in marked if label not in closed)
         if not waiting or len(labels) < len(seen[status].labels):
             return None  # there is no telling how much of a part payment is left
         lead = billed, replace(unpaid, name="Owed"), lead[1]

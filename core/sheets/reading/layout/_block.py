@@ -36,6 +36,11 @@ class Block:
         return bool(_NUMBERED_TITLE.match(self.title))
 
     @property
+    def spare_end(self) -> range:
+        """From its last row to the last that isn't filled in."""
+        return range(self.body[-1].number, max((line.number for line in self.unused), default=0))
+
+    @property
     def entries(self) -> list[Line]:
         """The rows that aren't totals or balances by their labels."""
         return [line for line in self.body if not is_summary(line)]

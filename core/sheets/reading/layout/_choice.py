@@ -110,7 +110,8 @@ def _weight(block: Block) -> float:
     body = block.body
     rows = body[-1].number - body[0].number + 1 - sum(line.gap for line in body[1:]) - len(block.sections)
     sample = (block.entries or body)[:: max(1, len(body) // _SAMPLE_LINES)]
-    rows = max(1, rows - len(block.unused) - (len(body) - len(block.entries)))
+    skipped = sum(line.number < body[-1].number for line in (*block.unused, *block.details))
+    rows = max(1, rows - skipped - (len(body) - len(block.entries)))
     kinds = column_kinds(sample)
     figures = _figure_columns(block, sample, kinds)
     # A template has the same rate on every row. A ledger may have the same amount.

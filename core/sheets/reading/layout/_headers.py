@@ -254,9 +254,10 @@ def _is_one_fact(line: Line) -> bool:
 
 
 def is_placeholder(line: Line) -> bool:
-    """Column1, Column2 and so on, which Excel or a data frame puts above a range that had no header."""
-    found = [_PLACEHOLDER.fullmatch(cell_text(cell)) for cell in line.cells.values()]
-    return len(found) > 2 and sum(map(bool, found)) >= len(found) - 1
+    """Column1, Column2 or 0, 1, 2, which Excel or a data frame puts above a range that had no header."""
+    texts = [cell_text(cell) for cell in line.cells.values()]
+    named = sum(bool(_PLACEHOLDER.fullmatch(text)) for text in texts) >= len(texts) - 1
+    return len(texts) > 2 and (named or texts == [str(number) for number in range(len(texts))])
 
 
 def _continues_above(lines: Sequence[Line], first: int, last: int, merges: Sequence[Area]) -> bool:

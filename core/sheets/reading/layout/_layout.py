@@ -49,8 +49,11 @@ def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[B
     if options.range or options.header:
         block, _ = _take_block(lines, _ALL_COLUMNS, _given_header(lines, facts, options), bool(options.range))
         return [block] if block.body else []
-    if lines[2:] and is_placeholder(lines[0]) and find_header(lines[1:_WINDOW], facts.merges):
-        lines = lines[1:]
+    index: set[int] = set()
+    if lines[2:] and is_placeholder(lines[0]):
+        index = _index_column(lines)
+        rest = keep_columns(lines[1:], lambda column: column not in index)
+        lines, index = (rest, index) if rest and find_header(rest[:_WINDOW], facts.merges) else (lines, set())
     listed = series_facts(lines)
     kept, dropped = without_repeated_labels(lines[: listed.start] + lines[listed.stop :])
     machine = [line for line in kept[1:3] if is_machine_line(line) and not is_machine_line(kept[-1])]
@@ -60,9 +63,17 @@ def find_blocks(lines: list[Line], facts: Facts, options: ReadOptions) -> list[B
         block.above += lines[listed.start : listed.stop] + machine
     for block in blocks:
         block.dropped = dropped
+        block.span = range(max(block.span.start, *(column + 1 for column in index), 0), block.span.stop)
         trim(block)
         _take_first_title(block)
     return blocks
+
+
+def _index_column(lines: list[Line]) -> set[int]:
+    """A data frame numbers its rows too, from 0, even the one that was meant for the header."""
+    left = min(lines[1].cells)
+    numbered = left not in lines[0].cells and [cell_text(line.first) for line in lines[1:3]] == ["0", "1"]
+    return {left} if numbered else set()
 
 
 def _take_first_title(block: Block) -> None:

@@ -21,6 +21,7 @@ _FAR_ABOVE_A_RATE = 20
 
 def trim(block: Block) -> None:
     _set_aside_unused(block)
+    _set_aside_prompts(block)
     _set_aside_opening(block)
     _set_aside_rates(block)
     _set_aside_details(block)
@@ -41,6 +42,16 @@ def _set_aside_unused(block: Block) -> None:
             block.unused += lines
     unused = {line.number for line in block.unused}
     block.body = [line for line in block.body if line.number not in unused]
+
+
+def _set_aside_prompts(block: Block) -> None:
+    """Spare rows at the end may all say the same, such as "(please choose)", and have no figure."""
+    last = block.body[-1]
+    spare = list(takewhile(lambda line: line.cells == last.cells, reversed(block.body)))[::-1]
+    rows = block.body[: -len(spare)]
+    worded = all(kind_of(cell) == "text" for cell in last.cells.values())
+    if worded and spare[_FEWEST_LISTED:] and set(column_kinds(rows[:LOOK_AHEAD]).values()) - {"text"}:
+        block.body, block.unused = rows, [*block.unused, *spare]
 
 
 def _set_aside_opening(block: Block) -> None:

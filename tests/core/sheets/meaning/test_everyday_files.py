@@ -213,6 +213,53 @@ CASES = {
         "2024: Total assets 970 · Total liabilities 530 · Equity 440",
         "Inventory fell",
     ),
+    "a fee under the subtotal": (
+        "Item,Qty,Unit cost,Total|Tech,1,4000,4000|Traps,100,41,4100|Lures,52,3.75,195"
+        "|,,SUBTOTAL,8295|Fee,,,1244.25|,,TOTAL,9539.25",
+        "TOTAL (row 7) 9,539.25",
+        "17,834",
+    ),
+    "cancelled orders": (
+        "Order,Status,Total|a,Delivered,90|b,Cancelled,45|c,Accepted,70",
+        "Without Cancelled: Total 160",
+        "Owed",
+    ),
+    "a rate that converts": (
+        "Betrag,Zz,Betrag CHF|18,1,18|80,1.08,86.4|428,1.05,449.4|9.5,1.1,10.45|61,0.98,59.78",
+        "Betrag CHF 624.03",
+        "Zz 5",
+    ),
+    "a threshold beside the quantity": (
+        "Produit,Quantité,Unité,Seuil|Riz,0.8,kg,2|Thé,8,kg,2.5|Pain,3,pièce,1",
+        "Riz is below its seuil",
+        "kg kg",
+    ),
+    "sales in the name of a small cost centre": (
+        "Centre,Amount|Rent,900|Utilities,400|Rent,950|Packaging for sales,20|Utilities,380",
+        "Amount 2,650",
+        "?",
+    ),
+    "a month's book with late entries": (
+        lines(
+            "Date,Amount",
+            ("2024-09-01", 5),
+            ("2024-09-30", 9),
+            *((f"2024-10-{n:02}", n) for n in range(1, 32)),
+        ),
+        "Amount 510",
+        "rose",
+    ),
+    "years that end in March": (
+        "Line,Mar 22,Mar 21,Mar 20|Sales,204,157,140|Costs,166,130,121|Net profit,38,27,19",
+        "Sales 204",
+        "Nothing is recorded",
+    ),
+    "pay beside weekly hours": (
+        "Name,2025-01-01,2025-01-08,Pay,Bonus,Total pay"
+        "|A,41,39,651,67,718|B,42,41,420,17,437|C,30,35,300,5,305",
+        "Total pay 1,460",
+        "228",
+    ),
     "revenue above its parts": (
         "Line,2023,2024|Revenue,115904,120854|Sales revenue,114986,119405|Other revenue,918,1449"
         "|Cost of revenue,86544,89485|Gross profit,29360,31369|Expenses,24085,25204|Net income,5275,6165",

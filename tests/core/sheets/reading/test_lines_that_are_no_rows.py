@@ -11,6 +11,11 @@ ITEMS = [None, None, None, "Item", "Qty", "Total"]
 SHEETS = {
     "placeholders above the header": [[f"Column{n}" for n in range(1, 7)], [None, "Pay"], HEADER, *STAFF],
     "a form's date above the header": [["Date", None, "2024-05-01", "Voucher", "V-1"], HEADER, *STAFF],
+    "a data frame's numbers for rows and columns": [
+        [None, *range(6)],
+        *([n, *row] for n, row in enumerate([HEADER, *STAFF])),
+    ],
+    "prompts in spare rows": [HEADER, *STAFF, *[[None, "(choose)", None, "(choose)"]] * 7],
     "a rate under the header": [HEADER, [None, None, None, 0.3], *STAFF],
     "workings below": [
         HEADER,
@@ -54,3 +59,10 @@ def test_an_account_number_is_no_figure_to_part_a_table_at(tmp_path):
     header = ["Date", "Correspondent", None, "Name", "Debit", "Credit"]
     tables = tables_of(tmp_path, write_xlsx(tmp_path / "bank.xlsx", [header, *rows]))
     assert [column.name for column in tables.main.columns] == [name for name in header if name]
+
+
+@pytest.mark.parametrize("spare", [[None, "(choose)", None, "(choose)"], [None, None, 0, 0, 0, 0]])
+def test_an_entry_far_down_among_spare_rows_is_read(tmp_path, spare):
+    rows = [HEADER, *STAFF[:5], *[spare] * 504, STAFF[5], *[spare] * 400]
+    tables = tables_of(tmp_path, write_xlsx(tmp_path / "pay.xlsx", rows))
+    assert tables.query("SELECT count(nullif(Gross, 0)), sum(Gross) FROM data").rows == [(6, 11_178)]
