@@ -68,9 +68,8 @@ def analyse(meaning: Meaning, fiscal_start: int = 1, whole: bool = True) -> Anal
         for rule in RULES if whole else RULES_FOR_A_PART:
             rule(study, found)
         found.add(_scale_note(meaning.table) if found.headlines else None)
-        found.exhibits = found.exhibits or [
-            exhibits.spread(study.current) or exhibits.filled_cells(meaning.table)
-        ]
+        if not (found.exhibits or all(column.hidden for column in meaning.table.columns)):
+            found.exhibits = [exhibits.spread(study.current) or exhibits.filled_cells(meaning.table)]
     findings = sorted(found.findings, key=lambda finding: -finding.stake)
     shown = sorted(found.exhibits, key=lambda exhibit: -exhibit.stake)
     return Analysis(meaning, found.period, found.headlines, findings, shown, study, found.foremost)

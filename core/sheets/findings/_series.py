@@ -5,7 +5,7 @@ from calendar import monthrange
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from statistics import median
 
 from core.sheets.findings._frame import Frame
@@ -19,6 +19,7 @@ _SHORT_SPAN_DAYS = 62
 _WEEK = 7
 _UNCOVERED = 0.2  # of the other months' rows fall on the days that a partial month lacks
 _RUN_OFF, _FEWEST_USUAL_ROWS, _LONGEST_RUN_OFF = 0.5, 6, 6
+_RUN_IN = 0.1
 _REAL_DATES = (date(1900, 1, 1), date(2200, 1, 1))  # systems write the others for "never"
 
 
@@ -153,7 +154,7 @@ def periods_of(series: Series) -> list[Point]:
             and (months[-1].end - last).days > _WEEK
         ):
             months[-1] = replace(months[-1], partial=True)
-    return _mark_run_off(months)
+    return _mark_run_in(_mark_run_off(months))
 
 
 def _share(days: Sequence[Point], of_month: range) -> float:
@@ -176,6 +177,13 @@ def _mark_run_off(months: list[Point]) -> list[Point]:
         ):
             return [*months[:at], *(replace(month, partial=True) for month in months[at:])]
     return months
+
+
+def _mark_run_in(months: list[Point]) -> list[Point]:
+    """Before the records begin, a few old cases that were carried over."""
+    few = min(_FEWEST_USUAL_ROWS, _RUN_IN * max(month.rows for month in months))
+    thin = len(list(takewhile(lambda month: month.rows < few, months)))
+    return [*(replace(month, partial=True) for month in months[:thin]), *months[thin:]]
 
 
 def _mark_thin_end(points: list[Point]) -> list[Point]:

@@ -22,6 +22,7 @@ _TOP_OF_SCALE = 10
 _TOP_MARK = 100
 _FEWEST_TO_JUDGE = 8
 _STEADY_STEP = 0.04
+_NEAR_PAR = 1.5  # a share, or a rate of exchange
 _LONG_TAIL = 30
 _NARROW_SPREAD = 0.2
 _SPREAD_OF_MARKS = 0.6
@@ -190,8 +191,7 @@ def _proved(seen: Evidence, kinds: Kinds, relations: Sequence[Relation], running
 def _price_likeness(profile: Profile, kind: Kind) -> tuple[bool, ...]:
     named = say.PRICE.found_in(profile.name) or say.RATE.found_in(profile.name) or profile.column.percent
     counts = kind in ("quantity", "stock")
-    fraction = not profile.whole and max(map(abs, profile.numbers)) < 1
-    fraction |= not (profile.whole or counts) and all(0.5 < value < 1.5 for value in profile.values)  # a rate
+    fraction = not (profile.whole or counts) and max(map(abs, profile.numbers)) < _NEAR_PAR
     return profile.column.percent or fraction, named, not counts, not profile.whole, profile.max > _TOP_MARK
 
 

@@ -142,8 +142,14 @@ def _is_paragraphs(block: Block) -> bool:
     )
 
 
+def _is_in_sight(table: _Found) -> bool:
+    facts = table.grid.facts
+    columns = {column for line in table.block.body for column in line.cells}
+    return not (facts.hidden or columns <= set(facts.hidden_columns))
+
+
 def _choose(found: list[_Found], file: str) -> _Found:
-    candidates = [table for table in found if not table.grid.facts.hidden] or found
+    candidates = [table for table in found if _is_in_sight(table)] or found
     candidates = [table for table in candidates if table.grid.facts.leads] or candidates
     return candidates[
         choose([t.block for t in candidates], [t.grid.facts.name or "" for t in candidates], file)

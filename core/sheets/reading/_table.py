@@ -160,7 +160,7 @@ def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[lis
         marked = [s.guess for s in surveys if s.column >= core[-1]] == ["number", "text"]
         notes += (
             []
-            if marked
+            if marked or not note.count
             else [replace(note, severity="info") if worded and grid.facts.delimiter != "," else note]
         )
     surveys = [survey for survey in surveys if survey.column not in strays]

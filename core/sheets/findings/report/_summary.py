@@ -10,6 +10,7 @@ from core.sheets import Note, TableInfo, Tables
 from core.sheets.findings._analysis import Analysis
 from core.sheets.findings._model import Finding, Headline
 from core.sheets.language import counted, first_few, short
+from core.sheets.language.words import amount_kind
 
 _PHONE_LINE = 48
 _SHORTENED_FROM = 1_000_000
@@ -28,6 +29,7 @@ _LEFT_OUT = {
     "repeated_headers": "repeated headers",
 }
 _SAID_ELSEWHERE = ("other_tables", "other_sheets", "skipped_sheets", *_LEFT_OUT)
+_SLIPS = ("unreadable", "markers", "mixed_types")
 _FIRST_REMARKS = ("proof", "no_proof", "totals", "date_order", "decimal", "hidden_sheets", "hidden_rows")
 
 
@@ -120,7 +122,7 @@ def all_warnings(analysis: Analysis, idle: Collection[str] = ()) -> list[str]:
     leading = {headline.measure.column.name for headline in analysis.headlines if headline.measure.column}
     totalled = {headline.measure.name for headline in analysis.headlines}
     notes = [note for note in notes if note.kind != "mixed_units" or note.column not in totalled]
-    notes = [note for note in notes if note.kind not in ("unreadable", "markers") or note.column not in idle]
+    notes = [n for n in notes if n.kind not in _SLIPS or n.column not in idle or amount_kind(n.column)]
     findings = [f for f in analysis.of_tone("warning") if f.kind != "near duplicates" or f.column not in idle]
     separated = {finding.column for finding in findings if finding.kind == "double count"}
     notes = [note for note in notes if note.kind != "overlapping_groups" or note.column not in separated]

@@ -9,6 +9,7 @@ from core.sheets.findings._series import Series, periods_of
 from core.sheets.findings._study import Study
 from core.sheets.findings._wording import percent
 from core.sheets.findings.rules._quality import MOST_CELLS
+from core.sheets.findings.rules._trends import NO_COURSE
 from core.sheets.language import counted, first_few, short
 from core.sheets.meaning import MONEY, Meaning
 
@@ -25,7 +26,8 @@ _FEW_NEGATIVES = 0.1
 
 def find(study: Study, found: Harvest) -> None:
     frame, series = study.frame, study.series
-    found.add(_stray_dates(frame, series, study.meaning.date) if series else None)
+    has_course = study.meaning.reading not in NO_COURSE
+    found.add(_stray_dates(frame, series, study.meaning.date) if series and has_course else None)
     if frame.unlike_rows or study.meaning.lead[0].latest:
         return
     # Where each row is a country or a customer, a giant among them is no mistake.

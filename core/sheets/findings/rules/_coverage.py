@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from itertools import takewhile
 
 from core.sheets.findings._frame import Frame
 from core.sheets.findings._model import Finding
@@ -46,7 +47,7 @@ def _partial_end(series: Series, periods: Sequence[Point]) -> Finding | None:
     last = periods[-1]
     if not last.partial:
         return None
-    if thin := [p for p in periods[1:-1] if p.partial]:
+    if thin := list(takewhile(lambda p: p.partial, periods[-2:0:-1]))[::-1]:
         since, rows = series.name(thin[0].start, "month"), sum(p.rows for p in (*thin, last))
         text = f"From {since} on there are only {rows:,} rows, so the trend leaves those months out."
         return Finding("partial period", text, series.periods_sql, 0.75, "warning")

@@ -20,7 +20,7 @@ _MOST_COMPARED = 300
 _NOTABLE_LOSS = 0.005
 _SMALLEST_GROUP = 0.03
 _NOTABLE_MARGIN_GAP = 0.05
-_NO_VALUE = say.Words("n-a na null unknown")
+_NO_VALUE = say.Words("n-a na null unknown notprovided title default-title em-branco")
 _GRADES = say.Words("high medium low")
 _GRADE_COLUMNS = ("band", "level", "tier", "type", "group")
 

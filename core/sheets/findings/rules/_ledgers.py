@@ -140,9 +140,10 @@ def _closing_balance(study: Study, running: Running) -> Finding:
         text += f", over every {short(running.per.name)}"
     elif not closing.apart and (meaning.reading != "plain" or say.STOCK.found_in(balance.name)):
         day = meaning.date.sql if meaning.date else "NULL"
+        entries = f"FROM {meaning.rows} WHERE coalesce({', '.join(t.sql for t in running.terms)}) IS NOT NULL"
         [(lowest, on)] = study.frame.ask(
-            f"SELECT min({running.after}), arg_min({day}, {running.after}) FROM {meaning.rows}"
+            f"SELECT min({running.after}), arg_min({day}, {running.after}) {entries}"
         )
-        if lowest < float(closing.overall[""].values[0]):
+        if lowest is not None and lowest < float(closing.overall[""].values[0]):
             text += f"; the lowest was {figure.show(lowest)}" + (f" on {on.day} {on:%b %Y}" if on else "")
     return Finding("balance", text + ".", closing.sql, 0.96)

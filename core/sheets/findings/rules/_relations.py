@@ -58,7 +58,8 @@ def _judge(study: Study, relation: Relation, tested: int, broken: int, widest: f
     sql = f"SELECT {ROW} FROM {table.source} WHERE {_broken(relation)} ORDER BY 1"
     if not broken:
         where = "every row" if tested == table.rows else "every filled row"
-        holds = (widest or 0) < 1 and tested >= _FEWEST_ROWS
+        legible = len({short(each.name, 24) for each in relation.columns}) > 2
+        holds = (widest or 0) < 1 and tested >= _FEWEST_ROWS and legible
         return Finding("relation", f"{_text(relation)} on {where}.", sql, 0.5, "check") if holds else None
     rounding = (column.type == "integer") * len(relation.terms) * (5 if broken > 2 else 0.5)
     if broken > max(1, tested / 10) or widest <= rounding or _is_explained(study, relation, broken):

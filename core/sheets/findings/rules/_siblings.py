@@ -1,6 +1,7 @@
 """The file's other tables: those beside the main one, and sheets that have totals of their own."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 from core.sheets.findings._headlines import headlines
 from core.sheets.findings._misreading import misreading, under_its_header
@@ -10,7 +11,7 @@ from core.sheets.findings._wording import side_named
 from core.sheets.findings.rules._sheets import MOST_ROWS, MOST_SHEETS
 from core.sheets.language import first_few, short
 from core.sheets.language.words import GOODS, PROFIT, line_side, side_of, without_numbering
-from core.sheets.meaning import Meaning, Measure, meaning_of
+from core.sheets.meaning import Meaning, Measure, agrees, meaning_of
 from core.sheets.questions import Answer, Asked, Question, answer
 
 _MOST_NEIGHBOURS = 4
@@ -97,7 +98,9 @@ def _neighbours(study: Study, found: Harvest) -> Finding | None:
         total = answer(own, Question((Asked(own.lead[0]),)))
         # With no total of its own, a table on the same side may be an extract, such as the top three.
         sides = {_side(_subject(each)) for each in (meaning, own)}
-        apart = own is meaning or own.table.tree or sides == {"revenue", "cost"}
+        apart = own is meaning or (
+            _is_printed(own, total) if own.table.tree else sides == {"revenue", "cost"}
+        )
         quotable = total.tie or (apart and _is_a_side(own, total))
         totals[own.table.name] = (_subject(own), total) if quotable else None
     first, *others = totals.values()
@@ -149,6 +152,14 @@ def _counterpart(study: Study) -> Finding | None:
             text = f"Also in sheet {short(sheet, 24)}: {short(own.lead[0].name, 24)} {total.total()}."
             return Finding("tables", text, total.sql, 0.96)
     return None
+
+
+def _is_printed(meaning: Meaning, total: Answer) -> bool:
+    """Whether one of the table's own total rows has that figure."""
+    size = next((group.values[0] for group in total.overall.values()), None)
+    rows = meaning.tables.query(f"FROM {meaning.tables.totals(meaning.table)}").rows
+    figures = (float(cell) for row in rows for cell in row[1:] if isinstance(cell, int | float | Decimal))
+    return size is not None and any(agrees(abs(float(size)), abs(figure)) for figure in figures)
 
 
 def _is_a_side(meaning: Meaning, total: Answer) -> bool:

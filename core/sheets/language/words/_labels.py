@@ -117,7 +117,7 @@ VOID = Words("""
     cancelled canceled void voided refunded returned rejected declined denied failed lost reverted storniert
     abgelehnt annule annulee rembourse cancelado cancelada anulado anulada annullato *отмен 取消 退款 作废
     关闭 失败 キャンセル anulowane anulowana zrušeno iptal batal dibatalkan đã-hủy hủy geannuleerd makulerad
-    скасовано rechazado rejeitado annullata 취소""")
+    скасовано rechazado rejeitado annullata 취소 reversed""")
 # A payment that was refunded did go through, and its refund has a row of its own.
 UNDONE = Words("refunded returned rembourse 退款")
 UNSETTLED = Words("""

@@ -27,9 +27,13 @@ def without_idle_rows(seen: Evidence, meaning: Meaning) -> Meaning:
     """A payment that failed, or a change of one currency into another, is neither income nor spending."""
     if meaning.running and meaning.running.memos:  # the balance has shown which rows moved no money
         return replace(meaning, wholes=(*meaning.wholes, meaning.running.memos))
-    signed = meaning.reading in ("ledger", "card") and not any(measure.column for measure in meaning.lead)
+    signed = meaning.reading in ("ledger", "card", "journal") and not any(
+        measure.column for measure in meaning.lead
+    )
     if not (signed or (meaning.reading == "payments" and not meaning.notes)):
         return meaning
+    if meaning.reading == "journal" and any(say.ACCOUNT.found_in(p.name) for p in seen.profiles):
+        return meaning  # in the books, what was reversed has an entry of its own
     currencies = any(apart.kind == "currency" for apart in meaning.lead[0].apart)
     for text in (p for p in seen.of_type("text") if 1 < p.distinct <= _MOST_TYPES):
         idle = [label for label in text.labels if text.column == meaning.status and _failed(label)]

@@ -16,7 +16,8 @@ _Terms = list[tuple[int, int]]
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     main = plain.lead[0]
     lines = read_lines(seen, plain) if main.kind in ("amount", "unknown", "stock") or seen.table.tree else []
-    if has_every_class(lines):
+    held = (sum(side.found_in(line.label) for line in lines) for side in (say.ASSET, say.LIABILITY))
+    if has_every_class(lines) or min(held) > 1:
         return None
     # In a list of transactions, a row's own words say whom it was with, and not what it was.
     by_label = not plain.date and len({line.label for line in lines}) >= 0.8 * len(lines)
@@ -136,6 +137,8 @@ def _top_line(lines: Sequence[Line], earned: Sequence[Line], by_label: bool) -> 
         return None
     totals = [line for line in lines if line.is_total and _kind(line.label or line.section) == "revenue"]
     first = [line for line in totals if line.is_a_sum and line.rows <= rows and min(rows) in line.rows]
+    if totals and totals[0].value and say.TOP_LINE.is_all_of(totals[0].label) and not totals[0].is_a_sum:
+        return replace(totals[0], terms=())  # such as a bank's, which is net of the interest that it pays
     if first:
         return max(first, key=lambda line: len(line.terms))
     if totals and totals[0].value and not totals[0].terms:

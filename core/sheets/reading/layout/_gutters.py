@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from core.sheets._address import Area
+from core.sheets._address import LAST_ROW, Area
 from core.sheets.language.words import names_an_identifier
 from core.sheets.reading.cells._lines import (
     SHORT_SHEET_ROWS,
@@ -21,6 +21,7 @@ from core.sheets.reading.layout._headers import find_header
 
 _ALIGNED, _SAME, _OFTEN = 0.8, 0.9, 0.2
 _LONG_CODE = re.compile(r"0\d+|\d{11,}")
+_FEWEST_ROWS, _LONG_LIST = 4, 30
 _SAMPLE_LINES = 200
 
 
@@ -34,6 +35,8 @@ def find_gutter(lines: list[Line], merges: Sequence[Area]) -> int | None:
             continue
         heads = [find_header(side, merges) for side in (left, right)]
         if not all(heads):
+            if _are_two_lists(left, right):
+                return gutter
             continue
         left, right = (side[head[-1] :] for side, head in zip((left, right), heads, strict=True))
         if not _needs_other_side(left, right, sides[0]) and _stand_apart(left, right):
@@ -117,6 +120,12 @@ def _needs_other_side(left: list[Line], right: list[Line], all_left: list[Line])
     kinds = [column_kinds(side[1:]) for side in (left, right)]
     if len(rows[0] & rows[1]) < _ALIGNED * len(rows[1]):
         return False
+    names = [set(side[0].cells.values()) for side in (left, right)]
+    unlike = names[0].isdisjoint(names[1]) and not all("date" in side.values() for side in kinds)
+    # Two lists are seldom both long and of just the same length.
+    as_long = len(rows[0] & rows[1]) >= max(_LONG_LIST, _SAME * len(rows[0] | rows[1]))
+    if left[0].number == right[0].number and unlike and as_long:
+        return True
     filled = Counter(column for line in right[1:] for column in line.cells)
     if {kind for column, kind in kinds[1].items() if filled[column] >= _OFTEN * len(right)} == {"number"}:
         covers = len(rows[0] & rows[1]) >= _ALIGNED * len(rows[0])
@@ -129,6 +138,26 @@ def _needs_other_side(left: list[Line], right: list[Line], all_left: list[Line])
     )
     abreast = left[0].number == right[0].number and left[0].first != right[0].first
     return abreast and not figures and "number" in kinds[1].values() and 2 * len(rows[1]) > len(rows[0])
+
+
+def _are_two_lists(left: list[Line], right: list[Line]) -> bool:
+    """Even with no header: each has its own labels and then figures, and they are not on the same rows."""
+    rows = []
+    for side in (left, right):
+        kinds = column_kinds(side)
+        label = next((column for column in kinds if kinds[column] == "text"), LAST_ROW)
+        rows.append({line.number for line in side if _has_labelled_figure(line, label)})
+    ours, theirs = rows
+    return (
+        min(len(ours), len(theirs)) >= _FEWEST_ROWS
+        and bool(theirs - ours)
+        and len(ours & theirs) < _ALIGNED * len(ours | theirs)
+    )
+
+
+def _has_labelled_figure(line: Line, label: int) -> bool:
+    kinds = [kind_of(cell) for column, cell in line.cells.items() if column >= label]
+    return kinds[:1] == ["text"] and "number" in kinds
 
 
 def _stand_apart(left: list[Line], right: list[Line]) -> bool:

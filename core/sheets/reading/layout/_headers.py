@@ -173,7 +173,7 @@ def _is_twin(upper: Line, line: Line) -> bool:
 def _is_row_under(line: Line, header: Line) -> bool:
     """Data that passes for a header, such as "Leeds | closed | not yet open" or "Rent | 2000 | 2001"."""
     complete = header.cells.keys() == line.cells.keys() and len(set(header.cells.values())) == len(line.cells)
-    if line.gap or not complete:
+    if line.gap or not complete or len(line.cells) < 2:
         return False
     rest = [cell_text(cell) for cell in line.cells.values()][1:]
     prose = rest[-1][0].islower() and cell_text(header.cells[max(header.cells)])[0].isupper()

@@ -3,6 +3,7 @@
 from datetime import date
 
 import pytest
+import xlsxwriter
 
 from core.sheets.findings import analyse, summarise
 from core.sheets.meaning import meaning_of
@@ -157,3 +158,19 @@ def test_a_pivot_table_gives_way_to_its_source(tmp_path):
     rows = [[name, 10 + 3 * n] for n, name in enumerate("ABCD")]
     text = told(tmp_path, Pivot=[["Row Labels", "Sum of Amount"], *rows], Data=[["Item", "Amount"], *rows])
     assert text.startswith("book › Data")
+
+
+@pytest.mark.parametrize(
+    ("beside", "said"), [([["Bill", "Cost"], ["a", 7], ["b", 9]], "Cost 16"), ([], "4 rows")]
+)
+def test_a_table_whose_columns_are_all_hidden_does_not_lead(tmp_path, beside, said):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.set_column("A:B", options={"hidden": True})
+        for at, row in enumerate([["Name", "Pay"], ["A", 911], ["B", 455], ["C", 702], ["D", 333]]):
+            sheet.write_row(at, 0, row)
+        for at, row in enumerate(beside):
+            sheet.write_row(at, 3, row)
+    summary = summarise(analyse(meaning_of(tables_of(tmp_path, tmp_path / "book.xlsx"))))
+    text = " ".join([summary.title, *summary.body])
+    assert said in text and "2,401" not in text

@@ -260,6 +260,26 @@ CASES = {
         "Total pay 1,460",
         "228",
     ),
+    "a payment that was reversed": (
+        "Date,Amount,Debit/Credit,Status,|2025-01-02,90,Debit,SETTLED, |2025-01-03,45,Credit,REVERSED"
+        "|2025-01-04,70,Credit,SETTLED",
+        "Debits 90 · Credits 70",
+        "More cells",
+    ),
+    "parts of an hour at a rate": (
+        "Person,Hours,Hourly rate,Total pay|A,0.5,21.5,10.75|B,0.25,22,5.5|C,0.75,24,18|D,0.5,30,15",
+        "Total pay 49.25",
+        "97.50",
+    ),
+    "a few old cases before the log begins": (
+        lines(
+            "Date,Hours",
+            ("2024-12-01", 1),
+            *((f"2025-0{m}-{d:02}", d) for m in (1, 2, 3) for d in range(1, 29)),
+        ),
+        "Hours 1,219",
+        "Dec 2024",
+    ),
     "revenue above its parts": (
         "Line,2023,2024|Revenue,115904,120854|Sales revenue,114986,119405|Other revenue,918,1449"
         "|Cost of revenue,86544,89485|Gross profit,29360,31369|Expenses,24085,25204|Net income,5275,6165",

@@ -66,3 +66,16 @@ def test_an_entry_far_down_among_spare_rows_is_read(tmp_path, spare):
     rows = [HEADER, *STAFF[:5], *[spare] * 504, STAFF[5], *[spare] * 400]
     tables = tables_of(tmp_path, write_xlsx(tmp_path / "pay.xlsx", rows))
     assert tables.query("SELECT count(nullif(Gross, 0)), sum(Gross) FROM data").rows == [(6, 11_178)]
+
+
+def test_two_lists_with_no_headers_are_parted(tmp_path):
+    left = [[f"Part {n}", 3.5 * n] for n in range(1, 10)]
+    rows = [[*row, None, *([f"Bill {n}", 71 + n] if n % 2 else [])] for n, row in enumerate(left)]
+    tables = tables_of(tmp_path, write_xlsx(tmp_path / "costs.xlsx", [*rows, [None] * 3 + ["Post", 4]]))
+    assert sorted(table.rows for table in tables) == [5, 9]
+
+
+def test_captions_over_one_column_of_figures_are_read(tmp_path):
+    rows = [["Balance"], [None, "The firm"], [None, "as at 31-May-26"], ["Capital", None, 14], ["Tax", 0.22]]
+    rows += [["Creditors", 24.67], ["Other", 0.72]]
+    assert tables_of(tmp_path, write_xlsx(tmp_path / "firm.xlsx", rows)).main.rows == 4

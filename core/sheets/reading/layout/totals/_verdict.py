@@ -106,8 +106,8 @@ def _counted_twice(tree: Tree) -> dict[int, int]:
 
 def _is_at_fault(entries: Sequence[Entry], subtotal: int, total: int) -> bool:
     """An ordinary row that the file's own formula counts may equal its neighbours by chance."""
-    [part], [whole] = (between(entries, row, row) for row in (subtotal, total))
-    return bool(whole.suspect.formula) and (part.suspect.doubt <= MARKED or bool(part.suspect.formula))
+    part, whole = (between(entries, row, row)[0].suspect for row in (subtotal, total))
+    return bool(whole.formula and (part.formula or part.label in (Label.TOTAL, Label.NAMED)))
 
 
 def _explain_the_rest(entries: list[Entry], tree: Tree, asides: Asides, context: Context) -> list[Entry]:
