@@ -8,7 +8,7 @@ from core.sheets import ROW
 from core.sheets.cautions._query import Caution, Query
 from core.sheets.cautions._totals import Total, Trail
 from core.sheets.language import first_few, listed
-from core.sheets.meaning import BLANK, Meaning, Measure, meaning_of, one_of
+from core.sheets.meaning import BLANK, Meaning, Measure, meaning_of, misreading_caution, one_of
 from core.sheets.questions import sum_cautions
 
 _SHARES_SLACK = 0.02
@@ -50,7 +50,7 @@ def unlike_figures(query: Query) -> Iterator[Caution]:
             if not (trail.table and (measure := trail.measure)):
                 continue
             figure = _Figure(query, total, trail, meaning_of(query.tables, trail.table), measure)
-            found = [*_kept_apart(figure)]
+            found = [*_kept_apart(figure), *map(Caution, filter(None, [misreading_caution(figure.meaning)]))]
             if total.function == "sum" and trail.use == "plain":
                 found += [
                     *_with_wholes(figure),

@@ -8,12 +8,11 @@ from core.sheets import TableInfo
 from core.sheets.charts import ChartSpec
 from core.sheets.findings import _exhibits as exhibits
 from core.sheets.findings._headlines import headlines, remarks
-from core.sheets.findings._misreading import misreading
 from core.sheets.findings._model import Exhibit, Finding, Harvest, Headline
 from core.sheets.findings._study import Study, study_of
 from core.sheets.findings.rules import RULES, RULES_FOR_A_PART
 from core.sheets.language import CURRENCY_SIGNS, FAMILIAR_CODES
-from core.sheets.meaning import Meaning
+from core.sheets.meaning import Meaning, misreading
 
 _SCALE = re.compile(
     rf"(?:[{CURRENCY_SIGNS}]|\b(?:{'|'.join(sorted(FAMILIAR_CODES))}|in) )"
@@ -59,8 +58,12 @@ class Analysis:
 def analyse(meaning: Meaning, fiscal_start: int = 1, whole: bool = True) -> Analysis:
     """Unless it is of the `whole` table, it isn't set beside the file's other tables."""
     found, study = Harvest(), None
-    if meaning.table.rows and (doubt := misreading(meaning)):
-        found.add(doubt)
+    if reason := misreading(meaning):
+        text = (
+            f"I can't be sure of the layout, so nothing is added up. {reason} "
+            "Point at the table and its header, as in /analyze range=A2:F20 header=2."
+        )
+        found.add(Finding("layout", text, f"SELECT * FROM {meaning.table.sql}", 1, "warning"))
         meaning = replace(meaning, doubt=None)
     elif meaning.table.rows:
         study = study_of(meaning, fiscal_start)

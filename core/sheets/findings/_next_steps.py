@@ -19,7 +19,9 @@ def _steps(analysis: Analysis, subject: Subject) -> Iterator[Step]:
     questions = first_questions(subject)
     labels = [label.name for label in subject.meaning.labels if not label.hidden]
     change = next((finding for finding in analysis.findings if finding.kind in ("trend", "mover")), None)
-    if change and _spans_months(subject) and (column := change.column or next(iter(labels), "")):
+    series = analysis.study and analysis.study.series
+    by_month = series and not series.strays and series.grain != "week" and _spans_months(subject)
+    if change and by_month and (column := change.column or next(iter(labels), "")):
         figure = questions[0].figures[0].words
         yield Step(f"The change by {column}", f"/pivot change in {figure} by {spelt(column)}")
     pointed = (

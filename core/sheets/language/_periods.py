@@ -19,11 +19,15 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _ANY_YEAR = r"(?:fy ?)?(?P<year>(?:19|20)?\d\d)"
 _NAME = r"@(?P<name>\S+)"  # as _marked leaves it
 _MONTH = r"(?P<month>0?[1-9]|1[0-2])"
+_ON = r"(?P<on>[0-3]?\d)"  # a day stands for its month, unless another of that month is there too
 _PATTERNS: tuple[tuple[Grain, str], ...] = (
     ("day", rf"{_YEAR} {_MONTH} (?P<day>[0-3]\d)(?: 00 00 00)?"),
     ("month", rf"(?:{_YEAR}\S? )?{_MONTH}[月월]"),
     ("month", rf"{_YEAR} {_NAME}"),
-    ("month", rf"(?:\d\d? )?{_NAME}(?: [0-3]?\d(?:st|nd|rd|th)?)? {_YEAR}"),
+    ("month", rf"{_NAME} {_ON}(?: ?(?:st|nd|rd|th))? {_YEAR}"),
+    ("month", rf"(?:{_ON} )?{_NAME} {_YEAR}"),
+    ("month", rf"(?P<on>1[3-9]|[23]\d) {_MONTH} {_YEAR}"),
+    ("month", rf"{_MONTH} (?P<on>1[3-9]|[23]\d) {_YEAR}"),
     ("month", rf"{_NAME}(?: {_ANY_YEAR})?"),
     ("quarter", r"(?:fy )?(?P<year>(?:19|20)?\d\d) ?q (?P<quarter>[1-4])"),
     ("quarter", rf"(?:q|qtr|quarter) (?P<quarter>[1-4])(?: {_ANY_YEAR})?"),
@@ -58,6 +62,9 @@ def read_periods(labels: Sequence[str]) -> dict[str, Period]:
     # 2003-04 is a year only if its neighbours are: 2004-05, not 2003-05.
     split_years = bool(spans) and all(int(match[2]) == (int(match[1]) + 1) % 100 for match in spans)
     found = {label: period for label in labels if (period := _read(label, split_years))}
+    if len(set(found.values())) < len(found):
+        days = {label: day for label in found if (day := _read(label, split_years, by_day=True))}
+        found = days if len(set(days.values())) > len(set(found.values())) else found
     found = _with_misspelt(labels, found) or _numbered_months(labels)
     starts = Counter(rest for rest, _ in {(p.rest, p.start) for p in found.values() if p.grain == "month"})
     found = {
@@ -100,13 +107,15 @@ def _resembles(label: str, month: int) -> bool:
     return any(get_close_matches(word, names_of_month(month), cutoff=0.65) for word in words_of(label))
 
 
-def _read(label: str, split_years: bool) -> Period | None:
+def _read(label: str, split_years: bool, by_day: bool = False) -> Period | None:
     text = _marked(words_of(label))
     for grain, pattern in _PATTERNS:
         if split_years and grain != "year" and _SPLIT_YEAR.search(label):
             continue
         if match := re.search(rf"(?<!\S){pattern}(?!\S)", text):
             parts = match.groupdict()
+            if by_day and parts.get("on"):
+                parts["day"] = parts["on"]
             rest = (text[: match.start()] + text[match.end() :]).replace("@", "").split()
             # A heading above may give the year: 2024 Actual, and under it Jan.
             years = [word for word in rest if re.fullmatch(_YEAR, word)]
@@ -121,7 +130,7 @@ def _read(label: str, split_years: bool) -> Period | None:
             except ValueError:
                 return None
             start += timedelta(weeks=int(parts.get("week", 0)))
-            return Period(start, grain, " ".join(rest))
+            return Period(start, "day" if "day" in parts else grain, " ".join(rest))
     return None
 
 

@@ -6,8 +6,8 @@ from core.sheets import TableInfo, Tables
 from core.sheets.meaning._corrections import CORRECTIONS, corrections_for, corrections_key
 from core.sheets.meaning._counting import counted_rows
 from core.sheets.meaning._debts import Debts, Named, debts_of
-from core.sheets.meaning._labels import MOST_CATEGORIES, named_timeline
 from core.sheets.meaning._measure import MONEY, ROWS, Apart, Latest, Measure, among, one_of
+from core.sheets.meaning._misreading import misreading, misreading_caution, under_its_header
 from core.sheets.meaning._model import (
     BLANK,
     ColumnMeaning,
@@ -22,11 +22,12 @@ from core.sheets.meaning._model import (
 from core.sheets.meaning._narrowing import narrowed
 from core.sheets.meaning._parties import payee_source
 from core.sheets.meaning._storing import dumps, loads
-from core.sheets.meaning._units import with_units
 from core.sheets.meaning._working_out import work_out
 from core.sheets.meaning.evidence._arithmetic import CENT, PRODUCT_SLACK
 from core.sheets.meaning.evidence._lines import agrees
 from core.sheets.meaning.evidence._profile import counts_exactly, extremes
+from core.sheets.meaning.plain._labels import MOST_CATEGORIES, named_timeline
+from core.sheets.meaning.plain._units import with_units
 
 
 @lru_cache(maxsize=64)
@@ -79,10 +80,13 @@ __all__ = [
     "is_unnamed",
     "meaning_of",
     "meaning_to_store",
+    "misreading",
+    "misreading_caution",
     "named_timeline",
     "narrowed",
     "one_of",
     "payee_source",
+    "under_its_header",
     "with_units",
     "work_out",
 ]  # fmt: skip

@@ -6,21 +6,21 @@ from typing import cast
 
 from core.sheets import TableInfo, Tables
 from core.sheets.language import words as say
-from core.sheets.meaning import _labels as labels
-from core.sheets.meaning._following import sum_of_days, with_hours, with_rates, with_value
-from core.sheets.meaning._keys import count_once
-from core.sheets.meaning._kinds import Kinds, is_price_paid, naming_role, plain_name, settle_kinds
-from core.sheets.meaning._lead import by_weight, choose_lead, with_scenarios
-from core.sheets.meaning._long_form import in_long_form, period_columns
 from core.sheets.meaning._measure import ROWS, Kind, Measure
 from core.sheets.meaning._model import ColumnMeaning, Doubt, Meaning, Role
-from core.sheets.meaning._stocks import take_at_latest
-from core.sheets.meaning._units import holds_currencies, holds_units, in_its_unit
-from core.sheets.meaning._wholes import find_wholes
 from core.sheets.meaning.evidence._arithmetic import find_relations
 from core.sheets.meaning.evidence._balances import find_running
 from core.sheets.meaning.evidence._lines import grand_totals
 from core.sheets.meaning.evidence._profile import Evidence, Profile, gather
+from core.sheets.meaning.plain import _labels as labels
+from core.sheets.meaning.plain._following import sum_of_days, with_hours, with_rates, with_value
+from core.sheets.meaning.plain._keys import count_once
+from core.sheets.meaning.plain._kinds import Kinds, is_price_paid, naming_role, plain_name, settle_kinds
+from core.sheets.meaning.plain._lead import by_weight, choose_lead, with_scenarios
+from core.sheets.meaning.plain._long_form import in_long_form, period_columns
+from core.sheets.meaning.plain._stocks import take_at_latest
+from core.sheets.meaning.plain._units import holds_currencies, holds_units, in_its_unit
+from core.sheets.meaning.plain._wholes import find_wholes
 from core.sheets.meaning.readings import READINGS
 from core.sheets.meaning.readings._flows import without_idle_rows
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from core.sheets import Column
 from core.sheets.language import first_few, format_amount, listed
-from core.sheets.meaning import BLANK, Apart, Meaning, Measure, Whole, agrees
+from core.sheets.meaning import BLANK, Apart, Meaning, Measure, Whole, agrees, misreading_caution
 from core.sheets.questions._columns import is_dated
 from core.sheets.questions._dimensions import Dimension
 from core.sheets.questions._ordering import Group
@@ -29,7 +29,7 @@ def cautions_for(
     totals: Sequence[Group],
     wholes: Sequence[Whole],
 ) -> list[str]:
-    cautions = []
+    cautions = list(filter(None, [misreading_caution(meaning)]))
     for each in apart:
         values = {value for group in totals for part, value in group.parts if part == each}
         names = listed(sorted(BLANK if value is None else str(value) for value in values), most=6)

@@ -4,14 +4,13 @@ from dataclasses import replace
 from decimal import Decimal
 
 from core.sheets.findings._headlines import headlines
-from core.sheets.findings._misreading import misreading, under_its_header
 from core.sheets.findings._model import Finding, Harvest, Headline
 from core.sheets.findings._study import Study, study_of
 from core.sheets.findings._wording import side_named
 from core.sheets.findings.rules._sheets import MOST_ROWS, MOST_SHEETS
 from core.sheets.language import first_few, short
 from core.sheets.language.words import GOODS, PROFIT, line_side, side_of, without_numbering
-from core.sheets.meaning import Meaning, Measure, agrees, meaning_of
+from core.sheets.meaning import Meaning, Measure, agrees, meaning_of, misreading, under_its_header
 from core.sheets.questions import Answer, Asked, Question, answer
 
 _MOST_NEIGHBOURS = 4

@@ -33,6 +33,12 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         measure_of(main, part.terms or [(part.row, 1)], name=part.label if part.printed else name)
         for name, part in parts.items()
     ]
+    if main.latest and main.shaped:  # nor does any other command add one date's balances to another's
+        held = (
+            replace(f, kind="stock", latest=main.latest) if f.shaped and f.adds_up else f
+            for f in plain.figures
+        )
+        plain = replace(plain, figures=tuple(held))
     sides = {name: sorted(part.rows) for name, part in parts.items()}
     return with_sides(leading(plain, "balance sheet", list(parts.values()), lead), sides)
 

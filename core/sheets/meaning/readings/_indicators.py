@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from core.sheets import ROW, Column
 from core.sheets.language import words as say
-from core.sheets.meaning._lead import split_by
 from core.sheets.meaning._measure import Apart, Latest, Measure, one_of
 from core.sheets.meaning._model import Doubt, Meaning
 from core.sheets.meaning.evidence._profile import Evidence, Profile
+from core.sheets.meaning.plain._lead import split_by
 
 _MOST_METRICS = 300
 _MOST_LINES = 40

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from core.sheets.language import first_few
 from core.sheets.language import words as say
-from core.sheets.meaning._lead import split_by
 from core.sheets.meaning._measure import Apart, Measure, one_of
 from core.sheets.meaning._model import Doubt, Meaning, is_unnamed
 from core.sheets.meaning.evidence._profile import Evidence, Profile
+from core.sheets.meaning.plain._lead import split_by
 from core.sheets.meaning.readings._flows import flows, in_and_out
 
 _MOST_MARKS = 6

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from core.sheets.language import words as say
 from core.sheets.meaning._debts import is_paid
-from core.sheets.meaning._lead import is_copy
 from core.sheets.meaning._measure import Measure
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._profile import Evidence
+from core.sheets.meaning.plain._lead import is_copy
 
 _SLIGHT = 0.05
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from core.sheets import Column, literal
-from core.sheets.meaning._lead import split_by
 from core.sheets.meaning._measure import Apart, among
 from core.sheets.meaning._model import Meaning
+from core.sheets.meaning.plain._lead import split_by
 
 
 def with_sides(meaning: Meaning, sides: Mapping[str, Sequence[int]]) -> Meaning:

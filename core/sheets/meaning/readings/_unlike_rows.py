@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from core.sheets.language import words as say
-from core.sheets.meaning._lead import split_by
 from core.sheets.meaning._measure import MONEY, Apart
 from core.sheets.meaning._model import Doubt, Meaning
 from core.sheets.meaning.evidence._profile import Evidence, Profile
+from core.sheets.meaning.plain._lead import split_by
 
 _MOST_KINDS = 6
 

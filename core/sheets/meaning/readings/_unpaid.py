@@ -5,10 +5,10 @@ from dataclasses import replace
 from core.sheets.language import first_few, short
 from core.sheets.language import words as say
 from core.sheets.meaning._debts import is_paid, is_void
-from core.sheets.meaning._lead import is_copy
 from core.sheets.meaning._measure import Measure, one_of
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._profile import Evidence
+from core.sheets.meaning.plain._lead import is_copy
 
 _NEARLY_ALL = 0.8
 

@@ -34,7 +34,9 @@ def chart_groups(found: Answer, kind: ChartKind | None) -> Plot:
     dimension = request.groups[axis]
     position = {} if request.top or request.order else natural_order(dimension, set(present))
     timed = bool(position) and (is_dated(dimension.column) or len(present) > _MOST_LABELS["bar"])
-    kind = kind or ("line" if timed and len(present) >= _FEWEST_POINTS_ON_LINE else "bar")
+    points = len(_with_gaps(dimension, sorted(position, key=position.__getitem__))) if timed else 0
+    along = timed and (len(present) >= _FEWEST_POINTS_ON_LINE or points > _MOST_BARS_IN_ORDER)
+    kind = kind or ("line" if along else "bar")
     remarks: list[str] = []
     if position and kind != "pie":
         keys = _in_sequence(dimension, position, present, kind, remarks)

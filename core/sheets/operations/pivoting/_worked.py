@@ -67,6 +67,9 @@ def _plot(
 ) -> Plot:  # fmt: skip
     """Each line has its part, its labels and its figures. `found` lends its cautions and notes."""
     parted = len({part for part, _, _ in lines}) > 1
+    if lines and len(lines[0][1]) < len(question.groups):  # a column that is kept apart gives the parts
+        apart = [each.column for each in found.apart]
+        question = replace(question, groups=tuple(g for g in question.groups if g.column not in apart))
     heads = [*["Part"] * parted, *(dimension.name for dimension in question.groups)]
     labels = [[*[part] * parted, *map(Dimension.label, question.groups, own)] for part, own, _ in lines]
     rows = [[*own, *values] for own, (_, _, values) in zip(labels, lines, strict=True)]

@@ -4,8 +4,10 @@ from datetime import date
 
 import pytest
 
+from core.sheets.cautions import cautions_of
 from core.sheets.findings import analyse, report_data, report_page, report_sheets, summarise
 from core.sheets.meaning import meaning_of
+from core.sheets.questions import Asked, Question, answer
 from tests.support.tables import tables_of, write_xlsx
 
 UNSURE = "I can't be sure of the layout, so nothing is added up."
@@ -30,6 +32,14 @@ def weekly(scale):
 def test_blocks_of_the_same_periods_with_no_names(book):
     rows = [[*hours, *pay[1:]] for hours, pay in zip(weekly(1), weekly(31), strict=True)]
     assert book([["Who", *WEEKS, *WEEKS], *rows]).startswith(f"⚠ {UNSURE} Several blocks")
+
+
+def test_a_question_and_a_query_carry_the_same_doubt(tmp_path):
+    rows = [[*hours, *pay[1:]] for hours, pay in zip(weekly(1), weekly(31), strict=True)]
+    tables = tables_of(tmp_path, write_xlsx(tmp_path / "b.xlsx", [["Who", *WEEKS, *WEEKS], *rows]))
+    meaning, doubt = meaning_of(tables), "I can't be sure of the layout. Several blocks"
+    assert answer(meaning, Question((Asked(meaning.lead[0]),))).cautions[0].startswith(doubt)
+    assert cautions_of(tables, 'SELECT sum("2025-01-03") FROM data')[0].text.startswith(doubt)
 
 
 def test_the_names_of_blocks_under_another_table(book):

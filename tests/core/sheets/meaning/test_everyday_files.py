@@ -1,8 +1,13 @@
 """What the reply says, and doesn't, of files as businesses keep them."""
 
+from datetime import date
+
 import pytest
 
 from core.sheets.meaning import meaning_of
+from core.sheets.operations import Output, Task, ask
+from core.sheets.questions import Asked, Question, answer
+from skills._operation import reply_of
 from tests.support.tables import tables_of, write_csv
 
 
@@ -157,7 +162,7 @@ CASES = {
     "payments that failed": (
         "Amount,Fee,Net,Status|100,3.2,96.8,settled|250,7.5,242.5,failed"
         "|80,2.6,77.4,settled|45,1.7,43.3,settled",
-        "Amount 225 · Fees 7.50 · Net 217.50",
+        "Gross 225 · Fees 7.50 · Net 217.50",
         "475",
     ),
     "a report set out as a list": (
@@ -280,6 +285,16 @@ CASES = {
         "Hours 1,219",
         "Dec 2024",
     ),
+    "several days of one month across": (
+        "Shop,3 Jan 2025,10 Jan 2025,17 Jan 2025,7 Feb 2025|A,11,20,35,47|B,5,61,7,80",
+        "Total 266",
+        "143",
+    ),
+    "year ends in figures": (
+        "Shop,12/31/2022,12/31/2021,12/31/2020|A,11,20,35|B,5,61,7",
+        "2022: Total 16",
+        "12 31",
+    ),
     "revenue above its parts": (
         "Line,2023,2024|Revenue,115904,120854|Sales revenue,114986,119405|Other revenue,918,1449"
         "|Cost of revenue,86544,89485|Gross profit,29360,31369|Expenses,24085,25204|Net income,5275,6165",
@@ -300,3 +315,41 @@ def test_the_reply(reply, case):
 def test_prices_add_up_in_a_list_of_sales(tmp_path, name, summed):
     path = write_csv(tmp_path / f"{name}.csv", [["Model", "Price"], ["Ka", 900], ["Up", 450], ["Ka", 750]])
     assert meaning_of(tables_of(tmp_path, path)).lead[0].adds_up == summed
+
+
+def test_a_balance_sheet_is_never_added_over_its_dates(table):
+    meaning = meaning_of(table(lines("account,type,jan_31_2026,feb_28_2026", *ACCOUNTS)))
+    totals = answer(meaning, Question((Asked(meaning.usual[0]),))).overall
+    assert sorted(group.values[0] for group in totals.values()) == [-1070, -480, 1550]
+
+
+SIDES = [
+    (f"2025-0{month}-28", side, size * month)
+    for month in (1, 2)
+    for side, size in (("Income", 90), ("Expense", 40))
+]
+OFFERED = {
+    "a change by the column of sides": (
+        lines("Date,Kind,Amount", *SIDES),
+        "/pivot change in Amount by Kind",
+        "180",
+    ),
+    "low stock with no word for stock": (
+        CASES["a threshold beside the quantity"][0],
+        "/filter low stock",
+        "Riz",
+    ),
+    "a few months far apart": ("Date,Amount|2019-01-05,7|2025-03-09,9", "/chart Amount by month", "16"),
+    "months with no year": (
+        "Line,Mar Planned,Mar Actual,Apr Planned,Apr Actual|A,11,20,35,47|B,5,61,7,80",
+        "/pivot Actual by month",
+        "127",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", OFFERED)
+def test_what_the_reply_offers_next_is_answered(tmp_path, table, case):
+    text, command, said = OFFERED[case]
+    outcome = ask(Task(table(text), command, Output(tmp_path.joinpath), 1, date(2025, 6, 1)))
+    assert said in reply_of(outcome).text

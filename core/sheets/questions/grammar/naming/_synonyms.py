@@ -118,7 +118,10 @@ class Synonyms(Things):
                 return [f for f in self.subject.figures if _is_hours(f)][:1] or self._by_header(sense)
             case "stock":
                 counts = [f for f in self.subject.meaning.lead if f.kind == "stock"][-1:]
-                return counts if self.subject.meaning.reading == "inventory" else self._by_header(sense)
+                if self.subject.meaning.reading == "inventory":
+                    return counts
+                held = [f for f in self.subject.figures if f.kind == "quantity" and f.column]
+                return self._by_header(sense) or held[: bool(self.subject.meaning.reorder_point)]
             case "salary":
                 paid = self.subject.meaning.reading == "payroll" or {"employee", "paid"} <= self._context
                 return self._by_header(sense) or (self.money if paid and not self.is_about_sales else [])

@@ -6,13 +6,13 @@ from itertools import pairwise
 from pathlib import PurePath
 from statistics import fmean, median, pstdev
 
-from core.sheets.language import YEARS, currency_named
+from core.sheets.language import YEARS, currency_named, read_periods
 from core.sheets.language import words as say
-from core.sheets.meaning._labels import is_year_and_month
 from core.sheets.meaning._measure import MONEY, Kind
 from core.sheets.meaning._model import Relation, Running
-from core.sheets.meaning._whole_table import at_cost, carried_on, of_a_balance_sheet, of_a_price_list
 from core.sheets.meaning.evidence._profile import Evidence, Profile
+from core.sheets.meaning.plain._labels import is_year_and_month
+from core.sheets.meaning.plain._whole_table import at_cost, carried_on, of_a_balance_sheet, of_a_price_list
 
 Kinds = dict[Profile, Kind]
 _PIVOT_PREFIX = re.compile(r"^(sum of|summe von|somme de|suma de|求和项:|合計 /)\s*", re.IGNORECASE)
@@ -84,7 +84,7 @@ def naming_role(seen: Evidence, profile: Profile) -> str:
         return ""
     if profile.min in YEARS and profile.max in YEARS:
         return "period"
-    return "id" if _looks_like_key(seen, profile) else ""
+    return "id" if _looks_like_key(seen, profile) and not read_periods([name]) else ""
 
 
 def _looks_like_key(seen: Evidence, profile: Profile) -> bool:

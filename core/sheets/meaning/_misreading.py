@@ -4,9 +4,8 @@ import re
 
 from core.sheets import TableInfo, literal
 from core.sheets._address import parse_area
-from core.sheets.findings._model import Finding
 from core.sheets.language import counted, first_few, short
-from core.sheets.meaning import Meaning, is_unnamed
+from core.sheets.meaning._model import Meaning, is_unnamed
 
 _FEWEST_STRAYS = 20
 _COPY = re.compile(r" \(\d+\)$")  # as the reader numbers a header that comes again
@@ -16,14 +15,22 @@ _SHARED_HEADERS = 0.6
 _PAGE_GAP = 3
 
 
-def misreading(meaning: Meaning) -> Finding | None:
-    """What is wrong, and how to point at the table."""
-    if meaning.lead[0].kind == "rows":
-        return None
-    reason = next(filter(None, (sign(meaning) for sign in _SIGNS)), "")
-    advice = "Point at the table and its header, as in /analyze range=A2:F20 header=2."
-    text = f"I can't be sure of the layout, so nothing is added up. {reason} {advice}"
-    return Finding("layout", text, f"SELECT * FROM {meaning.table.sql}", 1, "warning") if reason else None
+def misreading(meaning: Meaning) -> str:
+    """What seems to be wrong, or nothing."""
+    if meaning.lead[0].kind == "rows" or not meaning.table.rows:
+        return ""
+    with meaning.tables.groundwork():
+        return next(filter(None, (sign(meaning) for sign in _SIGNS)), "")
+
+
+def misreading_caution(meaning: Meaning) -> str:
+    """For a command that gives its figures all the same."""
+    reason = misreading(meaning)
+    return (
+        f"I can't be sure of the layout. {reason} Point at the table with range= and header=."
+        if reason
+        else ""
+    )
 
 
 def under_its_header(meaning: Meaning) -> list[TableInfo]:

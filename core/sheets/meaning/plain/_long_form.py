@@ -7,14 +7,14 @@ from datetime import date
 from itertools import pairwise
 
 from core.sheets import Column
-from core.sheets.language import Period, grain_of, read_periods
+from core.sheets.language import NO_YEAR, Period, grain_of, read_periods
 from core.sheets.language import words as say
-from core.sheets.meaning._kinds import is_about_levels, is_scale
-from core.sheets.meaning._labels import named_timeline
-from core.sheets.meaning._lead import is_aside
 from core.sheets.meaning._measure import MONEY, Kind, Latest, Measure
-from core.sheets.meaning._model import PERIOD, LongForm, Meaning
+from core.sheets.meaning._model import PERIOD, LongForm, Meaning, Timeline
 from core.sheets.meaning.evidence._profile import Evidence, Profile
+from core.sheets.meaning.plain._kinds import is_about_levels, is_scale
+from core.sheets.meaning.plain._labels import named_timeline
+from core.sheets.meaning.plain._lead import is_aside
 
 _FEWEST_PERIODS = 2
 _MOST_COMPARATIVES = 3
@@ -67,6 +67,8 @@ def in_long_form(
         for number, (rest, columns) in enumerate(series.items(), 1)
     ]
     names = {name: period.start for name, period in periods.items() if not period.rest}
+    if not names and starts[-1].year <= NO_YEAR + 1:  # Mar Planned and Mar Actual
+        names = {Timeline("", grain_of(periods)).name(start): start for start in starts}
     in_file = list(next(iter(series.values())))
     # Nobody adds up years, or this month and the one that follows it for comparison.
     comparative = len(in_file) <= _MOST_COMPARATIVES and in_file[0] == starts[-1]

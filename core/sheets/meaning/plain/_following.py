@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 
 from core.sheets.language import words as say
-from core.sheets.meaning._lead import is_aside
 from core.sheets.meaning._measure import Measure
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._profile import Evidence
+from core.sheets.meaning.plain._lead import is_aside
 
 _DAYS_OF_A_MONTH = range(28, 32)
 
