@@ -72,7 +72,7 @@ def _outliers(frame: Frame, naming: Column | None, borne_out: bool) -> Finding |
         [ROW, main.sql, f"{middle} OVER () AS median"], f"ORDER BY abs({main.sql}) DESC LIMIT 5"
     )
     # Rent among petty cash is news. A lost decimal point makes a hundred times the usual figure.
-    if borne_out or (main.adds_up and abs(value) < _SLIP_TIMES_USUAL * usual and abs(value) < total / 2):
+    if borne_out or (main.adds_up and abs(value) < _SLIP_TIMES_USUAL * usual):
         return Finding(
             "outlier", text + ".", sql, 0.55, column=main.column.name, cells=cells, count=len(cells)
         )

@@ -17,6 +17,7 @@ from core.sheets.questions import Asked, Question, answer
 _HALF_A_CENT = 0.005
 _MOST_BROKEN = 0.1
 _MOST_CLASSES = 15
+_A_MONTH = 31
 _KEYS_TRIED = 3
 _FEWEST_STEPS = 4
 
@@ -106,7 +107,7 @@ def _follow_balance(study: Study, running: Running) -> Iterator[Finding]:
     [(tested, broken, overall)] = ask(
         f"SELECT count(gap), count(*) FILTER (abs(gap) > {CENT}), sum(gap) FROM {steps}"
     )
-    if broken > max(1, _MOST_BROKEN * tested):
+    if broken > max(1, _MOST_BROKEN * tested) or (broken and _ends_long_before_its_latest(study, running)):
         return
     # A last row that doesn't follow may be no part of the account.
     order = "DESC" if running.newest_last else ""
@@ -124,6 +125,18 @@ def _follow_balance(study: Study, running: Running) -> Iterator[Finding]:
         text = f"{short(balance.name)} doesn't follow from the one before on {counted(broken, 'row')}: "
         text += f"{first_few(cells, count=broken)}. A row may be missing or wrong."
         yield Finding("balance", text, sql, 0.95, "warning", balance.name, cells, broken)
+
+
+def _ends_long_before_its_latest(study: Study, running: Running) -> bool:
+    """As where several statements were pasted together in no order."""
+    meaning = study.meaning
+    if not meaning.date or running.per:
+        return False
+    day = meaning.date.sql
+    [(days,)] = study.frame.ask(
+        f"SELECT date_diff('day', arg_max({day}, {running.order}), max({day})) FROM {meaning.rows}"
+    )
+    return bool(days > _A_MONTH)
 
 
 def _closing_balance(study: Study, running: Running) -> Finding:

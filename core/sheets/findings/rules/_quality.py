@@ -15,6 +15,7 @@ MOST_CELLS = 20
 _MOST_BLANK_COLUMNS = 30
 _NEARLY_UNIQUE = 0.75  # distinct counts may be estimates
 _REFERENCE = say.Words("ref reference referencia referenz")
+_OWN_KEY = say.Words("id transaction claim ticket")
 _OFTEN = 0.1
 _FEW_REPEATS = 0.05
 _FEW_RENUMBERED = 0.03
@@ -141,11 +142,15 @@ def _repeats(frame: Frame, ignored: Column | None) -> Finding | None:
         f"{main.sql if valued else 0} AS amount "
         f"FROM {table.source} WHERE hash({names}) IN ({repeated}){unusual} QUALIFY {ROW} > first_row"
     )
-    sql = f"SELECT {ROW}, first_row, count(*) OVER (), sum(amount) OVER () FROM ({copies}) ORDER BY 1"
+    overall = "count(*) OVER (), sum(amount) OVER (), count_if(amount <> 0) OVER ()"
+    sql = f"SELECT {ROW}, first_row, {overall} FROM ({copies}) ORDER BY 1"
     rows = frame.ask(f"{sql} LIMIT {MOST_CELLS}")
     if not rows:
         return None
-    row, first, count, amount = rows[0]
+    row, first, count, amount, with_amounts = rows[0]
+    if valued and not with_amounts:  # spare rows and headings add nothing twice
+        text = f"{counted(count, 'repeated row')} with no {short(main.name)}, such as row {row}."
+        return Finding("duplicates", text, sql, tone="note", count=count)
     worth = f" apart from {short(ignored.name)}" if ignored else ""
     worth += f", worth {main.show(amount)}" if amount else ""
     subject = f"Row {row} repeats row {first}{worth}. Both are"
@@ -177,7 +182,8 @@ def _repeated_keys(study: Study, key: Column) -> Finding | None:
         return None
     # A bank's reference, or the number of an order with several lines, comes again with another amount.
     banked = meaning.reading in ("ledger", "card", "journal", "payments") or _REFERENCE.found_in(key.name)
-    if banked or rows[0][3] > _FEW_REPEATS * filled:
+    own = key == table.columns[0] or any(w.found_in(key.name) for w in (say.DOCUMENT, say.JOURNAL, _OWN_KEY))
+    if banked or not own or rows[0][3] > _FEW_REPEATS * filled:
         versions = any(say.REVISED.found_in(column.name) for column in meaning.with_role("date"))
         if not (key == table.columns[0] and (versions or _same_amounts(study, key, rows[0][3]))):
             return None

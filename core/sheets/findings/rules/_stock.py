@@ -1,11 +1,15 @@
 """Stock that has run low."""
 
+from dataclasses import replace
+
 from core.sheets import ROW
+from core.sheets.findings._frame import Frame
 from core.sheets.findings._model import Finding, Harvest
 from core.sheets.findings._study import Study
 from core.sheets.findings.rules._quality import MOST_CELLS
 from core.sheets.language import first_few, short
 from core.sheets.language import words as say
+from core.sheets.meaning import Measure
 
 
 def find(study: Study, found: Harvest) -> None:
@@ -18,7 +22,10 @@ def find(study: Study, found: Harvest) -> None:
     low = [f"{stock.sql} < {floor.sql}"]
     low += [f"({study.current.main.sql}) IS NOT NULL"] if stock.latest else []
     name = f"{meaning.naming.sql}::VARCHAR" if meaning.naming else "NULL"
-    sql = study.current.where(*low).select(
+    # Each article is set against its own level, whatever its unit.
+    articles = study.current if stock.latest else replace(study.current, relation=meaning.rows, conditions=())
+    found.add(_none_left(articles, stock) if not stock.latest else None)
+    sql = articles.where(*low).select(
         [ROW, name, "count(*) OVER ()"], f"ORDER BY {stock.sql} - {floor.sql}, 1"
     )
     if not (rows := study.frame.ask(f"{sql} LIMIT {MOST_CELLS}")):
@@ -28,3 +35,10 @@ def find(study: Study, found: Harvest) -> None:
     names = first_few(list(dict.fromkeys(named)), count)
     text = f"{names} {'are below their' if count > 1 else 'is below its'} {short(floor.name).lower()}."
     found.add(Finding("low stock", text, sql, 0.9, cells=cells, count=count))
+
+
+def _none_left(frame: Frame, stock: Measure) -> Finding | None:
+    sql = frame.select([f"count(*) FILTER ({stock.sql} <= 0) AS none_left", f"count({stock.sql}) AS items"])
+    [(none, items)] = frame.ask(sql)
+    text = f"{none:,} of {items:,} items are out of stock."
+    return Finding("no stock", text, sql, 0.85) if none > 1 else None

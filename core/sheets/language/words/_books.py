@@ -28,7 +28,7 @@ PROFIT = Words("""
     *uberschuss marge benefice resultat beneficio ganancia utilidad margen resultado lucro margem superavit
     utile risultato winst resultaat zysk laba прибыль 利润 利潤 毛利 利益 이익 zisk vinst fortjeneste
     overskudd overskud voitto nyereség eredmény kâr lợi-nhuận keuntungan κέρδος прибуток *กำไร الربح רווח
-    marża""")
+    marża pretax-income pre-tax-income""")
 RESULT = Words("net result net-cash-flow savings")
 NET_RESULT = Words("""
     net after-tax for-the-year for-the-period *jahresuberschuss *jahresergebnis neto neta netto liquido

@@ -160,8 +160,13 @@ def timeline_of(day: Column | None, periods: Collection[Profile]) -> Timeline | 
     years = [p for p in years if say.YEAR.found_in(p.name) or 2 < p.filled == p.max - p.min + 1 == p.distinct]
     year = next((f"{p.column.sql}::INTEGER" for p in years), "")
     months = (p for p in calendar if say.MONTH.found_in(p.name) and p.min >= 1 and p.max <= 12)
-    if year and (month := next(months, None)):
+    month = next(months, None)
+    if year and month:
         return Timeline(f"make_date({year}, {month.column.sql}::INTEGER, 1)", "month")
+    if month and month.distinct > 2 and not (labelled or calendar[1:]):
+        starts = [date(NO_YEAR, number, 1) for number in range(1, 13)]
+        sql = f"make_date({NO_YEAR}, {month.column.sql}::INTEGER, 1)"
+        return named_timeline(sql, {f"{start:%b}": start for start in starts}, "month")
     if coded := next(filter(is_year_and_month, calendar), None):
         return Timeline(f"try_strptime({coded.column.sql}::BIGINT::VARCHAR, '%Y%m')::DATE", "month")
     # Week 5 of which year is more than a label can say.

@@ -17,7 +17,8 @@ _SMALL, _LARGE = 10, 1_000
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     main = plain.lead[0]
     vague = plain.long or main.kind == "unknown" or say.VALUE.is_all_of(main.name)
-    if main.kind == "rows" or plain.printed:
+    tickets = plain.status and sum(say.TICKET.found_in(profile.name) for profile in seen.profiles) > 1
+    if main.kind == "rows" or plain.printed or tickets:
         return None
     texts = [
         p for p in seen.of_type("text") if 1 < p.distinct <= _MOST_METRICS and p.name not in seen.corrections

@@ -28,6 +28,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     sides = _sides(lines, data, result, by_label)
     earned, spent = ([line for line in data if sides[line.row] == side] for side in ("revenue", "cost"))
     top = _top_line(lines, earned, by_label)
+    if top and _is_outranked(top, lines):
+        top = replace(lines[0], terms=())
     firm = result or any(_titled(line) for line in data) or any(line.printed for line in lines)
     if not top or not (spent or result) or not (firm or _is_plainly_one(earned, spent, data, sides)):
         return None
@@ -46,8 +48,9 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         lead += [measure_of(main, other, name="Other income")] if any(values[row] for row, _ in other) else []
         lead.append(measure_of(main, costs, name=spent[0].label if len(spent) == 1 else "Costs", kind="cost"))
         lead.append(_net(main, income, costs, result))
-    elif result:
-        lead.append(measure_of(main, [(result.row, 1)], name=_name(result, "Result"), kind="net"))
+    elif result:  # a difference that leaves lines out, and isn't called a profit, may be any other
+        if _kind(result.label) == "profit" or not result.label:
+            lead.append(measure_of(main, [(result.row, 1)], name=_name(result, "Result"), kind="net"))
     else:  # some lines are on neither side, so there is no telling what is left
         lead.append(measure_of(main, costs, name=spent[0].label if len(spent) == 1 else "Lines of costs"))
     printed = [top] * (not revenue) + ([replace(result, terms=())] if result and not ties else [])
@@ -148,6 +151,13 @@ def _top_line(lines: Sequence[Line], earned: Sequence[Line], by_label: bool) -> 
     ):
         return replace(earned[0], terms=((earned[0].row, 1),))
     return Line(0, "", 0, printed=False, terms=tuple((row, 1) for row in rows)) if rows else None
+
+
+def _is_outranked(top: Line, lines: Sequence[Line]) -> bool:
+    """By a larger revenue on the first line, which sums that can't be followed have passed over."""
+    first, own = lines[0], top.rows or {top.row}
+    size = sum(line.value for line in lines if line.row in own)
+    return _kind(first.label) == "revenue" and first.row not in {top.row, *own} and first.value > abs(size)
 
 
 def _is_plainly_one(

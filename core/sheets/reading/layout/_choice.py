@@ -46,7 +46,17 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str], file: str) -> int:
     summaries = (
         at for at, sheet in enumerate(sheets) if SUMMARY_SHEET.fullmatch(sheet) and _has_total(blocks[at])
     )
-    return next(summaries, main) if _is_one_part(main, blocks, sheets) else main
+    summary = next(summaries, main)
+    return (
+        summary if _is_one_part(main, blocks, sheets) or _lists_the_sheets(blocks[summary], sheets) else main
+    )
+
+
+def _lists_the_sheets(summary: Block, sheets: Sequence[str]) -> bool:
+    """Materials, Labour and Furniture are its rows, and each has a sheet. Months can be added without it."""
+    labels = {run_together(cell_text(line.first)) for line in summary.entries[:_SAMPLE_LINES]}
+    parts = {sheet for sheet in sheets if run_together(sheet) in labels}
+    return len(parts) > 1 and not read_periods(list(parts))
 
 
 def _standing(block: Block, sheet: str, file: str, referred: set[str]) -> float:

@@ -43,6 +43,12 @@ def layout_notes(block: Block, facts: Facts, columns: Sequence[int], header_give
             f"Found no header, so columns are named by letter. If row {first} is one, add header={first}."
         )
         yield Note("no_header", message, severity="warning")
+    if len(columns) == 1 and facts.name is not None and (mark := _common_separator(block)):
+        message = (
+            f"Each row is one cell, with its values parted by “{mark}”. "
+            "Send the CSV file itself, or part them in Excel with Data › Text to Columns."
+        )
+        yield Note("one_column", message, severity="warning")
     if block.above and block.header and block.above[-1].number < block.header[0].number:
         yield left_out("titles", "the lines above the header", block.above, " Change with header=ROW.")
     elif block.above:
@@ -80,6 +86,13 @@ def layout_notes(block: Block, facts: Facts, columns: Sequence[int], header_give
     if letters := [column_letter(column) for column in facts.hidden_columns if column in columns]:
         message = f"Read {counted(len(letters), 'hidden column')} ({first_few(letters)})."
         yield Note("hidden_columns", message, count=len(letters))
+
+
+def _common_separator(block: Block) -> str:
+    """What is left when Excel opens a CSV file whose separator it doesn't expect."""
+    texts = [line.text for line in (*block.header, *block.body)]
+    counts = ((mark, [text.count(mark) for text in texts]) for mark in ",;|")
+    return next((mark for mark, found in counts if found[2:] and min(found) >= found[0] > 1), "")
 
 
 def column_notes(plans: Sequence[Plan]) -> Iterator[Note]:

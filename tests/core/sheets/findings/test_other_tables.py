@@ -174,3 +174,10 @@ def test_a_table_whose_columns_are_all_hidden_does_not_lead(tmp_path, beside, sa
     summary = summarise(analyse(meaning_of(tables_of(tmp_path, tmp_path / "book.xlsx"))))
     text = " ".join([summary.title, *summary.body])
     assert said in text and "2,401" not in text
+
+
+def test_a_summary_that_lists_the_other_sheets_leads(tmp_path):
+    parts = [["Part", "Qty", "Cost"], *([f"Part {n}", 1 + n % 3, 11 * n] for n in range(1, 20))]
+    labour = [["Job", "Cost"], ["Paint", 410], ["Floor", 95]]
+    total = [["Kind", "Cost"], ["Materials", 2090], ["Labour", 505], ["Total", 2595]]
+    assert "Cost 2,595" in told(tmp_path, Materials=parts, Labour=labour, Total=total)

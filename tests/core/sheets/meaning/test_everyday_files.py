@@ -295,6 +295,31 @@ CASES = {
         "2022: Total 16",
         "12 31",
     ),
+    "months by number, with a budget for those to come": (
+        "Month,Budget,Actual|1,100,90|2,120,135|3,110,95|4,400,0|5,450,0",
+        "came in 10 (3%) under the budget of 330",
+        "1,180",
+    ),
+    "tickets with a number among their fields": (
+        "Summary,Issue key,Status,Priority,Zz|Fix the rate,A-1,Open,High,6400|Stock count 5%,A-2,Done,Low,21",
+        "Done 1",
+        "6,400",
+    ),
+    "spare rows that repeat": (
+        "Date,Tax rate,Total|2025-01-02,21,90|2025-01-09,10,45|,21,0|,21,0",
+        "Total 135",
+        "⚠ Row",
+    ),
+    "a part that was bought twice": (
+        lines("Item,Part no,Cost", *((f"Part {n}", f"P-{n % 24}", 3.5 + n) for n in range(25))),
+        "Cost 387.50",
+        "unique",
+    ),
+    "low stock in another unit": (
+        "Item,Quantity,Unit,Reorder level|Rice,20,kg,3|Salt,0,kg,0|Flour,0,kg,0|Oil,1,L,4",
+        "Oil is below its reorder level.\n• 2 of 4 items are out of stock.",
+        "?",
+    ),
     "revenue above its parts": (
         "Line,2023,2024|Revenue,115904,120854|Sales revenue,114986,119405|Other revenue,918,1449"
         "|Cost of revenue,86544,89485|Gross profit,29360,31369|Expenses,24085,25204|Net income,5275,6165",

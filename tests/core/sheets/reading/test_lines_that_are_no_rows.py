@@ -79,3 +79,9 @@ def test_captions_over_one_column_of_figures_are_read(tmp_path):
     rows = [["Balance"], [None, "The firm"], [None, "as at 31-May-26"], ["Capital", None, 14], ["Tax", 0.22]]
     rows += [["Creditors", 24.67], ["Other", 0.72]]
     assert tables_of(tmp_path, write_xlsx(tmp_path / "firm.xlsx", rows)).main.rows == 4
+
+
+def test_rows_that_excel_left_in_one_cell_are_said_to_be(tmp_path):
+    rows = [["id;item;amount"], ["1;Tea;9"], ["2;Ink;45"]]
+    [note] = tables_of(tmp_path, write_xlsx(tmp_path / "pasted.xlsx", rows)).main.notes
+    assert "parted by “;”" in note.message

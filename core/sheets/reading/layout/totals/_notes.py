@@ -8,7 +8,7 @@ from core.sheets.language import counted, first_few
 from core.sheets.reading.cells._wording import figure, quoted, row_numbers
 from core.sheets.reading.cells._words import COMMON_TOTAL
 from core.sheets.reading.layout._table_notes import left_out
-from core.sheets.reading.layout.totals._sums import Sum
+from core.sheets.reading.layout.totals._sums import ROUNDING_SHARE, Sum
 from core.sheets.reading.layout.totals._suspects import MARKED, Label
 from core.sheets.reading.layout.totals._verdict import Total, Verdict
 
@@ -82,6 +82,14 @@ def _mismatch(total: Total, measures: Sequence[Column]) -> Note | None:
     elsewhere = any(entry.values[i] is None for entry, _ in check.terms for i in sums if gaps[i] in cells_in)
     wrong = [
         i for i in sums if gaps[i] < _A_SLIP * abs(printed[i]) and not (measures[i].unusable or elsewhere)
+    ]
+    # Figures shown in whole units may each have been rounded, whatever else their column holds.
+    wrong = [
+        i
+        for i in wrong
+        if printed[i] % 1
+        or gaps[i] % 1
+        or gaps[i] > min(len(check.terms) / 2, abs(printed[i]) * ROUNDING_SHARE / 10)
     ]
     wrong = wrong if _is_plainly_of_its_rows(total, direct) else []
     shown = wrong or [i for i in off if i in check.rounded] or (sums if not direct.agreeing else [])
