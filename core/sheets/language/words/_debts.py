@@ -30,11 +30,15 @@ PAID_ON = Words("""
 TERMS = Words("terms credit-days credit-period *zahlungsziel *zahlungsbedingung plazo prazo delai 账期")
 DAYS = Words("days age tage jours dias giorni dagen дней дни 天数 日数")
 DAYS_LATE = Words("overdue past late delay *verzug *uberfallig retard atraso mora vencido *просроч 逾期 延滞")
-SETTLED = Words("""
-    paid settled cleared closed complete completed received collected bezahlt beglichen ausgeglichen erledigt
+FINISHED = Words("closed complete completed received erledigt")
+SETTLED = Words(
+    """
+    paid settled cleared collected bezahlt beglichen ausgeglichen
     paye payee regle reglee solde soldee pagado pagada cobrado cobrada pago paga quitado liquidado recebido
     pagato pagata saldato betaald voldaan betald zaplacona оплачен оплачено оплачена 已付 已收 已结 済 완납
-    opłacona zaplaceno uhrazeno betalt ödendi lunas đã-thanh-toán сплачено encaissé encaissée""")
+    opłacona zaplaceno uhrazeno betalt ödendi lunas đã-thanh-toán сплачено encaissé encaissée""",
+    FINISHED,
+)
 YES = Words("yes y true x ja j oui si sim tak да 是")
 NO = Words("no n false nein non nao nee nie нет 否")
 NOT_YET = Words("not non no nicht un to-be awaiting не nao 未")

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from core.sheets import ROW, Column, TableInfo, Tables
-from core.sheets.language.words import CALENDAR
+from core.sheets.language.words import CALENDAR, METRIC
 
 _SAMPLE_ROWS = 1_000
 _SAMPLE_CELLS = 40_000
@@ -83,6 +83,14 @@ class Evidence:
     def has_periods(self) -> bool:
         """Whether dates, months or years run down the rows."""
         return bool(self.of_type("date", "datetime")) or any(map(CALENDAR.is_all_of, self._by_name))
+
+    @cached_property
+    def lists_metrics(self) -> bool:
+        """Whether a header says that each row is a figure of its own kind."""
+        texts = self.of_type("text")
+        return any(
+            METRIC.is_all_of(p.name) and p.distinct > 1 and p.name not in self.corrections for p in texts
+        )
 
     def ignores(self, column: Column) -> bool:
         return self.corrections.get(column.name, "ignored" if column.hidden else "") == "ignored"

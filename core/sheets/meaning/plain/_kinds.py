@@ -211,6 +211,8 @@ def _in_company(seen: Evidence, profile: Profile, kinds: Kinds) -> Kind:
         profile, kinds
     ):
         return "level"
+    if kind == "amount" and _counts_what_is_priced(profile, kinds):
+        return "quantity"
     if not seen.has_periods and say.TO_DATE.found_in(name) and not profile.column.percent:
         # With no periods down the rows, nothing is counted twice.
         plain = " ".join(word for word in say.words_of(name) if not say.TO_DATE.is_all_of(word))
@@ -259,6 +261,17 @@ def _is_per_unit(profile: Profile, kinds: Kinds) -> bool:
         pairs = [(a, b) for a, b in zip(profile.numbers, price.numbers, strict=True) if a and b]
         if pairs and sum(a <= b for a, b in pairs) >= 0.95 * len(pairs):
             return (several and kinds[profile] == "cost") or "revenue" not in kinds.values()
+    return False
+
+
+def _counts_what_is_priced(profile: Profile, kinds: Kinds) -> bool:
+    """An Amount that stays below the price of one, where nothing else counts the goods, is how many."""
+    if profile.column.currency or not say.HOW_MUCH.is_all_of(profile.name) or "quantity" in kinds.values():
+        return False
+    for price in (p for p, kind in kinds.items() if kind == "level" and say.is_price(p.name)):
+        pairs = [(a, b) for a, b in zip(profile.numbers, price.numbers, strict=True) if a and b]
+        if pairs and sum(a < b / 2 for a, b in pairs) >= 0.8 * len(pairs) and profile.whole:
+            return True
     return False
 
 

@@ -59,7 +59,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
             own.column in parts or own.column in in_cents,
             own.column in taken,
             figure.kind == "deduction" or bool(figure.once and say.YEARLY.found_in(name)),
-            figure.kind not in MONEY,
+            figure.kind not in MONEY or (say.QUANTITY.found_in(name) and not figure.currency),
             any(apart.kind == "currency" for apart in figure.apart) or own.column in unconverted,
             3.5 if cents else _RANKS.get(figure.kind, len(_RANKS)),
             own.column not in grand,
@@ -131,6 +131,10 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
         return (quotes[0],)
     if not amounts:
         return tuple(levels[:_MOST_LEVELS]) or (ROWS,)
+    # The lines' own totals are proved row by row, where a document's number may be used twice.
+    summed = {r.result for r in plain.relations if r.signs}
+    lines = [a for a in amounts if a.column in summed and not a.once and say.WHOLE.is_all_of(a.name)]
+    amounts = list(dict.fromkeys([*lines[:1], *amounts])) if amounts[0].once else amounts
     # A balance beside the movements that make it up is only where they lead.
     flows = [a for a in amounts if not a.latest or (amounts[0].latest and a.latest.snapshots) or a.shaped]
     main, *others = flows if any(flow.kind != "unknown" for flow in flows) else amounts
@@ -150,6 +154,9 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     left = {r.result for r in plain.relations if r.signs and main.column == r.terms[0]}
     if say.WHOLE.found_in(main.name) or main.plan or len(made_of) > 2:
         others = [m for m in others if m.column in left or m.kind not in (main.kind, "unknown")]
+    if any(r.result == main.column and not r.signs for r in plain.relations):
+        # Beside a quantity times its price, money with no name may be the price in another currency.
+        others = [m for m in others if m.kind != "amount" or say.amount_kind(m.name)]
     # Beside the month's total, one week's hours say little.
     stems = Counter(map(_stem, figures))
     others = [m for m in others if stems[_stem(m)] < _A_SERIES or _stem(m) == _stem(main)]
@@ -161,6 +168,7 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     # The same figure in its own currency, or under another header, says nothing new.
     repeats = _unconverted(seen, figures) | _in_cents(seen, figures)
     wanted = [m for m in wanted if m.column not in repeats and not is_copy(seen, m, main)]
+    wanted = [m for at, m in enumerate(wanted) if not any(is_copy(seen, m, other) for other in wanted[:at])]
     if not any(
         say.amount_kind(measure.name) for measure in (main, *wanted)
     ):  # a column for each person or shop

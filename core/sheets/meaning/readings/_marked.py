@@ -29,6 +29,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     texts.sort(key=lambda p: (not seen.told(p.column, "direction"), p.distinct))
     if not main.adds_up or main.kind in ("rows", "profit") or (main.latest and not main.shaped):
         return None
+    if seen.lists_metrics and any(say.PROFIT.found_in(label) for text in texts for label in text.labels):
+        return None  # the file has its own results, and needn't list all that makes them
     signed = main.column and _has_both_signs(seen[main.column].numbers)
     for text in texts:
         marks = _by_balance(seen, plain, text) or _by_words(seen, text)
@@ -118,7 +120,9 @@ def _by_words(seen: Evidence, text: Profile) -> _Marks:
     ):
         # Beside a firm's revenue, salaries and rent go out.
         marks |= {
-            label: "out" for label in text.labels if label not in marks and say.COST_LINE.found_in(label)
+            label: "out"
+            for label in text.labels
+            if label not in marks and say.COST_LINE.found_in(label) and not say.PROFIT.found_in(label)
         }
     sides = {side in ("out", "debit") for side in marks.values()}
     if len(sides) == 1 and len(text.labels) == 1 and text.column.nulls and marks[text.labels[0]] == "credit":

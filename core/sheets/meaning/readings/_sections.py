@@ -37,7 +37,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         )
         for line in shown
     ]
-    if len(set(names)) < len(names):
+    labels = [line.label for line in lines if line.printed]
+    if len(set(names)) < len(names) or any(labels.count(name) > 1 for name in names):
         names = [f"{name} (row {line.row})" for name, line in zip(names, shown, strict=True)]
     main = replace(plain.lead[0], kind="amount")
     lead = [measure_of(main, line.terms, name=name) for line, name in zip(shown, names, strict=True)]

@@ -21,6 +21,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     main = (running and plain.figure_of(running.terms[0])) or plain.lead[0]
     if not main.column or main.plan or main.latest or main.kind in ("level", "profit", "cost", "deduction"):
         return None
+    if seen.lists_metrics and not (running or seen.told(main.column, "direction")):
+        return None
     if running and any(main.column in r.terms and set(r.signs) == {1} for r in plain.relations):
         return None  # a loan's principal is only a part of each payment
     if _is_a_difference(seen, plain, main) and not seen.told(main.column, "direction"):

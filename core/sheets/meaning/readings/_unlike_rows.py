@@ -1,9 +1,10 @@
 """Rows that one column shows to be unlike: bought and sold, weekly and yearly, one scenario and another."""
 
+import re
 from dataclasses import replace
 
 from core.sheets.language import words as say
-from core.sheets.meaning._measure import MONEY, Apart
+from core.sheets.meaning._measure import MONEY, Apart, Measure
 from core.sheets.meaning._model import Doubt, Meaning
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 from core.sheets.meaning.plain._lead import split_by
@@ -15,21 +16,32 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     main = plain.lead[0]
     if main.kind not in (*MONEY, "unknown") or main.plan or main.source or plain.printed:
         return None
-    if main.column and seen[main.column].min < 0:
-        return None  # its signs already tell the rows apart
+    signed = main.column and seen[main.column].min < 0
     for text in seen.of_type("text"):
         few = 1 < text.distinct <= _MOST_KINDS and text.name not in seen.corrections
-        if few and (reason := _reason(plain, text)):
+        reason = _opposites(seen, main, text) or (few and not signed and _reason(plain, text))
+        if reason:
             apart = Apart(text.column, "side")
             doubt = Doubt(reason.format(name=text.name), "Add them all up", text.name, "label")
             return replace(split_by(plain, apart), lead=(main.kept_apart(apart),), doubt=doubt)
     return None
 
 
+def _opposites(seen: Evidence, main: Measure, text: Profile) -> str:
+    """Such as BUY - MARKET and SELL - LIMIT, unless their signs already tell them apart."""
+    if text.distinct > 2 * _MOST_KINDS or text.name in seen.corrections:
+        return ""
+    kinds = [re.split(r" [-–] ", str(label))[0] for label in text.sample]
+    sizes = seen[main.column].numbers if main.column else [1] * len(kinds)
+    for pair in say.OPPOSITES:
+        sums = [sum(n for kind, n in zip(kinds, sizes, strict=True) if side.is_all_of(kind)) for side in pair]
+        if min(sums) > 0:
+            return "{name} has rows that go opposite ways, so its values are totalled apart."
+    return ""
+
+
 def _reason(plain: Meaning, text: Profile) -> str:
     labels, figure = text.labels, plain.lead[0].name
-    if any(all(any(map(side.is_all_of, labels)) for side in pair) for pair in say.OPPOSITES):
-        return "{name} has rows that go opposite ways, so its values are totalled apart."
     if plain.date:
         return ""
     versions = say.VERSION.is_all_of(text.name) or (

@@ -36,6 +36,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     unpaid = lead[0]
     if billed:
         waiting = any(amount for label, amount in marked if label not in closed)
+        if all(say.FINISHED.is_all_of(label) for label in paid):
+            return None  # which needn't mean paid
         if not waiting or len(labels) < len(seen[status].labels):
             return None  # there is no telling how much of a part payment is left
         lead = billed, replace(unpaid, name="Owed"), lead[1]

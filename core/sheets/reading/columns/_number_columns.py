@@ -33,6 +33,7 @@ from core.sheets.reading.columns._units import (
 
 MARKS = {"point": ".", "comma": ","}
 _REMARKED = re.compile(r"(.+?)(\s*[(（\[][^()（）]*[)）\]])", re.DOTALL)
+_SERIAL = re.compile(r"[A-Z]{3}\d{6,}")
 _MAX_SCALE = 10
 _MAX_DIGITS = 38
 # Two numbers of this many digits multiply without overflowing the engine's fast 18-digit decimals.
@@ -127,6 +128,10 @@ def _is_code(survey: Survey, spelled: Spelled, failed: list[Form]) -> bool:
     levels = [text for text in survey.sample.values() if re.fullmatch(r"\d+(?:\.\d+){2,}", text)]
     # A chart of accounts has 5001.01 above 5001.01.01, where a slip such as 1.200.50 stands alone.
     if levels and (named or any(text.rpartition(".")[0] in survey.sample.values() for text in levels)):
+        return True
+    # NPR26020061 and NPR26020079 are documents, although NPR is a currency too.
+    serials = spelled and not survey.numbers and all(_SERIAL.fullmatch(form.low) for form, _ in spelled)
+    if serials and len({len(form.low) for form, _ in spelled}) == 1 and not AMOUNT.search(survey.name):
         return True
     whole = [form for form, _ in spelled if form.low.lstrip("+'").isdigit()]
     if not named and (AMOUNT.search(survey.name) or survey.scale or len(whole) < len(spelled)):

@@ -320,6 +320,43 @@ CASES = {
         "Oil is below its reorder level.\n• 2 of 4 items are out of stock.",
         "?",
     ),
+    "metrics down the rows": (
+        lines(
+            "Year,Metric,Value",
+            *(
+                (year, name, size + year % 10)
+                for year in (2024, 2025)
+                for name, size in (("Revenue", 900), ("Profit before tax", 310), ("Net income", 220))
+            ),
+        ),
+        "Revenue 905 · Profit before tax 315 · Net income 225",
+        "Costs",
+    ),
+    "cash flows down the rows": (
+        "Year,Metric,Value|2024,Operating,90|2024,Financing,-45|2025,Operating,97|2025,Financing,-41",
+        "Operating 97 · Financing -41",
+        "56",
+    ),
+    "an amount that counts goods": (
+        "Invoice,Amount,Unit price,Status|A,3,900,Complete|B,2,450,Open|C,1,75,Complete",
+        "Value 3,675 · Amount 6",
+        "Owed",
+    ),
+    "a volume beside a cost": (
+        "Item,Volume amount,Expense cost|Milk,1000,3.5|Rice,500,2.25",
+        "Expense cost 5.75 ·",
+        "?",
+    ),
+    "kinds of buying and selling": (
+        "Type,Total amount|BUY - MARKET,90|SELL - LIMIT,45|BUY - MARKET,70|CUSTODY FEE,-1",
+        "BUY - MARKET 160 · SELL - LIMIT 45",
+        "204",
+    ),
+    "numbers that start with a currency's code": (
+        "Request,Status|INR26020061,Open|INR26020079,Done|INR26020080,Done",
+        "Done 2",
+        "78",
+    ),
     "revenue above its parts": (
         "Line,2023,2024|Revenue,115904,120854|Sales revenue,114986,119405|Other revenue,918,1449"
         "|Cost of revenue,86544,89485|Gross profit,29360,31369|Expenses,24085,25204|Net income,5275,6165",
