@@ -26,6 +26,12 @@ _FULL_QUOTE = 4
 _RANKS = {"revenue": 0, "amount": 1, "cost": 2, "profit": 3, "stock": 4, "quantity": 4, "unknown": 5}
 
 
+def _is_volume(figure: Measure, column: Column, name: str, relations: Sequence[Relation]) -> bool:
+    """Named like a count, with no currency, and in no sum that would show it to be money."""
+    in_a_sum = any(r.signs and column in r.terms for r in relations)
+    return say.QUANTITY.found_in(name) and not figure.currency and not in_a_sum
+
+
 def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Relation]) -> list[Measure]:
     """What adds up comes first: money before counts, a whole before its parts, one currency before many."""
     wholes = [r for r in relations if r.signs and min(r.signs) > 0 and not is_aside(r.result.name)]
@@ -59,7 +65,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
             own.column in parts or own.column in in_cents,
             own.column in taken,
             figure.kind == "deduction" or bool(figure.once and say.YEARLY.found_in(name)),
-            figure.kind not in MONEY or (say.QUANTITY.found_in(name) and not figure.currency),
+            figure.kind not in MONEY or _is_volume(figure, own.column, name, relations),
             any(apart.kind == "currency" for apart in figure.apart) or own.column in unconverted,
             3.5 if cents else _RANKS.get(figure.kind, len(_RANKS)),
             own.column not in grand,

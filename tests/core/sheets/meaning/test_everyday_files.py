@@ -329,7 +329,7 @@ CASES = {
                 for name, size in (("Revenue", 900), ("Profit before tax", 310), ("Net income", 220))
             ),
         ),
-        "Revenue 905 · Profit before tax 315 · Net income 225",
+        "Revenue 905 · Net income 225 · Profit before tax 315",
         "Costs",
     ),
     "cash flows down the rows": (
