@@ -90,6 +90,11 @@ class Relation:
     def columns(self) -> tuple[Column, ...]:
         return (*self.terms, self.result)
 
+    @property
+    def only_adds(self) -> bool:
+        """Whether its result is a whole, and its terms the parts."""
+        return set(self.signs) == {1}
+
 
 @dataclass(frozen=True)
 class Running:

@@ -16,10 +16,11 @@ from core.sheets.meaning.plain import _labels as labels
 from core.sheets.meaning.plain._following import sum_of_days, with_hours, with_rates, with_value
 from core.sheets.meaning.plain._keys import count_once
 from core.sheets.meaning.plain._kinds import Kinds, is_price_paid, naming_role, plain_name, settle_kinds
-from core.sheets.meaning.plain._lead import by_weight, choose_lead, with_scenarios
+from core.sheets.meaning.plain._lead import choose_lead, with_scenarios
 from core.sheets.meaning.plain._long_form import in_long_form, period_columns
 from core.sheets.meaning.plain._stocks import take_at_latest
 from core.sheets.meaning.plain._units import holds_currencies, holds_units, in_its_unit
+from core.sheets.meaning.plain._weights import by_weight
 from core.sheets.meaning.plain._wholes import find_wholes
 from core.sheets.meaning.readings import READINGS
 from core.sheets.meaning.readings._flows import without_idle_rows
@@ -124,7 +125,7 @@ def _plain_reading(seen: Evidence, plain: Meaning, roles: Mapping[Profile, Role]
 
 def _has_its_own_total(plain: Meaning, periods: Collection[str]) -> bool:
     """Such as Total pay, made of other columns, beside a column of hours for each week."""
-    sums = [r for r in plain.relations if r.signs and min(r.signs) > 0]
+    sums = [r for r in plain.relations if r.only_adds]
     if any(term.name in periods for relation in sums for term in relation.terms):
         return False
     return any(say.WHOLE.found_in(r.result.name) and say.PAY.found_in(r.result.name) for r in sums)

@@ -158,11 +158,8 @@ def _survey(stage: Stage, grid: Grid, block: Block, keep_all: bool) -> tuple[lis
         worded = all(s.guess == "text" for s in surveys if s.column >= core[-1])
         # Words after a last column of figures, such as CR, have pushed nothing along.
         marked = [s.guess for s in surveys if s.column >= core[-1]] == ["number", "text"]
-        notes += (
-            []
-            if marked or not note.count
-            else [replace(note, severity="info") if worded and grid.facts.delimiter != "," else note]
-        )
+        if note.count and not marked:
+            notes.append(replace(note, severity="info") if worded and grid.facts.delimiter != "," else note)
     surveys = [survey for survey in surveys if survey.column not in strays]
     names = column_names(block.header, [survey.column for survey in surveys], grid.facts.merges)
     for survey, name in zip(surveys, names, strict=True):

@@ -76,12 +76,11 @@ def draw_page(path: Path, page: Page, source: str) -> None:
         _sections(pen, page, bottom - rows * _SHORTEST_CHART)
         height = min(_TALLEST_CHART, (bottom - pen.top) / (rows or 1))
         _Pen(figure, bottom + 0.1).write(f"Source: {source}", _SMALL, most=2, color=MUTED)
-    for spec, left, top, width in _chart_places(page.charts, pen.top, height):
-        axes = figure.add_axes(pen.box(left, top, width, height))
-        size = width / _CHART_SCALE, height / _CHART_SCALE
-        axes.imshow(picture(spec, size, _CHART_DPI), interpolation="none", aspect="auto")
-        axes.set_axis_off()
-    with _fonts_for(texts):
+        for spec, left, top, width in _chart_places(page.charts, pen.top, height):
+            axes = figure.add_axes(pen.box(left, top, width, height))
+            size = width / _CHART_SCALE, height / _CHART_SCALE
+            axes.imshow(picture(spec, size, _CHART_DPI), interpolation="none", aspect="auto")
+            axes.set_axis_off()
         figure.savefig(path, format="pdf", metadata={"Title": page.title, "Creator": "Slashsheet"})
 
 

@@ -46,7 +46,8 @@ def _price_lists(meaning: Meaning) -> Iterator[tuple[Meaning, Column, Measure]]:
         prices = [f for f in own.figures if f.column and say.PRICE.found_in(f.name) and not f.apart]
         prices = [price for price in prices if not say.AT_COST.found_in(price.name)] or prices
         for key in (c for c in table.columns if c.name.casefold() in names and len(prices) == 1):
-            if tables.query(f"SELECT count({key.sql}) = count(DISTINCT {key.sql}) FROM {table.sql}").rows[0][
-                0
-            ]:
+            [(once,)] = tables.query(
+                f"SELECT count({key.sql}) = count(DISTINCT {key.sql}) FROM {table.sql}"
+            ).rows
+            if once:
                 yield own, key, prices[0]

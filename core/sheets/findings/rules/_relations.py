@@ -86,7 +86,7 @@ def _is_explained(study: Study, relation: Relation, broken: int) -> bool:
 def _largest_part(study: Study, relation: Relation) -> Finding | None:
     """Where the categories are across the columns, and not down one."""
     frame, main = study.current, study.frame.main
-    across = len(relation.signs) > 2 and min(relation.signs) > 0 and relation.result == main.column
+    across = len(relation.signs) > 2 and relation.only_adds and relation.result == main.column
     if not across or main.sql != relation.result.sql or study.meaning.bands:
         return None
     sql = frame.select([f"sum({column.sql})" for column in relation.columns])

@@ -40,7 +40,7 @@ def find(study: Study, found: Harvest) -> None:
     text = f"{short(main.name)} on {which} with these columns: {first_few(each, most=4)}."
     found.add(Finding("sheets", text, _together([total for _, total in totals]), 0.97))
     if in_turn and len(totals) == len(sheets) and main.kind != "stock":
-        found.foremost += _of_all(sheets, meaning.lead)
+        found.foremost += _of_all(sheets, meaning.lead, [total for _, total in totals])
 
 
 def _total(own: Meaning, wanted: Measure) -> _Total | None:
@@ -59,11 +59,11 @@ def _together(totals: Sequence[_Total]) -> str:
     return " UNION ALL ".join(f"({sql})" for _, sql in totals)
 
 
-def _of_all(sheets: Sequence[Meaning], lead: Sequence[Measure]) -> list[Headline]:
+def _of_all(sheets: Sequence[Meaning], lead: Sequence[Measure], of_main: Sequence[_Total]) -> list[Headline]:
     headlines: list[Headline] = []
     scope = f"All {len(sheets)} sheets: " if sheets[2:] else "Both sheets: "
     for measure in (m for m in lead if m.adds_up and m.kind != "stock"):
-        totals = list(filter(None, (_total(own, measure) for own in sheets)))
+        totals = of_main if measure is lead[0] else [t for own in sheets if (t := _total(own, measure))]
         if len(totals) == len(sheets):
             label = ("" if headlines else scope) + short(_without_period(measure))
             headlines.append(Headline(label, sum(size for size, _ in totals), measure, _together(totals)))

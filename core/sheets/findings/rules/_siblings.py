@@ -167,9 +167,8 @@ def _is_a_side(meaning: Meaning, total: Answer) -> bool:
 
 
 def _side(name: str) -> str:
-    return line_side(name) or {"in": "revenue", "out": "cost"}.get(
-        side_of(name) * (len(name.split()) < 3), ""
-    )
+    way = side_of(name) if len(name.split()) < 3 else ""
+    return line_side(name) or {"in": "revenue", "out": "cost"}.get(way, "")
 
 
 def _subject(meaning: Meaning) -> str:

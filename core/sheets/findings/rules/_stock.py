@@ -23,8 +23,10 @@ def find(study: Study, found: Harvest) -> None:
     low += [f"({study.current.main.sql}) IS NOT NULL"] if stock.latest else []
     name = f"{meaning.naming.sql}::VARCHAR" if meaning.naming else "NULL"
     # Each article is set against its own level, whatever its unit.
-    articles = study.current if stock.latest else replace(study.current, relation=meaning.rows, conditions=())
-    found.add(_none_left(articles, stock) if not stock.latest else None)
+    articles = study.current
+    if not stock.latest:
+        articles = replace(articles, relation=meaning.rows, conditions=())
+        found.add(_none_left(articles, stock))
     sql = articles.where(*low).select(
         [ROW, name, "count(*) OVER ()"], f"ORDER BY {stock.sql} - {floor.sql}, 1"
     )

@@ -7,7 +7,7 @@ from core.sheets.language import words as say
 from core.sheets.meaning._measure import Measure
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._profile import Evidence
-from core.sheets.meaning.plain._lead import is_aside
+from core.sheets.meaning.plain._weights import is_aside
 
 _DAYS_OF_A_MONTH = range(28, 32)
 
@@ -16,7 +16,7 @@ def with_value(seen: Evidence, plain: Meaning) -> Meaning:
     """A quantity times its price, where the file has no such column."""
     figures = [f for f in plain.figures if f.column and not seen.ignores(f.column)]
     counts = [f for f in figures if f.kind in ("quantity", "stock") and not is_aside(f.name)]
-    wholes = [r for r in plain.relations if r.signs and min(r.signs) > 0]
+    wholes = [r for r in plain.relations if r.only_adds]
     parts = {term for r in wholes if any(f.column == r.result for f in counts) for term in r.terms}
     counts = [f for f in counts if f.column not in parts]
     counts = [f for f in counts if f.kind == "stock" and not say.is_money(f.name)][:1] or counts

@@ -14,7 +14,7 @@ from core.sheets.meaning._model import PERIOD, LongForm, Meaning, Timeline
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 from core.sheets.meaning.plain._kinds import is_about_levels, is_scale
 from core.sheets.meaning.plain._labels import named_timeline
-from core.sheets.meaning.plain._lead import is_aside
+from core.sheets.meaning.plain._weights import is_aside
 
 _FEWEST_PERIODS = 2
 _MOST_COMPARATIVES = 3
@@ -93,7 +93,7 @@ def _precedence(measure: Measure) -> tuple[bool, bool]:
 
 
 def _is_totalled_across(plain: Meaning, names: Sequence[str]) -> bool:
-    sums = (r for r in plain.relations if r.signs and min(r.signs) > 0)
+    sums = (r for r in plain.relations if r.only_adds)
     return any(all(term.name in names for term in relation.terms) for relation in sums)
 
 

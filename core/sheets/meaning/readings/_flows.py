@@ -42,9 +42,8 @@ def without_idle_rows(seen: Evidence, meaning: Meaning) -> Meaning:
         idle += [label for label in changes if _goes_both_ways(seen, meaning, one_of(text.column, [label]))]
         if idle:
             lead = tuple(m.only(f"({one_of(text.column, idle)}) IS NOT TRUE") for m in meaning.lead)
-            if (
-                meaning.reading == "payments" and meaning.lead[0].column
-            ):  # which are no longer the columns' sums
+            if meaning.reading == "payments" and meaning.lead[0].column:
+                # They are no longer the columns' sums.
                 lead = replace(lead[0], name="Gross"), *lead[1:-1], replace(lead[-1], name="Net")
             marks = first_few([f"“{short(label)}”" for label in idle])
             note = f"Rows marked {marks} in {text.name} count as neither in nor out."

@@ -23,7 +23,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         return None
     if seen.lists_metrics and not (running or seen.told(main.column, "direction")):
         return None
-    if running and any(main.column in r.terms and set(r.signs) == {1} for r in plain.relations):
+    if running and any(main.column in r.terms and r.only_adds for r in plain.relations):
         return None  # a loan's principal is only a part of each payment
     if _is_a_difference(seen, plain, main) and not seen.told(main.column, "direction"):
         return None

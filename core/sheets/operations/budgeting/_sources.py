@@ -206,10 +206,8 @@ def _by_values(
         ours, theirs = (
             replace(whole, name=name, where=test.sql) for name, test in zip(terms, tests, strict=True)
         )
-        subject, dates = (
-            Subject(meaning, task.fiscal_start, task.today),
-            [*filter(is_dated, tests[0].columns)],
-        )
+        subject = Subject(meaning, task.fiscal_start, task.today)
+        dates = [*filter(is_dated, tests[0].columns)]
         cut = like_for_like(subject, dates[0], terms) if dates and whole.amount.adds_up else []
         return Sources([ours], [theirs], bool(scenario and scenario.sql in tests[0].sql), cut)
     if scenario is None:

@@ -82,7 +82,7 @@ def _set_aside_details(block: Block) -> None:
         tuple(line.cells.items()) for line in worded if all(kind_of(c) == "text" for c in line.cells.values())
     )
     header, count = next(iter(headers.most_common(1)), ((), 0))
-    if count < _FEWEST_DETAILED or body[-1].number - body[0].number > SHORT_SHEET_ROWS:
+    if count < _FEWEST_DETAILED or _is_sampled(block):
         return
     for at, (entry, line) in enumerate(pairwise(body), 1):
         if tuple(line.cells.items()) == header and left in entry.cells:
@@ -112,12 +112,7 @@ def _set_aside_scribbles(block: Block) -> None:
         2 * len(line.cells) > len(kinds) and kind_of(line.cells.get(left, "a")) == kinds[left]
         for line in rest
     )
-    if (
-        2 * len(short) > len(rest)
-        and rest[0] in short
-        and not goes_on
-        and body[-1].number - body[0].number <= SHORT_SHEET_ROWS
-    ):
+    if 2 * len(short) > len(rest) and rest[0] in short and not goes_on and not _is_sampled(block):
         below = [*rest, *(line for line in block.sections if line.number > body[end - 1].number)]
         block.below[:0] = sorted(below, key=lambda line: line.number)
         block.sections = [line for line in block.sections if line not in below]
@@ -140,6 +135,11 @@ def _set_aside_workings(block: Block) -> None:
     ):
         block.below[:0] = tail[1:]
         del block.body[1 - len(tail) :]
+
+
+def _is_sampled(block: Block) -> bool:
+    """Of a long sheet, only some lines are here to be judged."""
+    return block.body[-1].number - block.body[0].number > SHORT_SHEET_ROWS
 
 
 def _is_spare(line: Line, before: Line, left: int) -> bool:
