@@ -16,7 +16,7 @@ _SMALL, _LARGE = 10, 1_000
 
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     main = plain.lead[0]
-    vague = plain.long or main.kind == "unknown" or say.VALUE.is_all_of(main.name)
+    vague = plain.long or main.kind == "unknown" or _is_a_bare_value(seen, main)
     tickets = plain.status and sum(say.TICKET.found_in(profile.name) for profile in seen.profiles) > 1
     if main.kind == "rows" or plain.printed or tickets:
         return None
@@ -55,6 +55,12 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     figures = tuple(map(unlike, plain.figures))
     found = replace(split_by(plain, apart), reading="indicators", figures=figures, lead=(lead,), doubt=doubt)
     return _with_value(found, main, text) or found
+
+
+def _is_a_bare_value(seen: Evidence, main: Measure) -> bool:
+    """The file's own column, whose rows say what it measures. A quantity times a price is always money."""
+    named = say.VALUE.found_in if seen.lists_metrics else say.VALUE.is_all_of
+    return not main.basis and named(main.name)
 
 
 def _with_value(found: Meaning, main: Measure, text: Profile) -> Meaning | None:

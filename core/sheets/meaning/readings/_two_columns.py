@@ -37,11 +37,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
 
     first, second = max(pairs, key=weight)
     # Dr or Cr beside the two sides is the balance's side, and no category.
-    marks = [
-        p.column
-        for p in seen.of_type("text")
-        if 2 * sum(bool(say.mark_side(x, True)) for x in p.labels) > p.distinct
-    ]
+    marks = [p.column for p in seen.of_type("text") if all(say.mark_side(label, True) for label in p.labels)]
     plain = replace(plain, labels=tuple(label for label in plain.labels if label not in marks))
     lost, gained = (_side(seen, plain, side) for side in (first, second))
     # A bank writes debits as negative, and its two sides don't balance.

@@ -337,6 +337,23 @@ CASES = {
         "Operating 97 · Financing -41",
         "56",
     ),
+    "metrics whose values have a unit": (
+        "Year,Metric,Value (INR Cr.)|2024,Revenue,900|2024,Net income,200"
+        "|2025,Revenue,950|2025,Net income,230",
+        "Revenue 950 · Net income 230",
+        "1,180",
+    ),
+    "goods whose names look like metrics": (
+        "Item,Qty,Unit price|Price labels,3,900|Stock cards,2,450|Paper,1,75|Price labels,1,900",
+        "Value 4,575",
+        "different kinds",
+    ),
+    "accounts whose names look like sides": (
+        "Account,Debit,Credit|Rent expense,700,0|Sales revenue,0,900|Bank,200,0"
+        "|Rent expense,100,0|Bank,0,100",
+        "Rent expense",
+        "?",
+    ),
     "an amount that counts goods": (
         "Invoice,Amount,Unit price,Status|A,3,900,Complete|B,2,450,Open|C,1,75,Complete",
         "Value 3,675 · Amount 6",
