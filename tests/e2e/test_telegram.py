@@ -9,6 +9,7 @@ import pytest_asyncio
 
 from tests.standins.telegram import TelegramServer
 from tests.support.host import eventually
+from tests.support.office import holders_of
 from tests.support.serve import serving
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -184,7 +185,7 @@ async def test_the_token_is_in_no_log_reply_or_stored_file(telegram, bot, home, 
     secret = telegram.token.partition(":")[2]
     assert secret not in bot.log()
     assert not any(secret in sent.text for sent in itertools.chain(*telegram.messages.values()))
-    assert [path for path in home.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()] == []
+    assert not holders_of(home, secret)
 
 
 NEWER = b"Region,Sales\nEast,4000\nWest,321\n"

@@ -12,6 +12,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from yarl import URL
 
+from bot.viewer._access import root_of
 from core.web._launch import QUIET_FLAGS
 from tests.standins.site import CHROMIUM, needs_browser
 from tests.standins.slack import SlackServer
@@ -126,7 +127,7 @@ async def test_the_link_opens_from_another_site(browser, link):
         page = await browser.new_page()
         await page.goto(f"http://wiki.test:{site.port}/")
         await page.click("a")
-        await page.wait_for_url(f"{link.origin()}/")
+        await page.wait_for_url(f"{link.origin()}{root_of(link.query['token'])}/")
         assert await page.inner_text("h1") == "Runs"
         await page.close()
 

@@ -2,8 +2,10 @@
 
 import asyncio
 import json
-from contextlib import asynccontextmanager
+import os
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import aiohttp
 
@@ -20,12 +22,12 @@ _API_TOKEN = "a-token-that-is-long-enough"
 def holders_of(home, text):
     """The files below `home` whose bytes or names hold the text."""
     found = []
-    for path in home.rglob("*"):
-        try:
-            if text in path.name or (path.is_file() and text.encode() in path.read_bytes()):
-                found.append(path)
-        except FileNotFoundError:
-            continue
+    # The server may be erasing meanwhile: `os.walk` passes over a folder that is gone, where `rglob` raises.
+    for parent, folders, files in os.walk(home):
+        for path in (Path(parent, name) for name in folders + files):
+            with suppress(FileNotFoundError):
+                if text in path.name or (path.is_file() and text.encode() in path.read_bytes()):
+                    found.append(path)
     return found
 
 

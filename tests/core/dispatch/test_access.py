@@ -2,6 +2,7 @@ import pytest
 
 from core.chat import Capabilities, Chat, User
 from tests.support.desk import FakePlatform, open_desk
+from tests.support.office import holders_of
 
 MEMBER, OUTSIDER = User("U1", member=True), User("W1")
 CHANNEL = Chat("fake", "C1")
@@ -14,7 +15,7 @@ async def test_a_stranger_is_told_their_id_and_nothing_of_theirs_is_kept(tmp_pat
         assert "Your id is fake:5" in reply.text and "admin (id 9)" in reply.text
         assert not desk.platform.fetched and not desk.platform.statuses
         assert not await desk.store.files.of_chat(desk.chat.key)
-    assert not any(b"confidential" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert not holders_of(tmp_path, "confidential")
 
 
 @pytest.mark.parametrize(
