@@ -14,7 +14,7 @@ import psutil
 from benchmarks._data import sales_file
 from tests.support.host import eventually
 from tests.support.postgres import postgres
-from tests.support.serve import serving
+from tests.support.serve import SLASHSHEET, serving
 from tests.support.stage import open_stage
 
 PATIENCE_SECONDS = 240
@@ -94,13 +94,13 @@ def cpu_seconds(bot):
 
 
 @asynccontextmanager
-async def warm_server(on_postgres):
+async def warm_server(on_postgres, program=SLASHSHEET):
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "home"
         url = stack.enter_context(postgres(durable=True)).new_database() if on_postgres else ""
         async with (
             open_stage(home) as stage,
-            serving(home, **stage.env(), SLASHSHEET_DATABASE_URL=url) as bot,
+            serving(home, program=program, **stage.env(), SLASHSHEET_DATABASE_URL=url) as bot,
         ):
 
             async def has_settled():
@@ -109,6 +109,6 @@ async def warm_server(on_postgres):
                 return cpu_seconds(bot) - before < 0.05
 
             await eventually(has_settled, 60)
-            await on_slack(stage, "analyze", upload(1000), user="UWARM", attachments=2)
+            await on_slack(stage, "pivot Sales by Region", upload(1000), user="UWARM", attachments=1)
             await on_telegram(stage, "analyze", upload(1000), user=stage.new_user(), attachments=2)
             yield stage, bot

@@ -20,6 +20,7 @@ import psutil
 from benchmarks._data import sales_file
 
 OURS = "slashsheet /analyze"
+PROGRAM = Path(sys.executable).with_name("slashsheet")
 SAMPLE_SECONDS = 0.05
 PEERS = {
     "xlsx": {
@@ -88,9 +89,8 @@ def measure(commands: dict[str, list[str]], rounds: int, rows: int) -> dict[str,
     }
 
 
-def analyze(path: Path) -> dict[str, list[str]]:
-    program = str(Path(sys.executable).with_name("slashsheet"))
-    return {OURS: [program, "run", "/analyze", "--file", str(path), "--json"]}
+def analyze(path: Path, program: Path = PROGRAM, name: str = OURS) -> dict[str, list[str]]:
+    return {name: [str(program), "run", "/analyze", "--file", str(path), "--json"]}
 
 
 def show(file: str, program: str, cost: Cost, remark: str = "") -> None:

@@ -49,8 +49,8 @@ def run_json(folder, text, *arguments, **settings):
 
 
 class Bot:
-    def __init__(self, home, role="all", **settings):
-        self.home, self.role = Path(home), role
+    def __init__(self, home, role="all", program=SLASHSHEET, **settings):
+        self.home, self.role, self._program = Path(home), role, program
         defaults = {"SLASHSHEET_PORT": 0, "SLASHSHEET_RATE_LIMIT": 0, "SLASHSHEET_DRAIN_SECONDS": 5}
         self.env = environment(home, **{**defaults, **settings})
         self._log_path = self.home.parent / f"serve-{uuid.uuid4().hex[:6]}.log"
@@ -71,7 +71,7 @@ class Bot:
         self.home.mkdir(parents=True, exist_ok=True)
         with self._log_path.open("a") as log:
             earlier = len(self.log())
-            command = [*SLASHSHEET, "serve", "--role", self.role]
+            command = [*self._program, "serve", "--role", self.role]
             self.process = subprocess.Popen(command, cwd=self.home, env=self.env, stdout=log, stderr=log)
 
         def address():

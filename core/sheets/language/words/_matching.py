@@ -18,6 +18,13 @@ def words_of(text: str) -> tuple[str, ...]:
     return tuple(word.casefold() for word in _WORD_BREAK.split(_unaccented(text)) if word)
 
 
+@lru_cache(maxsize=4096)
+def _searchable(text: str) -> tuple[tuple[str, ...], str]:
+    """Its words, and the same between spaces. UoM and YoY count whole too, whatever their capitals suggest."""
+    words = words_of(text)
+    return (*words, *text.casefold().split()), f" {' '.join(words)} "
+
+
 def run_together(text: str) -> str:
     """Its words with nothing between them: Net sales gives netsales."""
     return _BETWEEN_WORDS.sub("", _unaccented(text)).casefold()
@@ -45,11 +52,8 @@ class Words:
                 self._inside += [f" {text} ", f" {text}s "]
 
     def found_in(self, text: str) -> bool:
-        words = words_of(text)
-        spaced = f" {' '.join(words)} "
-        # UoM and YoY are each one word, whatever their capitals suggest.
-        as_typed = text.casefold().split()
-        return not self._whole.isdisjoint((*words, *as_typed)) or any(part in spaced for part in self._inside)
+        words, spaced = _searchable(text)
+        return not self._whole.isdisjoint(words) or any(map(spaced.__contains__, self._inside))
 
     def is_all_of(self, text: str) -> bool:
         return " ".join(words_of(text)) in self._whole or text.casefold() in self._whole

@@ -34,11 +34,8 @@ def find_wholes(seen: Evidence, plain: Meaning) -> Iterator[Whole]:
 
 def _totals_of_sections(seen: Evidence, text: Profile) -> list[str]:
     """In a report set out as a list, Total Income is on rows whose section, in another column, is Income."""
-    named = {
-        label: rest
-        for label in text.labels
-        if (rest := say.TOTAL.removed_from(label)) and say.TOTAL.found_in(label)
-    }
+    labels = filter(say.TOTAL.found_in, text.labels)
+    named = {label: rest for label in labels if (rest := say.TOTAL.removed_from(label))}
     for section in (p for p in seen.of_type("text") if named and p is not text):
         pairs = {(label, title) for label, title in zip(text.sample, section.sample, strict=True) if title}
         shared = {title for label, title in pairs if label not in named}

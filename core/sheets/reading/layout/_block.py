@@ -63,6 +63,8 @@ def same_words(line: Line, header: Line) -> bool:
     """A header may have its group's total at its end, which differs each time."""
     if line.cells.keys() != header.cells.keys():
         return False
+    if cell_text(line.first).lower() != cell_text(header.first).lower():  # which spares nearly every row
+        return False
     ours, theirs = ([cell_text(cell).lower() for cell in each.cells.values()] for each in (line, header))
     totalled = len(ours) > 3 and kind_of(ours[-1]) == kind_of(theirs[-1]) in ("number", "clock")
     return ours == theirs or (totalled and ours[:-1] == theirs[:-1] and kind_of(ours[-2]) == "text")
