@@ -93,7 +93,13 @@ class Bench:
         return self._reread
 
     def tables_on(self, sheet: str) -> Sequence[TableInfo]:
-        """The main one first."""
+        """The main one first. Columns that the reader split out of one cell aren't there to be edited."""
+        return [] if self.is_pasted(sheet) else self._read_on(sheet)
+
+    def is_pasted(self, sheet: str) -> bool:
+        return any(note.kind == "pasted" for table in self._read_on(sheet) for note in table.notes)
+
+    def _read_on(self, sheet: str) -> list[TableInfo]:
         wanted = self.sheet(sheet)
         return [table for table in self.tables.of_file(0) if (table.sheet or "") == wanted]
 

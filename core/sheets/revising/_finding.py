@@ -37,6 +37,8 @@ def place_of(bench: Bench, step: Step) -> tuple[str, str]:
 def in_table(bench: Bench, step: Step, find: Callable[[TableInfo], Found]) -> tuple[TableInfo, Found]:
     """The first table of the step's sheet in which `find` succeeds."""
     sheet, cells = place_of(bench, step)
+    if bench.is_pasted(sheet):
+        raise UserError(f"Each row of {sheet} is one cell. Run /convert xlsx, and edit that copy's columns.")
     tables, errors = bench.tables_on(sheet), []
     for table in [each for each in tables if cells and _meets(each, cells)] or tables:
         try:

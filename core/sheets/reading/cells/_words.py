@@ -160,8 +160,9 @@ SUPPORTING_SHEET = _any(
     r"|справочник\w*|настройки|инструкция|说明|使用说明|封面|目录|设置|参数|科目表)\W*"
 )
 WORKINGS_SHEET = _any(
-    r"\b(?:assumptions?|drivers|checklist|workings|dashboard|charts|prior|old|backup|annahmen|hypothèses|supuestos|premissas|допущения)\b|假设"
+    r"\b(?:assumptions?|drivers|checklist|workings|dashboard|charts|annahmen|hypothèses|supuestos|premissas|допущения)\b|假设"
 )
+SUPERSEDED = _any(r"\b(?:prior|old|backup)\b")
 PIVOT_HEADER = _any(
     r"(?:(?:row|column) labels|zeilenbeschriftungen|étiquettes de lignes|etiquetas de fila|rótulos de linha"
     r"|названия строк|行标签|行ラベル)$"

@@ -100,9 +100,14 @@ def is_wrapped(sample: list[str]) -> bool:
     lines = [line for line in sample[:-1] if line]
     if len(lines) < 2 or not all(_ONE_QUOTED_CELL.fullmatch(line) for line in lines):
         return False
-    inner = [_unquoted(line) for line in lines]
-    widths = {len(record) for record in _records(inner, find_delimiter(inner), False, [])}
-    return len(widths) == 1 and min(widths) > 2
+    return bool(even_delimiter([_unquoted(line) for line in lines]))
+
+
+def even_delimiter(lines: list[str]) -> str:
+    """The one that parts every line into the same three or more cells, or nothing."""
+    delimiter = find_delimiter(lines)
+    widths = {len(record) for record in _records(lines, delimiter, False, [])}
+    return delimiter if len(widths) == 1 and min(widths) > 2 else ""
 
 
 def _unquoted(line: str) -> str:

@@ -10,6 +10,7 @@ from core.sheets.reading.cells._stage import Grid, Stage
 from core.sheets.reading.cells._wording import size
 from core.sheets.reading.formats._delimited import load_delimited
 from core.sheets.reading.formats._encoding import to_utf8
+from core.sheets.reading.formats._pasted import split_pasted
 from core.sheets.reading.formats._records import load_json, load_parquet, unwrapped
 from core.sheets.reading.formats._workbooks import damaged, load_ods, load_xls, load_xlsb, load_xlsx, locked
 
@@ -25,9 +26,10 @@ def load_sheets(stage: Stage, source: Path, options: ReadOptions) -> list[Grid]:
         )
     match found := formats.sniff(source):
         case formats.XLSX | formats.XLSB | formats.ODS:
-            return _load_package(stage, source, found)
+            return [split_pasted(stage, grid) for grid in _load_package(stage, source, found)]
         case formats.XLS:
-            return load_xls(stage, source, source.read_bytes(), encoding)
+            grids = load_xls(stage, source, source.read_bytes(), encoding)
+            return [split_pasted(stage, grid) for grid in grids]
         case formats.PARQUET:
             return [load_parquet(stage, source)]
         case formats.PDF:

@@ -1,6 +1,7 @@
 """Whether a line starts another table, under the one being read."""
 
 import re
+from dataclasses import replace
 
 from core.sheets.reading.cells._lines import Line, column_kinds, kind_of
 from core.sheets.reading.cells._words import (
@@ -63,6 +64,16 @@ def starts_table(
     if found == {"text", "marker"}:  # a legend, in which "not available" explains a marker
         return all(len(row.cells) <= 2 < len(kinds) for row in run)
     return found <= {"text"} and (bool(words) or not kinds.keys() - typed <= line.cells.keys())
+
+
+def title_in_corner(block: Block, line: Line) -> Line | None:
+    """The first cell of a line that otherwise repeats the header, such as each day's date."""
+    header = block.header[-1].cells if block.header else {}
+    if len(header) < 3 or line.cells.keys() != header.keys():
+        return None
+    corner, *others = header
+    alike = all(line.cells[c] == header[c] and kind_of(header[c]) == "text" for c in others)
+    return replace(line, cells={corner: line.cells[corner]}) if alike else None
 
 
 def _tops_a_header(lines: list[Line], index: int) -> bool:

@@ -12,6 +12,7 @@ from core.sheets.reading.cells._words import (
     PIVOT_HEADER,
     PURE_TOTAL,
     SUMMARY_SHEET,
+    SUPERSEDED,
     SUPPORTING_SHEET,
     WORKINGS_SHEET,
 )
@@ -32,7 +33,8 @@ def choose(blocks: Sequence[Block], sheets: Sequence[str], file: str) -> int:
         return 0
     referred = {name for block in blocks if _holds_entries(block) for name in _headers(block)}
     weights = [
-        _weight(block) * _standing(block, sheet, file, referred)
+        _weight(block)
+        * (_SUPPORTING if _is_superseded(sheet, sheets) else _standing(block, sheet, file, referred))
         for block, sheet in zip(blocks, sheets, strict=True)
     ]
     first = next(at for at, weight in enumerate(weights) if weight >= _CONTENDER_SHARE * max(weights))
@@ -57,6 +59,13 @@ def _lists_the_sheets(summary: Block, sheets: Sequence[str]) -> bool:
     labels = {run_together(cell_text(line.first)) for line in summary.entries[:_SAMPLE_LINES]}
     parts = {sheet for sheet in sheets if run_together(sheet) in labels}
     return len(parts) > 1 and not read_periods(list(parts))
+
+
+def _is_superseded(sheet: str, sheets: Sequence[str]) -> bool:
+    """Sales old is, where another sheet is named Sales. Old Town, by itself, is only a place."""
+    rest = run_together(SUPERSEDED.sub("", sheet))
+    others = (run_together(other) for other in sheets if not SUPERSEDED.search(other))
+    return bool(SUPERSEDED.search(sheet)) and any(rest in other for other in others)
 
 
 def _standing(block: Block, sheet: str, file: str, referred: set[str]) -> float:

@@ -30,7 +30,7 @@ from core.sheets.reading.layout._asides import (
     without_page,
 )
 from core.sheets.reading.layout._block import Block, is_summary, same_words
-from core.sheets.reading.layout._boundaries import after_total, restarts, starts_table
+from core.sheets.reading.layout._boundaries import after_total, restarts, starts_table, title_in_corner
 from core.sheets.reading.layout._gutters import find_gutter, find_seam, without_repeated_labels
 from core.sheets.reading.layout._headers import LOOK_AHEAD, find_header, fit, is_placeholder
 from core.sheets.reading.layout._joining import join_blocks
@@ -159,6 +159,9 @@ def _take_block(lines: list[Line], span: range, head: range, whole: bool) -> tup
             lone.append(line)
         elif not whole and block.body and starts_table(block, lone, lines, index, kinds):
             return block, _close(block, lone, kinds, followed=True) + lines[index:]
+        elif block.body and (title := title_in_corner(block, line)):
+            block.sections += [*lone, title]
+            lone = []
         elif is_out_of_place(line, kinds) and block.body and no_data_follows(lines, index, kinds):
             lone.append(line)
         else:

@@ -81,7 +81,7 @@ def test_captions_over_one_column_of_figures_are_read(tmp_path):
     assert tables_of(tmp_path, write_xlsx(tmp_path / "firm.xlsx", rows)).main.rows == 4
 
 
-def test_rows_that_excel_left_in_one_cell_are_said_to_be(tmp_path):
-    rows = [["id;item;amount"], ["1;Tea;9"], ["2;Ink;45"]]
+def test_uneven_rows_that_excel_left_in_one_cell_are_said_to_be(tmp_path):
+    rows = [["id;item;amount"], ["1;Tea;9"], ["2;Ink; blue;45"]]
     [note] = tables_of(tmp_path, write_xlsx(tmp_path / "pasted.xlsx", rows)).main.notes
     assert "parted by “;”" in note.message

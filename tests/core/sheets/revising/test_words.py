@@ -8,6 +8,7 @@ import pytest
 from core.errors import UserError
 from core.sheets.editing import WouldLoseError
 from core.sheets.revising import EXAMPLES, NotUnderstoodError
+from tests.support.tables import write_xlsx
 
 ITEMS = ["Nut", "Bolt", "Nutmeg", "Nut", "Washer"]
 MONEY = '"$"#,##0.00'
@@ -245,3 +246,10 @@ def test_a_column_named_for_a_figure_that_follows_gets_its_formula(change, tmp_p
     (file := tmp_path / "a.csv").write_text("Item,Revenue,Profit\nNut,200,50\nBolt,80,8\nTap,90,45\n")
     assert "margin = Profit / Revenue" in change("add a margin column", file=file).said
     assert "with no values" in change("add an empty column Margin", file=file).said
+
+
+def test_rows_pasted_into_one_column_are_edited_only_as_they_stand(change, tmp_path):
+    path = write_xlsx(tmp_path / "pasted.xlsx", [["Item,Qty,Cost"], ["Nut,3,5"], ["Pin,7,2"], ["Cam,1,9"]])
+    with pytest.raises(UserError, match="is one cell"):
+        change("add column Total = Qty * Cost", file=path)
+    assert change("replace Pin with Peg", file=path).column("A", 3, 3) == ["Peg,7,2"]

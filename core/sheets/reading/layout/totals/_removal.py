@@ -8,6 +8,7 @@ from itertools import groupby
 from core.sheets._model import ROW, RowSum, Span
 from core.sheets._sql import literal
 from core.sheets.language import is_percent_format
+from core.sheets.language.words import METRIC
 from core.sheets.reading.cells._lines import Line, among, cell_text, kind_of, lines_at, number_list
 from core.sheets.reading.cells._sheet import ColumnSum, Facts
 from core.sheets.reading.cells._words import BALANCE, TOTAL_WORD
@@ -27,7 +28,7 @@ def remove_totals(table: Typed) -> tuple[Verdict, tuple[RowSum, ...]]:
     """Moves them to a relation of their own, which also gets the totals printed outside the table."""
     stage, block, relation = table.stage, table.block, table.relation
     labels = [table.place(index) for index in table.labels]
-    entries = _entries(table, labels)
+    entries = [] if _lists_metrics(table) else _entries(table, labels)
     if not entries:
         return Verdict(), ()
     titles = {line.number: line.text for line in block.sections}
@@ -53,6 +54,16 @@ def remove_totals(table: Typed) -> tuple[Verdict, tuple[RowSum, ...]]:
     places = {entry.row: at for at, entry in enumerate(verdict.data)}
     tree = (_row_sum(total, places, names) for total in (*verdict.totals, *outside))
     return verdict, tuple(sorted(tree, key=lambda row: row.row))
+
+
+def _lists_metrics(table: Typed) -> bool:
+    """Under Metric, the same names come again for each period. No two are added, so none counts twice."""
+    body = table.block.body
+    headed = (
+        table.place(index) for index in table.labels if METRIC.is_all_of(table.plans[index].column.name)
+    )
+    names = ([line.cells.get(column) for line in body] for column in headed)
+    return any(1 < len(set(each)) <= len(each) / 2 for each in names)
 
 
 def _entries(table: Typed, labels: list[int]) -> list[Entry]:

@@ -30,6 +30,7 @@ MARKED = 4.0  # with no more doubt than this, a row is worth a wider search
 _USUALLY = 0.6
 _MOSTLY_BOLD = 0.75
 _MAX_LABEL_CHARS = 80
+_PARTICULARS = 8
 _STRAY = 0.05
 _NEIGHBOURS = 4  # rows apart
 _CODE = re.compile(r"\d[\d.-]+")
@@ -196,6 +197,10 @@ def find_suspects(
                 for c, cell in line.cells.items()
             ),
         )
+        # An entry named like any other may give Opening balance as its reference.
+        reference = label is Label.BALANCE and own not in usual and filled[own] == 0
+        if reference and len(usual) > 1 and all(column in line.cells for column in usual):
+            suspect = replace(suspect, label=Label.OTHER)
         if stray and suspect.is_entry:
             suspect = replace(suspect, outdented=(False, False))
         if suspect.described and (suspect.dated or suspect.filled[2:]):
@@ -207,11 +212,10 @@ def find_suspects(
             record = suspect.dated
         else:
             record = own < 0
-        if (
-            record
-            and suspect.label is Label.OTHER
-            and not (suspect.bold or line.gap or at in (0, len(lines) - 1))
-        ):
+        # A total may stand at either end with a date, but not with a whole record's particulars.
+        particular = suspect.dated and sum(suspect.filled) >= _PARTICULARS
+        record = particular or (record and at not in (0, len(lines) - 1))
+        if record and suspect.label is Label.OTHER and not (suspect.bold or line.gap):
             suspect = replace(suspect, plain=True)
         # A dated row is an entry of its own, such as the payment of the invoices above it.
         if (formula := formulas.get(line.number)) and not suspect.dated:
