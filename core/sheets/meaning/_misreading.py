@@ -2,9 +2,10 @@
 
 import re
 
-from core.sheets import TableInfo, literal
+from core.sheets import ROW, TableInfo
 from core.sheets._address import parse_area
 from core.sheets.language import counted, first_few, short
+from core.sheets.language.words import side_of
 from core.sheets.meaning._model import Meaning, is_unnamed
 
 _FEWEST_STRAYS = 20
@@ -80,15 +81,25 @@ def _cut_from_its_labels(meaning: Meaning) -> str:
 def _headers_among_rows(meaning: Meaning) -> str:
     """A row with different words where the figures should be is the header of another block."""
     main, table = meaning.usual[0].column if meaning.usual else None, meaning.table
-    if not (main and main.unusable) or meaning.printed or meaning.running:
+    spoilt = sum(column.numeric and bool(column.unusable) for column in table.columns)
+    if not (main and (main.unusable or spoilt > 1)) or meaning.printed or meaning.running:
         return ""
+    # A remark or two may be typed into an entry, beside its main figure.
+    blank = f'"row" IN (SELECT {ROW} FROM {table.source} WHERE {main.sql} IS NULL)'
     rows = meaning.tables.query(
         f'SELECT "row" FROM {meaning.tables.changes(table)} '
         f"WHERE kind = 'unusable' AND regexp_matches(before, '{_WORDS}') GROUP BY 1 "
-        f'HAVING count(DISTINCT lower(before)) > 1 AND bool_or("column" = {literal(main.name)}) '
-        "ORDER BY 1 LIMIT 1"
+        f"HAVING count(DISTINCT lower(before)) > if({blank}, 1, 2) ORDER BY 1 LIMIT 1"
     ).rows
     return f"Row {rows[0][0]} looks like the header of another table." if rows else ""
+
+
+def _money_read_as_text(meaning: Meaning) -> str:
+    """So many words stand among its figures that several tables must share the column."""
+    names = [note.column for note in meaning.table.notes if note.kind == "mixed_types"]
+    mixed = next((name for name in names if side_of(name) in ("debit", "credit")), "")
+    unproved = mixed and not (meaning.printed or meaning.running)
+    return f"{short(mixed)} has many words among its figures." if unproved else ""
 
 
 def _periods_come_again(meaning: Meaning) -> str:
@@ -109,6 +120,8 @@ def _nameless_figures(meaning: Meaning) -> str:
         return ""
     columns = [f.column for f in meaning.figures if f.column and f.adds_up and not f.latest]
     nameless = [c for c in columns if is_unnamed(c) or (c.name.isdecimal() and int(c.name) <= _LAST_DAY)]
+    if not meaning.date and all(map(is_unnamed, meaning.table.columns)):  # nor what their rates belong to
+        nameless = [figure.column for figure in meaning.figures if figure.column]
     if meaning.lead[0].column not in nameless or not nameless[1:]:
         return ""
     if meaning.date and {measure.column for measure in meaning.lead} == set(nameless):
@@ -122,6 +135,7 @@ _SIGNS = (
     _mostly_left_out,
     _cut_from_its_labels,
     _headers_among_rows,
+    _money_read_as_text,
     _periods_come_again,
     _totals_among_rows,
     _nameless_figures,

@@ -212,6 +212,11 @@ class Meaning:
             lists.append(f"unnest([{cells}]) AS _value{number}")
         return f"(SELECT *, {', '.join(lists)} FROM {rows})"
 
+    @property
+    def cells_in_a_line(self) -> int:
+        """How many figures, each rounded by itself, make the total of one row."""
+        return len(self.long.starts) if self.long else 1
+
     def rows_of(self, measures: Sequence[Measure]) -> str:
         return self.shaped_rows if any(measure.shaped for measure in measures) else self.rows
 

@@ -182,7 +182,10 @@ def _repeated_keys(study: Study, key: Column) -> Finding | None:
         return None
     # A bank's reference, or the number of an order with several lines, comes again with another amount.
     banked = meaning.reading in ("ledger", "card", "journal", "payments") or _REFERENCE.found_in(key.name)
-    own = key == table.columns[0] or any(w.found_in(key.name) for w in (say.DOCUMENT, say.JOURNAL, _OWN_KEY))
+    # Among dated entries, a vendor's or a product's number only says whom or what each is for.
+    refers = meaning.date and say.SUBJECT.found_in(key.name)
+    own = not refers and (key == table.columns[0] or _OWN_KEY.found_in(key.name))
+    own = own or say.DOCUMENT.found_in(key.name) or say.JOURNAL.found_in(key.name)
     if banked or not own or rows[0][3] > _FEW_REPEATS * filled:
         versions = any(say.REVISED.found_in(column.name) for column in meaning.with_role("date"))
         if not (key == table.columns[0] and (versions or _same_amounts(study, key, rows[0][3]))):

@@ -195,7 +195,8 @@ def _bottom_line(
             series.periods_sql,
             0.6 + 0.3 * len(losses) / len(whole),
         )
-    if comparison:
+    # A year's profit may be typed once, under its first month.
+    if comparison and sum(bool(point.values[index]) for point in whole) > 1:
         before, after = (
             [sum(point.values[at] or 0 for point in side) for at in (0, index)]
             for side in (comparison.before, comparison.after)

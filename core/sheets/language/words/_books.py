@@ -81,6 +81,10 @@ BOTTOM_LINE = Words("""
 # The two ways that a trade or an account goes. Their amounts are never added together.
 OPPOSITES = (
     (Words("buy bought kauf achat compra 买入"), Words("sell sold verkauf vente venta venda 卖出")),
+    (
+        Words("ar receivable accounts-receivable debtor forderung 应收"),
+        Words("ap payable accounts-payable creditor verbindlichkeit 应付"),
+    ),
     (Words("invoice bill rechnung facture factura fatura"), Words("payment zahlung paiement pago pagamento")),
 )
 PART_OF_SIDE = Words("""

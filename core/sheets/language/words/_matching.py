@@ -20,7 +20,7 @@ def words_of(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _searchable(text: str) -> tuple[tuple[str, ...], str]:
-    """Its words, and the same between spaces. UoM and YoY count whole too, whatever their capitals suggest."""
+    """Its words, and the same between spaces. UoM and YoY count whole too, despite their capitals."""
     words = words_of(text)
     return (*words, *text.casefold().split()), f" {' '.join(words)} "
 

@@ -83,7 +83,11 @@ def _with_memos(seen: Evidence, running: Running) -> Running:
 
 def _in_order_of_dates(seen: Evidence, running: Running) -> Running:
     """A balance shown before each entry fits just as well read backwards, with every sign turned round."""
-    days = next((p.sample[: seen.run] for p in seen.of_type("date", "datetime")), ())
+    # A schedule, such as a loan's, has only figures, and begins with the number of each period.
+    first = seen.profiles[0]
+    schedule = say.CALENDAR.is_all_of(first.name) or not seen.of_type("text")
+    counted = [first] if schedule and first.column.type == "integer" and first.min in (0, 1) else []
+    days = next((p.sample[: seen.run] for p in (*seen.of_type("date", "datetime"), *counted)), ())
     later = [b > a for a, b in pairwise(filter(None, days)) if a != b]
     if not running.signs or len(later) < 2 or later.count(running.newest_last) > _OUT_OF_ORDER * len(later):
         return running

@@ -66,7 +66,7 @@ def read_lines(seen: Evidence, plain: Meaning) -> list[Line]:
     lines = []
     for row, text, value, kind in found:
         node = tree.get(row)
-        terms = _terms(node, values, value) if node else ()
+        terms = _terms(node, values, value, plain.cells_in_a_line) if node else ()
         titles = (kind,) if kind else _titles(table, row)
         named = say.PROFIT.found_in(text) or say.TOTAL.found_in(text)  # and not only its section
         lines.append(
@@ -88,10 +88,10 @@ def has_every_class(lines: Sequence[Line]) -> bool:
     return {"revenue", "cost"} <= set(map(say.line_side, titles)) and say.are_account_classes(list(titles))
 
 
-def _terms(node: RowSum, values: dict[int, float], value: float) -> tuple[tuple[int, int], ...]:
+def _terms(node: RowSum, values: dict[int, float], value: float, cells: int) -> tuple[tuple[int, int], ...]:
     spans = [(span, 1) for span in node.added] + [(span, -1) for span in node.subtracted]
     terms = tuple((row, sign) for (a, b), sign in spans for row in range(a, b + 1) if row in values)
-    return terms if agrees(sum(values[row] * sign for row, sign in terms), value, len(terms)) else ()
+    return terms if agrees(sum(values[row] * sign for row, sign in terms), value, len(terms) * cells) else ()
 
 
 def agrees(worked: float, printed: float, terms: int = 1) -> bool:

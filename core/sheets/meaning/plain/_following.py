@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.sheets.language import words as say
 from core.sheets.meaning._measure import Measure
-from core.sheets.meaning._model import Meaning
+from core.sheets.meaning._model import Meaning, is_unnamed
 from core.sheets.meaning.evidence._profile import Evidence
 from core.sheets.meaning.plain._weights import is_aside
 
@@ -36,8 +36,11 @@ def with_value(seen: Evidence, plain: Meaning) -> Meaning:
     price = min(prices, key=lambda price: say.AT_COST.found_in(price.name) != (count.kind == "stock"))
     assert count.column and price.column
     value = sum(a * b for a, b in zip(seen[count.column].numbers, seen[price.column].numbers, strict=True))
+    priced = min(seen[count.column].filled, seen[price.column].filled)
     for other in (f for f in figures if f.column and f.adds_up and f is not count and not f.once):
         assert other.column
+        if is_unnamed(other.column) and 2 * seen[other.column].filled < priced:
+            continue  # jottings
         named = other.kind in ("revenue", "amount") or say.WORTH.found_in(other.name)
         named |= other.kind == "cost" and other.column.name in seen.totalled
         if (named and not is_aside(other.name) and other.kind != "deduction") or math.isclose(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import PurePath
-from statistics import fmean, median, pstdev
+from statistics import fmean, median, pstdev, quantiles
 
 from core.sheets.language import YEARS, currency_named, read_periods
 from core.sheets.language import words as say
@@ -199,7 +199,7 @@ def _in_company(seen: Evidence, profile: Profile, kinds: Kinds) -> Kind:
     """What the other columns, the title and the values themselves say."""
     kind, name = kinds[profile], profile.name
     vague = kind == "unknown" or say.words_of(name) in (("value",), ("obs", "value"))
-    if vague and is_about_levels(seen):
+    if (vague and is_about_levels(seen)) or (kind == "unknown" and _follows_a_price(profile, kinds)):
         return "level"
     if (
         kind == "unknown"
@@ -261,6 +261,20 @@ def _is_per_unit(profile: Profile, kinds: Kinds) -> bool:
         pairs = [(a, b) for a, b in zip(profile.numbers, price.numbers, strict=True) if a and b]
         if pairs and sum(a <= b for a, b in pairs) >= 0.95 * len(pairs):
             return (several and kinds[profile] == "cost") or "revenue" not in kinds.values()
+    return False
+
+
+def _follows_a_price(profile: Profile, kinds: Kinds) -> bool:
+    """What keeps nearly one proportion to prices that differ widely is a price too, whatever its name."""
+    for price in (p for p, kind in kinds.items() if kind == "level" and say.is_price(p.name)):
+        pairs = [(a, b) for a, b in zip(profile.numbers, price.numbers, strict=True) if a and b > 0]
+        if len(set(pairs)) < _FEWEST_TO_JUDGE:
+            continue
+        low, *_, high = quantiles([a / b for a, b in pairs], n=10)
+        cheap, *_, dear = quantiles([b for _, b in pairs], n=10)
+        counted = any(kind in ("quantity", "stock") and p.max > 1 for p, kind in kinds.items())
+        if counted and 0 < high < _NEAR_PAR * low and dear > _NEAR_PAR**3 * cheap:
+            return True
     return False
 
 

@@ -9,7 +9,7 @@ from core.sheets import ROW, Column
 from core.sheets.language import listed, month_number
 from core.sheets.language import words as say
 from core.sheets.meaning._measure import MONEY, ROWS, Apart, Measure, one_of
-from core.sheets.meaning._model import Meaning
+from core.sheets.meaning._model import Meaning, is_unnamed
 from core.sheets.meaning.evidence._profile import Evidence
 from core.sheets.meaning.plain._weights import (
     LIKE_SIZE,
@@ -23,7 +23,7 @@ _MOST_MEASURES = 3
 _MOST_PEERS = 5
 _MOST_LEVELS = 12
 _A_SERIES = 3
-_SPARSE = 0.75
+_SPARSE, _JOTTINGS = 0.75, 0.1
 _MOST_SCENARIOS = 6
 # Open, high, low and close make a price series, whatever else stands beside them.
 _FULL_QUOTE = 4
@@ -49,6 +49,7 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     others = [m for m in others if not is_aside(m.name) or (is_aside(main.name) and not main.plan)]
     # Figures that are kept apart in another way than the main one can't share its rows.
     others = [m for m in others if set(m.apart) <= set(main.apart) and bool(m.latest) == bool(main.latest)]
+    others = [m for m in others if not (m.column and _holds_something_else(seen, main, m.column))]
     if main.basis:  # beside a quantity times its price, a cost may be that of one
         others = [m for m in others if not _is_sized_like_a_price(seen, plain, m)]
     if main.kind == "revenue" and (profit := _profit(main, others)):
@@ -79,8 +80,17 @@ def choose_lead(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) -> t
     if not any(
         say.amount_kind(measure.name) for measure in (main, *wanted)
     ):  # a column for each person or shop
-        return _peers(seen, plain, [main, *wanted])
+        return _peers(seen, plain, [main, *(m for m in wanted if m.currency or not main.currency)])
     return (main, *sorted(wanted, key=lambda measure: measure.column not in left))[:_MOST_MEASURES]
+
+
+def _holds_something_else(seen: Evidence, main: Measure, column: Column) -> bool:
+    """A few jottings under no header, or another list with its own total, below the main figure's last."""
+    if is_unnamed(column) and seen[column].filled < _JOTTINGS * seen.table.rows:
+        return True
+    totals = [node for node in seen.table.tree if node.kind == "total" and node.added]
+    ends = [node.row for node in totals if main.column and main.column.name in node.columns]
+    return bool(ends) and any(node.added[0][0] > ends[-1] and column.name in node.columns for node in totals)
 
 
 def _telling_parts(seen: Evidence, whole: Measure, parts: Sequence[Measure]) -> list[Measure]:
@@ -107,11 +117,18 @@ def _are_categories(seen: Evidence, plain: Meaning, figures: Sequence[Measure]) 
         f.column for f in figures if f.column and f.kind in ("amount", "cost", "unknown") and not f.plan
     ]
     sparse = all(sum(map(bool, seen[c].numbers)) <= _SPARSE * len(seen[c].sample) for c in columns)
-    return len(columns) == len(figures) > 2 and sparse and not plain.relations
+    alike = len({figure.currency for figure in figures}) == 1
+    return len(columns) == len(figures) > 2 and sparse and alike and not plain.relations
 
 
 def is_copy(seen: Evidence, one: Measure, other: Measure) -> bool:
     return bool(one.column and other.column and seen[one.column].numbers == seen[other.column].numbers)
+
+
+def is_effort(seen: Evidence, figure: Measure) -> bool:
+    """A ticket's Remaining estimate is no debt, and To do is no budget for it."""
+    timed = say.EFFORT.found_in(figure.name) and not figure.currency
+    return timed and any(say.TICKET.found_in(profile.name) for profile in seen.profiles)
 
 
 def _peers(seen: Evidence, plain: Meaning, peers: Sequence[Measure]) -> tuple[Measure, ...]:
@@ -197,7 +214,9 @@ def _measures_the_same(seen: Evidence, plain: Meaning, main: Measure, plan: Meas
 def with_scenarios(seen: Evidence, plain: Meaning) -> Meaning:
     """Actual and Budget as values of one column become a figure and its budget."""
     main = plain.lead[0]
-    for text in seen.of_type("text") if main.adds_up and main.kind != "rows" else ():
+    for text in (
+        seen.of_type("text") if main.adds_up and main.kind != "rows" and not is_effort(seen, main) else ()
+    ):
         keys = (
             text.labels if 1 < text.distinct <= _MOST_SCENARIOS and text.name not in seen.corrections else []
         )

@@ -1,5 +1,6 @@
 """Months or years across the columns, as in a budget, become a timeline."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -19,6 +20,8 @@ from core.sheets.meaning.plain._weights import is_aside
 _FEWEST_PERIODS = 2
 _MOST_COMPARATIVES = 3
 _MOST_DAYS_WITHIN_A_YEAR = 300
+_MARKS = {"E": "estimate", "F": "forecast", "B": "budget"}
+_MARKED_YEAR = re.compile(r"\d\d([EFB])\b", re.IGNORECASE)
 
 
 def period_columns(seen: Evidence) -> dict[str, Period]:
@@ -38,9 +41,21 @@ def period_columns(seen: Evidence) -> dict[str, Period]:
     grains = Counter(grain for grain, _ in {(p.grain, p.start) for p in periods.values()})
     grain, count = grains.most_common(1)[0]
     periods = {name: period for name, period in periods.items() if period.grain == grain}
+    periods = _with_estimates_apart(periods)
     lengths = Counter(period.rest for period in periods.values())
     # 2023 Actual beside 2024 Budget is not one series.
     return periods if count >= _FEWEST_PERIODS and max(lengths.values()) >= _FEWEST_PERIODS else {}
+
+
+def _with_estimates_apart(periods: dict[str, Period]) -> dict[str, Period]:
+    """2025E and 2026F, after years that happened, are a series of their own."""
+    marks = {name: match[1].upper() for name in periods if (match := _MARKED_YEAR.search(name))}
+    if len(periods) - len(marks) < _FEWEST_PERIODS:
+        return periods
+    return periods | {
+        name: replace(periods[name], rest=f"{periods[name].rest} {_MARKS[mark]}".strip())
+        for name, mark in marks.items()
+    }
 
 
 def _are_questions(headed: Sequence[Profile], names: Sequence[str]) -> bool:

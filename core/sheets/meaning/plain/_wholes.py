@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from core.sheets import Column
 from core.sheets._countries import groups_among_countries
 from core.sheets.language import words as say
+from core.sheets.meaning._measure import Measure
 from core.sheets.meaning._model import Meaning, Whole
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 
@@ -23,13 +25,21 @@ def find_wholes(seen: Evidence, plain: Meaning) -> Iterator[Whole]:
             continue
         if column.type != "text" or not _may_hold_a_whole(seen, plain, seen[column]):
             continue
-        sizes = seen.ask(
-            f"SELECT {column.sql}, coalesce(sum({main.sql}), 0)::DOUBLE FROM {plain.rows_of([main])} "
-            f"WHERE {column.sql} IS NOT NULL AND {' AND '.join(left_out)} GROUP BY 1 ORDER BY 2 DESC, 1"
-        )
-        if keys := _wholes(sizes, main.adds_up):
-            yield (whole := Whole(column, tuple(keys)))
+        if keys := _wholes(_sizes(seen, plain, main, column, left_out), main.adds_up):
+            # The credits may have a row of their own, as the debits do.
+            for other in (measure for measure in plain.lead[1:2] if measure.adds_up):
+                keys += _wholes(_sizes(seen, plain, other, column, left_out), adds_up=True)
+            yield (whole := Whole(column, tuple(dict.fromkeys(keys))))
             left_out.append(whole.left_out)
+
+
+def _sizes(
+    seen: Evidence, plain: Meaning, measure: Measure, column: Column, conditions: Sequence[str]
+) -> list[tuple[str, float]]:
+    return seen.ask(
+        f"SELECT {column.sql}, coalesce(sum({measure.sql}), 0)::DOUBLE FROM {plain.rows_of([measure])} "
+        f"WHERE {column.sql} IS NOT NULL AND {' AND '.join(conditions)} GROUP BY 1 ORDER BY 2 DESC, 1"
+    )
 
 
 def _totals_of_sections(seen: Evidence, text: Profile) -> list[str]:

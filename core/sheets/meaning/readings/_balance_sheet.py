@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from core.sheets.language import words as say
 from core.sheets.meaning._measure import Latest
@@ -29,8 +30,15 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         if plain.timeline and not main.latest
         else main
     )
+    # With periods down the rows, each has a total of its own.
+    stacked = bool(plain.timeline and not plain.long)
+    each = {name: _in_every_period(lines, part) if stacked else [part] for name, part in parts.items()}
     lead = [
-        measure_of(main, part.terms or [(part.row, 1)], name=part.label if part.printed else name)
+        measure_of(
+            main,
+            [term for line in each[name] for term in line.terms or [(line.row, 1)]],
+            name=part.label if part.printed else name,
+        )
         for name, part in parts.items()
     ]
     if main.latest and main.shaped:  # nor does any other command add one date's balances to another's
@@ -39,8 +47,13 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
             for f in plain.figures
         )
         plain = replace(plain, figures=tuple(held))
-    sides = {name: sorted(part.rows) for name, part in parts.items()}
-    return with_sides(leading(plain, "balance sheet", list(parts.values()), lead), sides)
+    sides = {name: sorted(row for line in each[name] for row in line.rows) for name in parts}
+    return with_sides(leading(plain, "balance sheet", list(chain(*each.values())), lead), sides)
+
+
+def _in_every_period(lines: Sequence[Line], part: Line) -> list[Line]:
+    namesakes = [line for line in lines if line.label == part.label and line.is_total]
+    return [replace(line, terms=()) for line in namesakes] if part.row and namesakes[1:] else [part]
 
 
 def _sides(label: str) -> list[str]:

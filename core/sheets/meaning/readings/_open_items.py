@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 
+from core.sheets import ROW
 from core.sheets.language import words as say
 from core.sheets.meaning._debts import is_paid
-from core.sheets.meaning._measure import Measure
+from core.sheets.meaning._measure import Latest, Measure
 from core.sheets.meaning._model import Meaning
+from core.sheets.meaning.evidence._arithmetic import CENT
 from core.sheets.meaning.evidence._profile import Evidence
-from core.sheets.meaning.plain._lead import is_copy
+from core.sheets.meaning.plain._lead import is_copy, is_effort
 
 _SLIGHT = 0.05
+_FEWEST_STEPS = 3
 
 
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
@@ -19,8 +22,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         for f in amounts
         if f.column and not seen.ignores(f.column) and not (f.latest and f.latest.snapshots)
     ]
-    if any(say.TICKET.found_in(profile.name) for profile in seen.profiles):  # Remaining estimate is no debt
-        amounts = [f for f in amounts if f.currency or not say.EFFORT.found_in(f.name)]
+    amounts = [f for f in amounts if not is_effort(seen, f)]
     if plain.running or plain.long or not amounts or any(say.PLAN.found_in(f.name) for f in amounts):
         return None
     return (
@@ -46,6 +48,8 @@ def _by_headers(seen: Evidence, plain: Meaning, amounts: list[Measure]) -> Meani
         note = f"{owed.name} is 0 on most rows that are marked as unpaid, so it isn't used."
         return replace(plain, lead=(total,), notes=(*plain.notes, note))
     if owed and total and not _is_within(seen, owed, total):
+        if _is_carried_forward(seen, owed, total):
+            return _at_each_last_row(plain, owed, total)
         total = None
     if owed and paid and total and is_copy(seen, owed, total) and _sum(seen, paid):
         owed = None  # it keeps its figure after payment
@@ -88,6 +92,30 @@ def _by_arithmetic(plain: Meaning, amounts: list[Measure], payments: int) -> Mea
                 plain, reading="open items", figures=figures, lead=(by_column[left], by_column[charged])
             )
     return None
+
+
+def _is_carried_forward(seen: Evidence, owed: Measure, total: Measure) -> bool:
+    """Often it is the row above plus this row's bill, though payments and other parties break the run."""
+    assert owed.column and total.column
+    left, billed = seen[owed.column].numbers[: seen.run], seen[total.column].numbers[: seen.run]
+    steps = [
+        abs(a + bill - b) <= CENT
+        for a, b, bill in zip(left, left[1:], billed[1:], strict=False)
+        if a and bill
+    ]
+    return sum(steps) >= max(_FEWEST_STEPS, len(steps) / 3)
+
+
+def _at_each_last_row(plain: Meaning, owed: Measure, total: Measure) -> Meaning:
+    party = next((column for column in plain.things if say.SUBJECT.found_in(column.name)), None)
+    added = plain.added
+    if party:  # a payment's row seldom names the party again
+        added += ((party.name, f"last_value({party.sql} IGNORE NULLS) OVER (ORDER BY {ROW})"),)
+    held = replace(owed, kind="stock", latest=Latest(ROW, (party,) if party else ()))
+    whose = f" for each {party.name}" if party else ""
+    note = f"{owed.name} is carried from row to row, so only its last figure{whose} counts."
+    figures = tuple(held if figure.column == owed.column else figure for figure in plain.figures)
+    return replace(plain, added=added, figures=figures, lead=(total, held), notes=(*plain.notes, note))
 
 
 def _all_marked_paid(seen: Evidence, plain: Meaning) -> bool:

@@ -39,7 +39,9 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     values = {line.row: line.value for line in lines}
     net = sum(values[row] * sign for row, sign in income) - sum(values[row] * sign for row, sign in costs)
     ties = bool(revenue) and (
-        agrees(abs(net), abs(result.value), len(data)) if result else all(sides.values())
+        agrees(abs(net), abs(result.value), len(data) * plain.cells_in_a_line)
+        if result
+        else all(sides.values())
     )
     main = replace(main, kind="amount", latest=main.latest if main.shaped else None)
     named = {"Income": [row for row, _ in income], "Costs": [row for row, _ in costs]}

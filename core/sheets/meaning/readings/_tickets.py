@@ -14,7 +14,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         return None
     if seen[plain.status].distinct == 1 and plain.lead[0].kind == "quantity":
         return None  # counting by it would say nothing
-    return replace(plain, reading="tickets", lead=(ROWS,))
+    return replace(plain, reading="tickets", lead=(ROWS,), wholes=())
 
 
 def _is_incidental(seen: Evidence, measure: Measure, tracked: bool) -> bool:

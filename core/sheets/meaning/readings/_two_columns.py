@@ -84,9 +84,13 @@ def _pairs(seen: Evidence, plain: Meaning) -> Iterator[tuple[Profile, Profile]]:
 def _is_minor(seen: Evidence, plain: Meaning, pair: tuple[Profile, Profile]) -> bool:
     """A tax and a credit for shipping, beside sales that are many times both, are not two sides."""
     main = plain.lead[0]
-    if not main.column or main.kind not in MONEY or main.column in (side.column for side in pair):
+    money = main.kind in MONEY or (main.latest and main.latest.snapshots)
+    if not (main.column and money) or main.column in (side.column for side in pair):
         return False
-    return bool(sum(abs(side.sum or 0) for side in pair) < abs(seen[main.column].sum) / _DWARFED)
+    # A column that is nearly empty excludes any other, which proves nothing.
+    lopsided = min(side.filled for side in pair) < _SELDOM * max(side.filled for side in pair)
+    most = abs(seen[main.column].sum) / (1 if lopsided else _DWARFED)
+    return bool(sum(abs(side.sum or 0) for side in pair) < most)
 
 
 def _exclude_each_other(first: Profile, second: Profile) -> bool:

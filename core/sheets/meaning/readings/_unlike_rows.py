@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from core.sheets.language import words as say
-from core.sheets.meaning._measure import MONEY, Apart, Measure
+from core.sheets.meaning._measure import MONEY, Apart, Measure, one_of
 from core.sheets.meaning._model import Doubt, Meaning
 from core.sheets.meaning.evidence._profile import Evidence, Profile
 from core.sheets.meaning.plain._lead import split_by
@@ -23,7 +23,11 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         if reason:
             apart = Apart(text.column, "side")
             doubt = Doubt(reason.format(name=text.name), "Add them all up", text.name, "label")
-            return replace(split_by(plain, apart), lead=(main.kept_apart(apart),), doubt=doubt)
+            lead = [main.kept_apart(apart)]
+            if main.apart and text.filled == seen.table.rows and len(text.labels) == text.distinct == 2:
+                # Side by side, on a line for each currency.
+                lead = [main.only(one_of(text.column, [label]), name=label) for label in text.labels]
+            return replace(split_by(plain, apart), lead=tuple(lead), doubt=doubt)
     return None
 
 

@@ -8,7 +8,7 @@ from core.sheets.meaning._debts import is_paid, is_void
 from core.sheets.meaning._measure import Measure, one_of
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._profile import Evidence
-from core.sheets.meaning.plain._lead import is_copy
+from core.sheets.meaning.plain._lead import is_copy, is_effort
 
 _NEARLY_ALL = 0.8
 
@@ -20,7 +20,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     owed = next((f for f in (main, *copies) if say.OWED.found_in(f.name)), None)
     billed = main if owed is None and _lists_invoices(seen, plain) else None
     owed = owed or billed
-    if not (status and owed and owed.column and owed.adds_up) or owed.once:
+    if not (status and owed and owed.column and owed.adds_up) or owed.once or is_effort(seen, owed):
         return None
     labels = [label for label in seen[status].labels if not say.IN_PART.found_in(label)]
     paid = [label for label in labels if is_paid(status, label)]

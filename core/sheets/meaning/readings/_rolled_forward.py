@@ -1,0 +1,41 @@
+"""A cash plan: the lines between an opening and a closing balance, which shows the way that each goes."""
+
+from dataclasses import replace
+from itertools import accumulate
+
+from core.sheets import ROW
+from core.sheets.meaning._model import Meaning
+from core.sheets.meaning.evidence._lines import agrees, measure_of, read_lines
+from core.sheets.meaning.evidence._profile import Evidence
+from core.sheets.meaning.readings._flows import in_and_out
+from core.sheets.meaning.readings._sides import with_sides
+
+
+def read(seen: Evidence, plain: Meaning) -> Meaning | None:
+    ends = tuple(node.row for node in seen.table.tree if node.kind == "balance")
+    if len(ends) != 2 or plain.date or plain.running:
+        return None
+    lines, main = [line for line in read_lines(seen, plain) if not line.printed], plain.lead[0]
+    if not lines or not ends[0] < lines[0].row < lines[-1].row < ends[1]:
+        return None
+    opening, closing = (
+        seen.ask(
+            f"SELECT coalesce(sum({main.sql}), 0)::DOUBLE "
+            f"FROM {replace(plain, printed_rows=ends).shaped_rows} WHERE {ROW} = {row}"
+        )[0][0]
+        for row in ends
+    )
+    whole, cells = sum(line.value for line in lines), len(lines) * plain.cells_in_a_line
+    # What comes in is listed first. Where spending is written as negative, all of it is added.
+    for at, first in enumerate(accumulate(line.value for line in lines[:-1]), 1):
+        for sign in (1, -1):
+            spent = sign * (whole - first)
+            below = all(sign * line.value >= 0 for line in lines[at:])
+            above = all(line.value >= 0 for line in lines[:at])
+            if above and below and min(first, spent) > 0 and agrees(opening + first - spent, closing, cells):
+                gained = measure_of(main, [(line.row, 1) for line in lines[:at]])
+                lost = measure_of(main, [(line.row, sign) for line in lines[at:]])
+                found = replace(in_and_out(plain, main, lost, gained), reading="cash plan")
+                rows = [line.row for line in lines]
+                return with_sides(found, {"In": rows[:at], "Out": rows[at:]})
+    return None

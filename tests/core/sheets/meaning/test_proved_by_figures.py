@@ -1,0 +1,147 @@
+"""Tables whose own figures, and no word in them, show what may be added up."""
+
+import pytest
+
+from core.sheets.meaning import meaning_of
+from core.sheets.questions import Asked, Question, answer
+from tests.core.sheets.meaning.test_everyday_files import lines
+
+QUARTERS = ("03-31", "06-30", "09-30", "12-31")
+PRICES = (3.5, 12, 48.25, 7, 120, 19.9, 260, 33, 5.25, 74)
+SHEET = {"Total Assets": 900, "Current Assets": 600, "Fixed Assets": 300, "Total Liabilities": 250}
+
+
+def quarterly(*shares):
+    rows = (
+        (f"{year}-{end}", size * share)
+        for year, size in ((2022, 1030), (2023, 1110), (2024, 1270))
+        for end, share in zip(QUARTERS, shares, strict=True)
+    )
+    return lines("Date,Revenue", *rows)
+
+
+def cash_plan(sign):
+    return lines(
+        "Line,Jan,Feb,Mar",
+        ("Opening balance", 500, 815, 1020),
+        ("Alpha", 700, 650, 720),
+        ("Beta", 45, 0, 30),
+        ("Gamma", *(sign * n for n in (310, 325, 415))),
+        ("Delta", *(sign * n for n in (120, 120, 135))),
+        ("Closing balance", 815, 1020, 1220),
+    )
+
+
+CASES = {
+    "figures for the year to date": (quarterly(1, 2, 3, 4), "Dec 2024: Revenue 5,080", "34,100"),
+    "a business that is busiest at the year's end": (quarterly(10, 11, 12, 40), "Revenue 248,930", "to date"),
+    "a cash plan": (cash_plan(1), "Money out 1,425 · Money in 2,145 · Net 720", "3,570"),
+    "a cash plan with signs": (cash_plan(-1), "Money out 1,425 · Money in 2,145 · Net 720", "Total"),
+    "a price under a code": (
+        lines("Part,LP1,Unit price,Qty", *((f"P{n}", p * 0.9, p, n % 4 + 1) for n, p in enumerate(PRICES))),
+        "Qty 23",
+        "LP1",
+    ),
+    "a debt that is carried from row to row": (
+        "Invoice,Vendor,Amount,Outstanding|A1,Ash,110,110|A2,Ash,235,345|A3,Ash,70,415|,,,115|A4,Ash,42,157|"
+        "B1,Birch,900,900|,,,300|,,,50|C1,Cedar,61,61",
+        "Outstanding 268",
+        "2,453",
+    ),
+    "a loan's schedule": (
+        "No,Balance,Repaid|1,1000,137.5|2,862.5,143|3,719.5,151.25|4,568.25,158|5,410.25,166.25",
+        "closed at 244",
+        "closed at 1,000",
+    ),
+    "estimates after the years that happened": (
+        "Line,2022,2023,2024,2025E,2026E|North,110,125,140,400,500|South,75,80,92,300,350",
+        "2024: Total 232",
+        "850",
+    ),
+    "a balance sheet that shrank, with its years down the rows": (
+        lines(
+            "Year,Metric,Value",
+            *((year, name, n * size) for year, n in ((2023, 3), (2024, 2)) for name, size in SHEET.items()),
+        ),
+        "2024: Assets 1,800 · Liabilities 500",
+        "total row",
+    ),
+    "totals that are each a cent out, over many years": (
+        lines(
+            "Line," + ",".join(map(str, range(2015, 2025))),
+            *(
+                (name, *(f"{size + step * n:.2f}" for n in range(10)))
+                for name, size, step in (
+                    ("Gate", 17.41, 1.5),
+                    ("Shop", 5.23, 0.25),
+                    ("Total", 22.65, 1.75),
+                    ("Crew", 9.17, 1),
+                    ("Turf", 3.32, 0.5),
+                    ("Total", 12.49, 1.5),
+                )
+            ),
+        ),
+        "Total (row 4) 38.39",
+        "52",
+    ),
+    "a stock list with jottings in a spare column": (
+        lines("Item,Price,,Quantity", *((f"Pipe {n}", 10 + n, "" if n else "$77", 2) for n in range(12))),
+        "Value 372",
+        "77",
+    ),
+    "receivables and payables in two currencies": (
+        "Item,Type,Currency,Amount|a,AR,EUR,110|b,AP,EUR,45|c,AR,USD,70|d,AP,USD,25|e,AR,EUR,13",
+        "AR EUR 123 · AP EUR 45",
+        "168",
+    ),
+    "a row that repeats the debits, and another the credits": (
+        "Name,Debit,Credit|Cash,1234.5,|Bank,871,|Stock,402.25,|Loan,,1500|Tax,,95.75|Capital,,912|"
+        "Left,2507.75,|Right,,2507.75",
+        "Debit 2,507.75 · Credit 2,507.75",
+        "5,015",
+    ),
+    "tickets with estimates": (
+        "Issue,Status,Remaining Estimate|T-1,Done,3600|T-2,To Do,7200|T-3,Done,1800|T-4,Done,900",
+        "Done 3 · To Do 1",
+        "6,300",
+    ),
+    "a vendor with two bills": (
+        lines(
+            "VendorID,Date,Amount", *((f"V{n % 29}", f"2025-01-{n + 1:02}", 100 + 7 * n) for n in range(30))
+        ),
+        "Amount 6,045",
+        "unique",
+    ),
+    "a year's profit typed under its first month": (
+        "Line,Jan,Feb,Mar|Sales,900,950,1200|Rent,300,300,300|Wages,250,260,270|Net profit,1370,,",
+        "3,050",
+        "100%",
+    ),
+    "debits with many words among them": (
+        "Account,Debit,Credit|Cash,600,|Sales,,600|Fees,,45|Rent,200,see below|Pay,90,Total costs|"
+        "Loan,35,Left over|Tax,10,Capital|Bank,,12",
+        "Credit has many words among its figures",
+        "935",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_reply(reply, case):
+    text, said, unsaid = CASES[case]
+    told = reply(text)
+    assert said in told and unsaid not in told, told
+
+
+@pytest.mark.parametrize(
+    ("case", "figure", "total"),
+    [
+        ("figures for the year to date", "Revenue", 5080),
+        ("a debt that is carried from row to row", "Outstanding", 268),
+    ],
+)
+def test_other_commands_total_it_as_the_reply_does(table, case, figure, total):
+    meaning = meaning_of(table(CASES[case][0]))
+    asked = Asked(next(each for each in meaning.figures if each.name == figure))
+    [group] = answer(meaning, Question((asked,))).overall.values()
+    assert group.values[0] == total
