@@ -159,6 +159,9 @@ def remarks(study: Study) -> Iterator[Finding]:
     notes += (
         [f"{main.name} counts once for each {main.once.key.name}."] if main.once and not meaning.doubt else []
     )
+    sides = sum(part.values[0] is not None for part in study.parts)
+    if sides > _MOST_PARTS and totals.apart and {apart.kind for apart in totals.apart} == {"side"}:
+        notes.append(f"Those are the {_MOST_PARTS} largest of {sides} totals.")
     unproved = main.name == "Total" and not (main.latest or totals.apart or totals.tie)
     if unproved and meaning.long and not meaning.long.series[1:]:
         first, *_, last = [column.name for column in meaning.long.series[0] if column] * 2

@@ -2,10 +2,10 @@
 
 import re
 
-from core.sheets import ROW, TableInfo
+from core.sheets import ROW, TableInfo, literal
 from core.sheets._address import parse_area
 from core.sheets.language import counted, first_few, short
-from core.sheets.language.words import side_of
+from core.sheets.language.words import WORTH, side_of
 from core.sheets.meaning._model import Meaning, is_unnamed
 
 _FEWEST_STRAYS = 20
@@ -94,6 +94,18 @@ def _headers_among_rows(meaning: Meaning) -> str:
     return f"Row {rows[0][0]} looks like the header of another table." if rows else ""
 
 
+def _header_lies_lower(meaning: Meaning) -> str:
+    """A banner was taken for the header, which is then the first row."""
+    main, table = meaning.usual[0].column if meaning.usual else None, meaning.table
+    if not (main and main.unusable) or meaning.printed or meaning.running:
+        return ""
+    words = meaning.tables.query(
+        f"SELECT \"row\", before FROM {meaning.tables.changes(table)} WHERE kind = 'unusable' "
+        f'AND "column" = {literal(main.name)} AND "row" = (SELECT min({ROW}) FROM {table.source})'
+    ).rows
+    return next((f"Row {row} looks like the header." for row, word in words if WORTH.is_all_of(word)), "")
+
+
 def _money_read_as_text(meaning: Meaning) -> str:
     """So many words stand among its figures that several tables must share the column."""
     names = [note.column for note in meaning.table.notes if note.kind == "mixed_types"]
@@ -135,6 +147,7 @@ _SIGNS = (
     _mostly_left_out,
     _cut_from_its_labels,
     _headers_among_rows,
+    _header_lies_lower,
     _money_read_as_text,
     _periods_come_again,
     _totals_among_rows,

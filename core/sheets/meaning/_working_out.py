@@ -15,9 +15,11 @@ from core.sheets.meaning.evidence._profile import Evidence, Profile, gather
 from core.sheets.meaning.plain import _labels as labels
 from core.sheets.meaning.plain._following import sum_of_days, with_hours, with_rates, with_value
 from core.sheets.meaning.plain._keys import count_once
-from core.sheets.meaning.plain._kinds import Kinds, is_price_paid, naming_role, plain_name, settle_kinds
+from core.sheets.meaning.plain._kinds import settle_kinds
 from core.sheets.meaning.plain._lead import choose_lead, with_scenarios
 from core.sheets.meaning.plain._long_form import in_long_form, period_columns
+from core.sheets.meaning.plain._naming import naming_role, plain_name
+from core.sheets.meaning.plain._prices import Kinds, is_price_paid
 from core.sheets.meaning.plain._stocks import take_at_latest
 from core.sheets.meaning.plain._units import holds_currencies, holds_units, in_its_unit
 from core.sheets.meaning.plain._weights import by_weight

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
+from core.sheets import TableInfo
 from core.sheets.findings._headlines import headlines
 from core.sheets.findings._model import Finding, Harvest, Headline
 from core.sheets.findings._study import Study, study_of
@@ -34,9 +35,21 @@ def find(study: Study, found: Harvest) -> None:
 def _part_of_sheet(study: Study) -> str:
     """Its title or its cells, where the sheet goes on with another table under much the same header."""
     main = study.meaning.table
-    alike = (other for other in under_its_header(study.meaning) if side_named(other) == side_named(main))
-    others = [other.title for other in alike]
-    return "" if not others else short(main.title, 24) if main.title not in ("", *others) else main.range
+    others = [other.title for other in _other_parts(study.meaning)]
+    telling = main.title not in ("", side_named(main), *others)
+    return "" if not others else short(main.title, 24) if telling else main.range
+
+
+def _other_parts(meaning: Meaning) -> list[TableInfo]:
+    """Those with its header, but for the other side of a budget or a balance sheet."""
+    own = side_named(meaning.table)
+
+    def is_same_side(name: str) -> bool:
+        if not name:  # the sheet's title stands over the first table alone
+            return own in ("", meaning.table.title)
+        return name == own or bool(_side(own) and _side(name) == _side(own))
+
+    return [other for other in under_its_header(meaning) if is_same_side(side_named(other))]
 
 
 def _other_statement(study: Study) -> Finding | None:
@@ -92,7 +105,7 @@ def _neighbours(study: Study, found: Harvest) -> Finding | None:
     )
     if not beside:
         return None
-    totals = {}
+    totals, parts = {}, _other_parts(meaning)
     for own in (meaning, *(meaning_of(tables, table) for table in beside[:_MOST_NEIGHBOURS])):
         total = answer(own, Question((Asked(own.lead[0]),)))
         # With no total of its own, a table on the same side may be an extract, such as the top three.
@@ -100,8 +113,15 @@ def _neighbours(study: Study, found: Harvest) -> Finding | None:
         apart = own is meaning or (
             _is_printed(own, total) if own.table.tree else sides == {"revenue", "cost"}
         )
-        quotable = total.tie or (apart and _is_a_side(own, total))
-        totals[own.table.name] = (_subject(own), total) if quotable else None
+        part = own.table in parts and own.lead[0].name == meaning.lead[0].name and _is_one_sum(own, total)
+        quotable = total.tie or part or (apart and _is_a_side(own, total))
+        subject = _subject(own)
+        subject += (
+            f" in {own.table.range}"
+            if own is not meaning and subject in (_subject(meaning), meaning.lead[0].name)
+            else ""
+        )
+        totals[own.table.name] = (subject, total) if quotable else None
     first, *others = totals.values()
     # A summary of the main table has nothing to add.
     quoted = [
@@ -162,8 +182,12 @@ def _is_printed(meaning: Meaning, total: Answer) -> bool:
 
 
 def _is_a_side(meaning: Meaning, total: Answer) -> bool:
+    return _is_one_sum(meaning, total) and bool(_side(_subject(meaning)))
+
+
+def _is_one_sum(meaning: Meaning, total: Answer) -> bool:
     plain = meaning.reading == "plain" and meaning.lead[0].kind in _SIDES
-    return plain and bool(total.overall and not total.apart and total.total() and _side(_subject(meaning)))
+    return plain and bool(total.overall and not total.apart and total.total())
 
 
 def _side(name: str) -> str:

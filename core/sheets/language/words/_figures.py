@@ -115,8 +115,8 @@ QUANTITY = Words("""
     quantidade qnt qtd qtde quantita qta aantal uren adet miktar antal ilosc количество кол-во 数量 數量 销量
     人数 件数 成交量 張數 個数 工时 时长 수량 množství počet ks mennyiség darab cantitate bucăți adedi miktarı
     số-lượng kuantitas määrä kpl antall ποσότητα кількість *จำนวนชิ้น الكمية كمية כמות qté piezas pezzi ore
-    godziny hodiny timmar saat часы часов *stunden 时数 時間数 稼働時間 労働時間 stk *трудоемкост
-    *трудозатрат""")
+    godziny hodiny timmar saat часы часов *stunden 时数 時間数 稼働時間 労働時間 stk *трудоемкост *трудозатрат
+    terjual""")
 HOW_MUCH = Words("amount jumlah")
 EFFORT = Words("time estimate hours points votes work")
 WHOLE = Words("""

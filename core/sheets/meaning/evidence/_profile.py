@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from core.sheets import ROW, Column, TableInfo, Tables
-from core.sheets.language.words import CALENDAR, METRIC
+from core.sheets.language.words import CALENDAR, METRIC, TICKET
 
 _SAMPLE_ROWS = 1_000
 _SAMPLE_CELLS = 40_000
@@ -91,6 +91,10 @@ class Evidence:
         return any(
             METRIC.is_all_of(p.name) and p.distinct > 1 and p.name not in self.corrections for p in texts
         )
+
+    @cached_property
+    def lists_tickets(self) -> bool:
+        return any(map(TICKET.found_in, self._by_name))
 
     def ignores(self, column: Column) -> bool:
         return self.corrections.get(column.name, "ignored" if column.hidden else "") == "ignored"

@@ -125,12 +125,6 @@ def is_copy(seen: Evidence, one: Measure, other: Measure) -> bool:
     return bool(one.column and other.column and seen[one.column].numbers == seen[other.column].numbers)
 
 
-def is_effort(seen: Evidence, figure: Measure) -> bool:
-    """A ticket's Remaining estimate is no debt, and To do is no budget for it."""
-    timed = say.EFFORT.found_in(figure.name) and not figure.currency
-    return timed and any(say.TICKET.found_in(profile.name) for profile in seen.profiles)
-
-
 def _peers(seen: Evidence, plain: Meaning, peers: Sequence[Measure]) -> tuple[Measure, ...]:
     """Hours and weekdays add up across, as do like figures by period under a title such as Sales."""
     shown, columns = tuple(peers[:_MOST_PEERS]), [peer.column for peer in peers if peer.column]
@@ -214,9 +208,8 @@ def _measures_the_same(seen: Evidence, plain: Meaning, main: Measure, plan: Meas
 def with_scenarios(seen: Evidence, plain: Meaning) -> Meaning:
     """Actual and Budget as values of one column become a figure and its budget."""
     main = plain.lead[0]
-    for text in (
-        seen.of_type("text") if main.adds_up and main.kind != "rows" and not is_effort(seen, main) else ()
-    ):
+    tracked = seen.lists_tickets and not main.currency  # To do is no budget for what is done
+    for text in seen.of_type("text") if main.adds_up and main.kind != "rows" and not tracked else ():
         keys = (
             text.labels if 1 < text.distinct <= _MOST_SCENARIOS and text.name not in seen.corrections else []
         )

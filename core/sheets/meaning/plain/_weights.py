@@ -50,6 +50,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
             figure.kind == "deduction" or bool(figure.once and say.YEARLY.found_in(name)),
             figure.kind not in MONEY or _is_volume(figure, own.column, name, relations),
             any(apart.kind == "currency" for apart in figure.apart) or own.column in unconverted,
+            figure.kind in MONEY and bool(seen.totalled) and own.name not in seen.totalled,
             3.5 if cents else _RANKS.get(figure.kind, len(_RANKS)),
             own.column not in grand,
             bool(seen.totalled) and own.name not in seen.totalled,

@@ -24,7 +24,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     rests = [
         round(100 * v) % n for v, n in zip(own.numbers, many.numbers, strict=True) if v and n > 1 and 100 % n
     ]
-    if len(rests) < _FEWEST_ROWS or 2 * sum(map(bool, rests)) <= len(rests):
+    if len(rests) < _FEWEST_ROWS or sum(map(bool, rests)) < max(2, len(rests) / 4):
         return None
     [(worth,)] = seen.ask(f"SELECT sum({count.sql}::DOUBLE * {value.sql}) FROM {plain.rows}")
     line = (

@@ -9,7 +9,8 @@ from core.sheets.meaning._measure import Latest, Measure
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._arithmetic import CENT
 from core.sheets.meaning.evidence._profile import Evidence
-from core.sheets.meaning.plain._lead import is_copy, is_effort
+from core.sheets.meaning.plain._lead import is_copy
+from core.sheets.meaning.readings._tickets import is_effort
 
 _SLIGHT = 0.05
 _FEWEST_STEPS = 3

@@ -9,15 +9,19 @@ from core.sheets.meaning.evidence._profile import Evidence
 
 
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
-    tracked = any(say.TICKET.found_in(profile.name) for profile in seen.profiles)
-    if plain.status is None or plain.long or not all(_is_incidental(seen, m, tracked) for m in plain.lead):
+    if plain.status is None or plain.long or not all(_is_incidental(seen, m) for m in plain.lead):
         return None
     if seen[plain.status].distinct == 1 and plain.lead[0].kind == "quantity":
         return None  # counting by it would say nothing
     return replace(plain, reading="tickets", lead=(ROWS,), wholes=())
 
 
-def _is_incidental(seen: Evidence, measure: Measure, tracked: bool) -> bool:
+def is_effort(seen: Evidence, figure: Measure) -> bool:
+    """A ticket's Remaining estimate is no debt."""
+    return seen.lists_tickets and say.EFFORT.found_in(figure.name) and not figure.currency
+
+
+def _is_incidental(seen: Evidence, measure: Measure) -> bool:
     if measure.column is None:
         return measure.kind == "rows"
     own = seen[measure.column]
@@ -25,6 +29,6 @@ def _is_incidental(seen: Evidence, measure: Measure, tracked: bool) -> bool:
         return False
     if say.HOURS.is_all_of(own.name):
         return False  # a timesheet
-    if tracked:
+    if seen.lists_tickets:
         return measure.kind not in MONEY or say.EFFORT.found_in(own.name)
     return measure.kind == "level" or (measure.kind == "unknown" and own.whole and own.max < 100)

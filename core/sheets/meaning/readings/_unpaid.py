@@ -8,7 +8,8 @@ from core.sheets.meaning._debts import is_paid, is_void
 from core.sheets.meaning._measure import Measure, one_of
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._profile import Evidence
-from core.sheets.meaning.plain._lead import is_copy, is_effort
+from core.sheets.meaning.plain._lead import is_copy
+from core.sheets.meaning.readings._tickets import is_effort
 
 _NEARLY_ALL = 0.8
 

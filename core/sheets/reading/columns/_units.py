@@ -20,7 +20,10 @@ def usual_format(runs: FormatRuns) -> str:
     covered: Counter[str] = Counter()
     for rows, number_format in runs:
         covered[number_format] += len(rows)
-    return max(covered, key=covered.__getitem__, default="")
+    # A statement's few percentages may share one format, where its many amounts have several.
+    shares = sum(rows for shown, rows in covered.items() if is_percent_format(shown))
+    alike = (shown for shown in covered if is_percent_format(shown) == (2 * shares > covered.total()))
+    return max(alike, key=covered.__getitem__, default="")
 
 
 def with_units(column: Column, spelled: Spelled, runs: FormatRuns, scale: int) -> Column:

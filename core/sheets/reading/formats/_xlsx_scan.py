@@ -17,7 +17,8 @@ _CHUNK = 2**20
 _MAX_ROW_BYTES = 2**26
 _FORMAT_SAMPLE_BYTES = 2**17
 _ADDRESS = re.compile(rb'\sr="([A-Z]+)(\d+)"')
-_NUMBER_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: s="(\d+)")?(?: t="n")?>')
+# The cells of dynamic arrays and of cube formulas also have cm or vm.
+_NUMBER_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: s="(\d+)")?(?: t="n")?(?: [cv]m="\d+")*>')
 _FAR_CELL = re.compile(rb' r="([A-Z][A-Z]+)\d+"[^>/]*>')
 _ERROR = re.compile(rb' t="e"[^>]*(?<!/)>(?:<f[^>]*/>|<f.*?</f>)?\s*(?:<v>([^<]*))?', re.DOTALL)
 _NO_VALUE = re.compile(rb"<f(?:[ ][^>]*)?(?:/>|(?<!/)>[^<]*</f>)\s*(<v\s*/>|<v></v>)?\s*</c>")

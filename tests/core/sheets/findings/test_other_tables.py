@@ -181,3 +181,12 @@ def test_a_summary_that_lists_the_other_sheets_leads(tmp_path):
     labour = [["Job", "Cost"], ["Paint", 410], ["Floor", 95]]
     total = [["Kind", "Cost"], ["Materials", 2090], ["Labour", 505], ["Total", 2595]]
     assert "Cost 2,595" in told(tmp_path, Materials=parts, Labour=labour, Total=total)
+
+
+def test_one_of_two_lists_under_a_sheets_title_is_not_given_as_the_whole(tmp_path):
+    header = ["Part", "Link", "Cost"]
+    motor = [["Rail", "a", 7.5], ["Board", "b", 18], ["Screen", "c", 4.25], ["Relay", "d", 10]]
+    magnet = [["Plate", "e", 3], ["Wood", "f", 5], ["Magnet", "g", 22], ["Screws", "h", 1]]
+    rows = [[*left, None, *right] for left, right in zip([header, *motor], [header, *magnet], strict=True)]
+    text = told(tmp_path, Sheet=[["Cost of models"], [], *rows])
+    assert "A3:C7 only" in text and "39.75" in text and "E3:G7 31" in text

@@ -117,6 +117,42 @@ CASES = {
         "3,050",
         "100%",
     ),
+    "tickets with their parents' numbers": (
+        "Issue,Status,Parent|T-1,Done,10061|T-2,To Do,10061|T-3,Done,10074|T-4,Done,10061",
+        "Done 3 · To Do 1",
+        "30,196",
+    ),
+    "a Value that often doesn't divide by its quantity": (
+        "Item,Value,Quantity|TV,2600,13|Phone,3000,6|Box,700,7|Cam,250,3|Pen,180,9|Cup,40,7|Hat,90,3",
+        "If Value is the price of one",
+        "Value 6,860",
+    ),
+    "the one figure that the file totals": (
+        "Name,Pay,Cost|Ann,410,1475|Bob,325,2210|Cy,280,935|Total,,4620",
+        "Cost 4,620 · Pay",
+        "⚠",
+    ),
+    "more sides than a line can show": (
+        lines(
+            "Date,Category,Amount",
+            *(
+                (f"2025-01-{n + 1:02}", name, 900 - 50 * n)
+                for n, name in enumerate(["Income", "Rent", "Travel", "Food", "Fuel", "Gifts"] * 2)
+            ),
+        ),
+        "Income 1,500",
+        "7,500",
+    ),
+    "a price that grows with the quantity": (
+        lines("Item,Qty,Price", *((f"P{n}", n, 500 * n) for n in (30, 20, 55, 35, 60, 25))),
+        "Price 112,500",
+        "Value",
+    ),
+    "low prices of large lots": (
+        "Item,Qty,Price|Cap,50000,0.02|Label,12000,0.5|Jar,8000,1.25|Box,3000,2|Seal,90000,0.01",
+        "Value 23,900",
+        "3.78",
+    ),
     "debits with many words among them": (
         "Account,Debit,Credit|Cash,600,|Sales,,600|Fees,,45|Rent,200,see below|Pay,90,Total costs|"
         "Loan,35,Left over|Tax,10,Capital|Bank,,12",

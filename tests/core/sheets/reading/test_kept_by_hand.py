@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.tables import tables_of, write_csv, write_xlsx
+from tests.support.workbooks import building
 
 SALES = [["Region", "Note", "Sales"], ["North", "tea, loose", 1200.5], ["South", "nuts", 80], ["East", "", 7]]
 
@@ -64,3 +65,34 @@ def test_a_whole_record_that_sums_the_others_is_kept(tmp_path):
 def test_an_old_sheet_gives_way_only_to_its_namesake(tmp_path, names, main):
     path = write_xlsx(tmp_path / "book.xlsx", **dict.fromkeys(names, SALES))
     assert tables_of(tmp_path, path).main.sheet == main
+
+
+def test_an_item_whose_quantity_is_a_sum_of_others_is_kept(tmp_path):
+    covers = [[f"Cover {n}", 400 + n, 2 + n, (400 + n) * (2 + n)] for n in range(6)]
+    with building(tmp_path / "parts.xlsx", "Parts") as (_, sheet):
+        for at, row in enumerate([["Item", "Qty", "Price", "Amount"], ["Plug", 0, 3, 0], *covers]):
+            sheet.write_row(at, 0, row)
+        sheet.write_formula("B2", "=SUM(B3:B8)", None, 2415)
+        sheet.write_formula("D2", "=B2*C2", None, 7245)
+    assert tables_of(tmp_path, tmp_path / "parts.xlsx").main.rows == 7
+
+
+def test_a_run_of_equal_rows_is_no_difference_of_itself(tmp_path):
+    alike = [[f"Socket {letter}", 253, 177, 74.5] for letter in "ABCD"]
+    rows = [["Item", "Held", "Needed", "Left"], ["Diode", 30, 2100, 70], *alike, ["Board", 175, 12, 3]]
+    assert tables_of(tmp_path, write_csv(tmp_path / "parts.csv", rows)).main.rows == 6
+
+
+def test_amounts_in_dynamic_arrays_or_several_formats_are_no_percentages(tmp_path):
+    with building(tmp_path / "report.xlsx", "Report") as (book, sheet):
+        sheet.write_row("A1", ["Line", "Spilt", "Typed"])
+        codes = ["#,##0", "0%", "0.00", "#,##0.0", "0%", "0"]
+        for row, code in enumerate(codes, 1):
+            style, value = book.add_format({"num_format": code}), 0.25 if "%" in code else 1000 + 37 * row
+            sheet.write(row, 0, f"Line {row}")
+            sheet.write(row, 2, value, style)
+            if "%" in code:
+                sheet.write(row, 1, value, style)
+            else:
+                sheet.write_dynamic_array_formula(row, 1, row, 1, f"=C{row + 1}", style, value)
+    assert not any(column.percent for column in tables_of(tmp_path, tmp_path / "report.xlsx").main.columns)

@@ -13,6 +13,7 @@ from core.sheets.reading.cells._lines import Line, among, cell_text, kind_of, li
 from core.sheets.reading.cells._sheet import ColumnSum, Facts
 from core.sheets.reading.cells._words import BALANCE, TOTAL_WORD
 from core.sheets.reading.layout._typed import Typed
+from core.sheets.reading.layout.totals._priced import priced_rows
 from core.sheets.reading.layout.totals._sums import STATEMENT_ROWS, Entry
 from core.sheets.reading.layout.totals._suspects import Label, Suspect, find_suspects
 from core.sheets.reading.layout.totals._unmatched import Context, misplaced
@@ -111,6 +112,9 @@ def _entries(table: Typed, labels: list[int]) -> list[Entry]:
             f"SELECT min({ROW}), max({ROW}), count(*){values} FROM {table.relation} "
             f"ASOF JOIN (SELECT unnest({starts}) AS start) ON {ROW} >= start GROUP BY start ORDER BY 1"
         )
+    for row in priced_rows({row: values for row, _, count, *values in runs if count == 1}):
+        if (suspect := suspects.get(row)) and suspect.label is Label.OTHER:
+            suspects[row] = replace(suspect, plain=True, formula=None)
     unseen, opens = Suspect(plain=listing), [True, *(row in openers for row, *_ in runs[1:])]
     return [
         Entry(row, last, tuple(values), count, opening, closing, suspects.get(row, unseen))

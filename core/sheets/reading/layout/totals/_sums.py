@@ -65,7 +65,12 @@ class Sum:
     @cached_property
     def twin(self) -> bool:
         """Whether each figure that agrees is just one data row's, with nothing added to it."""
-        weights = [(entry.values, entry.count + entry.summed) for entry, _ in self.terms]
+        # Among equal rows, one is added and the next taken away, which leaves a copy of a third.
+        taken = {entry.values for entry, sign in self.terms if sign < 0}
+        cancelled = taken & {entry.values for entry, sign in self.terms if sign > 0}
+        weights = [
+            (e.values, e.count + e.summed) for e, _ in self.terms if e.summed or e.values not in cancelled
+        ]
         return not any(sum(weight for values, weight in weights if values[c]) > 1 for c in self.agreeing)
 
     @property
