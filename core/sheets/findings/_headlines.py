@@ -162,7 +162,7 @@ def remarks(study: Study) -> Iterator[Finding]:
     sides = sum(part.values[0] is not None for part in study.parts)
     if sides > _MOST_PARTS and totals.apart and {apart.kind for apart in totals.apart} == {"side"}:
         notes.append(f"Those are the {_MOST_PARTS} largest of {sides} totals.")
-    unproved = main.name == "Total" and not (main.latest or totals.apart or totals.tie)
+    unproved = main.name == "Total" and not (main.latest or main.source or totals.apart or totals.tie)
     if unproved and meaning.long and not meaning.long.series[1:]:
         first, *_, last = [column.name for column in meaning.long.series[0] if column] * 2
         notes.append(f"Total adds up every row of the columns {short(first)} to {short(last)}.")

@@ -36,7 +36,7 @@ _PATTERNS: tuple[tuple[Grain, str], ...] = (
     ("month", rf"(?:month|period|monat|mois|mes|mese|maand|bulan|thang|месяц) {_MONTH}(?: {_YEAR})?"),
     ("year", rf"(?:fy )?{_YEAR}(?:[年년abef]|年度| (?:19|20)?\d\d)?"),
     ("year", r"fy (?P<year>\d\d)(?: \d\d)?"),
-    ("week", r"(?:week|wk|kw|woche|semaine|semana) (?P<week>[0-4]?\d|5[0-3])"),
+    ("week", r"(?:week|wk|kw|woche|semaine|semana) (?P<week>1?\d?\d)"),
 )
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii"
 _MOST_NUMBERED = 100

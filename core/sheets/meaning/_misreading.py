@@ -14,6 +14,7 @@ _WORDS = r"^[\pL\s.:/()]{4,}$"
 _LAST_DAY = 31
 _SHARED_HEADERS = 0.6
 _PAGE_GAP = 3
+_OTHER_SIDE = {"debit": "credit", "credit": "debit"}
 
 
 def misreading(meaning: Meaning) -> str:
@@ -84,12 +85,14 @@ def _headers_among_rows(meaning: Meaning) -> str:
     spoilt = sum(column.numeric and bool(column.unusable) for column in table.columns)
     if not (main and (main.unusable or spoilt > 1)) or meaning.printed or meaning.running:
         return ""
-    # A remark or two may be typed into an entry, beside its main figure.
-    blank = f'"row" IN (SELECT {ROW} FROM {table.source} WHERE {main.sql} IS NULL)'
+    # Remarks may be typed into an entry, beside its main figure and its date.
+    lacks = f'"row" IN (SELECT {ROW} FROM {table.source} WHERE'
+    undated = f"{lacks} {meaning.date.sql} IS NULL)" if meaning.date else "TRUE"
+    fewest = f"CASE WHEN {lacks} {main.sql} IS NULL) THEN 2 WHEN {undated} THEN 3 END"
     rows = meaning.tables.query(
         f'SELECT "row" FROM {meaning.tables.changes(table)} '
         f"WHERE kind = 'unusable' AND regexp_matches(before, '{_WORDS}') GROUP BY 1 "
-        f"HAVING count(DISTINCT lower(before)) > if({blank}, 1, 2) ORDER BY 1 LIMIT 1"
+        f"HAVING count(DISTINCT lower(before)) >= {fewest} ORDER BY 1 LIMIT 1"
     ).rows
     return f"Row {rows[0][0]} looks like the header of another table." if rows else ""
 
@@ -109,7 +112,10 @@ def _header_lies_lower(meaning: Meaning) -> str:
 def _money_read_as_text(meaning: Meaning) -> str:
     """So many words stand among its figures that several tables must share the column."""
     names = [note.column for note in meaning.table.notes if note.kind == "mixed_types"]
-    mixed = next((name for name in names if side_of(name) in ("debit", "credit")), "")
+    sides = {
+        side_of(column.name) for column in meaning.table.columns if column.numeric and not column.unusable
+    }
+    mixed = next((name for name in names if _OTHER_SIDE.get(side_of(name)) in sides), "")
     unproved = mixed and not (meaning.printed or meaning.running)
     return f"{short(mixed)} has many words among its figures." if unproved else ""
 

@@ -1,6 +1,6 @@
 """From a table to its meaning: evidence, then the plain reading, then the first special one that holds."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -22,7 +22,7 @@ from core.sheets.meaning.plain._naming import naming_role, plain_name
 from core.sheets.meaning.plain._prices import Kinds, is_price_paid
 from core.sheets.meaning.plain._stocks import take_at_latest
 from core.sheets.meaning.plain._units import holds_currencies, holds_units, in_its_unit
-from core.sheets.meaning.plain._weights import by_weight
+from core.sheets.meaning.plain._weights import by_weight, is_aside
 from core.sheets.meaning.plain._wholes import find_wholes
 from core.sheets.meaning.readings import READINGS
 from core.sheets.meaning.readings._flows import without_idle_rows
@@ -111,7 +111,8 @@ def _plain_reading(seen: Evidence, plain: Meaning, roles: Mapping[Profile, Role]
     periods = period_columns(seen)
     others = [f for f in plain.figures if f.adds_up and f.column and f.column.name not in periods]
     # Dated amounts with a schedule beside them are a list of transactions first.
-    if periods and not (plain.date and others) and not _has_its_own_total(plain, periods):
+    own_total = _has_its_own_total(plain, periods) or _outweighs_the_periods(seen, others, periods)
+    if periods and not (plain.date and others) and not own_total:
         plain, candidates = in_long_form(seen, plain, periods)
     else:
         plain = with_value(seen, take_at_latest(seen, count_once(seen, plain, roles)))
@@ -131,6 +132,13 @@ def _has_its_own_total(plain: Meaning, periods: Collection[str]) -> bool:
     if any(term.name in periods for relation in sums for term in relation.terms):
         return False
     return any(say.WHOLE.found_in(r.result.name) and say.PAY.found_in(r.result.name) for r in sums)
+
+
+def _outweighs_the_periods(seen: Evidence, others: Sequence[Measure], periods: Collection[str]) -> bool:
+    """A cost that the file totals, beside a schedule that comes to far less, such as each week's day rate."""
+    schedule = sum(abs(float(p.sum or 0)) for p in seen.profiles if p.name in periods)
+    costs = (f.column for f in others if f.column and f.kind == "cost" and not is_aside(f.name))
+    return any(c.name in seen.totalled and seen[c].sum > 2 * schedule > 0 for c in costs)
 
 
 def _described(seen: Evidence, meaning: Meaning, roles: Mapping[Profile, Role]) -> tuple[ColumnMeaning, ...]:

@@ -173,5 +173,6 @@ def _wholes_left_out(meaning: Meaning, question: Question) -> list[Whole]:
     if not (question.condition and meaning.wholes):
         return list(meaning.wholes)
     tests = ", ".join(f"count(DISTINCT {whole.left_out}) > 1" for whole in meaning.wholes)
-    [mixed] = meaning.tables.query(f"SELECT {tests} FROM {meaning.rows} WHERE {question.condition.sql}").rows
+    rows = meaning.rows_of([asked.counted for asked in question.figures])
+    [mixed] = meaning.tables.query(f"SELECT {tests} FROM {rows} WHERE {question.condition.sql}").rows
     return [whole for whole, is_mixed in zip(meaning.wholes, mixed, strict=True) if is_mixed]

@@ -1,5 +1,6 @@
 """What a status column says of the total: rows that came to nothing, and rows that are still open."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from core.sheets.meaning import MONEY, Meaning, one_of
 
 _MOST_STATUSES = 12
 _SMALLEST_SHARE = 0.005
+_AN_AMOUNT = re.compile(r"\d[.,]\d\d\b")
 _KIND = say.Words("type kind art typ tipo 类型 区分")
 
 
@@ -78,8 +80,9 @@ def _marked(frame: Frame, status: Sequence[Column], itemised: bool) -> Iterator[
 
 
 def _is(group: Group, status: say.Words) -> bool:
-    """Partially refunded and Paid late are not."""
-    return status.found_in(group.key) and not say.QUALIFIED.found_in(group.key)
+    """Partially refunded, Refunded ($0.11) and Paid late are not."""
+    qualified = say.QUALIFIED.found_in(group.key) or _AN_AMOUNT.search(group.key)
+    return status.found_in(group.key) and not qualified
 
 
 def _void(frame: Frame, dimension: Column, groups: Sequence[Group], size: float, total: float) -> Finding:

@@ -40,6 +40,8 @@ def find_relations(figures: Sequence[Profile]) -> list[Relation]:
                 best[key] = (misses, len(terms)), Relation(result.column, columns, tuple(signs))
     periods = read_periods([profile.name for profile in figures])
     found = [relation for _, relation in best.values() if not _is_of_one_series(relation, periods)]
+    # Hours times hours is a slip in a formula, however many rows it was copied down.
+    found = [r for r in found if r.signs or not all(say.HOURS.found_in(term.name) for term in r.terms)]
     # A total that comes first is also its last part plus the others, turned round.
     relations = sorted(found, key=lambda r: min(r.signs, default=1) < 0)
     return list({frozenset(relation.columns): relation for relation in reversed(relations)}.values())

@@ -41,7 +41,7 @@ def period_columns(seen: Evidence) -> dict[str, Period]:
     grains = Counter(grain for grain, _ in {(p.grain, p.start) for p in periods.values()})
     grain, count = grains.most_common(1)[0]
     periods = {name: period for name, period in periods.items() if period.grain == grain}
-    periods = _with_estimates_apart(periods)
+    periods = _with_estimates_apart(periods) if grain == "year" else periods
     lengths = Counter(period.rest for period in periods.values())
     # 2023 Actual beside 2024 Budget is not one series.
     return periods if count >= _FEWEST_PERIODS and max(lengths.values()) >= _FEWEST_PERIODS else {}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 from itertools import pairwise
 from statistics import median
 
@@ -11,20 +10,18 @@ from core.sheets.language import words as say
 from core.sheets.meaning._measure import Latest, Measure
 from core.sheets.meaning._model import Doubt, Meaning
 from core.sheets.meaning.evidence._profile import Evidence, Profile
+from core.sheets.meaning.plain._to_date import year_to_date
 
 _FEWEST_RISES = 20
 _FEWEST_VALUATIONS = 5
 _CREEP = 0.025
 _MONTH_ENDS = 4  # different days of the month
 _MOST_HOLDERS_TRIED = 6
-_QUARTERS, _FEWEST_TO_DATE = 4, 8
-_DAYS_IN_A_CLIMB = range(270, 340)
-_MOSTLY, _SMALLEST_STEP = 0.5, 0.25
 
 
 def take_at_latest(seen: Evidence, plain: Meaning) -> Meaning:
     plain = _with_creeping_value(seen, _with_running_count(seen, plain))
-    if to_date := _to_date(seen, plain):
+    if to_date := year_to_date(seen, plain):
         return to_date
     stocks = [figure for figure in plain.figures if figure.kind == "stock" and not figure.once]
     if not stocks:
@@ -111,40 +108,6 @@ def _with_creeping_value(seen: Evidence, plain: Meaning) -> Meaning:
     return replace(
         plain, figures=figures, doubt=Doubt(text, f"Add up {main.name}", main.column.name, "amount")
     )
-
-
-def _to_date(seen: Evidence, plain: Meaning) -> Meaning | None:
-    """Figures that climb by like steps through each year, and start afresh with the next."""
-    main, timeline = next(iter(plain.figures), None), plain.timeline
-    if not (main and main.column and timeline and main.adds_up) or seen.run < seen.table.rows:
-        return None
-    if main.kind == "stock" or main.column.name in {*seen.corrections, *seen.totalled}:
-        return None
-    if plain.date and seen[plain.date].distinct < _FEWEST_TO_DATE:
-        return None
-    dated = seen.ask(
-        f"SELECT {timeline.sql} AS day, sum({main.sql})::DOUBLE AS size FROM {plain.rows} "
-        "GROUP BY 1 HAVING day NOT NULL AND size NOT NULL ORDER BY 1"
-    )
-    starts = [0, *(at for at in range(1, len(dated)) if dated[at][1] < dated[at - 1][1]), len(dated)]
-    years = [dated[start:end] for start, end in pairwise(starts)]
-    # Reports that were only made once or twice a year say nothing either way.
-    climbs = [year for year in years if len(year) >= _QUARTERS and _climbs_evenly(year)]
-    if len(climbs) < 2 or sum(map(len, climbs)) < _MOSTLY * len(dated):
-        return None
-    latest = Latest(timeline.sql, snapshots=True)
-    figures = tuple(replace(f, latest=latest, kind="stock") if f.adds_up else f for f in plain.figures)
-    text = f"{main.name} climbs through each year and then starts afresh, so it is read as the year to date."
-    doubt = Doubt(text, f"Add up {main.name}", main.column.name, "amount")
-    return replace(plain, figures=figures, doubt=doubt)
-
-
-def _climbs_evenly(year: Sequence[tuple[date, float]]) -> bool:
-    """A business that is merely busiest at the year's end takes a few small steps and one great one."""
-    sizes = [0, *(size for _, size in year)]
-    steps = [after - before for before, after in pairwise(sizes)]
-    lasts = (year[-1][0] - year[0][0]).days in _DAYS_IN_A_CLIMB
-    return lasts and min(steps) > _SMALLEST_STEP * sizes[-1] / len(steps) > 0
 
 
 def _with_running_count(seen: Evidence, plain: Meaning) -> Meaning:

@@ -12,6 +12,7 @@ from core.sheets.meaning.evidence._profile import Evidence, Profile
 
 LIKE_SIZE = 5
 _RESIDUE = 0.05
+_A_FRACTION = 10
 _RANKS = {"revenue": 0, "amount": 1, "cost": 2, "profit": 3, "stock": 4, "quantity": 4, "unknown": 5}
 
 
@@ -29,6 +30,10 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
     # A column of rounding errors is as good as empty.
     residue = _RESIDUE if max(sizes.values(), default=0) > 1_000 else 0
     only_plans = all(is_aside(f.name) for f in figures if f.kind in (*MONEY, "unknown", "stock"))
+
+    # Sales commission and Sales tax are a fraction of the total, and no revenue.
+    named = (f for f in sizes if f.kind == "amount" and say.WHOLE.found_in(f.name) and not is_aside(f.name))
+    total = max((sizes[figure] for figure in named), default=0)
 
     # A report puts its own period first, and those to compare it with after.
     report = any(node.kind == "result" for node in seen.table.tree) or len(seen.table.sections) > 1
@@ -50,6 +55,7 @@ def by_weight(seen: Evidence, figures: Sequence[Measure], relations: Sequence[Re
             figure.kind == "deduction" or bool(figure.once and say.YEARLY.found_in(name)),
             figure.kind not in MONEY or _is_volume(figure, own.column, name, relations),
             any(apart.kind == "currency" for apart in figure.apart) or own.column in unconverted,
+            figure.kind == "revenue" and not say.WHOLE.found_in(name) and _A_FRACTION * sizes[figure] < total,
             figure.kind in MONEY and bool(seen.totalled) and own.name not in seen.totalled,
             3.5 if cents else _RANKS.get(figure.kind, len(_RANKS)),
             own.column not in grand,

@@ -18,17 +18,21 @@ _MOST_COLUMNS = 12
 
 def find_wholes(seen: Evidence, plain: Meaning) -> Iterator[Whole]:
     main, left_out = plain.lead[0], ["TRUE"]
+    searched = [(main, next((figure.column for figure in plain.figures if figure.column), None))]
+    # The credits may have a row of their own, as the debits may.
+    searched += [(m, m.column) for m in plain.lead[1:2] if say.side_of(m.name) in ("debit", "credit")]
     for column in plain.labels[:_MOST_COLUMNS] if main.kind != "rows" else ():
         if column.type == "text" and (keys := _totals_of_sections(seen, seen[column])):
             yield (whole := Whole(column, tuple(keys)))
             left_out.append(whole.left_out)
             continue
-        if column.type != "text" or not _may_hold_a_whole(seen, plain, seen[column]):
-            continue
-        if keys := _wholes(_sizes(seen, plain, main, column, left_out), main.adds_up):
-            # The credits may have a row of their own, as the debits do.
-            for other in (measure for measure in plain.lead[1:2] if measure.adds_up):
-                keys += _wholes(_sizes(seen, plain, other, column, left_out), adds_up=True)
+        keys = [
+            key
+            for measure, figure in searched
+            if column.type == "text" and _may_hold_a_whole(seen, figure, seen[column])
+            for key in _wholes(_sizes(seen, plain, measure, column, left_out), measure.adds_up)
+        ]
+        if keys:
             yield (whole := Whole(column, tuple(dict.fromkeys(keys))))
             left_out.append(whole.left_out)
 
@@ -58,11 +62,10 @@ def _totals_of_sections(seen: Evidence, text: Profile) -> list[str]:
     return []
 
 
-def _may_hold_a_whole(seen: Evidence, plain: Meaning, text: Profile) -> bool:
+def _may_hold_a_whole(seen: Evidence, figure: Column | None, text: Profile) -> bool:
     """Judged from the sample, to spare a pass over the table."""
     if any(map(say.names_a_total, text.labels)) or groups_among_countries(text.labels):
         return True
-    figure = next((figure.column for figure in plain.figures if figure.column), None)
     sizes = dict.fromkeys(text.sample, 0.0)
     for label, number in zip(text.sample, seen[figure].numbers if figure else (), strict=False):
         sizes[label] += number

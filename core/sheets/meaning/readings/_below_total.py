@@ -16,7 +16,9 @@ _MOST_BELOW = 5
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     lines = read_lines(seen, plain) if seen.table.tree and not plain.printed else []
     total = next((line for line in reversed(lines) if line.printed), None)
-    if not (total and total.terms and say.TOTAL.is_all_of(total.label)) or "sub" in total.label.casefold():
+    if not (total and total.terms) or "sub" in total.label.casefold():
+        return None
+    if not (say.TOTAL.is_all_of(total.label) or _has_its_columns_to_itself(seen, total.row)):
         return None
     below = [line for line in lines if line.row > total.row]
     whole = total.rows == {line.row for line in lines if line.row < total.row and not line.printed}
@@ -33,3 +35,10 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     meaning = with_side_column(plain, f"if({above}, {literal(total.label)}, {literal(under)})")
     lead = tuple(measure.only(above) for measure in plain.lead)
     return replace(meaning, lead=lead, notes=(*plain.notes, note))
+
+
+def _has_its_columns_to_itself(seen: Evidence, row: int) -> bool:
+    """Whatever it is called, it is the last word on them if nothing under it has a figure there."""
+    totalled = next(node.columns for node in seen.table.tree if node.row == row)
+    cells = " OR ".join(f"{column.sql} <> 0" for column in seen.table.columns if column.name in totalled)
+    return bool(cells) and not seen.ask(f"FROM {seen.table.source} WHERE {ROW} > {row} AND ({cells})")

@@ -50,7 +50,7 @@ def _by_headers(seen: Evidence, plain: Meaning, amounts: list[Measure]) -> Meani
         return replace(plain, lead=(total,), notes=(*plain.notes, note))
     if owed and total and not _is_within(seen, owed, total):
         if _is_carried_forward(seen, owed, total):
-            return _at_each_last_row(plain, owed, total)
+            return _at_each_last_row(seen, plain, owed, total)
         total = None
     if owed and paid and total and is_copy(seen, owed, total) and _sum(seen, paid):
         owed = None  # it keeps its figure after payment
@@ -107,8 +107,9 @@ def _is_carried_forward(seen: Evidence, owed: Measure, total: Measure) -> bool:
     return sum(steps) >= max(_FEWEST_STEPS, len(steps) / 3)
 
 
-def _at_each_last_row(plain: Meaning, owed: Measure, total: Measure) -> Meaning:
-    party = next((column for column in plain.things if say.SUBJECT.found_in(column.name)), None)
+def _at_each_last_row(seen: Evidence, plain: Meaning, owed: Measure, total: Measure) -> Meaning:
+    recurring = [c for c in plain.things if c != plain.status and 1 < seen[c].distinct < seen[c].filled]
+    party = max(recurring, key=lambda c: (say.SUBJECT.found_in(c.name), seen[c].filled), default=None)
     added = plain.added
     if party:  # a payment's row seldom names the party again
         added += ((party.name, f"last_value({party.sql} IGNORE NULLS) OVER (ORDER BY {ROW})"),)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from core.sheets import ROW
+from core.sheets.meaning._measure import MONEY
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._lines import agrees, measure_of, read_lines
 from core.sheets.meaning.evidence._profile import Evidence
@@ -26,6 +27,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
         for row in ends
     )
     whole, cells = sum(line.value for line in lines), len(lines) * plain.cells_in_a_line
+    money = main.currency or main.kind in MONEY
+    moved = main if money else replace(main, kind="quantity")
     # What comes in is listed first. Where spending is written as negative, all of it is added.
     for at, first in enumerate(accumulate(line.value for line in lines[:-1]), 1):
         for sign in (1, -1):
@@ -35,7 +38,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
             if above and below and min(first, spent) > 0 and agrees(opening + first - spent, closing, cells):
                 gained = measure_of(main, [(line.row, 1) for line in lines[:at]])
                 lost = measure_of(main, [(line.row, sign) for line in lines[at:]])
-                found = replace(in_and_out(plain, main, lost, gained), reading="cash plan")
+                found = replace(in_and_out(plain, moved, lost, gained), reading="cash plan")
                 rows = [line.row for line in lines]
                 return with_sides(found, {"In": rows[:at], "Out": rows[at:]})
     return None

@@ -14,12 +14,15 @@ _MOST_KINDS = 6
 
 def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     main = plain.lead[0]
-    if main.kind not in (*MONEY, "unknown") or main.plan or main.source or plain.printed:
+    if main.kind not in (*MONEY, "unknown", "stock") or main.plan or main.source or plain.printed:
         return None
     signed = main.column and seen[main.column].min < 0
     for text in seen.of_type("text"):
         few = 1 < text.distinct <= _MOST_KINDS and text.name not in seen.corrections
-        reason = _opposites(seen, main, text) or (few and not signed and _reason(plain, text))
+        flows = main.kind != "stock"
+        reason = flows and (_opposites(seen, main, text) or (few and not signed and _reason(plain, text)))
+        if not (reason or signed) and _lists_classes(seen, plain, text):
+            reason = "{name} has both what is owned and what is owed, so its values are totalled apart."
         if reason:
             apart = Apart(text.column, "side")
             doubt = Doubt(reason.format(name=text.name), "Add them all up", text.name, "label")
@@ -33,7 +36,7 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
 
 def _opposites(seen: Evidence, main: Measure, text: Profile) -> str:
     """Such as BUY - MARKET and SELL - LIMIT, unless their signs already tell them apart."""
-    if text.distinct > 2 * _MOST_KINDS or text.name in seen.corrections:
+    if text.distinct > 2 * _MOST_KINDS or text.name in seen.corrections or say.TEAM.found_in(text.name):
         return ""
     kinds = [re.split(r" [-–] ", str(label))[0] for label in text.sample]
     sizes = seen[main.column].numbers if main.column else [1] * len(kinds)
@@ -42,6 +45,12 @@ def _opposites(seen: Evidence, main: Measure, text: Profile) -> str:
         if min(sums) > 0:
             return "{name} has rows that go opposite ways, so its values are totalled apart."
     return ""
+
+
+def _lists_classes(seen: Evidence, plain: Meaning, text: Profile) -> bool:
+    """Of accounts, with no signs to set one class against another."""
+    few = text.distinct <= min(2 * _MOST_KINDS, text.filled / 2) and text.name not in seen.corrections
+    return few and not plain.date and say.are_account_classes(text.labels)
 
 
 def _reason(plain: Meaning, text: Profile) -> str:

@@ -162,7 +162,7 @@ SUPPORTING_SHEET = _any(
 WORKINGS_SHEET = _any(
     r"\b(?:assumptions?|drivers|checklist|workings|dashboard|charts|annahmen|hypothèses|supuestos|premissas|допущения)\b|假设"
 )
-SUPERSEDED = _any(r"\b(?:prior|old|backup)\b")
+SUPERSEDED = _any(r"\b(?:prior|backup)\b|\bold\b(?! +\w)")
 PIVOT_HEADER = _any(
     r"(?:(?:row|column) labels|zeilenbeschriftungen|étiquettes de lignes|etiquetas de fila|rótulos de linha"
     r"|названия строк|行标签|行ラベル)$"

@@ -2,6 +2,7 @@
 
 from core.sheets._address import Area
 from core.sheets._model import Note
+from core.sheets.language import spell_number
 from core.sheets.reading.cells._stage import Grid, Stage
 from core.sheets.reading.formats._delimited import even_delimiter, load_delimited
 from core.sheets.reading.formats._encoding import Text
@@ -18,7 +19,7 @@ def split_pasted(stage: Stage, grid: Grid) -> Grid:
     sample = [text for _, text in stage.fetch(f"{cells} LIMIT {_SAMPLE_ROWS}")]
     mark = even_delimiter(sample) if sample[2:] else ""
     # People type a space after a comma, as in a list of addresses.
-    if not mark or f"{mark} " in sample[0]:
+    if not mark or f"{mark} " in sample[0] or spell_number(sample[0]):
         return grid
     path, last = stage.folder / stage.new_name(), 0
     with path.open("w", encoding="utf-8", newline="") as out:

@@ -62,10 +62,10 @@ def _lists_the_sheets(summary: Block, sheets: Sequence[str]) -> bool:
 
 
 def _is_superseded(sheet: str, sheets: Sequence[str]) -> bool:
-    """Sales old is, where another sheet is named Sales. Old Town, by itself, is only a place."""
-    rest = run_together(SUPERSEDED.sub("", sheet))
-    others = (run_together(other) for other in sheets if not SUPERSEDED.search(other))
-    return bool(SUPERSEDED.search(sheet)) and any(rest in other for other in others)
+    """Old Sales is, where another sheet is named Sales. Old Town, by itself, is only a place."""
+    first, _, rest = sheet.casefold().partition(" ")
+    namesake = first == "old" and run_together(rest) in map(run_together, sheets)
+    return namesake or bool(SUPERSEDED.search(sheet))
 
 
 def _standing(block: Block, sheet: str, file: str, referred: set[str]) -> float:

@@ -27,6 +27,7 @@ def trim(block: Block) -> None:
     _set_aside_details(block)
     _set_aside_scribbles(block)
     _set_aside_workings(block)
+    _set_aside_captioned(block)
 
 
 def _set_aside_unused(block: Block) -> None:
@@ -135,6 +136,22 @@ def _set_aside_workings(block: Block) -> None:
     ):
         block.below[:0] = tail[1:]
         del block.body[1 - len(tail) :]
+
+
+def _set_aside_captioned(block: Block) -> None:
+    """Past a gap, figures may have their captions right beside them, in what is a column of numbers."""
+    kinds = column_kinds(block.body[:LOOK_AHEAD])
+
+    def is_captioned(line: Line) -> bool:
+        caption = min(line.cells)
+        paired = list(line.cells) == [caption, caption + 1] and kind_of(line.cells[caption + 1]) == "number"
+        return paired and kinds.get(caption) == "number" and kind_of(line.first) == "text"
+
+    tail = list(takewhile(is_captioned, reversed(block.body)))[::-1]
+    # After a subtotal come the tax and the total, which are the table's own.
+    if tail and tail[0].gap and block.body[len(tail) + _FEWEST_LISTED :] and not is_summary(tail[0]):
+        block.below[:0] = tail
+        del block.body[-len(tail) :]
 
 
 def _is_sampled(block: Block) -> bool:

@@ -11,7 +11,7 @@ from core.sheets.language import is_percent_format
 from core.sheets.language.words import METRIC
 from core.sheets.reading.cells._lines import Line, among, cell_text, kind_of, lines_at, number_list
 from core.sheets.reading.cells._sheet import ColumnSum, Facts
-from core.sheets.reading.cells._words import BALANCE, TOTAL_WORD
+from core.sheets.reading.cells._words import BALANCE, PURE_TOTAL, TOTAL_WORD
 from core.sheets.reading.layout._typed import Typed
 from core.sheets.reading.layout.totals._priced import priced_rows
 from core.sheets.reading.layout.totals._sums import STATEMENT_ROWS, Entry
@@ -59,12 +59,14 @@ def remove_totals(table: Typed) -> tuple[Verdict, tuple[RowSum, ...]]:
 
 def _lists_metrics(table: Typed) -> bool:
     """Under Metric, the same names come again for each period. No two are added, so none counts twice."""
-    body = table.block.body
-    headed = (
-        table.place(index) for index in table.labels if METRIC.is_all_of(table.plans[index].column.name)
-    )
-    names = ([line.cells.get(column) for line in body] for column in headed)
-    return any(1 < len(set(each)) <= len(each) / 2 for each in names)
+    body, names = table.block.body, [plan.column.name for plan in table.plans]
+    for column in (table.place(index) for index in table.labels if METRIC.is_all_of(names[index])):
+        metrics = {line.cells.get(column) for line in body}
+        others = (cell for line in body for at, cell in line.cells.items() if at != column)
+        if None not in metrics and 1 < len(metrics) <= len(body) / 2:
+            totals = (c for c in metrics if isinstance(c, str) and PURE_TOTAL.fullmatch(c))
+            return not any(totals) and not any(isinstance(c, str) and TOTAL_WORD.search(c) for c in others)
+    return False
 
 
 def _entries(table: Typed, labels: list[int]) -> list[Entry]:

@@ -13,6 +13,7 @@ from core.sheets.reading.layout.totals._reading import Reading
 from core.sheets.reading.layout.totals._sums import (
     STATEMENT_ROWS,
     Entry,
+    Sum,
     Tree,
     descendants,
 )
@@ -115,12 +116,23 @@ def _proven_alike(reading: Reading) -> set[int]:
             alike[entry.suspect.shape].append(entry)
     sure = set()
     for shape, group in alike.items():
-        telling = [found for entry in group if not (found := reading.tree[entry.row]).twin]
+        sums = (reading.tree[entry.row] for entry in group)
+        telling = [found for found in sums if not found.twin and _adds_something(reading.tree, found)]
         doubt = min(reading.tree[entry.row].evidence - reading.margins[entry.row] for entry in group)
         enough = sum(found.evidence + 0.5 for found in telling) >= doubt + 1
         if enough and 2 <= len(group) <= 4 * len(telling) and len(group) >= _MOST * shapes[shape]:
             sure |= {entry.row for entry in group}
     return sure
+
+
+def _adds_something(tree: Tree, found: Sum) -> bool:
+    """In a list where most counts are 1, each row is a copy of a copy of the next."""
+    for _ in range(_DEEPEST):
+        [(term, _), *more] = found.terms
+        if more or term.count > 1 or term.row not in tree:
+            return bool(more) or term.count > 1
+        found = tree[term.row]
+    return False
 
 
 def _proven_hierarchy(reading: Reading) -> set[int]:

@@ -198,8 +198,7 @@ def find_suspects(
             ),
         )
         # An entry named like any other may give Opening balance as its reference.
-        reference = label is Label.BALANCE and own not in usual and filled[own] == 0
-        if reference and len(usual) > 1 and all(column in line.cells for column in usual):
+        if label is Label.BALANCE and not filled[own] and at == 0 and _is_named_like(line, ordinary, usual):
             suspect = replace(suspect, label=Label.OTHER)
         if stray and suspect.is_entry:
             suspect = replace(suspect, outdented=(False, False))
@@ -223,6 +222,13 @@ def find_suspects(
             suspect = suspect if unsaved else replace(suspect, formula=formula)
         suspects[line.number] = suspect
     return suspects
+
+
+def _is_named_like(line: Line, others: Sequence[Line], usual: Sequence[int]) -> bool:
+    """It has words of its own where each of the others has, and not just their date or their account."""
+    if not all(column in line.cells and kind_of(line.cells[column]) != "date" for column in usual):
+        return False
+    return sum(2 * len({other.cells.get(column) for other in others}) > len(others) for column in usual) > 1
 
 
 def _is_in_capitals(line: Line) -> bool:
