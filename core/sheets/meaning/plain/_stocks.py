@@ -10,7 +10,7 @@ from core.sheets.language import words as say
 from core.sheets.meaning._measure import Latest, Measure
 from core.sheets.meaning._model import Doubt, Meaning
 from core.sheets.meaning.evidence._profile import Evidence, Profile
-from core.sheets.meaning.plain._to_date import year_to_date
+from core.sheets.meaning.plain._to_date import days_to_date, year_to_date
 
 _FEWEST_RISES = 20
 _FEWEST_VALUATIONS = 5
@@ -21,7 +21,7 @@ _MOST_HOLDERS_TRIED = 6
 
 def take_at_latest(seen: Evidence, plain: Meaning) -> Meaning:
     plain = _with_creeping_value(seen, _with_running_count(seen, plain))
-    if to_date := year_to_date(seen, plain):
+    if to_date := year_to_date(seen, plain) or days_to_date(seen, plain):
         return to_date
     stocks = [figure for figure in plain.figures if figure.kind == "stock" and not figure.once]
     if not stocks:

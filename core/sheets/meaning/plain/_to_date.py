@@ -1,4 +1,4 @@
-"""Figures for the year to date, each of which already holds the earlier ones."""
+"""Figures to date, each of which already holds the earlier ones."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,13 +6,16 @@ from itertools import pairwise
 from statistics import median
 from typing import Any
 
-from core.sheets.meaning._measure import Latest
+from core.sheets.language import words as say
+from core.sheets.meaning._measure import MONEY, Latest, Measure
 from core.sheets.meaning._model import Doubt, Meaning
 from core.sheets.meaning.evidence._profile import Evidence
 
 _QUARTERS, _FEWEST_TO_DATE = 4, 8
 _DAYS_IN_A_CLIMB = range(270, 340)
 _LIKE_THE_FIRST = 0.7
+_FEWEST_DAYS = 20
+_DAY = say.Words("day tag jour dia giorno день 日")
 _MOSTLY, _SMALLEST_STEP, _LARGEST_STEP = 0.5, 0.25, 1.8
 
 
@@ -42,11 +45,8 @@ def year_to_date(seen: Evidence, plain: Meaning) -> Meaning | None:
         for end in (0, -1)
     )
     held = [flow for flow, began, ended in zip(flows, first, last, strict=True) if ended >= 2 * began]
-    latest = Latest(timeline.sql, snapshots=True)
-    figures = tuple(replace(f, latest=latest, kind="stock") if f in held else f for f in plain.figures)
     text = f"{main.name} climbs through each year and then starts afresh, so it is read as the year to date."
-    doubt = Doubt(text, f"Add up {main.name}", main.column.name, "amount")
-    return replace(plain, figures=figures, doubt=doubt)
+    return _taken_at_latest(plain, held, timeline.sql, text)
 
 
 def _climbs_evenly(year: Sequence[Sequence[Any]]) -> bool:
@@ -58,4 +58,48 @@ def _climbs_evenly(year: Sequence[Sequence[Any]]) -> bool:
     alike = median(steps[1:]) > _LIKE_THE_FIRST * steps[0]
     return bool(
         lasts and alike and 0 < _SMALLEST_STEP * usual < min(steps) and max(steps) < _LARGEST_STEP * usual
+    )
+
+
+def days_to_date(seen: Evidence, plain: Meaning) -> Meaning | None:
+    """Money that rises every single day, to many times what it began as. No business's daily takings do."""
+    main, numbered = next(iter(plain.figures), None), plain.with_role("period", "id")
+    day = plain.date or next(
+        (column for column in numbered if column.numeric and _DAY.is_all_of(column.name)), None
+    )
+    if not (main and main.column and day and main.kind in MONEY) or seen.run < seen.table.rows:
+        return None
+    days = seen[day].values
+    if (
+        main.column.name in {*seen.corrections, *seen.totalled}
+        or not _FEWEST_DAYS <= len(set(days)) == seen.table.rows
+    ):
+        return None
+    span = max(days) - min(days)
+    if (span.days if plain.date else span) > 2 * len(days):
+        return None
+
+    def in_order(figure: Measure) -> list[float]:
+        assert figure.column
+        return [size for _, size in sorted(zip(days, seen[figure.column].numbers, strict=True))]
+
+    def wanders_little(sizes: Sequence[float]) -> bool:
+        return 0 < sum(abs(b - a) for a, b in pairwise(sizes)) <= 2 * (max(sizes) - min(sizes))
+
+    sizes = in_order(main)
+    steps = [after - before for before, after in pairwise(sizes)]
+    # Even steps are a plan or a sample, where takings vary.
+    if min(steps) < 0 or 2 * len(set(steps)) < len(steps) or not 0 < sizes[0] * len(sizes) / 4 < sizes[-1]:
+        return None
+    held = [f for f in plain.figures if f.adds_up and f.column and wanders_little(in_order(f))]
+    text = f"{main.name} never falls from one day to the next, so it is read as a running total."
+    return _taken_at_latest(plain, held, plain.timeline.sql if plain.timeline else day.sql, text)
+
+
+def _taken_at_latest(plain: Meaning, held: Sequence[Measure], order: str, reason: str) -> Meaning:
+    main, latest = plain.figures[0], Latest(order, snapshots=bool(plain.timeline))
+    assert main.column
+    figures = tuple(replace(f, latest=latest, kind="stock") if f in held else f for f in plain.figures)
+    return replace(
+        plain, figures=figures, doubt=Doubt(reason, f"Add up {main.name}", main.column.name, "amount")
     )

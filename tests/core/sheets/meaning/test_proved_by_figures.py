@@ -96,6 +96,16 @@ CASES = {
         "Amount 245",
         "the rest is",
     ),
+    "sales that run on from day to day": (
+        lines("Day,Sales", *((n, 100 * n + n * n % 23) for n in range(1, 31))),
+        "Sales 3,003",
+        "46,",
+    ),
+    "the same under dates": (
+        lines("Date,Sales", *((f"2025-01-{n:02}", 100 * n + n * n % 23) for n in range(1, 31))),
+        "30 Jan 2025: Sales 3,003",
+        "46,",
+    ),
     "a cash plan": (cash_plan(1), "Money out 1,425 · Money in 2,145 · Net 720", "3,570"),
     "a cash plan with signs": (cash_plan(-1), "Money out 1,425 · Money in 2,145 · Net 720", "Total"),
     "a price under a code": (
@@ -264,3 +274,9 @@ def test_the_reply_says_when_it_shows_only_the_largest_sides(table):
     rows = ((f"2025-01-{n + 1:02}", name, 900 - 50 * n) for n, name in enumerate(names))
     summary = summarise(analyse(meaning_of(table(lines("Date,Category,Amount", *rows)))))
     assert "Those are the 4 largest of 6 totals." in " ".join(summary.footer)
+
+
+def test_a_running_total_has_its_figure_on_each_numbered_day(tmp_path, table):
+    tables = table(CASES["sales that run on from day to day"][0])
+    outcome = ask(Task(tables, "sales by day top 2", Output(tmp_path.joinpath), 1, date(2025, 6, 1)))
+    assert "3,003" in reply_of(outcome).text and "2,913" in reply_of(outcome).text
