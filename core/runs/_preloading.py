@@ -19,6 +19,7 @@ FOR_A_WARM_SERVER = (
     "core.sheets.findings",
     "core.sheets.writing._workbook:warm_up",
     "core.sheets.charts:warm_up",
+    "core.runs.child._rehearsal:rehearse",
     "core.sheets.editing",
     "core.agent._child",
     "core.runs.guest",
