@@ -11,7 +11,8 @@ from core.sheets.meaning._measure import MONEY, Latest, Measure
 from core.sheets.meaning._model import Doubt, Meaning
 from core.sheets.meaning.evidence._profile import Evidence
 
-_QUARTERS, _FEWEST_TO_DATE = 4, 8
+_QUARTERS = 4
+_REPORT_DATES = range(8, 361)
 _DAYS_IN_A_CLIMB = range(270, 340)
 _LIKE_THE_FIRST = 0.7
 _FEWEST_DAYS = 20
@@ -26,7 +27,7 @@ def year_to_date(seen: Evidence, plain: Meaning) -> Meaning | None:
         return None
     if main.kind == "stock" or main.column.name in {*seen.corrections, *seen.totalled}:
         return None
-    if plain.date and seen[plain.date].distinct < _FEWEST_TO_DATE:
+    if plain.date and seen[plain.date].distinct not in _REPORT_DATES:
         return None
     flows = [figure for figure in plain.figures if figure.adds_up and figure.column]
     dated = seen.ask(

@@ -4,10 +4,11 @@ from dataclasses import replace
 from itertools import accumulate
 
 from core.sheets import ROW
-from core.sheets.meaning._measure import MONEY
-from core.sheets.meaning._model import Meaning
+from core.sheets.meaning._measure import MONEY, Apart
+from core.sheets.meaning._model import Doubt, Meaning
 from core.sheets.meaning.evidence._lines import agrees, measure_of, read_lines
 from core.sheets.meaning.evidence._profile import Evidence
+from core.sheets.meaning.plain._lead import split_by
 from core.sheets.meaning.readings._flows import in_and_out
 from core.sheets.meaning.readings._sides import with_sides
 
@@ -16,7 +17,8 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
     ends = tuple(node.row for node in seen.table.tree if node.kind == "balance")
     if len(ends) != 2 or plain.date or plain.running:
         return None
-    lines, main = [line for line in read_lines(seen, plain) if not line.printed], plain.lead[0]
+    main = plain.lead[0]
+    lines = [line for line in read_lines(seen, plain) if not line.printed and (line.value or line.label)]
     if not lines or not ends[0] < lines[0].row < lines[-1].row < ends[1]:
         return None
     opening, closing = (
@@ -41,4 +43,11 @@ def read(seen: Evidence, plain: Meaning) -> Meaning | None:
                 found = replace(in_and_out(plain, moved, lost, gained), reading="cash plan")
                 rows = [line.row for line in lines]
                 return with_sides(found, {"In": rows[:at], "Out": rows[at:]})
-    return None
+    one_way = agrees(opening + whole, closing, cells) or agrees(opening - whole, closing, cells)
+    signed = min(line.value for line in lines) < 0
+    if one_way or signed or plain.printed or not plain.naming or plain.naming.name in seen.corrections:
+        return None
+    apart, name = Apart(plain.naming, "side"), plain.naming.name
+    text = "The balances don't show which way each line goes, so the lines are totalled apart."
+    doubt = Doubt(text, "Add them all up", name, "label")
+    return replace(split_by(plain, apart), lead=(main.kept_apart(apart),), doubt=doubt)

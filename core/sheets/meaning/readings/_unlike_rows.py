@@ -38,11 +38,11 @@ def _opposites(seen: Evidence, main: Measure, text: Profile) -> str:
     """Such as BUY - MARKET and SELL - LIMIT, unless their signs already tell them apart."""
     if text.distinct > 2 * _MOST_KINDS or text.name in seen.corrections or say.TEAM.found_in(text.name):
         return ""
-    kinds = [re.split(r" [-–] ", str(label))[0] for label in text.sample]
-    sizes = seen[main.column].numbers if main.column else [1] * len(kinds)
+    sizes = seen[main.column].numbers if main.column else [1] * len(text.sample)
     for pair in say.OPPOSITES:
-        sums = [sum(n for kind, n in zip(kinds, sizes, strict=True) if side.is_all_of(kind)) for side in pair]
-        if min(sums) > 0:
+        sides = [{x for x in text.labels if side.is_all_of(re.split(r" [-–] ", x)[0])} for side in pair]
+        sums = (sum(n for x, n in zip(text.sample, sizes, strict=True) if x in side) for side in sides)
+        if all(sides) and min(sums) > 0:
             return "{name} has rows that go opposite ways, so its values are totalled apart."
     return ""
 

@@ -160,7 +160,8 @@ def _fetch(stage: Stage, grid: Grid, condition: str, gaps: dict[int, int]) -> li
     for number, *values in stage.fetch(
         f"SELECT r, {', '.join(fields)} FROM {grid.relation} WHERE {condition}"
     ):
-        trimmed = (value.strip().strip(PADDING) if isinstance(value, str) else value for value in values)
+        # Between words, a space that doesn't break is a space like any other.
+        trimmed = (v.strip().strip(PADDING).replace("\xa0", " ") if isinstance(v, str) else v for v in values)
         cells = {c: value for c, value in zip(columns, trimmed, strict=True) if value not in (None, "")}
         if cells:
             looks = {c: look for c in cells if (look := styled.get((number, c)))} if styled else {}
@@ -195,16 +196,16 @@ def _lacked_by_heads(sample: Sequence[Line], kinds: Mapping[int, str], described
     return lacked if alike < _FEW_HEADS * len(rows) else []
 
 
-def _except_categories(field: str, sample: list[Line], described: list[int]) -> str:
+def _except_categories(field: str, sample: list[Line], full: list[Line]) -> str:
     """Passes over names like "Population, total" that full rows often have, or every row would be fetched."""
-    column, standing = int(field[1:]), standing_values(sample)
-    full = [line for line in sample if described[1:] and all(c in line.cells for c in described)]
+    column = int(field[1:])
     seen = Counter(line.cells.get(column) for line in full)
     names = [
         literal(text)
         for text, count in seen.items()
         if isinstance(text, str) and count > _OFTEN * len(sample) and SUMMARY_HINT.search(text)
-        if (column, text) in standing or not (PURE_TOTAL.fullmatch(text) or BALANCE.fullmatch(text))
+        if not (PURE_TOTAL.fullmatch(text) or BALANCE.fullmatch(text))
+        or (column, text) in standing_values(sample)
     ]
     return f"CASE WHEN {field} NOT IN ({', '.join(names)}) THEN {field} END" if names else field
 
@@ -218,7 +219,8 @@ def _irregular(grid: Grid, sample: list[Line]) -> str:
     labels = [column for column in kinds if kinds[column] != "number"][:_LABEL_COLUMNS_SEARCHED]
     described = [column for column in usual if kinds[column] != "number"]
     fields = [field for field in grid.fields_of({*labels, grid.columns[0]}) if field[0] == "t"]
-    texts = ", ".join(_except_categories(field, sample, described) for field in fields)
+    full = [line for line in sample if described[1:] and all(c in line.cells for c in described)]
+    texts = ", ".join(_except_categories(field, sample, full) for field in fields)
     # Joined, as the engine takes longer to compile the pattern than to run it over thousands of rows.
     tests = (
         [f"regexp_matches(concat_ws(chr(10), {texts}), {literal(SUMMARY_HINT.pattern)})"] if fields else []

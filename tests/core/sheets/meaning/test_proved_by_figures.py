@@ -106,6 +106,13 @@ CASES = {
         "30 Jan 2025: Sales 3,003",
         "46,",
     ),
+    "a cash plan with spaces that don't break": (cash_plan(1).replace(" ", "\xa0"), "Net 720", "5,905"),
+    "a cash plan with dashes under its header": (
+        cash_plan(1).replace("|", "|,-,-,-|", 1),
+        "Net 720",
+        "3,570",
+    ),
+    "a cash plan that doesn't add up": (cash_plan(1).replace("500", "n/a"), "totalled apart", "3,570"),
     "a cash plan": (cash_plan(1), "Money out 1,425 · Money in 2,145 · Net 720", "3,570"),
     "a cash plan with signs": (cash_plan(-1), "Money out 1,425 · Money in 2,145 · Net 720", "Total"),
     "a price under a code": (
