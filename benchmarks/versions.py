@@ -15,7 +15,7 @@ from benchmarks.reading import OURS, PROGRAM, analyze, measure
 from tests.support.host import eventually
 
 COLD_FILES = ((1_000, "xlsx"), (200_000, "csv"), (200_000, "xlsx"))
-COLD_TURNS, WARM_TURNS = 7, 40
+COLD_TURNS, WARM_TURNS = 7, 100
 LARGE_ROWS = 200_000
 
 
@@ -54,7 +54,9 @@ async def warm(other):
         for label, (text, words, files) in FOLLOW_UPS.items():
 
             def ask(stage, turn, text=text, words=words, files=files):
-                return on_slack(stage, text.format(turn), user="ULARGE", containing=words, attachments=files)
+                return on_slack(
+                    stage, text.format(turn % 20), user="ULARGE", containing=words, attachments=files
+                )
 
             await in_turns(f"On {LARGE_ROWS:,} rows, a second {label}", servers, ask)
 

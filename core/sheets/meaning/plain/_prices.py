@@ -86,9 +86,11 @@ def counts_what_is_priced(profile: Profile, kinds: Kinds) -> bool:
 
 def is_there_with_no_stock(profile: Profile, kinds: Kinds) -> bool:
     """What has a cost or a value while none of it is held has that of one."""
-    counts = [p for p, kind in kinds.items() if kind in ("stock", "quantity") and not say.is_money(p.name)]
     named = say.AT_COST.found_in(profile.name) or say.VALUE.is_all_of(profile.name)
-    if not (named and counts) or say.WHOLE.found_in(profile.name):
+    if not named or say.WHOLE.found_in(profile.name):
+        return False
+    counts = [p for p, kind in kinds.items() if kind in ("stock", "quantity") and not say.is_money(p.name)]
+    if not counts:
         return False
     rows = zip(profile.numbers, *(count.sample for count in counts), strict=True)
     empty = [bool(own) for own, *held in rows if all(each == 0 for each in held)]

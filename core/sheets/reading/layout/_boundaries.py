@@ -17,7 +17,7 @@ from core.sheets.reading.layout._headers import LOOK_AHEAD, fit
 
 def after_total(block: Block) -> bool:
     last = block.body[-1].cells.values() if block.body else ()
-    return any(isinstance(cell, str) and TOTAL_WORD.search(cell) for cell in last)
+    return any(kind_of(cell) == "text" and TOTAL_WORD.search(str(cell)) for cell in last)
 
 
 def restarts(block: Block, lone: list[Line], line: Line) -> bool:

@@ -29,6 +29,7 @@ _WORK = 30_000  # entries looked at in one pass, which sets how far back each ro
 _LEAST_REACH, _PLAIN_REACH = 20, 1000
 _SIGNED_REACH = (8, 60)  # for a difference: before any sign of a statement, and after
 _POOL = 8
+_TELLING_COLUMNS = 64
 _TRUSTED_DIFFERENCE = 4  # the evidence that one needs even on trust
 
 
@@ -227,7 +228,8 @@ def _keeps_step(entry: Entry, stack: list[Entry]) -> bool:
     """In a schedule that moves by equal steps, any row can be made of the three above it."""
     if len(stack) < 3 or entry.suspect.label is Label.RESULT:
         return False
-    columns = [c for c in zip(*(e.values for e in (*stack[-3:], entry)), strict=True) if any(c)]
+    filled = filter(any, zip(*(e.values for e in (*stack[-3:], entry)), strict=True))
+    columns = list(islice(filled, _TELLING_COLUMNS))
     uneven = (c for c in columns if len({round((b or 0) - (a or 0), 2) for a, b in pairwise(c)}) > 1)
     half = (len(columns) + 1) // 2
     return len(list(islice(uneven, half))) < half

@@ -147,10 +147,9 @@ def _percent_rows(lines: Sequence[Line], figures: set[int], facts: Facts) -> lis
     }
     found = []
     for line in lines:
-        cells = [(c, cell) for c, cell in line.cells.items() if c in figures and kind_of(cell) == "number"]
-        if cells and all(
-            "%" in cell if isinstance(cell, str) else (line.number, c) in shown for c, cell in cells
-        ):
+        cells = ((c, cell) for c, cell in line.cells.items() if c in figures and kind_of(cell) == "number")
+        marked = ("%" in cell if isinstance(cell, str) else (line.number, c) in shown for c, cell in cells)
+        if next(marked, False) and all(marked):
             found.append(line.number)
     return found
 

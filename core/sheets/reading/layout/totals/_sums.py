@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nlargest
 from itertools import combinations, pairwise, product
 from math import comb, inf, log10
 from statistics import median_low
@@ -146,8 +147,7 @@ def compare(printed: Values, terms: Terms, units: Sequence[float], fit: float = 
 def probes(entry: Entry, count: int = 1) -> list[tuple[int, float, float]]:
     """The row's largest figures, with their columns and leeway. What passes one is compared in full."""
     figures = [(abs(v), -column, v) for column, v in enumerate(entry.values) if v]
-    figures.sort(reverse=True)
-    return [(-column, figure, size * ROUNDING_SHARE) for size, column, figure in figures[:count]]
+    return [(-column, figure, size * ROUNDING_SHARE) for size, column, figure in nlargest(count, figures)]
 
 
 def starts_group(stack: Sequence[Entry], length: int) -> bool:
