@@ -21,9 +21,8 @@ _MOST_HOLDERS_TRIED = 6
 
 def take_at_latest(seen: Evidence, plain: Meaning) -> Meaning:
     plain = _with_creeping_value(seen, _with_running_count(seen, plain))
-    if to_date := year_to_date(seen, plain) or days_to_date(seen, plain):
-        return to_date
-    stocks = [figure for figure in plain.figures if figure.kind == "stock" and not figure.once]
+    plain = year_to_date(seen, plain) or days_to_date(seen, plain) or plain
+    stocks = [f for f in plain.figures if f.kind == "stock" and not (f.once or f.latest)]
     if not stocks:
         return plain
     latest = _latest(seen, plain, stocks[0])

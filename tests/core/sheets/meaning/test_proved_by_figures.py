@@ -287,3 +287,14 @@ def test_a_running_total_has_its_figure_on_each_numbered_day(tmp_path, table):
     tables = table(CASES["sales that run on from day to day"][0])
     outcome = ask(Task(tables, "sales by day top 2", Output(tmp_path.joinpath), 1, date(2025, 6, 1)))
     assert "3,003" in reply_of(outcome).text and "2,913" in reply_of(outcome).text
+
+
+def test_a_balance_beside_figures_to_date_is_still_taken_at_its_latest(table):
+    rows = (
+        (f"{year}-{end}", 1000 * n, year - 1500 + 7 * n * n)
+        for year in (2023, 2024)
+        for n, end in enumerate(QUARTERS, 1)
+    )
+    meaning = meaning_of(table(lines("Date,Revenue,Cash balance", *rows)))
+    [group] = answer(meaning, Question(tuple(map(Asked, meaning.figures[:2])))).overall.values()
+    assert list(group.values) == [4000, 636]
