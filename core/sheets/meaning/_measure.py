@@ -122,6 +122,11 @@ def one_of(column: Column, keys: Sequence[object]) -> str:
     return f"({' OR '.join(tests)})" if tests[1:] else next(iter(tests), "FALSE")
 
 
+def filled_down(column: Column) -> tuple[str, str]:
+    """For `Meaning.added`: the column, with each blank taking the value above it."""
+    return column.name, f"last_value({column.sql} IGNORE NULLS) OVER (ORDER BY {ROW})"
+
+
 def among(rows: Sequence[int]) -> str:
     """SQL for the rows with these numbers in the file."""
     runs: list[list[int]] = []

@@ -2,7 +2,7 @@
 
 import re
 
-from core.sheets import ROW, TableInfo, literal
+from core.sheets import ROW, Column, TableInfo, literal
 from core.sheets._address import parse_area
 from core.sheets.language import counted, first_few, short
 from core.sheets.language.words import WORTH, side_of
@@ -79,11 +79,16 @@ def _cut_from_its_labels(meaning: Meaning) -> str:
     return ""
 
 
+def _unproved_main(meaning: Meaning) -> Column | None:
+    """The main figure's column, unless a total or a balance bears the layout out."""
+    return None if meaning.printed or meaning.running or not meaning.usual else meaning.usual[0].column
+
+
 def _headers_among_rows(meaning: Meaning) -> str:
     """A row with different words where the figures should be is the header of another block."""
-    main, table = meaning.usual[0].column if meaning.usual else None, meaning.table
+    main, table = _unproved_main(meaning), meaning.table
     spoilt = sum(column.numeric and bool(column.unusable) for column in table.columns)
-    if not (main and (main.unusable or spoilt > 1)) or meaning.printed or meaning.running:
+    if not (main and (main.unusable or spoilt > 1)):
         return ""
     # Remarks may be typed into an entry, beside its main figure and its date.
     lacks = f'"row" IN (SELECT {ROW} FROM {table.source} WHERE'
@@ -99,8 +104,8 @@ def _headers_among_rows(meaning: Meaning) -> str:
 
 def _header_lies_lower(meaning: Meaning) -> str:
     """A banner was taken for the header, which is then the first row."""
-    main, table = meaning.usual[0].column if meaning.usual else None, meaning.table
-    if not (main and main.unusable) or meaning.printed or meaning.running:
+    main, table = _unproved_main(meaning), meaning.table
+    if not (main and main.unusable):
         return ""
     words = meaning.tables.query(
         f"SELECT \"row\", before FROM {meaning.tables.changes(table)} WHERE kind = 'unusable' "

@@ -111,8 +111,8 @@ def _plain_reading(seen: Evidence, plain: Meaning, roles: Mapping[Profile, Role]
     periods = period_columns(seen)
     others = [f for f in plain.figures if f.adds_up and f.column and f.column.name not in periods]
     # Dated amounts with a schedule beside them are a list of transactions first.
-    own_total = _has_its_own_total(plain, periods) or _outweighs_the_periods(seen, others, periods)
-    if periods and not (plain.date and others) and not own_total:
+    across = periods and not (plain.date and others)
+    if across and not (_has_its_own_total(plain, periods) or _outweighs_the_periods(seen, others, periods)):
         plain, candidates = in_long_form(seen, plain, periods)
     else:
         plain = with_value(seen, take_at_latest(seen, count_once(seen, plain, roles)))

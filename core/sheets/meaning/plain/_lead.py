@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.sheets import ROW, Column
+from core.sheets import Column
 from core.sheets.language import listed, month_number
 from core.sheets.language import words as say
-from core.sheets.meaning._measure import MONEY, ROWS, Apart, Measure, one_of
+from core.sheets.meaning._measure import MONEY, ROWS, Apart, Measure, filled_down, one_of
 from core.sheets.meaning._model import Meaning, is_unnamed
 from core.sheets.meaning.evidence._profile import Evidence
 from core.sheets.meaning.plain._weights import (
@@ -220,8 +220,7 @@ def with_scenarios(seen: Evidence, plain: Meaning) -> Meaning:
             actual = [key for key in plans if not say.PLAN.found_in(key)]  # a forecast against its budget
         if actual and plans:
             if text.filled == text.distinct < seen.table.rows and text.sample[0]:  # each heads a block
-                filled = f"last_value({text.column.sql} IGNORE NULLS) OVER (ORDER BY {ROW})"
-                plain = replace(plain, added=(*plain.added, (text.name, filled)))
+                plain = replace(plain, added=(*plain.added, filled_down(text.column)))
             plan = main.only(one_of(text.column, plans[:1]), name=plans[0])
             lead = main.only(one_of(text.column, actual[:1]), name=actual[0], plan=plan)
             return replace(split_by(plain, Apart(text.column, "scenario")), lead=(lead,))

@@ -21,15 +21,12 @@ def find_wholes(seen: Evidence, plain: Meaning) -> Iterator[Whole]:
     searched = [(main, next((figure.column for figure in plain.figures if figure.column), None))]
     # The credits may have a row of their own, as the debits may.
     searched += [(m, m.column) for m in plain.lead[1:2] if say.side_of(m.name) in ("debit", "credit")]
-    for column in plain.labels[:_MOST_COLUMNS] if main.kind != "rows" else ():
-        if column.type == "text" and (keys := _totals_of_sections(seen, seen[column])):
-            yield (whole := Whole(column, tuple(keys)))
-            left_out.append(whole.left_out)
-            continue
-        keys = [
+    labels = plain.labels[:_MOST_COLUMNS] if main.kind != "rows" else ()
+    for column in (label for label in labels if label.type == "text"):
+        keys = _totals_of_sections(seen, seen[column]) or [
             key
             for measure, figure in searched
-            if column.type == "text" and _may_hold_a_whole(seen, figure, seen[column])
+            if _may_hold_a_whole(seen, figure, seen[column])
             for key in _wholes(_sizes(seen, plain, measure, column, left_out), measure.adds_up)
         ]
         if keys:

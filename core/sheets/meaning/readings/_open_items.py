@@ -5,7 +5,7 @@ from dataclasses import replace
 from core.sheets import ROW
 from core.sheets.language import words as say
 from core.sheets.meaning._debts import is_paid
-from core.sheets.meaning._measure import Latest, Measure
+from core.sheets.meaning._measure import Latest, Measure, filled_down
 from core.sheets.meaning._model import Meaning
 from core.sheets.meaning.evidence._arithmetic import CENT
 from core.sheets.meaning.evidence._profile import Evidence
@@ -112,7 +112,7 @@ def _at_each_last_row(seen: Evidence, plain: Meaning, owed: Measure, total: Meas
     party = max(recurring, key=lambda c: (say.SUBJECT.found_in(c.name), seen[c].filled), default=None)
     added = plain.added
     if party:  # a payment's row seldom names the party again
-        added += ((party.name, f"last_value({party.sql} IGNORE NULLS) OVER (ORDER BY {ROW})"),)
+        added += (filled_down(party),)
     held = replace(owed, kind="stock", latest=Latest(ROW, (party,) if party else ()))
     whose = f" for each {party.name}" if party else ""
     note = f"{owed.name} is carried from row to row, so only its last figure{whose} counts."
